@@ -1,0 +1,92 @@
+import { FILE_MODE, formatCommit, formatTree } from "./object-format.js";
+import { objectWriter, type ObjectWriter } from "./object-writer.js";
+import type { Repository } from "./repository.js";
+
+export interface CommitDraft {
+  subject: string;
+  /** From `formatSignature`. */
+  signature: string;
+  /** The whole tree, as paths and contents. Nothing is inherited from the parent. */
+  files: readonly (readonly [path: string, content: Buffer])[];
+}
+
+// Past this many files, one pack costs less than a synced file for each object.
+const MOST_LOOSE_FILES = 12;
+
+/** Writes commits one on top of another and returns the last. No ref moves. */
+export async function writeChain(
+  repo: Repository,
+  parent: string | null,
+  drafts: Iterable<CommitDraft> | AsyncIterable<CommitDraft>,
+  writer: ObjectWriter = objectWriter(repo),
+): Promise<string | null> {
+  const rest = (async function* () {
+    yield* drafts;
+  })();
+  const first: CommitDraft[] = [];
+  for (let files = 0, next = await rest.next(); !next.done; next = await rest.next()) {
+    first.push(next.value);
+    files += next.value.files.length;
+    const nested = next.value.files.some(([path]) => path.includes("/"));
+    if (nested || files > MOST_LOOSE_FILES) return writePack(repo, parent, first, rest);
+  }
+  let tip = parent;
+  for (const draft of first) tip = await writeLoose(writer, tip, draft);
+  await writer.flush();
+  return tip;
+}
+
+async function writeLoose(
+  writer: ObjectWriter,
+  parent: string | null,
+  { files, ...commit }: CommitDraft,
+): Promise<string> {
+  const items = await Promise.all(
+    files.map(async ([name, bytes]) => ({
+      mode: FILE_MODE,
+      name,
+      oid: await writer.write("blob", bytes),
+    })),
+  );
+  const tree = await writer.write("tree", formatTree(items));
+  return writer.write("commit", formatCommit({ ...commit, tree, parent }));
+}
+
+// fast-import needs a branch to build on. Resetting it at the end keeps it from being written.
+const SCRATCH_BRANCH = "refs/checkpoints/importing";
+
+function writePack(
+  repo: Repository,
+  parent: string | null,
+  ...sources: (Iterable<CommitDraft> | AsyncIterable<CommitDraft>)[]
+): Promise<string> {
+  async function* stream(): AsyncGenerator<Buffer> {
+    let parts: Buffer[] = [];
+    let size = 0;
+    const add = (command: string, data?: Buffer): void => {
+      parts.push(Buffer.from(data ? `${command}data ${data.length}\n` : command));
+      if (data) parts.push(data);
+      size += command.length + (data?.length ?? 0);
+    };
+    if (parent) add(`reset ${SCRATCH_BRANCH}\nfrom ${parent}\n`);
+    for (const drafts of sources) {
+      for await (const { subject, signature, files } of drafts) {
+        const people = `author ${signature}\ncommitter ${signature}\n`;
+        add(`commit ${SCRATCH_BRANCH}\nmark :1\n${people}`, Buffer.from(`${subject}\n`));
+        add("deleteall\n");
+        for (const [path, content] of files) add(`M ${FILE_MODE} inline ${path}\n`, content);
+        if (size < 65_536) continue;
+        yield Buffer.concat(parts);
+        [parts, size] = [[], 0];
+      }
+    }
+    add(`\nget-mark :1\nreset ${SCRATCH_BRANCH}\n\ndone\n`);
+    yield Buffer.concat(parts);
+  }
+  return repo.git(["fast-import", "--quiet", "--done"], {
+    input: stream(),
+    config: ["fastimport.unpackLimit=0", "pack.compression=1", "core.ignoreCase=false"],
+    // zlib's buffers make glibc grow and shrink the heap for every object.
+    env: { MALLOC_TRIM_THRESHOLD_: "16777216" },
+  });
+}

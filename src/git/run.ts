@@ -1,0 +1,142 @@
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { cannot, errorCode, UserError } from "../support/errors.js";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface GitPlace {
+  cwd: string;
+  env: Environment;
+}
+
+export interface GitOptions {
+  input?: string | Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+  /** Added to the environment. An undefined value removes the variable. */
+  env?: Environment;
+  /** `name=value` settings for this run alone. */
+  config?: readonly string[];
+  /** Stops git after this long without a byte of output. */
+  stallMs?: number;
+}
+
+export interface GitResult {
+  /** Null when a signal ended git. */
+  status: number | null;
+  stdout: Buffer;
+  stderr: string;
+  stalled: boolean;
+}
+
+const ENVIRONMENT: Environment = {
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  // We match a few of git's messages.
+  LANGUAGE: "en",
+};
+
+const SETTINGS = [
+  // Without this, `git diff` rewrites the index even when optional locks are off.
+  "diff.autoRefreshIndex=false",
+  "core.fsync=reference,loose-object",
+  "color.ui=false",
+  "log.showSignature=false",
+  "i18n.logOutputEncoding=UTF-8",
+];
+
+/** Starts git. Every git process of ours comes from here. */
+export function startGit(
+  place: GitPlace,
+  args: readonly string[],
+  { env, config = [] }: GitOptions = {},
+): ChildProcessWithoutNullStreams {
+  // Our own settings must not show up as the user's.
+  const settings = args[0] === "config" ? config : [...SETTINGS, ...config];
+  const child = spawn("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], {
+    cwd: place.cwd,
+    env: { ...place.env, ...ENVIRONMENT, ...env },
+    windowsHide: true,
+  });
+  // A git that exits early closes its input; its status tells the story.
+  child.stdin.on("error", () => undefined);
+  return child;
+}
+
+/** Runs git to its end. Only a failure to start it throws. */
+export function runGit(
+  place: GitPlace,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<GitResult> {
+  return new Promise((resolve, reject) => {
+    const child = startGit(place, args, options);
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    let stalled = false;
+    const stop = (): void => {
+      stalled = true;
+      child.kill();
+      // A transport helper may outlive git and hold the pipes open.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    const timer = options.stallMs === undefined ? undefined : setTimeout(stop, options.stallMs);
+    const keepIn = (chunks: Buffer[]) => (chunk: Buffer) => {
+      chunks.push(chunk);
+      timer?.refresh();
+    };
+    child.stdout.on("data", keepIn(stdout));
+    child.stderr.on("data", keepIn(stderr));
+    child.on("error", (error) => reject(cannotStartGit(error)));
+    child.on("close", (status) => {
+      clearTimeout(timer);
+      const message = Buffer.concat(stderr).toString();
+      resolve({ status, stdout: Buffer.concat(stdout), stderr: message, stalled });
+    });
+    feed(child, options.input).catch((error: Error) => {
+      child.kill();
+      reject(error);
+    });
+  });
+}
+
+async function feed(
+  { stdin }: ChildProcessWithoutNullStreams,
+  input: GitOptions["input"],
+): Promise<void> {
+  if (input === undefined) return void stdin.destroy();
+  if (typeof input === "string" || input instanceof Uint8Array) return void stdin.end(input);
+  for await (const chunk of input) {
+    if (stdin.destroyed) return;
+    await new Promise((written) => stdin.write(chunk, written));
+  }
+  stdin.end();
+}
+
+export function cannotStartGit(error: unknown): UserError {
+  if (errorCode(error) !== "ENOENT") return cannot("run git", error);
+  return new UserError("cannot run git", { hint: "install git and put it on PATH" });
+}
+
+/** Git's own complaint, on one line and without its `fatal:` labels. */
+export function gitComplaint({ stderr, status }: Pick<GitResult, "stderr" | "status">): string {
+  const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() !== "");
+  const labelled = lines.filter((line) => /^(fatal|error): /.test(line));
+  const chosen = (labelled.length > 0 ? labelled : lines).slice(0, 3);
+  const text = chosen.map((line) => line.replace(/^(fatal|error): /, "")).join("; ");
+  return text || (status === null ? "it was killed" : `exit status ${status}`);
+}
+
+export class GitError extends UserError {
+  constructor(
+    command: string,
+    readonly result: GitResult,
+  ) {
+    super(`git ${command} failed: ${gitComplaint(result)}`, {
+      hint: /No space left|quota/.test(result.stderr)
+        ? "free some disk space and try again"
+        : /Permission denied|Read-only/.test(result.stderr)
+          ? "make the repository writable and try again"
+          : undefined,
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import { isUtf8 } from "node:buffer";
+import type { Repository } from "./repository.js";
+import { GitError } from "./run.js";
+
+export interface Version {
+  /** `000000` where the file is absent. */
+  mode: string;
+  oid: string;
+}
+
+export interface StatusItem {
+  /** The two letters of `git status --short`. */
+  status: string;
+  /** From the top of the work tree. Bytes that are not UTF-8 read as U+FFFD. */
+  path: string;
+  /** The exact name, present only when it is not UTF-8. */
+  pathBytes?: Buffer;
+  /** Where a renamed or copied file came from. */
+  from?: string;
+  fromBytes?: Buffer;
+  conflicted?: true;
+  submodule?: true;
+  /** Absent for an untracked file. In a conflict, our side. */
+  head?: Version;
+  /** Absent for an untracked or conflicted file. */
+  index?: Version;
+}
+
+export interface Status {
+  branch: string | null;
+  head: string | null;
+  /** `ahead` and `behind` are absent when the upstream branch is gone. */
+  upstream: { ref: string; ahead?: number; behind?: number } | null;
+  items: StatusItem[];
+}
+
+const STATUS = ["status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all"];
+
+/** `git status`, with every untracked file and without touching the index. */
+export async function readStatus(repo: Repository): Promise<Status> {
+  let result = await repo.tryGit([...STATUS, "--renames"]);
+  // Finding renames needs blobs that a partial clone may lack.
+  if (result.status !== 0) result = await repo.tryGit([...STATUS, "--no-renames"]);
+  if (result.status !== 0) throw new GitError("status", result);
+  return parseStatus(result.stdout);
+}
+
+// How many fields come before the path, by the line's first character.
+const FIELD_COUNTS: Record<string, number> = { "1": 8, "2": 9, u: 10, "?": 1 };
+
+export function parseStatus(output: Buffer): Status {
+  const status: Status = { branch: null, head: null, upstream: null, items: [] };
+  const clean = isUtf8(output);
+  const lines = output.toString(clean ? "utf8" : "latin1").split("\0");
+  const decode = (raw: string): [text: string, bytes?: Buffer] => {
+    if (clean) return [raw];
+    const bytes = Buffer.from(raw, "latin1");
+    return isUtf8(bytes) ? [bytes.toString()] : [bytes.toString(), bytes];
+  };
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] ?? "";
+    if (line.startsWith("# ")) readHeader(status, decode(line)[0]);
+    const count = FIELD_COUNTS[line.charAt(0)];
+    if (count === undefined) continue;
+    const fields = count === 1 ? ["?"] : line.split(" ", count);
+    const [path, pathBytes] = decode(line.slice(fields.join(" ").length + 1));
+    const item = readItem(fields, path);
+    if (pathBytes) item.pathBytes = pathBytes;
+    if (fields[0] === "2") [item.from, item.fromBytes] = decode(lines[++at] ?? "");
+    status.items.push(item);
+  }
+  return status;
+}
+
+function readHeader(status: Status, line: string): void {
+  const [, name, value = "", second = ""] = line.split(" ");
+  if (name === "branch.oid" && value !== "(initial)") status.head = value;
+  if (name === "branch.head" && value !== "(detached)") status.branch = value;
+  if (name === "branch.upstream") status.upstream = { ref: value };
+  if (name === "branch.ab" && status.upstream) {
+    status.upstream.ahead = Math.abs(Number(value));
+    status.upstream.behind = Math.abs(Number(second));
+  }
+}
+
+function readItem(fields: string[], path: string): StatusItem {
+  const [type, letters = "", submodule = ""] = fields;
+  if (type === "?") return { status: "??", path };
+  const item: StatusItem = { status: letters.replaceAll(".", " "), path };
+  const version = (mode: number, oid: number): Version => ({
+    mode: fields[mode] ?? "",
+    oid: fields[oid] ?? "",
+  });
+  if (submodule.startsWith("S")) item.submodule = true;
+  if (type === "u") return { ...item, conflicted: true, head: version(4, 8) };
+  return { ...item, head: version(3, 6), index: version(4, 7) };
+}

@@ -1,0 +1,137 @@
+import * as fs from "node:fs";
+import { dirname, resolve } from "node:path";
+import { cannot, errorCode, UserError } from "./errors.js";
+import { sweepTemporaries, temporaryPath } from "./owner.js";
+import { formatBytes } from "./text.js";
+
+/** The bytes of a file, or null when there is none. */
+export function readIfExists(path: string): Buffer | null {
+  try {
+    return fs.readFileSync(path);
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return null;
+    throw cannot(`read '${path}'`, error);
+  }
+}
+
+/** Reads a file, a pipe or an open descriptor, and refuses as soon as it passes `limit` bytes. */
+export function readLimited(source: string | number, limit: number, label: string): Buffer {
+  const tooLarge = (): UserError =>
+    new UserError(`${label} is larger than the limit of ${formatBytes(limit)}`, {
+      hint: "split it, or keep it elsewhere and save its path",
+    });
+  let file: number | undefined;
+  try {
+    file = typeof source === "number" ? source : fs.openSync(source, "r");
+    const { size } = fs.fstatSync(file);
+    if (size > limit) throw tooLarge();
+    const chunks: Buffer[] = [];
+    for (let total = 0; ;) {
+      const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
+      const count = whenReady(() => fs.readSync(file as number, chunk));
+      if (count === 0) return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+      if ((total += count) > limit) throw tooLarge();
+      chunks.push(chunk.subarray(0, count));
+    }
+  } catch (error) {
+    throw cannot(`read ${label}`, error);
+  } finally {
+    if (file !== undefined && file !== source) fs.closeSync(file);
+  }
+}
+
+/** Repeats a read or write on a descriptor that another process left non-blocking. */
+export function whenReady(transfer: () => number): number {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (errorCode(error) === "EOF") return 0;
+      if (errorCode(error) !== "EAGAIN") throw error;
+      pause(1);
+    }
+  }
+}
+
+function pause(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+export interface WriteOptions {
+  /** The exact mode. By default an existing file keeps its own. */
+  mode?: number;
+  /** False skips the sync to disk, for a cache. */
+  durable?: boolean;
+}
+
+/**
+ * Replaces a file so that a reader, or a kill, finds the old bytes or the new and nothing between.
+ * A symlink at `path` is replaced; call `followLinks` first to write to its target.
+ */
+export function writeFileAtomic(
+  path: string,
+  bytes: Uint8Array | string,
+  { mode, durable = true }: WriteOptions = {},
+): void {
+  const temporary = temporaryPath(path);
+  try {
+    const found = fs.lstatSync(path, { throwIfNoEntry: false });
+    const existing = found?.isFile() ? found : undefined;
+    // A rename would get round the file's own permissions.
+    if (existing) fs.accessSync(path, fs.constants.W_OK);
+    if (!found) fs.mkdirSync(dirname(path), { recursive: true });
+    sweepTemporaries(path);
+    const exactMode = mode ?? (existing && existing.mode & 0o7777);
+    const file = fs.openSync(temporary, "wx", exactMode);
+    try {
+      if (existing && process.getuid?.() === 0) fs.fchownSync(file, existing.uid, existing.gid);
+      if (exactMode !== undefined) fs.fchmodSync(file, exactMode);
+      fs.writeFileSync(file, bytes);
+      if (durable) fs.fsyncSync(file);
+    } finally {
+      fs.closeSync(file);
+    }
+    renameOver(temporary, path);
+    if (durable) syncFolder(dirname(path));
+  } catch (error) {
+    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+    throw cannot(`write '${path}'`, error);
+  }
+}
+
+/** Windows refuses a rename for as long as an editor or a virus scanner has the target open. */
+export function renameOver(from: string, to: string): void {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return fs.renameSync(from, to);
+    } catch (error) {
+      const busy = ["EPERM", "EACCES", "EBUSY"].includes(errorCode(error) ?? "");
+      if (process.platform !== "win32" || !busy || attempt === 20) throw error;
+      pause(50);
+    }
+  }
+}
+
+/** Makes the names in a folder durable. Windows and some network file systems cannot. */
+export function syncFolder(path: string): void {
+  if (process.platform === "win32") return;
+  const folder = fs.openSync(path, "r");
+  try {
+    fs.fsyncSync(folder);
+  } catch (error) {
+    if (!["EINVAL", "ENOTSUP"].includes(errorCode(error) ?? "")) throw error;
+  } finally {
+    fs.closeSync(folder);
+  }
+}
+
+/** The path that a chain of symlinks ends at, whether or not anything is there. */
+export function followLinks(path: string): string {
+  let current = path;
+  for (let hops = 0; hops < 40; hops++) {
+    if (!fs.existsSync(dirname(current))) return current;
+    if (!fs.lstatSync(current, { throwIfNoEntry: false })?.isSymbolicLink()) return current;
+    current = resolve(fs.realpathSync(dirname(current)), fs.readlinkSync(current));
+  }
+  throw new UserError(`'${path}' is a loop of symbolic links`, { hint: "remove the link" });
+}

@@ -1,0 +1,123 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { cannot, errorCode, UserError } from "./errors.js";
+import { renameOver } from "./files.js";
+import { ownerIsDead, ownerTag, sweepTemporaries, temporaryPath } from "./owner.js";
+import { backOff } from "./time.js";
+
+// A lock is a folder holding one file named after its owner. Renaming that file hands a dead
+// owner's lock to exactly one of the processes that are waiting for it.
+const HOLDER = "held-by-";
+
+// For an owner that cannot be checked: one on another machine, or a reused process id.
+const ABANDONED_AFTER_MS = 30 * 60_000;
+
+export interface LockOptions {
+  /** How long to wait for a live owner. 30 seconds by default. */
+  waitMs?: number;
+  /** Files to put in the lock, by name, for other tools that share it. */
+  files?: Record<string, string>;
+  /** Called while another tool holds the lock. It may clear a lock that it judges abandoned. */
+  onForeignLock?: () => void;
+}
+
+export class LockBusy extends UserError {
+  constructor(readonly path: string) {
+    super(`another process holds the lock '${path}'`, {
+      hint: "try again when it has finished, or remove the lock if nothing is running",
+    });
+  }
+}
+
+/** Runs `work` while holding the lock at `path`. A dead process's lock costs no wait. */
+export async function withLock<T>(
+  path: string,
+  work: () => T | Promise<T>,
+  options: LockOptions = {},
+): Promise<T> {
+  const deadline = performance.now() + (options.waitMs ?? 30_000);
+  for (let attempt = 0; !tryLock(path, options); attempt++) {
+    if (performance.now() >= deadline) throw new LockBusy(path);
+    await backOff(attempt, 5, 100);
+  }
+  try {
+    return await work();
+  } finally {
+    const released = temporaryPath(path);
+    if (fs.existsSync(path)) renameOver(path, released);
+    removeFlatFolder(released);
+  }
+}
+
+/** Whether a process that may be alive holds the lock. */
+export function lockIsHeld(path: string): boolean {
+  const names = listFolder(path);
+  const holder = names?.find((name) => name.startsWith(HOLDER));
+  return names !== null && !(holder && isAbandoned(path, holder));
+}
+
+function tryLock(path: string, { files = {}, onForeignLock }: LockOptions): boolean {
+  const mine = HOLDER + ownerTag();
+  try {
+    const names = listFolder(path);
+    if (names === null) return create(path, { ...files, [mine]: "" });
+    const holder = names.find((name) => name.startsWith(HOLDER));
+    if (holder === undefined) {
+      onForeignLock?.();
+      return !fs.existsSync(path) && create(path, { ...files, [mine]: "" });
+    }
+    if (!isAbandoned(path, holder)) return false;
+    fs.renameSync(join(path, holder), join(path, mine));
+    writeFiles(path, { ...files, [mine]: "taken over" });
+    return true;
+  } catch (error) {
+    // Another process took or released the lock between two of our steps.
+    if (errorCode(error) === "ENOENT") return false;
+    throw cannot(`take the lock '${path}'`, error);
+  }
+}
+
+/** The folder is filled first and renamed into place, so a kill never leaves it without an owner. */
+function create(path: string, files: Record<string, string>): boolean {
+  const staged = temporaryPath(path);
+  fs.mkdirSync(staged, { recursive: true });
+  try {
+    sweepTemporaries(path);
+    writeFiles(staged, files);
+    fs.renameSync(staged, path);
+    return true;
+  } catch (error) {
+    removeFlatFolder(staged);
+    const taken = ["ENOTEMPTY", "EEXIST", ...(process.platform === "win32" ? ["EPERM"] : [])];
+    if (taken.includes(errorCode(error) ?? "") && fs.existsSync(dirname(path))) return false;
+    throw error;
+  }
+}
+
+function isAbandoned(path: string, holder: string): boolean {
+  if (ownerIsDead(holder.slice(HOLDER.length))) return true;
+  const stat = fs.statSync(join(path, holder), { throwIfNoEntry: false });
+  return stat !== undefined && Date.now() - stat.mtimeMs > ABANDONED_AFTER_MS;
+}
+
+function writeFiles(folder: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    fs.writeFileSync(join(folder, name), text, { mode: 0o600 });
+  }
+}
+
+function listFolder(path: string): string[] | null {
+  try {
+    return fs.readdirSync(path);
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return null;
+    throw error;
+  }
+}
+
+/** Cheaper than a recursive remove, which loads more of Node. */
+function removeFlatFolder(path: string): void {
+  const names = listFolder(path);
+  for (const name of names ?? []) fs.unlinkSync(join(path, name));
+  if (names) fs.rmdirSync(path);
+}
