@@ -1,0 +1,85 @@
+import { oneLine, plural, truncate } from "../support/text.js";
+import type { Change, ChangeCounts, Comparison, GitState } from "./fields/git.js";
+import { LISTS, type Entry } from "./schema.js";
+
+export const shortHash = (oid: string): string => oid.slice(0, 7);
+
+export function countChanges(changes: readonly Change[]): ChangeCounts {
+  const counts = { modified: 0, staged: 0, untracked: 0, conflicted: 0 };
+  for (const { status } of changes) {
+    if (status === "??") counts.untracked++;
+    else if (/U|AA|DD/.test(status)) counts.conflicted++;
+    else {
+      if (status[0] !== " ") counts.staged++;
+      if ((status[1] ?? " ") !== " ") counts.modified++;
+    }
+  }
+  return counts;
+}
+
+/** `4 modified, 1 untracked`, `clean`, or why neither is known. */
+export function describeWorkingTree(git: GitState): string {
+  if (git.unavailable?.changes !== undefined) return "changes unavailable";
+  const counts = git.counts ?? countChanges(git.changes);
+  const names = ["modified", "staged", "untracked", "conflicted"] as const;
+  return (
+    names.flatMap((name) => (counts[name] ? `${counts[name]} ${name}` : [])).join(", ") || "clean"
+  );
+}
+
+/** `ahead 2, behind 1`. Empty when in step. */
+export function describeDistance({ ahead, behind }: Comparison): string {
+  return [ahead && `ahead ${ahead}`, behind && `behind ${behind}`].filter(Boolean).join(", ");
+}
+
+/** `main @ a3f91c2` */
+export function describePosition({ branch, head, unavailable }: GitState): string {
+  if (unavailable?.head !== undefined) return `${branch ?? "HEAD"} @ unavailable`;
+  return `${branch ?? "detached HEAD"} @ ${head ? shortHash(head) : "no commits yet"}`;
+}
+
+/** `main @ a3f91c2 — 4 modified, 1 untracked, ahead 2` */
+export function describeGit(git: GitState): string {
+  const parts = [
+    describeWorkingTree(git),
+    git.upstream && describeDistance(git.upstream),
+    git.operation && `${git.operation} in progress`,
+  ];
+  return `${describePosition(git)} — ${parts.filter(Boolean).join(", ")}`;
+}
+
+/** A line of `git status --short`. A name that could be misread is quoted. */
+export function describeChange({ status, path, from }: Change): string {
+  const quote = (name: string): string =>
+    /["\\\u0000-\u001f]|^ | $| -> /.test(name) ? JSON.stringify(name) : name;
+  return `${oneLine(status) ? status.replace(/\s/g, " ") : "  "} ${from ? `${quote(from)} -> ` : ""}${quote(path)}`;
+}
+
+/** The title of a save that gave none. */
+export function inferTitle(git: GitState | null, folder: string): string {
+  if (!git) return `Work in ${folder}`;
+  const place = `Work on ${git.branch ?? "a detached HEAD"}`;
+  if (!git.head) return git.unavailable?.head ? place : `${place}, before the first commit`;
+  return truncate(`${place} at ${shortHash(git.head)} ${oneLine(git.subject ?? "")}`.trim(), 160);
+}
+
+/** The obvious next step, for an entry that states none. Whoever shows it marks it inferred. */
+export function inferNextStep({ git, questions }: Entry): string {
+  const counts = git && (git.counts ?? countChanges(git.changes));
+  if (counts?.conflicted) return `resolve the conflicts in ${plural(counts.conflicted, "file")}`;
+  if (git?.operation) return `finish or abort the ${git.operation} in progress`;
+  if (questions[0]) return `answer the open question: ${oneLine(questions[0])}`;
+  const changed = (git?.changes.length ?? 0) + (git?.changesOmitted ?? 0);
+  if (changed) return `review the ${plural(changed, "uncommitted change")} and carry on or commit`;
+  if (git?.upstream?.ahead)
+    return `push ${plural(git.upstream.ahead, "commit")} to ${git.upstream.ref}`;
+  return git?.head ? `carry on from ${describePosition(git)}` : "read this entry and carry on";
+}
+
+/** Whether an entry says nothing that git could not: no words of anyone's, and no response. */
+export function isBare(entry: Entry): boolean {
+  const titled = !entry.titleInferred && entry.kind !== "commit";
+  const said = entry.status ?? entry.phase ?? entry.responseInfo ?? entry.conversations?.[0];
+  const closed = entry.retires?.length ?? 0;
+  return !titled && !said && !closed && LISTS.every((name) => entry[name].length === 0);
+}

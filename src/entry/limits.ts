@@ -1,0 +1,14 @@
+const MIB = 2 ** 20;
+
+/** The newest record format that this release reads. */
+export const FORMAT = 1;
+
+export const MAX_RESPONSE_BYTES = 64 * MIB;
+/** One record's entry.json. */
+export const MAX_RECORD_BYTES = 16 * MIB;
+/** One JSON document or `.jsonl` line, which may hold an escaped response. */
+export const MAX_INPUT_BYTES = 160 * MIB;
+/** Changed files listed in one entry. The counts cover them all. */
+export const MAX_LISTED_CHANGES = 1000;
+/** The fewest letters of an id that name it. */
+export const SHORTEST_PREFIX = 6;

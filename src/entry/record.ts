@@ -1,0 +1,124 @@
+import * as v from "valibot";
+import { UserError } from "../support/errors.js";
+import { isObject, tryParseJson } from "../support/json.js";
+import { escapeControls, formatBytes, oneLine, truncate } from "../support/text.js";
+import { parseTimestamp } from "../support/time.js";
+import { id as idSchema } from "./fields/common.js";
+import { FORMAT, MAX_RECORD_BYTES } from "./limits.js";
+import { isEntry, recordSchemas } from "./schema.js";
+import type { Entry, EntryInput, LogRecord, Tombstone } from "./schema.js";
+import { describeIssue } from "./validate.js";
+
+export interface Unreadable {
+  problem: "missing" | "malformed" | "oversized" | "newer";
+  detail: string;
+  id?: string;
+}
+
+/** Reads a stored entry.json. Fields that this release does not know are kept. */
+export function parseRecord(bytes: Buffer): LogRecord | Unreadable {
+  const raw = tryParseJson(bytes.toString());
+  if (!isObject(raw)) return { problem: "malformed", detail: "it is not a JSON object" };
+  const id = v.is(idSchema, raw.id) ? raw.id : undefined;
+  if (raw.kind === "tombstone" && v.is(idSchema, raw.target))
+    return asTombstone(raw, raw.target, id);
+  if (typeof raw.format === "number" && raw.format > FORMAT) {
+    return { problem: "newer", detail: `it has format ${raw.format}; upgrade git-checkpoint`, id };
+  }
+  if (typeof raw.kind !== "string" || !Object.hasOwn(recordSchemas, raw.kind)) {
+    return { problem: "malformed", detail: "its kind is unknown", id };
+  }
+  const schema = recordSchemas[raw.kind as keyof typeof recordSchemas];
+  const [issue] = v.safeParse(schema, raw, { abortEarly: true }).issues ?? [];
+  if (issue) return { problem: "malformed", detail: describeIssue(issue), id };
+  if (isTooDeep(raw, 32)) return { problem: "malformed", detail: "it is nested too deeply", id };
+  // The schema has vouched for the known fields, and the result of parsing lacks the others.
+  const record = { ...raw, author: personIn(raw) } as unknown as LogRecord;
+  return isEntry(record) ? completeEntry(record) : record;
+}
+
+export function isUnreadable(read: object): read is Unreadable {
+  return !("kind" in read) && "problem" in read;
+}
+
+/** Whatever its format, or a later release could bring a forgotten entry back here. */
+function asTombstone(raw: Record<string, unknown>, target: string, id = target): Tombstone {
+  const dated = typeof raw.createdAt === "string" && parseTimestamp(raw.createdAt);
+  const createdAt = dated ? String(raw.createdAt) : "1970-01-01T00:00:00+00:00";
+  return { format: FORMAT, id, kind: "tombstone", createdAt, author: personIn(raw), target };
+}
+
+function personIn({ author }: Record<string, unknown>): Entry["author"] {
+  const { name, email } = isObject(author) ? author : {};
+  return {
+    name: typeof name === "string" ? name : "",
+    email: typeof email === "string" ? email : "",
+  };
+}
+
+function isTooDeep(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isTooDeep(item, levels - 1));
+}
+
+export type EntryDraft = EntryInput & Pick<Entry, "id" | "createdAt" | "author">;
+
+/** Fills in what every entry has, in the order that `--json` prints it. */
+export function completeEntry(draft: EntryDraft): Entry {
+  const { format, id, kind, createdAt, author, title, session, status, git, ...others } = draft;
+  const { findings, decisions, next, questions, lessons, context, ...more } = others;
+  const { response, responseBase64, sharedBy, amendedAt, ...rest } = more;
+  return {
+    format: FORMAT,
+    id,
+    kind: kind ?? "snapshot",
+    createdAt,
+    author,
+    title: title ?? "",
+    ...(session !== undefined && { session }),
+    ...(status !== undefined && { status }),
+    findings: findings ?? [],
+    decisions: decisions ?? [],
+    next: next ?? [],
+    questions: questions ?? [],
+    lessons: lessons ?? [],
+    context: context ?? [],
+    git: git
+      ? { branch: null, head: null, subject: null, upstream: null, changes: [], ...git }
+      : null,
+    ...rest,
+  };
+}
+
+/** The bytes of entry.json. Refuses what could not be read back. */
+export function formatRecord(record: LogRecord): Buffer {
+  const bytes = Buffer.from(`${JSON.stringify(record, null, 2)}\n`);
+  if (bytes.length > MAX_RECORD_BYTES) {
+    throw new UserError(`the entry is larger than the limit of ${formatBytes(MAX_RECORD_BYTES)}`, {
+      hint: "pass long text with --response-file",
+    });
+  }
+  const [issue] =
+    v.safeParse(recordSchemas[record.kind], record, { abortEarly: true }).issues ?? [];
+  if (issue) throw new UserError(`cannot store the record: ${describeIssue(issue)}`);
+  return bytes;
+}
+
+/** One line that stock git can print safely: a commit's subject, or a note's line. */
+export function subjectOf(record: LogRecord): string {
+  if (record.kind === "link") return `Link checkpoints to ${record.commit.slice(0, 12)}`;
+  if (record.kind === "amendment") return `Amend ${record.target}`;
+  if (record.kind === "tombstone") return `Forget ${record.target}`;
+  return escapeControls(truncate(oneLine(record.title), 200)) || record.id;
+}
+
+/** When a record was made, in milliseconds. */
+export function createdTime({ createdAt }: Pick<LogRecord, "createdAt">): number {
+  return parseTimestamp(createdAt)?.getTime() ?? 0;
+}
+
+/** What lists sort by, in milliseconds. */
+export function listedTime(record: LogRecord): number {
+  const moved = record.listedAt === undefined ? 0 : createdTime({ createdAt: record.listedAt });
+  return moved === 0 ? createdTime(record) : Math.max(moved, createdTime(record));
+}

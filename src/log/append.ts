@@ -1,0 +1,114 @@
+import { FORMAT } from "../entry/limits.js";
+import { newId } from "../entry/id.js";
+import { createdTime, listedTime } from "../entry/record.js";
+import { isEntry, type LogRecord, type Tombstone } from "../entry/schema.js";
+import { writeChain } from "../git/commit-chain.js";
+import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
+import { moveRefs, type RefMove } from "../git/refs.js";
+import type { Repository } from "../git/repository.js";
+import { errorText } from "../support/errors.js";
+import { localTimestamp } from "../support/time.js";
+import { key } from "./keys.js";
+import { rememberTip } from "./last-tip.js";
+import { openLog, type Log } from "./log.js";
+import { commitsNotedBy, MOST_EDITED_NOTES, noteAdditions, planNotes } from "./notes.js";
+import { refreshNotes, warnOfNotes } from "./notes.js";
+import { LOG_REF, NOTES_REF } from "./refs.js";
+import { toCommitDraft, type NewRecord } from "./stored.js";
+
+type Header = Omit<Tombstone, "kind" | "target">;
+
+/** What every new record starts with: a new id, the time and the user. */
+export function newHeader(repo: Repository): Header {
+  return {
+    format: FORMAT,
+    id: newId(),
+    createdAt: localTimestamp(new Date()),
+    author: repo.author(),
+  };
+}
+
+export interface AppendOptions {
+  /** Whether `prepare` needs teammates' entries to be current. It costs one git process. */
+  pulled?: boolean;
+}
+
+/**
+ * Appends records to the private log, all or none, and keeps the notes in step. `prepare` sees the
+ * log that its records will follow, and runs again if another writer gets in first. So a check
+ * made there still holds when the records land.
+ */
+export async function append<Kind extends LogRecord>(
+  repo: Repository,
+  prepare: (log: Log) => NewRecord<Kind>[] | Promise<NewRecord<Kind>[]>,
+  { pulled = false }: AppendOptions = {},
+): Promise<Kind[]> {
+  await repo.ensureExists();
+  let records: Kind[] = [];
+  let move: RefMove | undefined;
+  let notes: RefMove | "unchanged" | "pending" = "unchanged";
+  let withNotes = true;
+  const plan = async (): Promise<RefMove[]> => {
+    notes = "unchanged";
+    const log = await openLog(repo, { pulled, writing: true });
+    const added = keepOrder(log, await prepare(log));
+    records = added.map(({ record }) => record);
+    if (added.length === 0) return [];
+    const writer = objectWriter(repo);
+    const drafts = added.map(toCommitDraft);
+    notes = withNotes ? await planAddedNotes(log, writer, records) : "pending";
+    move = { ref: LOG_REF, from: log.tip, to: await writeChain(repo, log.tip, drafts, writer) };
+    await writer.flush();
+    return typeof notes === "string" ? [move] : [move, notes];
+  };
+  try {
+    await moveRefs(repo, "append", plan);
+  } catch (error) {
+    // Trouble with the notes must not cost an entry.
+    if (typeof notes === "string" || !errorText(error).includes("notes")) throw error;
+    withNotes = false;
+    await moveRefs(repo, "append", plan);
+  }
+  if (records.length === 0 || !move?.to) return records;
+  rememberTip(repo, move.to, move.from);
+  if ((notes as string) === "pending") await noteAfterwards(repo, records);
+  return records;
+}
+
+/** Stamps a record that would otherwise list behind an earlier one, as after a clock change. */
+function keepOrder<Kind extends LogRecord>(log: Log, added: NewRecord<Kind>[]): NewRecord<Kind>[] {
+  let floor = log.records.rows({ keys: [key.madeHere] }).next().value?.time ?? -Infinity;
+  return added.map((item) => {
+    const { record } = item;
+    if (isEntry(record) && record.imported) return item;
+    floor = Math.max(floor, listedTime(record));
+    if (floor === createdTime(record)) return item;
+    return { ...item, record: { ...record, listedAt: new Date(floor).toISOString() } };
+  });
+}
+
+/** New lines ride in the same transaction as the log, which saves a process. */
+async function planAddedNotes(
+  log: Log,
+  writer: ObjectWriter,
+  records: LogRecord[],
+): Promise<RefMove | "unchanged" | "pending"> {
+  if (records.some((record) => "target" in record)) return "pending";
+  try {
+    const edits = await noteAdditions(log, records);
+    if (edits.size === 0) return "unchanged";
+    if (edits.size > MOST_EDITED_NOTES) return "pending";
+    const from = await log.repo.objects.resolve(NOTES_REF);
+    return (await planNotes(log.repo, writer, from, edits)) ?? "unchanged";
+  } catch {
+    return "pending";
+  }
+}
+
+async function noteAfterwards(repo: Repository, records: LogRecord[]): Promise<void> {
+  try {
+    await refreshNotes(repo, await commitsNotedBy(await openLog(repo, { writing: true }), records));
+  } catch (error) {
+    warnOfNotes(repo, error);
+  }
+}

@@ -1,0 +1,123 @@
+import { createdTime, isUnreadable, listedTime } from "../../entry/record.js";
+import type { LogRecord } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { chunksOf } from "../../support/lists.js";
+import type { Chain } from "../chain.js";
+import { ENUMERATED, key, keysOf } from "../keys.js";
+import { LOG_REF, RESPONSE_FILE } from "../refs.js";
+import { searchableText } from "../searchable.js";
+import { readAttachment, readRecord } from "../stored.js";
+import { hashKey, MAX_ROWS, Segment, type FullRow } from "./segment.js";
+import { publishIndex, storeSegment, type Index } from "./store.js";
+
+/** What a ref has gained since it was indexed. */
+export interface Backlog extends Chain {
+  ref: string;
+  tip: string;
+}
+
+export interface ExtendOptions {
+  /** Whether to keep the result for later commands. */
+  store: boolean;
+  /** Whether the new rows need their searchable text. Stored rows always get it. */
+  text: boolean;
+}
+
+const MAX_TEXT_BYTES = 4 * 2 ** 20;
+const NO_TEXT = Buffer.alloc(0);
+
+export async function extendIndex(
+  repo: Repository,
+  base: Index,
+  backlogs: readonly Backlog[],
+  options: ExtendOptions,
+): Promise<Index> {
+  const index = { ...base, tips: { ...base.tips }, unreadable: [...base.unreadable] };
+  const segments = [...base.segments];
+  const names = new Set(base.names);
+  const total = backlogs.reduce((sum, { commits }) => sum + commits.length, 0);
+  let rows: FullRow[] = [];
+  let textBytes = 0;
+  const closeSegment = (): void => {
+    if (options.store) rows = absorbSmallSegments(segments, rows, repo.hurried);
+    const segment = Segment.from(rows);
+    segments.push(options.store ? storeSegment(repo, segment) : segment);
+    [rows, textBytes] = [[], 0];
+  };
+  for (const { ref, tip, commits, gaps } of backlogs) {
+    for (const commit of gaps) {
+      index.unreadable.push({ ref, commit, problem: "missing", detail: "its commit is missing" });
+    }
+    for (const batch of chunksOf(commits, 256)) {
+      const read = await Promise.all(batch.map((commit) => readRow(repo, ref, commit, options)));
+      for (const { commit, record, keys, text } of read) {
+        const sequence = index.sequence++;
+        if (isUnreadable(record)) index.unreadable.push({ ref, commit, ...record });
+        const [time, created] = isUnreadable(record)
+          ? [0, 0]
+          : [listedTime(record), createdTime(record)];
+        for (const name of keys) if (ENUMERATED.test(name)) names.add(name);
+        rows.push({
+          time,
+          created,
+          sequence,
+          ref,
+          commit,
+          text,
+          keyHashes: [...new Set(keys.map(hashKey))],
+        });
+        if (rows.length === MAX_ROWS || (textBytes += text.length) > MAX_TEXT_BYTES) closeSegment();
+      }
+      repo.reporter.progress("Indexing checkpoints", index.sequence - base.sequence, total);
+    }
+    index.tips[ref] = tip;
+  }
+  if (rows.length > 0) closeSegment();
+  const extended = { ...index, segments, names: [...names] };
+  if (options.store) await publishIndex(repo, extended);
+  return extended;
+}
+
+interface ReadRow {
+  commit: string;
+  record: Awaited<ReturnType<typeof readRecord>>;
+  keys: string[];
+  text: Buffer;
+}
+
+async function readRow(
+  repo: Repository,
+  ref: string,
+  commit: string,
+  { store, text }: ExtendOptions,
+): Promise<ReadRow> {
+  const record = await readRecord(repo, commit);
+  if (isUnreadable(record)) {
+    return { commit, record, keys: record.id ? [key.id(record.id)] : [], text: NO_TEXT };
+  }
+  const keys = keysOf(record, ref === LOG_REF);
+  if (!store && !text) return { commit, record, keys, text: NO_TEXT };
+  const response = mayHaveResponse(record)
+    ? await readAttachment(repo, commit, RESPONSE_FILE)
+    : null;
+  return { commit, record, keys, text: Buffer.from(searchableText(record, response)) };
+}
+
+function mayHaveResponse(record: LogRecord): boolean {
+  return "responseInfo" in (record.kind === "amendment" ? record.changes : record);
+}
+
+/** Merges like a binary counter, so that there are few segments and each row is rewritten seldom. */
+function absorbSmallSegments(segments: Segment[], added: FullRow[], hurried: boolean): FullRow[] {
+  const most = hurried ? MAX_ROWS / 16 : MAX_ROWS;
+  let rows = added;
+  let textBytes = rows.reduce((sum, row) => sum + row.text.length, 0);
+  for (let last = segments.at(-1); last; last = segments.at(-1)) {
+    textBytes += last.textSize;
+    const fits = last.shape.rows + rows.length <= most && textBytes <= MAX_TEXT_BYTES;
+    if (!fits || last.shape.rows > Math.max(rows.length, 16)) break;
+    rows = [...last.fullRows(), ...rows];
+    segments.pop();
+  }
+  return rows;
+}

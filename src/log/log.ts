@@ -1,0 +1,208 @@
+import { createdTime } from "../entry/record.js";
+import { isEntry, type Amendment, type Entry } from "../entry/schema.js";
+import type { Repository } from "../git/repository.js";
+import { collect, groupBy, unique } from "../support/lists.js";
+import { hasKeys, type KeyFilter } from "./index/lookup.js";
+import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js";
+import { newestFirst, type Row } from "./index/segment.js";
+import { AMENDABLE, key, keysOf } from "./keys.js";
+import { inBatches, Records } from "./records.js";
+import { LOG_REF, RESPONSE_FILE } from "./refs.js";
+import { applyAmendments, outranks, type Stored } from "./replay.js";
+import { readAttachment } from "./stored.js";
+
+export interface Query extends KeyFilter {
+  since?: Date;
+  until?: Date;
+  /** Runs on each entry that the keys let through, so it is as slow as they are loose. */
+  where?: (entry: Entry) => boolean;
+  limit?: number;
+}
+
+/** Where an entry and its corrections are stored. */
+export interface Provenance {
+  original: Stored<Entry>;
+  /** Oldest first. */
+  amendments: Stored<Amendment>[];
+}
+
+/** The private log and the pulled ones at one moment, as users see them. */
+export class Log {
+  readonly records: Records;
+  private readonly provenances = new WeakMap<Entry, Provenance>();
+
+  constructor(
+    readonly repo: Repository,
+    readonly index: CurrentIndex,
+    /** The user's author key. Empty when nothing was pulled, and so nothing needs it. */
+    readonly ownKey: string,
+  ) {
+    this.records = new Records(repo, index);
+  }
+
+  /** The newest commit of the private log. */
+  get tip(): string | null {
+    return this.index.tips[LOG_REF] ?? null;
+  }
+
+  /** Newest first, once each, corrected, and without the forgotten. */
+  async *entries(query: Query = {}): AsyncGenerator<Entry> {
+    let left = query.limit ?? Infinity;
+    if (left === 0) return;
+    for (const rows of inBatches(await this.shortlist(query), query.limit ?? 16)) {
+      for (const entry of await this.replay(rows)) {
+        if (!matches(entry, query)) continue;
+        yield entry;
+        if (--left === 0) return;
+      }
+    }
+  }
+
+  list(query: Query = {}): Promise<Entry[]> {
+    return collect(this.entries(query));
+  }
+
+  async first(query: Query = {}): Promise<Entry | undefined> {
+    return (await this.list({ ...query, limit: 1 }))[0];
+  }
+
+  /** The entry with this whole id. Our own wins over a teammate's that claims the same. */
+  async get(id: string): Promise<Entry | undefined> {
+    const found = await this.list({ keys: [key.id(id)] });
+    return found.find((entry) => this.isOwn(entry)) ?? found[0];
+  }
+
+  /** Whether the user made it, here or on another machine. */
+  isOwn({ sharedBy }: Entry): boolean {
+    return !sharedBy || sharedBy.authorKey === this.ownKey;
+  }
+
+  /** The values of an enumerated key. Some may belong only to forgotten entries. */
+  names(kind: "author" | "conversation"): string[] {
+    return this.index.names.flatMap((name) =>
+      name.startsWith(`${kind}:`) ? name.slice(kind.length + 1) : [],
+    );
+  }
+
+  async provenance(entry: Entry): Promise<Provenance | undefined> {
+    return this.provenances.get(entry) ?? this.provenances.get((await this.get(entry.id)) ?? entry);
+  }
+
+  /** The response, byte for byte. Null when there is none. */
+  async response(entry: Entry): Promise<Buffer | null> {
+    const { original, amendments = [] } = (await this.provenance(entry)) ?? {};
+    const holder = amendments.findLast(({ record }) => record.changes.responseInfo) ?? original;
+    return holder ? readAttachment(this.repo, holder.row.commit, RESPONSE_FILE) : null;
+  }
+
+  async attachment(entry: Entry, name: string): Promise<Buffer | null> {
+    const found = await this.provenance(entry);
+    return found ? readAttachment(this.repo, found.original.row.commit, name) : null;
+  }
+
+  /** The entries in some rows, in the rows' order, after their corrections and tombstones. */
+  async replay(rows: readonly Row[]): Promise<Entry[]> {
+    const loaded = await this.records.load(rows);
+    const originals = loaded.filter((stored): stored is Stored<Entry> => isEntry(stored.record));
+    const ids = originals.map(({ record }) => record.id);
+    const [copies, verdicts] = await Promise.all([this.copiesOf(originals), this.verdictsOn(ids)]);
+    return originals.flatMap((original) => {
+      const { record, row, origin } = original;
+      const sameAuthor = (other: Stored): boolean => this.keyOf(other) === this.keyOf(original);
+      // A copy from anyone else can never hide an entry, but ours hides theirs.
+      const hides = (copy: Stored): boolean =>
+        (sameAuthor(copy) || !copy.origin) && outranks(copy.row, row);
+      if (copies.get(record.id)?.some(hides)) return [];
+      const applying = (verdicts.get(record.id) ?? []).filter(sameAuthor);
+      if (applying.some((verdict) => verdict.record.kind === "tombstone")) return [];
+      const amendments = oncePerId(applying as Stored<Amendment>[]).reverse();
+      const corrected = applyAmendments(
+        record,
+        amendments.map((each) => each.record),
+      );
+      const entry = origin ? { ...corrected, sharedBy: origin } : corrected;
+      this.provenances.set(entry, { original, amendments });
+      return [entry];
+    });
+  }
+
+  private keyOf({ origin }: Stored): string {
+    return origin?.authorKey ?? this.ownKey;
+  }
+
+  /** Every stored copy of some entries, by id. */
+  private async copiesOf(entries: Stored[]): Promise<Map<string, Stored[]>> {
+    const known = new Set(entries.map(({ row }) => row.sequence));
+    const anyOf = entries.map(({ record }) => key.id(record.id));
+    const all = [...this.records.rows({ keys: [key.listed], anyOf })];
+    const others = await this.records.load(all.filter((row) => !known.has(row.sequence)));
+    return groupBy([...entries, ...others], ({ record }) => record.id);
+  }
+
+  /** Amendments and tombstones by the id that they name, newest first. */
+  private async verdictsOn(ids: string[]): Promise<Map<string, Stored[]>> {
+    const anyOf = ids.map(key.target);
+    const ofKind = (kind: string): Promise<Stored[]> =>
+      collect(this.records.find({ keys: [key.kind(kind)], anyOf }, 256));
+    const found = (await Promise.all([ofKind("tombstone"), ofKind("amendment")])).flat();
+    return groupBy(found, ({ record }) => (record as Amendment).target);
+  }
+
+  private async shortlist(query: Query): Promise<Iterable<Row>> {
+    const keys = [key.listed, ...(query.keys ?? [])];
+    const { anyOf, since, until } = query;
+    const amended = await this.rowsAmendedInto(keys, anyOf);
+    const rows = mergeRows(this.records.rows({ keys, anyOf }), amended);
+    return since || until ? between(rows, since?.getTime(), until?.getTime()) : rows;
+  }
+
+  /** Entries that may match only because of a correction. */
+  private async rowsAmendedInto(keys: string[], anyOf: readonly string[] = []): Promise<Row[]> {
+    const amendable = [...keys, ...anyOf].filter((name) => AMENDABLE.test(name));
+    if (amendable.length === 0) return [];
+    const filter = { keys: [key.kind("amendment")], anyOf: amendable };
+    const amendments = (await collect(this.records.find(filter, 256))) as Stored<Amendment>[];
+    const targets = unique(amendments.map(({ record }) => key.id(record.target)));
+    const fixed = keys.filter((name) => !AMENDABLE.test(name));
+    return [...this.records.rows({ keys: fixed, anyOf: targets })];
+  }
+}
+
+/** Opens the logs as they are now. Later appends need a new `Log`. */
+export async function openLog(repo: Repository, options: IndexOptions = {}): Promise<Log> {
+  const index = await openIndex(repo, options);
+  const hasPulled = Object.keys(index.tips).some((ref) => ref !== LOG_REF);
+  const ownKey = hasPulled ? (await import("../entry/author-key.js")).ownAuthorKey(repo) : "";
+  return new Log(repo, index, ownKey);
+}
+
+export function matches(entry: Entry, query: Query): boolean {
+  const { since, until, where } = query;
+  if (since && createdTime(entry) < since.getTime()) return false;
+  if (until && createdTime(entry) > until.getTime()) return false;
+  return hasKeys(keysOf(entry, !entry.sharedBy), query) && (where?.(entry) ?? true);
+}
+
+function oncePerId<Kind extends Stored>(records: Kind[]): Kind[] {
+  return records.filter(({ record, row }) =>
+    records.every((other) => other.record.id !== record.id || !outranks(other.row, row)),
+  );
+}
+
+function* mergeRows(rows: Iterable<Row>, extra: Row[]): Generator<Row> {
+  let next = 0;
+  for (const row of rows) {
+    for (let early = extra[next]; early && newestFirst(early, row) <= 0; early = extra[++next]) {
+      if (newestFirst(early, row) < 0) yield early;
+    }
+    yield row;
+  }
+  yield* extra.slice(next);
+}
+
+function* between(rows: Iterable<Row>, since = -Infinity, until = Infinity): Generator<Row> {
+  for (const row of rows) {
+    if (row.time < since) return;
+    if (row.created >= since && row.created <= until) yield row;
+  }
+}

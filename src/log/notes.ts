@@ -1,0 +1,155 @@
+import { subjectOf } from "../entry/record.js";
+import { isEntry, type Entry, type Link, type LogRecord } from "../entry/schema.js";
+import { writeChain } from "../git/commit-chain.js";
+import { formatCommit, formatSignature, formatTree } from "../git/object-format.js";
+import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
+import { listRefs, moveRefs, type RefMove } from "../git/refs.js";
+import type { Repository } from "../git/repository.js";
+import { errorText } from "../support/errors.js";
+import { collect, groupBy, unique } from "../support/lists.js";
+import { key } from "./keys.js";
+import { openLog, type Log } from "./log.js";
+import { editNotes, readTree, type NoteEdit } from "./notes-tree.js";
+import { NOTES_REF } from "./refs.js";
+import type { Stored } from "./replay.js";
+
+const SUBJECT = "Note checkpoints on their commits";
+
+// Past this many commits, writing all notes again as one pack is quicker than editing each.
+export const MOST_EDITED_NOTES = 40;
+
+/** A commit's own entry would only repeat its subject. */
+const isNoted = (entry: Entry): boolean => !entry.private && entry.kind !== "commit";
+const noteLine = (entry: Entry): string => `${entry.id} ${subjectOf(entry)}\n`;
+
+function isFullHash(repo: Repository, commit: string | null | undefined): commit is string {
+  return commit?.length === (repo.layout.objectFormat === "sha1" ? 40 : 64);
+}
+
+function signature(repo: Repository): string {
+  return formatSignature(repo.author(), new Date().toISOString());
+}
+
+/** Writes the objects for some edits. Null when they change nothing. */
+export async function planNotes(
+  repo: Repository,
+  writer: ObjectWriter,
+  from: string | null,
+  edits: ReadonlyMap<string, NoteEdit>,
+): Promise<RefMove | null> {
+  const before = await readTree(repo, from ? `${from}^{tree}` : undefined);
+  const after = formatTree(await editNotes({ repo, writer }, before, edits));
+  if (after.equals(formatTree(before))) return null;
+  const tree = await writer.write("tree", after);
+  const commit = formatCommit({ tree, parent: from, signature: signature(repo), subject: SUBJECT });
+  return { ref: NOTES_REF, from, to: await writer.write("commit", commit) };
+}
+
+/** The lines that new entries and links add, by commit. */
+export async function noteAdditions(
+  log: Log,
+  records: LogRecord[],
+): Promise<Map<string, NoteEdit>> {
+  const added = new Map(records.filter(isEntry).map((entry) => [entry.id, entry]));
+  const pairs: [commit: string | null | undefined, entry: Entry | undefined][] = [];
+  for (const record of records) {
+    if (isEntry(record)) pairs.push([record.git?.head, record]);
+    if (record.kind !== "link") continue;
+    const linked = await log.list({ anyOf: record.entries.map(key.id) });
+    const all = [...linked.reverse(), ...record.entries.map((id) => added.get(id))];
+    for (const entry of all) pairs.push([record.commit, entry]);
+  }
+  const noted = pairs.filter(
+    (pair): pair is [string, Entry] =>
+      isFullHash(log.repo, pair[0]) && !!pair[1] && isNoted(pair[1]),
+  );
+  const edits = new Map<string, NoteEdit>();
+  for (const [commit, group] of groupBy(noted, ([at]) => at)) {
+    edits.set(commit, (old) => {
+      const lines = group.flatMap(([, entry]) => (old.includes(entry.id) ? [] : noteLine(entry)));
+      return (old === "" || old.endsWith("\n") ? old : `${old}\n`) + unique(lines).join("");
+    });
+  }
+  return edits;
+}
+
+/** The notes that the logs call for: on the given commits, or on all. */
+export async function expectedNotes(log: Log, commits?: string[]): Promise<Map<string, string>> {
+  const anyOf = commits?.map(key.commit);
+  const links = (await collect(
+    log.records.find({ keys: [key.kind("link")], anyOf }, 256),
+  )) as Stored<Link>[];
+  const linkedTo = groupBy(
+    links.flatMap(({ record }) => record.entries.map((id) => ({ id, commit: record.commit }))),
+    ({ id }) => id,
+  );
+  const wanted = commits && new Set(commits);
+  const notes = new Map<string, string>();
+  const query = { anyOf: anyOf && [...anyOf, ...[...linkedTo.keys()].map(key.id)] };
+  for await (const entry of log.entries(query)) {
+    if (!isNoted(entry)) continue;
+    const linked = (linkedTo.get(entry.id) ?? []).map(({ commit }) => commit);
+    for (const commit of unique([entry.git?.head, ...linked])) {
+      if (!isFullHash(log.repo, commit) || wanted?.has(commit) === false) continue;
+      notes.set(commit, noteLine(entry) + (notes.get(commit) ?? ""));
+    }
+  }
+  return notes;
+}
+
+/** The commits whose notes depend on some records, which are already in `log`. */
+export async function commitsNotedBy(log: Log, records: LogRecord[]): Promise<string[]> {
+  const ids = records.map((record) => ("target" in record ? record.target : record.id));
+  const anyOf = [...ids.map(key.id), ...ids.map(key.target)];
+  const related = (await collect(log.records.find({ anyOf }, 256))).map(({ record }) => record);
+  const commits = related.map((record) =>
+    record.kind === "link" ? record.commit : isEntry(record) ? record.git?.head : null,
+  );
+  return unique(commits.filter((commit) => isFullHash(log.repo, commit)));
+}
+
+/** Works out some commits' notes again. Notes are derived, so a failure is only a warning. */
+export async function refreshNotes(repo: Repository, commits: string[]): Promise<void> {
+  if (commits.length === 0) return;
+  try {
+    if (commits.length > MOST_EDITED_NOTES && !repo.hurried) return await rebuildNotes(repo);
+    await moveRefs(repo, SUBJECT, async () => {
+      // Read before the log, so that a note which a racing save adds makes this attempt lose.
+      const from = await repo.objects.resolve(NOTES_REF);
+      const log = await openLog(repo);
+      if (!log.index.complete) return [];
+      const notes = await expectedNotes(log, commits);
+      const edits = new Map(commits.map((commit) => [commit, () => notes.get(commit) ?? ""]));
+      const writer = objectWriter(repo);
+      const move = await planNotes(repo, writer, from, edits);
+      await writer.flush();
+      return move ? [move] : [];
+    });
+  } catch (error) {
+    warnOfNotes(repo, error);
+  }
+}
+
+export function warnOfNotes(repo: Repository, error: unknown): void {
+  repo.reporter.warn(
+    `cannot update '${NOTES_REF}': ${errorText(error)}`,
+    "run 'git checkpoint doctor --fix' to rebuild the notes",
+  );
+}
+
+/** Replaces the notes ref, history and all, with what the logs call for. */
+export async function rebuildNotes(repo: Repository): Promise<void> {
+  await moveRefs(repo, SUBJECT, async () => {
+    const from = (await listRefs(repo, NOTES_REF)).get(NOTES_REF) ?? null;
+    const notes = await expectedNotes(await openLog(repo));
+    if (notes.size === 0) return from ? [{ ref: NOTES_REF, from, to: null }] : [];
+    const depth = notes.size > 8192 ? 2 : notes.size > 12 ? 1 : 0;
+    const pathOf = (commit: string): string =>
+      commit.slice(0, depth * 2).replace(/../g, "$&/") + commit.slice(depth * 2);
+    const files = [...notes].map(([commit, text]) => [pathOf(commit), Buffer.from(text)] as const);
+    const to = await writeChain(repo, null, [
+      { subject: SUBJECT, signature: signature(repo), files },
+    ]);
+    return [{ ref: NOTES_REF, from, to }];
+  });
+}

@@ -1,0 +1,69 @@
+import { isUnreadable } from "../entry/record.js";
+import type { Repository } from "../git/repository.js";
+import { findRows, hasKeys, type KeyFilter } from "./index/lookup.js";
+import type { CurrentIndex } from "./index/open.js";
+import type { Row } from "./index/segment.js";
+import { keysOf } from "./keys.js";
+import { toStored, type Stored } from "./replay.js";
+import { readRecord } from "./stored.js";
+
+/** Takes rows in batches that grow, so that a caller who stops early has not paid for more. */
+export function* inBatches<T>(items: Iterable<T>, firstSize: number): Generator<T[]> {
+  let batch: T[] = [];
+  let size = Math.max(1, Math.min(firstSize, 256));
+  for (const item of items) {
+    if (batch.push(item) < size) continue;
+    yield batch;
+    [batch, size] = [[], Math.min(size * 4, 256)];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** The records of every log as they were stored: all kinds, all copies, forgotten ones too. */
+export class Records {
+  private readonly reported = new Set<string>();
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly index: CurrentIndex,
+  ) {}
+
+  /** The index's shortlist, newest first. Cheap, and on rare occasions too long, never too short. */
+  rows(filter: KeyFilter): Generator<Row, undefined> {
+    return findRows(this.index.segments, filter);
+  }
+
+  /** Reads rows together. One that cannot be read is left out, with a warning. */
+  async load(rows: readonly Row[]): Promise<Stored[]> {
+    const records = await Promise.all(rows.map((row) => readRecord(this.repo, row.commit)));
+    return rows.flatMap((row, at) => {
+      const record = records[at];
+      if (record && !isUnreadable(record)) return toStored(record, row);
+      if (record) this.report(row.commit, record.detail);
+      return [];
+    });
+  }
+
+  /** Newest first. */
+  async *find(filter: KeyFilter, firstBatch = 16): AsyncGenerator<Stored> {
+    for (const rows of inBatches(this.rows(filter), firstBatch)) {
+      for (const stored of await this.load(rows)) {
+        if (hasKeys(keysOf(stored.record, !stored.origin), filter)) yield stored;
+      }
+    }
+  }
+
+  /** Warns, once, of each record that the index found unreadable. */
+  reportUnreadable(): void {
+    for (const { commit, detail, id } of this.index.unreadable) this.report(commit, detail, id);
+  }
+
+  private report(commit: string, detail: string, id?: string): void {
+    if (this.reported.has(commit) || this.reported.add(commit).size > 5) return;
+    const name = id ? `checkpoint ${id}` : `the record in ${commit.slice(0, 12)}`;
+    this.repo.reporter.warn(
+      `skipped ${name}: ${detail}`,
+      "run 'git checkpoint doctor' for details",
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { contentSchema, type Amendment, type Entry, type LogRecord } from "../entry/schema.js";
+import type { Row } from "./index/segment.js";
+import { LOG_REF, originOf, type Origin } from "./refs.js";
+
+/** A record as it was stored, and where. */
+export interface Stored<Kind extends LogRecord = LogRecord> {
+  record: Kind;
+  row: Row;
+  /** Undefined in the private log. */
+  origin: Origin | undefined;
+}
+
+/** Applies corrections, oldest first. */
+export function applyAmendments(entry: Entry, amendments: readonly Amendment[]): Entry {
+  return amendments.reduce((current, { changes, createdAt }) => {
+    const { titleInferred, nextInferred, ...kept } = current;
+    const stillInferred = {
+      ...(titleInferred && changes.title === undefined && { titleInferred }),
+      ...(nextInferred && changes.next === undefined && { nextInferred }),
+    };
+    return { ...kept, ...stillInferred, ...amendable(changes), amendedAt: createdAt };
+  }, entry);
+}
+
+/** A correction from elsewhere must not reach an entry's id, author or git state. */
+function amendable(changes: Amendment["changes"]): Amendment["changes"] {
+  const known = Object.entries(changes).filter(
+    ([name]) => name === "responseInfo" || Object.hasOwn(contentSchema.entries, name),
+  );
+  return Object.fromEntries(known);
+}
+
+/** Of two copies of one record, the one to show: our own, else the first by ref and position. */
+export function outranks(a: Row, b: Row): boolean {
+  if (a.ref === b.ref) return a.sequence < b.sequence;
+  return a.ref === LOG_REF || (b.ref !== LOG_REF && a.ref < b.ref);
+}
+
+export function toStored(record: LogRecord, row: Row): Stored {
+  return { record, row, origin: originOf(row.ref) };
+}

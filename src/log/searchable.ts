@@ -1,0 +1,44 @@
+import type { Entry, LogRecord } from "../entry/schema.js";
+import { isObject } from "../support/json.js";
+import { decodeText, fold } from "../support/text.js";
+
+// Bookkeeping that would match words which nobody wrote.
+const UNSEARCHED = new Set([
+  ...["kind", "createdAt", "listedAt", "amendedAt", "sessionId", "fingerprint", "automatic"],
+  ...["responseInfo", "rescue", "worktree", "format", "sharedBy", "oid"],
+]);
+
+/** Every piece of text in a value, with the name of the top-level field that holds it. */
+export function* textsIn(value: unknown, field?: string): Generator<[field: string, text: string]> {
+  if (typeof value === "string") yield [field ?? "", value];
+  else if (Array.isArray(value)) for (const item of value) yield* textsIn(item, field);
+  else if (isObject(value)) {
+    for (const [name, item] of Object.entries(value)) {
+      if (!UNSEARCHED.has(name)) yield* textsIn(item, field ?? name);
+    }
+  }
+}
+
+/** Parts the title, the other fields and the response in a record's searchable text. */
+export const PART_BREAK = "\u0001";
+
+/** A record's words, folded, as the index holds them. */
+export function searchableText(record: LogRecord, response: Buffer | null): string {
+  if (record.kind === "link" || record.kind === "tombstone") return "";
+  const { title, ...others }: Partial<Entry> =
+    record.kind === "amendment" ? record.changes : record;
+  const fields = Array.from(textsIn(others), ([, text]) => text).join("\n");
+  return [title ?? "", fields, response ? decodeText(response) : ""]
+    .map((part) => withoutRepeats(fold(part).replaceAll(PART_BREAK, " ")))
+    .join(PART_BREAK);
+}
+
+/** The index only shortlists, and phrases are checked on the entry, so word order can go. */
+function withoutRepeats(text: string): string {
+  if (text.length < 4096) return text;
+  const words = new Set<string>();
+  for (const [word] of text.matchAll(/\S+/g)) {
+    if (words.add(word).size === 1_000_000) return text;
+  }
+  return [...words].join(" ");
+}

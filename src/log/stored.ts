@@ -1,0 +1,66 @@
+import { MAX_RECORD_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
+import { formatRecord, parseRecord, subjectOf, type Unreadable } from "../entry/record.js";
+import type { LogRecord } from "../entry/schema.js";
+import type { CommitDraft } from "../git/commit-chain.js";
+import { formatSignature, parseTree } from "../git/object-format.js";
+import type { Repository } from "../git/repository.js";
+import { formatBytes } from "../support/text.js";
+import { RECORD_FILE, RESPONSE_FILE } from "./refs.js";
+
+/** A record on its way into a log. */
+export interface NewRecord<Kind extends LogRecord = LogRecord> {
+  record: Kind;
+  response?: Buffer;
+  /** Other files for the commit's tree, by name. */
+  attachments?: Record<string, Buffer>;
+}
+
+export function toCommitDraft({ record, response, attachments = {} }: NewRecord): CommitDraft {
+  const files: [string, Buffer][] = [[RECORD_FILE, formatRecord(record)]];
+  if (response) files.push([RESPONSE_FILE, response]);
+  return {
+    subject: subjectOf(record),
+    signature: formatSignature(record.author, record.createdAt),
+    files: [...files, ...Object.entries(attachments)],
+  };
+}
+
+/** The record in one of a log's commits, or why it cannot be read. */
+export async function readRecord(
+  repo: Repository,
+  commit: string,
+): Promise<LogRecord | Unreadable> {
+  const blob = await repo.objects.read(`${commit}:${RECORD_FILE}`, MAX_RECORD_BYTES);
+  if (blob?.type !== "blob") return { problem: "missing", detail: `its ${RECORD_FILE} is missing` };
+  if (blob.size > MAX_RECORD_BYTES) {
+    return { problem: "oversized", detail: `it is larger than ${formatBytes(MAX_RECORD_BYTES)}` };
+  }
+  return parseRecord(blob.content);
+}
+
+/** Another file of a record's commit. Null when it is absent or past the limit. */
+export async function readAttachment(
+  repo: Repository,
+  commit: string,
+  name: string,
+): Promise<Buffer | null> {
+  const blob = await repo.objects.read(`${commit}:${name}`, MAX_RESPONSE_BYTES);
+  return blob?.type === "blob" && blob.size <= MAX_RESPONSE_BYTES ? blob.content : null;
+}
+
+/** A commit as it is, to write again elsewhere, whatever its record's format. Null if damaged. */
+export async function copyCommit(repo: Repository, commit: string): Promise<CommitDraft | null> {
+  const [object, tree] = await Promise.all([
+    repo.objects.read(commit),
+    repo.objects.read(`${commit}^{tree}`),
+  ]);
+  const [, name = "", email = "", date = "0 +0000", subject = ""] =
+    /^author (.*?) <(.*?)> (\d+ [+-]\d{4})$[^]*?\n\n(.*)/m.exec(String(object?.content)) ?? [];
+  if (!object || !tree) return null;
+  const names = parseTree(tree).flatMap((item) => (/^\w[\w.-]*$/.test(item.name) ? item.name : []));
+  const contents = await Promise.all(names.map((file) => readAttachment(repo, commit, file)));
+  const files = names.flatMap((file, at) => (contents[at] ? [[file, contents[at]] as const] : []));
+  if (!files.some(([file]) => file === RECORD_FILE)) return null;
+  const signature = formatSignature({ name, email }, "").replace(/0 \+0000$/, date);
+  return { subject, signature, files };
+}
