@@ -1,0 +1,23 @@
+import { amend } from "../../saving/amend.js";
+import { oneLine } from "../../support/text.js";
+import { defineCommand } from "../command.js";
+import { ENTRY_FLAGS, readEntryFlags, renderRequested } from "../entry-flags.js";
+import { styled } from "../output.js";
+
+export default defineCommand({
+  summary: "correct a checkpoint",
+  usage: ["<id> [<options of save>]"],
+  description: `Appends a correction. Each field that you give replaces the checkpoint's own, and a
+    list is replaced whole; an empty value such as \`--next ""\` clears it. The original stays in the
+    log, so use \`forget --purge\` for a secret. The recorded git state cannot be amended.`,
+  flags: ENTRY_FLAGS,
+  words: [1, 1],
+  examples: [['amend kxqvmz --next "Load-test it on staging"', "Replace the next steps"]],
+  async run(context, { flags, words: [id = ""] }) {
+    const [input, options] = readEntryFlags(context, flags);
+    const entry = await amend(await context.repo(), id, input, options);
+    if (flags.json) context.out.json(entry);
+    else context.out.line("Amended ", styled("yellow", entry.id), ` ${oneLine(entry.title)}`);
+    await renderRequested(context, flags);
+  },
+});

@@ -1,0 +1,13 @@
+import { UserError } from "../../support/errors.js";
+import { defineCommand } from "../command.js";
+
+export default defineCommand({
+  summary: "not built yet",
+  usage: [],
+  description: "",
+  flags: {},
+  examples: [],
+  run() {
+    throw new UserError("'savepoint' is not built yet");
+  },
+});

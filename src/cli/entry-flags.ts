@@ -1,0 +1,117 @@
+import { parseInput } from "../entry/input.js";
+import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
+import type { EntryInput } from "../entry/schema.js";
+import { configuredProjections, isProjectionName, PROJECTIONS } from "../projections/names.js";
+import type { AmendOptions } from "../saving/amend.js";
+import { UsageError } from "../support/errors.js";
+import { defined, parseJson } from "../support/json.js";
+import { unique } from "../support/lists.js";
+import { decodeText } from "../support/text.js";
+import type { Flags, FlagValues } from "./command.js";
+import type { Context } from "./context.js";
+import { CONVERSATION_FLAGS, withConversationFlags } from "./conversation-flags.js";
+import { MEMORY_FLAGS, withMemoryFlags } from "./memory-flags.js";
+
+/** The flags that `save` and `amend` share. */
+export const ENTRY_FLAGS = {
+  message: {
+    type: "text",
+    short: "m",
+    value: "<title>",
+    help: "one searchable line on what was achieved",
+  },
+  session: {
+    type: "text",
+    help: "a label for this stretch of work; it carries over on the branch",
+  },
+  project: { type: "text", help: "the project's name" },
+  phase: { type: "text", help: "the current phase or milestone" },
+  status: { type: "text", help: "one line on where things stand" },
+  finding: { type: "list", help: "a result or discovery" },
+  decision: { type: "list", help: "a decision, with its reason" },
+  next: { type: "list", help: "what to do next" },
+  question: { type: "list", help: "an open question" },
+  lesson: { type: "list", help: "a hazard or failed attempt worth remembering" },
+  context: { type: "list", help: "a constraint or fact that must not be forgotten" },
+  resolve: {
+    type: "list",
+    value: "<question>",
+    help: "close an earlier question, by handle or unique words",
+  },
+  supersede: {
+    type: "list",
+    value: "<decision>",
+    help: "retire an earlier decision, by handle or unique words",
+  },
+  "response-file": {
+    type: "text",
+    value: "<file|->",
+    help: "keep this response byte for byte, up to 64 MiB",
+  },
+  "best-available": { type: "switch", help: "mark the response as not guaranteed verbatim" },
+  transcript: {
+    type: "text",
+    value: "<file|auto>",
+    help: "take the response, label and to-dos from an agent's transcript",
+  },
+  input: { type: "text", value: "<file|->", help: "read the entry as JSON; flags win over it" },
+  private: { type: "switch", help: "keep it off remotes, notes and committed files" },
+  render: { type: "list", value: "<projection>", choices: PROJECTIONS, help: "render afterwards" },
+  ...MEMORY_FLAGS,
+  ...CONVERSATION_FLAGS,
+} as const satisfies Flags;
+
+type EntryFlags = FlagValues<typeof ENTRY_FLAGS>;
+
+/** What the flags say, over what `--input` says. */
+export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput, AmendOptions] {
+  const { input: inputFile, "response-file": responseFile, transcript, resolve, supersede } = flags;
+  if (inputFile === "-" && responseFile === "-") {
+    throw new UsageError("--input and --response-file cannot both read standard input", {
+      hint: "put the response in the JSON, or one of them in a file",
+    });
+  }
+  const filled = (items?: string[]): string[] | undefined =>
+    items?.filter((item) => item.trim() !== "");
+  const input: EntryInput = {
+    ...(inputFile === undefined ? {} : readInputFile(context, inputFile)),
+    ...defined({
+      title: flags.message,
+      session: flags.session,
+      project: flags.project,
+      phase: flags.phase,
+      status: flags.status,
+      findings: filled(flags.finding),
+      decisions: filled(flags.decision),
+      next: filled(flags.next),
+      questions: filled(flags.question),
+      lessons: filled(flags.lesson),
+      context: filled(flags.context),
+      bestAvailable: flags["best-available"],
+      private: flags.private,
+    }),
+  };
+  const response =
+    responseFile === undefined ? undefined : context.read(responseFile, MAX_RESPONSE_BYTES);
+  return [
+    withConversationFlags(withMemoryFlags(input, flags), flags),
+    { response, transcript, resolve, supersede },
+  ];
+}
+
+function readInputFile(context: Context, file: string): EntryInput {
+  const label = file === "-" ? "standard input" : `'${file}'`;
+  return parseInput(parseJson(decodeText(context.read(file, MAX_INPUT_BYTES)), label), label);
+}
+
+/** Renders what `--render` and `checkpoint.render` name. */
+export async function renderRequested(
+  context: Context,
+  flags: EntryFlags & { json?: boolean },
+): Promise<void> {
+  const asked = (flags.render ?? []).filter(isProjectionName);
+  const names = unique([...asked, ...configuredProjections(await context.repo())]);
+  if (names.length === 0) return;
+  const { renderAfterSave } = await import("./render-report.js");
+  await renderAfterSave(context, names, flags.json ?? false);
+}

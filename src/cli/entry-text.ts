@@ -1,0 +1,94 @@
+import { describeChange, describeDistance, describeGit, inferNextStep } from "../entry/describe.js";
+import type { GitState } from "../entry/fields/git.js";
+import { createdTime } from "../entry/record.js";
+import type { Entry } from "../entry/schema.js";
+import { textsIn } from "../log/searchable.js";
+import { decodeText, oneLine, truncate } from "../support/text.js";
+import { localMinute } from "../support/time.js";
+import { styled, type Output, type Piece } from "./output.js";
+
+/** An entry on one line, as lists show it. */
+export function entryLine(entry: Entry): Piece[] {
+  const tags = [
+    entry.git?.branch,
+    entry.kind !== "snapshot" && entry.kind,
+    entry.automatic && entry.kind !== "commit" && "automatic",
+    entry.private && "private",
+    entry.sharedBy && `from ${entry.author.name || entry.sharedBy.authorKey}`,
+  ].filter(Boolean);
+  return [
+    styled("yellow", entry.id),
+    ` ${localMinute(new Date(createdTime(entry)))} `,
+    styled("cyan", tags.length > 0 ? `(${truncate(oneLine(tags.join(", ")), 100)}) ` : ""),
+    truncate(oneLine(entry.title), 200),
+  ];
+}
+
+// Indenting keeps stored text from passing for a heading, or for another entry.
+const indent = (text: string, depth: number): string =>
+  text.replace(/\r?\n/g, `\n${" ".repeat(depth)}`);
+
+export function printEntry(out: Output, entry: Entry, response: Buffer | null): void {
+  const { author, git, sharedBy } = entry;
+  out.line(styled("yellow", `${entry.kind} ${entry.id}`), entry.private ? " (private)" : "");
+  const facts = {
+    Author: author.email ? `${author.name} <${author.email}>` : author.name,
+    Pulled: sharedBy && `from ${sharedBy.remote}, author key ${sharedBy.authorKey}`,
+    Date: localMinute(new Date(createdTime(entry))),
+    Amended: entry.amendedAt && localMinute(new Date(createdTime({ createdAt: entry.amendedAt }))),
+    Session: entry.session,
+    Project: entry.project,
+    Phase: entry.phase,
+    Status: entry.status,
+    Threads: entry.conversations?.map(({ id }) => id).join(", "),
+    Agent: [entry.agent?.name, entry.agent?.model].filter(Boolean).join(", "),
+    Source: entry.imported?.source,
+    Git: git && describeGit(git),
+    HEAD: git?.subject,
+  };
+  for (const [label, value] of Object.entries(facts)) {
+    if (value) out.line(`${label}:`.padEnd(9), oneLine(value));
+  }
+  out.line();
+  out.line("    ", styled("bold", indent(entry.title, 4)));
+  for (const [heading, items] of sectionsOf(entry)) {
+    if (items.length > 0) out.line("\n", styled("bold", heading));
+    for (const item of items) out.line(`  - ${indent(item, 4)}`);
+  }
+  if (git) printChanges(out, git);
+  printBlock(out, "Original text", entry.imported?.text);
+  const fidelity = entry.bestAvailable ? "best available, not guaranteed verbatim" : "verbatim";
+  printBlock(out, `Response (${fidelity})`, response && decodeText(response));
+}
+
+function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
+  const derived = entry.next.length === 0 && entry.kind === "snapshot" && !entry.imported;
+  const comparisons = (entry.git?.comparisons ?? []).map(
+    (each) => `${each.ref}: ${each.error ?? (describeDistance(each) || "in step")}`,
+  );
+  return [
+    ["Findings", entry.findings],
+    ["Decisions", entry.decisions],
+    [
+      derived || entry.nextInferred ? "Next (inferred)" : "Next",
+      derived ? [inferNextStep(entry)] : entry.next,
+    ],
+    ["Questions", entry.questions],
+    ["Lessons", entry.lessons],
+    ["Context", entry.context],
+    ["Patterns", Array.from(textsIn(entry.patterns), ([, text]) => text)],
+    ["Compared with", comparisons],
+    ["Unavailable", Object.entries(entry.git?.unavailable ?? {}).map((pair) => pair.join(": "))],
+  ];
+}
+
+function printChanges(out: Output, { changes, changesOmitted }: GitState): void {
+  const lines = changes.map(describeChange);
+  if (changesOmitted) lines.push(`… and ${changesOmitted} more`);
+  if (lines.length > 0)
+    out.line("\n", styled("bold", "Changed files"), `\n  ${lines.join("\n  ")}`);
+}
+
+function printBlock(out: Output, heading: string, text: string | null | undefined): void {
+  if (text) out.line("\n", styled("bold", heading), `\n    ${indent(text.trimEnd(), 4)}`);
+}

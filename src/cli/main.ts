@@ -1,0 +1,82 @@
+import {
+  cannot,
+  errorCode,
+  EXIT,
+  NegativeAnswer,
+  UsageError,
+  UserError,
+} from "../support/errors.js";
+import { closestWord } from "../support/suggest.js";
+import type { Command } from "./command.js";
+import { Context, diagnostic } from "./context.js";
+import { ClosedPipe } from "./output.js";
+import { parseArguments } from "./parse.js";
+import { COMMAND_NAMES, loadCommand } from "./registry.js";
+
+export async function main(argv: readonly string[]): Promise<number> {
+  const context = new Context();
+  try {
+    try {
+      return (await dispatch(context, argv)) ?? EXIT.ok;
+    } finally {
+      await context.finish();
+    }
+  } catch (error) {
+    return report(context, error);
+  }
+}
+
+async function dispatch(context: Context, argv: readonly string[]): Promise<number | void> {
+  const [first = "-", ...rest] = argv;
+  if (first === "--version" || first === "version") {
+    return context.out.line(`git-checkpoint ${PACKAGE_VERSION}`);
+  }
+  if (["help", "-h", "--help"].includes(first)) return showHelp(context, rest[0]);
+  const [name, args] = first.startsWith("-") ? ["save", argv] : [first, rest];
+  const command = await findCommand(name);
+  try {
+    const parsed = parseArguments(name, command, args);
+    if (parsed.flags.help) return await showHelp(context, name);
+    context.colour = parsed.flags.color as boolean | undefined;
+    return await command.run(context, parsed);
+  } catch (error) {
+    const status = await command.onError?.(context, error, args);
+    if (status === undefined) throw error;
+    return status;
+  }
+}
+
+async function findCommand(name: string): Promise<Command> {
+  const command = await loadCommand(name);
+  if (command) return command;
+  const meant = name === "list" ? "log" : closestWord(name, COMMAND_NAMES);
+  throw new UsageError(`'${name}' is not a git checkpoint command`, {
+    hint: meant ? `did you mean '${meant}'?` : "pass a title with -m, or see 'git checkpoint -h'",
+  });
+}
+
+async function showHelp({ out }: Context, name: string | undefined): Promise<void> {
+  const { commandHelp, overview } = await import("./help.js");
+  out.line(name === undefined ? await overview() : commandHelp(name, await findCommand(name)));
+}
+
+function report({ err, env }: Context, error: unknown): number {
+  if (error instanceof ClosedPipe) return EXIT.closedPipe;
+  if (env.GIT_CHECKPOINT_TRACE && error instanceof Error) err.line(error.stack ?? "");
+  const { message, hint, exitCode } = explain(error);
+  const label = error instanceof UsageError || error instanceof NegativeAnswer ? "error" : "fatal";
+  err.line(diagnostic(label, message, hint));
+  return exitCode;
+}
+
+function explain(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const { syscall, path } = error as NodeJS.ErrnoException;
+  if (errorCode(error) && syscall) return cannot(path ? `${syscall} '${path}'` : syscall, error);
+  return new UserError(
+    `unexpected failure: ${error instanceof Error ? error.message : String(error)}`,
+    {
+      hint: "set GIT_CHECKPOINT_TRACE=1 to see where, and please report it",
+    },
+  );
+}

@@ -1,0 +1,22 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+import { pathWithCommand, sealedEnvironment } from "./environment.mjs";
+
+// Runs before each test file, so that code called in process is sealed off too.
+const root = realpathSync(mkdtempSync(join(tmpdir(), "checkpoint-test-")));
+const outside = { ...process.env };
+const sealed = sealedEnvironment(join(root, "home"));
+for (const name of Object.keys(process.env)) {
+  if (!/^(VITEST|NODE_ENV$|CI$)/.test(name)) delete process.env[name];
+}
+Object.assign(process.env, sealed, {
+  PATH: pathWithCommand(join(root, "bin"), sealed.PATH),
+  SCRATCH_ROOT: root,
+});
+
+afterAll(() => {
+  Object.assign(process.env, outside);
+  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+});
