@@ -1,13 +1,76 @@
-import { UserError } from "../../support/errors.js";
+import { createdTime } from "../../entry/record.js";
+import { importPaths, type ImportedSource } from "../../importers/import.js";
+import { UsageError } from "../../support/errors.js";
+import { groupBy } from "../../support/lists.js";
+import { oneLine, plural, truncate } from "../../support/text.js";
+import { localMinute, parseTimestamp } from "../../support/time.js";
 import { defineCommand } from "../command.js";
+import { styled, type Output } from "../output.js";
+
+const MOST_LISTED = 40;
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
-  flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'import' is not built yet");
+  summary: "add entries from files, folders and bundles",
+  usage: ["<path>... [--dry-run] [<options>]"],
+  description: `Reads a \`.jsonl\` file of entries, a bundle from \`export\`, snapshot.md, the State
+    Snapshots of a MEMORY.md, SESSION_MEMORY.md, a HANDOFF.md, a \`.scratch\` folder, and the
+    savepoint tags in any file, folder, transcript or chat export. \`-\` is standard input.
+
+    Original dates and text are kept, and no source changes. Importing again adds nothing. If one
+    source is bad, nothing is written.
+
+    Entries from chat history, and from notes that git does not track, are private.`,
+  flags: {
+    "dry-run": { type: "switch", short: "n", help: "say what would be taken, and write nothing" },
+    private: { type: "switch", help: "make the entries private; --no-private, shareable" },
+    date: { type: "text", value: "<date>", help: "the date for whatever states none (ISO 8601)" },
+    "date-order": {
+      type: "text",
+      choices: ["dmy", "mdy"],
+      help: "whether 03/04/2026 starts with the day or the month",
+    },
+  },
+  words: [1, Infinity],
+  examples: [
+    ["import --dry-run snapshot.md docs/", "See what would be taken"],
+    ["import MEMORY.md", "Take each State Snapshot"],
+    ["import ~/backups/project.bundle", "Merge an export"],
+  ],
+  async run(context, { flags, words }) {
+    const date = flags.date === undefined ? undefined : parseTimestamp(flags.date);
+    if (date === null) {
+      throw new UsageError(`'${flags.date}' is not a date`, { hint: "write it as 2026-06-09" });
+    }
+    const result = await importPaths(await context.repo(), words, {
+      dryRun: flags["dry-run"],
+      private: flags.private,
+      dateOrder: flags["date-order"],
+      date,
+    });
+    if (flags.json) return context.out.json(result);
+    for (const source of result.sources) printSource(context.out, source, result.dryRun);
   },
 });
+
+function printSource(out: Output, source: ImportedSource, dryRun: boolean): void {
+  const { path, format, added, present, taken, passedOver } = source;
+  const hidden = taken.filter((entry) => entry.private).length;
+  const counts = [
+    `${dryRun ? "would import" : "imported"} ${plural(added, format === "bundle" ? "record" : "checkpoint")}`,
+    hidden > 0 && (hidden === added ? "private" : `${hidden} private`),
+    present > 0 && `${present} already in the log`,
+  ];
+  out.line(styled("bold", oneLine(path)), ` (${format}): ${counts.filter(Boolean).join(", ")}`);
+  for (const entry of dryRun || taken.length <= MOST_LISTED ? taken : []) {
+    const when = localMinute(new Date(createdTime(entry)));
+    out.line("  ", styled("yellow", entry.id), ` ${when} ${truncate(oneLine(entry.title), 100)}`);
+  }
+  for (const [reason, group] of groupBy(passedOver, (item) => item.reason)) {
+    const listed = dryRun ? group : group.slice(0, MOST_LISTED / 4);
+    out.line(`  passed over, ${oneLine(reason)}:`);
+    for (const { line, what } of listed) {
+      out.line(`    ${line ? `line ${line}: ` : ""}${truncate(oneLine(what), 100)}`);
+    }
+    if (listed.length < group.length) out.line(`    … and ${group.length - listed.length} more`);
+  }
+}

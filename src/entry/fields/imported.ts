@@ -6,10 +6,12 @@ export const importedFields = {
   imported: v.optional(
     v.object({
       format: text,
-      /** The file that it came from. */
+      /** The file that it came from: from the top of the project, with `/`, when it is inside. */
       source: v.optional(text),
       /** The original text, whole. */
       text: v.optional(text),
+      /** Where `createdAt` came from, when the source did not state it. */
+      dateInferred: v.optional(text),
     }),
   ),
 };
