@@ -1,0 +1,54 @@
+import type { Repository } from "../git/repository.js";
+import { isObject } from "../support/json.js";
+import { assignments } from "./assignments.js";
+import { CREDENTIAL_RULES } from "./credentials.js";
+import { homeRules, placeRules } from "./machine.js";
+import { replaceSpans, type Rule } from "./spans.js";
+import { PATTERN_SETTING, teamRule, timeLimiter } from "./team-patterns.js";
+import { TOKEN_RULES } from "./tokens.js";
+
+/** Text that holds nothing to hide comes back unchanged, and so does redacted text. */
+export interface Redactor {
+  /** Marks secrets as `[redacted:<kind>]`, and turns the home folder into `~`. */
+  text(this: void, text: string): string;
+  /** Marks secrets, and leaves paths alone. */
+  secrets(this: void, text: string): string;
+  /** A copy of a JSON value with `text` applied to every string. */
+  deep<T>(this: void, value: T): T;
+}
+
+export interface RedactorOptions {
+  /** Also hides the work tree's path and this machine's name. */
+  hidePlace?: boolean;
+  /** Called for each thing that is hidden. */
+  onRedaction?: (kind: string) => void;
+}
+
+export function createRedactor(repo: Repository, options: RedactorOptions = {}): Redactor {
+  const team = repo.config.all(PATTERN_SETTING).filter(Boolean).map(teamRule);
+  const secretRules = [...TOKEN_RULES, ...CREDENTIAL_RULES, assignments, ...team];
+  const allRules = [
+    ...secretRules,
+    ...(options.hidePlace ? placeRules(repo) : []),
+    ...homeRules(repo),
+  ];
+  const limited = team.length > 0 ? timeLimiter() : <T>(work: () => T): T => work();
+
+  const apply = (rules: readonly Rule[], text: string): string =>
+    replaceSpans(
+      text,
+      rules.flatMap((rule) => [...rule(text)]),
+      options.onRedaction,
+    );
+  const walk = (value: unknown): unknown => {
+    if (typeof value === "string") return apply(allRules, value);
+    if (Array.isArray(value)) return value.map(walk);
+    if (!isObject(value) || value instanceof Date || value instanceof Uint8Array) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, walk(item)]));
+  };
+  return {
+    text: (text) => limited(() => apply(allRules, text)),
+    secrets: (text) => limited(() => apply(secretRules, text)),
+    deep: <T>(value: T) => limited(() => walk(value) as T),
+  };
+}
