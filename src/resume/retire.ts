@@ -1,6 +1,8 @@
 import type { Entry } from "../entry/schema.js";
 import type { Log } from "../log/log.js";
 
+export { withoutRetired } from "../entry/retired.js";
+
 export interface Retirements {
   /** Earlier questions to close, each by its handle or by words that only it has. */
   resolve?: readonly string[];

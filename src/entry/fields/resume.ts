@@ -1,12 +1,47 @@
 import * as v from "valibot";
-import { field, text } from "./common.js";
+import { count, field, id, text, texts } from "./common.js";
+
+const hash = v.pipe(text, v.regex(/^[0-9a-f]{12,64}$/, "must be a hash"));
+
+/** It points at an item and never quotes it, since the item may be private. */
+const retirement = v.object({
+  kind: v.picklist(["question", "decision"]),
+  /** A checkpoint that stated the item, and the item's place among those of its kind there. */
+  entry: id,
+  index: count,
+  /** A hash of the item's words. It stays on this machine. */
+  digest: v.optional(hash),
+});
 
 /** What a save says about earlier items. */
 export const retirementFields = {
-  retires: field(v.array(v.object({ handle: text })), "Earlier items that no longer hold"),
+  retires: field(v.array(retirement), "Earlier questions and decisions that no longer hold"),
 };
 
+const skipped = v.object({
+  path: text,
+  reason: text,
+  /** How many files, when this stands for more than one. */
+  files: v.optional(count),
+});
+
+const rescue = v.object({
+  /** Names the list of kept files in the rescue store. Absent when nothing was kept. */
+  manifest: v.optional(hash),
+  files: v.optional(count),
+  /** The first few of what was not kept. */
+  skipped: v.optional(v.array(skipped)),
+  /** How many files were not kept, in all. */
+  skippedFiles: v.optional(count),
+  /** Why nothing was kept. */
+  unavailable: v.optional(text),
+  /** A short mark of each of the first changed files, to judge them by without the store. */
+  marks: v.optional(texts),
+});
+
 /** What the tool records about the rescued files. It cannot be amended. */
-export const rescueFields = {
-  rescue: v.optional(v.object({})),
-};
+export const rescueFields = { rescue: v.optional(rescue) };
+
+export type Retirement = v.InferOutput<typeof retirement>;
+export type Rescue = v.InferOutput<typeof rescue>;
+export type Skipped = v.InferOutput<typeof skipped>;

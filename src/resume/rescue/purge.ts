@@ -1,0 +1,65 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { key } from "../../log/keys.js";
+import { openLog } from "../../log/log.js";
+import { readIfExists } from "../../support/files.js";
+import { SECONDS_IN } from "../../support/time.js";
+import { contentIdsOf, readManifest } from "./manifest.js";
+import { EXPIRING, MANIFEST, removeIfExists, RescueStore } from "./store.js";
+
+export interface RescuePurge {
+  /** How many stored files went. */
+  removed: number;
+  /** How many stay because another checkpoint holds the same content. */
+  shared: number;
+}
+
+/** Removes the rescued content of some entries, but for what other checkpoints hold too. */
+export async function purgeRescuedEntries(
+  repo: Repository,
+  entries: readonly Entry[],
+): Promise<RescuePurge> {
+  const store = new RescueStore(repo);
+  const doomed = new Set(entries.flatMap((entry) => namesHeldBy(store, entry)));
+  const wanted = doomed.size;
+  if (wanted === 0) return { removed: 0, shared: 0 };
+  const ids = new Set(entries.map(({ id }) => id));
+  const since = new Date(oldestTimeIn(store) - SECONDS_IN.day * 1000);
+  const log = await openLog(repo, { pulled: false });
+  for await (const other of log.entries({ keys: [key.local, key.hasRescue], since })) {
+    if (!ids.has(other.id)) for (const name of namesHeldBy(store, other)) doomed.delete(name);
+  }
+  // The lists come last, so that a purge that was cut short can still find the rest.
+  const names = [...doomed].sort((a, b) => a.length - b.length);
+  const paths = names.flatMap((name) => [name, name + EXPIRING].map((n) => join(store.folder, n)));
+  return { removed: paths.filter(removeIfExists).length, shared: wanted - doomed.size };
+}
+
+/** Removes every rescued file that holds a text, whichever checkpoints need it. Returns how many. */
+export function purgeRescuedText(repo: Repository, text: string, { dryRun = false } = {}): number {
+  if (text === "") return 0;
+  const store = new RescueStore(repo);
+  const wide = Buffer.from(text, "utf16le");
+  const asListed = JSON.stringify(Buffer.from(text).toString("latin1")).slice(1, -1);
+  const texts = [text, text.replace(/\r?\n/g, "\r\n"), asListed];
+  const forms = [...texts.map((form) => Buffer.from(form)), wide, Buffer.from(wide).swap16()];
+  return store.names().filter((name) => {
+    const path = join(store.folder, name);
+    const content = readIfExists(path);
+    return forms.some((form) => content?.includes(form)) && (dryRun || removeIfExists(path));
+  }).length;
+}
+
+function namesHeldBy(store: RescueStore, entry: Entry): string[] {
+  const files = readManifest(store, entry);
+  return files ? [...files.flatMap(contentIdsOf), `${entry.rescue?.manifest}${MANIFEST}`] : [];
+}
+
+function oldestTimeIn(store: RescueStore): number {
+  return store.names().reduce((oldest, name) => {
+    const stat = statSync(join(store.folder, name), { throwIfNoEntry: false });
+    return Math.min(oldest, stat?.mtimeMs ?? oldest);
+  }, Date.now());
+}
