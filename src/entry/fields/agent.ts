@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { count, field, text } from "./common.js";
+import { count, field, flag, text } from "./common.js";
 
 export const agentFields = {
   agent: field(
@@ -17,6 +17,7 @@ export const agentFields = {
     }),
     "Tokens used by the session so far",
   ),
+  responsePrivate: field(flag, "True keeps the response off remotes, whatever a push asks for"),
   coverage: field(
     v.picklist(["full-visible-context", "partial"]),
     "Whether the whole session was still visible when this was written",

@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { readLimited } from "../../support/files.js";
+import { detectEncoding } from "../../support/text.js";
+
+const MAX_SETTINGS_BYTES = 4 * 2 ** 20;
+const EMPTY = "{}\n";
+
+export interface SettingsText {
+  text: string;
+  /** The file's bytes for an edited text, in the encoding that it had. */
+  encode(edited: string): Buffer;
+}
+
+export function readSettingsBytes(path: string, label: string): Buffer | null {
+  return existsSync(path) ? readLimited(path, MAX_SETTINGS_BYTES, `'${label}'`) : null;
+}
+
+/**
+ * One character for each byte, or each UTF-16 unit. JSON's syntax and all that we add are ASCII, so
+ * every other byte comes back as it was, valid or not.
+ */
+export function toSettingsText(bytes: Buffer | null): SettingsText {
+  const { encoding, bomLength } = detectEncoding(bytes ?? Buffer.alloc(0));
+  const whole = Buffer.from(bytes ?? []);
+  const wide = encoding.startsWith("utf-16") && whole.length % 2 === 0;
+  const inOrder = (units: Buffer): Buffer =>
+    wide && encoding === "utf-16be" ? units.swap16() : units;
+  const units = wide ? "utf16le" : "latin1";
+  const text = inOrder(whole.subarray(bomLength)).toString(units);
+  return {
+    text: text.trim() === "" ? EMPTY : text,
+    encode: (edited) =>
+      Buffer.concat([whole.subarray(0, bomLength), inOrder(Buffer.from(edited, units))]),
+  };
+}

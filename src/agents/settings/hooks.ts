@@ -1,0 +1,83 @@
+import { AGENT_EVENTS, type AgentEvent, type AgentName } from "../names.js";
+import { addMember, BadSettings, parseSettings, removeMember, valueAt } from "./jsonc.js";
+import type { JsonPath, Node } from "./jsonc.js";
+import { PROFILES } from "./profiles.js";
+
+const CALL = `git[ -]checkpoint hook (${AGENT_EVENTS.join("|")})`;
+const CALLS_US = new RegExp(`${CALL}\\b`);
+// Anything more is a command that the user wrote.
+const ONLY_CALLS_US = new RegExp(`^${CALL}( --agent \\w+)?( \\|\\| exit 0)?$`);
+
+function hookFor(agent: AgentName, event: AgentEvent, timeout: number): object {
+  // Gemini CLI takes a status above 1, such as a missing Node's, as a refusal and retries the turn.
+  // The PowerShell that it uses on Windows has no `||`.
+  const guard = agent === "gemini" && process.platform !== "win32" ? " || exit 0" : "";
+  const command = `git checkpoint hook ${event} --agent ${agent}${guard}`;
+  return agent === "cursor"
+    ? { command, timeout }
+    : { hooks: [{ type: "command", command, timeout }] };
+}
+
+/** An event's handlers whose command matches, whether they are in groups or not. */
+function handlers(event: Node | undefined, pattern: RegExp): Node[] {
+  return (event?.type === "array" ? (event.children ?? []) : [])
+    .flatMap((item) => valueAt(item, "hooks")?.children ?? item)
+    .filter((handler) => pattern.test(String(valueAt(handler, "command")?.value)));
+}
+
+/** The agent's events that call us in a settings file. */
+export function hookedEvents(text: string, agent: AgentName): string[] {
+  const hooks = valueAt(parseSettings(text), "hooks");
+  const events = PROFILES[agent].hooks.map(([event]) => event);
+  return events.filter((event) => handlers(valueAt(hooks, event), CALLS_US).length > 0);
+}
+
+export function addHooks(original: string, agent: AgentName, events: readonly string[]): string {
+  let text = original;
+  const ensure = (path: JsonPath, empty: object | number): Node => {
+    const root = parseSettings(text);
+    const found = valueAt(root, ...path);
+    if (!found) {
+      text = addMember(text, valueAt(root, ...path.slice(0, -1)) as Node, empty, path.at(-1));
+      return ensure(path, empty);
+    }
+    const type = Array.isArray(empty) ? "array" : typeof empty;
+    if (found.type === type) return found;
+    throw new BadSettings(`has a '${path.join(".")}' that is not a JSON ${type}`);
+  };
+  for (const [event, ours, timeout] of PROFILES[agent].hooks) {
+    if (!events.includes(event)) continue;
+    if (agent === "cursor") ensure(["version"], 1);
+    ensure(["hooks"], {});
+    const list = ensure(["hooks", event], []);
+    text = addMember(text, list, hookFor(agent, ours, timeout));
+  }
+  return text;
+}
+
+/** Takes out our handlers, and what they leave empty unless `before`, the original, had it. */
+export function removeHooks(installed: string, agent: AgentName, before: string): string {
+  const original = parseSettings(before);
+  let text = installed;
+  const find = (...path: JsonPath): Node | undefined => valueAt(parseSettings(text), ...path);
+  const dropIfEmpty = (...path: JsonPath): void => {
+    const node = find(...path);
+    const inside = node && text.slice(node.offset + 1, node.offset + node.length - 1);
+    if (node && inside?.trim() === "" && !valueAt(original, ...path)) {
+      text = removeMember(text, node);
+    }
+  };
+  for (const [event] of PROFILES[agent].hooks) {
+    const ours = (): Node | undefined => handlers(find("hooks", event), ONLY_CALLS_US)[0];
+    for (let handler = ours(); handler; handler = ours()) {
+      const group = handler.parent?.parent?.parent;
+      const isAlone = group?.parent?.type === "array" && handler.parent?.children?.length === 1;
+      text = removeMember(text, isAlone ? group : handler);
+      dropIfEmpty("hooks", event);
+    }
+  }
+  if (text === installed) return text;
+  dropIfEmpty("hooks");
+  const version = agent === "cursor" && !find("hooks") ? find("version") : undefined;
+  return version && !valueAt(original, "version") ? removeMember(text, version) : text;
+}

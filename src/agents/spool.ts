@@ -1,0 +1,49 @@
+import { rmSync } from "node:fs";
+import * as v from "valibot";
+import { text } from "../entry/fields/common.js";
+import type { Repository } from "../git/repository.js";
+import { readIfExists } from "../support/files.js";
+import { SessionFiles } from "./session-files.js";
+
+const spoolSchema = v.object({
+  agent: text,
+  sessionId: text,
+  worktree: text,
+  /** When the turn ended, in milliseconds. */
+  at: v.number(),
+  response: text,
+});
+
+/** An agent's latest response, which no checkpoint holds yet. */
+export type Spool = v.InferOutput<typeof spoolSchema>;
+
+export const spools = new SessionFiles("spool", spoolSchema, true);
+
+/** That session's spool, else the newest in this worktree. */
+export function findSpool(repo: Repository, agentSessionId?: string): Spool | undefined {
+  const own = agentSessionId === undefined ? undefined : spools.read(repo, agentSessionId);
+  return own ?? newestSpool(repo);
+}
+
+export function newestSpool(repo: Repository, since?: number): Spool | undefined {
+  for (const spool of spools.newest(repo, since)) if (spool.worktree === repo.root) return spool;
+  return undefined;
+}
+
+/** Deletes a spool that a checkpoint now holds, unless a later turn has replaced it. */
+export function clearSpool(repo: Repository, { sessionId, response }: Spool): void {
+  if (spools.read(repo, sessionId)?.response === response) spools.remove(repo, sessionId);
+}
+
+/** Returns the files that held the text. Half-written ones count too. */
+export function deleteSpoolsHolding(
+  repo: Repository,
+  secret: string,
+  { dryRun = false }: { dryRun?: boolean } = {},
+): string[] {
+  const asStored = JSON.stringify(secret).slice(1, -1);
+  const paths = spools.files(repo).map(({ path }) => path);
+  const holding = paths.filter((path) => readIfExists(path)?.includes(asStored));
+  if (!dryRun) for (const path of holding) rmSync(path, { force: true });
+  return holding;
+}
