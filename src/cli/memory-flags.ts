@@ -1,8 +1,19 @@
 import type { EntryInput } from "../entry/schema.js";
+import { UsageError } from "../support/errors.js";
+import { defined } from "../support/json.js";
 import type { Flags, FlagValues } from "./command.js";
 
 export const MEMORY_FLAGS = {
+  changed: {
+    type: "list",
+    value: "<layer>=<state>",
+    help: "a part or file that changed, and its state now",
+  },
+  issue: { type: "list", help: "an issue or pull request touched, such as '#42 merged'" },
+  routing: { type: "list", help: "where something lives now" },
   pattern: { type: "list", value: "<name>", help: "count a workflow pattern" },
+  tokens: { type: "text", value: "<count>", help: "the tokens used by the session so far" },
+  cost: { type: "text", help: "what the session cost, in your own words" },
 } as const satisfies Flags;
 
 /** Adds what the flags say to an input that already holds the other flags and `--input`. */
@@ -10,5 +21,30 @@ export function withMemoryFlags(
   input: EntryInput,
   flags: FlagValues<typeof MEMORY_FLAGS>,
 ): EntryInput {
-  return flags.pattern ? { ...input, patterns: flags.pattern } : input;
+  const filled = (items?: string[]): string[] | undefined => items?.filter((item) => item.trim());
+  return {
+    ...input,
+    ...defined({
+      changed: filled(flags.changed)?.map(toRow),
+      issues: filled(flags.issue),
+      routing: filled(flags.routing),
+      patterns: filled(flags.pattern),
+      tokens:
+        flags.tokens === undefined ? undefined : { total: wholeNumber("tokens", flags.tokens) },
+      cost: flags.cost,
+    }),
+  };
+}
+
+function toRow(text: string): NonNullable<EntryInput["changed"]>[number] {
+  const split = /=|: /.exec(text);
+  if (!split) return { layer: text };
+  const state = text.slice(split.index + split[0].length).trim();
+  return { layer: text.slice(0, split.index).trim(), state };
+}
+
+/** The value of a flag that counts something. Thousands may be grouped. */
+export function wholeNumber(flag: string, value: string): number {
+  if (/^(\d{1,15}|\d{1,3}([,_ ]\d{3}){1,4})$/.test(value)) return Number(value.replace(/\D/g, ""));
+  throw new UsageError(`--${flag} is '${value}', not a whole number`, { hint: "give digits" });
 }

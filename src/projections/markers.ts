@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+
+// A block that we rendered is a heading, an opening marker, its body and a closing marker:
+//
+//   # Heading
+//   <!-- git-checkpoint snapshot ids=kxqvmzrtwlnopsuy sum=0123456789abcdef -->
+//   …
+//   <!-- git-checkpoint end 0123456789abcdef -->
+//
+// The sum is a hash of the block, which no text inside the block can hold. So a marker that a
+// response quotes or forges can never end the block around it, and is skipped with the rest of it.
+
+export type BlockKind = "snapshot" | "memory" | "session" | "quick-start";
+
+/** A part of a text that we rendered. */
+export interface RenderedRange {
+  kind: BlockKind;
+  /** The entries that it shows. Empty for the kinds that are rewritten at each render. */
+  ids: string[];
+  /** The offset of its heading. */
+  start: number;
+  /** The offset just after its last line end. */
+  end: number;
+  /** False when its closing marker was deleted. It then runs to the next heading of its rank. */
+  closed: boolean;
+  fields: Readonly<Record<string, string | undefined>>;
+}
+
+const MARKER =
+  /<!-- git-checkpoint (?:end ([\da-f]{16})|(snapshot|memory|session|quick-start) ([\w=, -]{1,4000}?)) -->[ \t]*(?:\r\n?|\n|$)/g;
+
+const isLineStart = (text: string, at: number): boolean =>
+  at === 0 || text[at - 1] === "\n" || text[at - 1] === "\r";
+
+/** The parts of a text that we rendered, in order. The text has no BOM. */
+export function renderedRanges(text: string): RenderedRange[] {
+  const markers = [...text.matchAll(MARKER)].filter(({ index }) => isLineStart(text, index));
+  // Going backwards, each opening marker meets the nearest closing one that has its sum.
+  const nearestEnd = new Map<string | undefined, number>();
+  const candidates: RenderedRange[] = [];
+  let nextStart = text.length;
+  for (const { 0: line, 1: sum, 2: kind, 3: pairs = "", index } of markers.reverse()) {
+    if (sum) {
+      nearestEnd.set(sum, index + line.length);
+      continue;
+    }
+    const fields = Object.fromEntries(
+      pairs.split(" ").map((pair) => pair.split("=", 2)),
+    ) as RenderedRange["fields"];
+    const closedAt = nearestEnd.get(fields.sum);
+    const start = headingBefore(text, index);
+    const end = closedAt ?? nextOfRank(text, index + line.length, nextStart, kind === "memory");
+    const ids = fields.ids?.split(",") ?? [];
+    candidates.push({ kind: kind as BlockKind, ids, start, end, closed: !!closedAt, fields });
+    nextStart = start;
+  }
+  let reached = 0;
+  return candidates.reverse().filter(({ start, end }) => start >= reached && (reached = end) > 0);
+}
+
+/** A formatter may have put a blank line between the heading and the marker. */
+function headingBefore(text: string, marker: number): number {
+  let at = marker;
+  while (at > 0 && isLineStart(text, at)) at--;
+  while (!isLineStart(text, at)) at--;
+  return text[at] === "#" ? at : marker;
+}
+
+function nextOfRank(text: string, from: number, limit: number, isSection: boolean): number {
+  const found = text.slice(from, limit).search(isSection ? /^##? /m : /^# (?=.{0,6}snapshot)/im);
+  return found < 0 ? Math.max(from, limit) : from + found;
+}
+
+/** Text that takes the file's encoding and line ends, or bytes to keep as they are. */
+export type Piece = string | Buffer;
+
+function sumOf(pieces: readonly Piece[]): string {
+  const hash = createHash("sha256");
+  for (const piece of pieces) hash.update(piece);
+  return hash.digest("hex").slice(0, 16);
+}
+
+/** Puts the markers round a block. `first` starts with its heading, and the last piece ends a line. */
+export function markBlock(
+  kind: BlockKind,
+  fields: RenderedRange["fields"],
+  [first, ...rest]: readonly [string, ...Piece[]],
+): Piece[] {
+  const pairs = Object.entries(fields).flatMap(([name, value]) =>
+    value ? `${name}=${value} ` : [],
+  );
+  const opening = `<!-- git-checkpoint ${kind} ${pairs.join("")}sum=`;
+  const split = first.indexOf("\n") + 1;
+  const [before, after] = [first.slice(0, split) + opening, ` -->\n${first.slice(split)}`];
+  const sum = sumOf([before, after, ...rest]);
+  return [before + sum + after, ...rest, `<!-- git-checkpoint end ${sum} -->\n`];
+}
+
+/** Whether the text of a range is still what we wrote, line ends aside. */
+export function isUnedited(
+  block: string,
+  { closed, fields: { sum = "" } }: RenderedRange,
+): boolean {
+  const text = block.replace(/\r\n?/g, "\n");
+  const covered = text.slice(0, text.lastIndexOf("<!-- git-checkpoint end "));
+  return closed && sumOf([covered.replace(`sum=${sum}`, "sum=")]) === sum;
+}
