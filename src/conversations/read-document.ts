@@ -1,0 +1,47 @@
+import { BASES, isOneOf, ITEM_STATES, STATUSES } from "../entry/fields/conversation.js";
+import type { ConversationUpdate, Evidence } from "../entry/fields/conversation.js";
+import { defined } from "../support/json.js";
+import { blocksOf, fieldOf, firstResumeLine, isTimestamp, sectionText } from "./document.js";
+import { titleOf, type Document } from "./document.js";
+import { leadNames, parseClaims, parseFluent, parseItem, parseLead } from "./sections.js";
+import { withoutPeriod } from "./sections.js";
+
+/** What a whole CONVERSATION.md says, as an update. It makes the best of an invalid one. */
+export function updateFromDocument(id: string, document: Document): ConversationUpdate {
+  const status = fieldOf(document, "status");
+  const lead = parseLead(firstResumeLine(document));
+  const items = blocksOf(document, "Current state").flatMap((block) => {
+    const item = parseItem(block);
+    return item && isOneOf(ITEM_STATES, item.state) ? { ...item, state: item.state } : [];
+  });
+  const leading = items.find((item) => item.state === status && leadNames(lead?.text ?? "", item));
+  return defined({
+    id,
+    title: titleOf(document),
+    status: isOneOf(STATUSES, status) ? status : lead?.status,
+    lead: leading?.subject ?? lead?.text,
+    waitingFor: lead?.waitingFor,
+    intent: sectionText(document, "Intent"),
+    items,
+    decisions: blocksOf(document, "Decisions"),
+    changes: blocksOf(document, "Changes"),
+    evidence: parseClaims(document, "Evidence").map(toEvidence),
+    questions: blocksOf(document, "Open questions and risks"),
+    artifacts: blocksOf(document, "Artifacts"),
+    fluent: { ...parseFluent(document), notes: sectionText(document, "Fluent") },
+  });
+}
+
+function toEvidence(fields: Map<string, string>): Evidence {
+  const basis = withoutPeriod(fields.get("Basis"));
+  const checked = withoutPeriod(fields.get("Checked"));
+  return defined({
+    claim: fields.get("Claim") ?? "",
+    basis: isOneOf(BASES, basis) ? basis : "reported",
+    source: fields.get("Source") ?? "",
+    checked: isTimestamp(checked) ? checked : undefined,
+    reproduce: fields.get("Reproduce"),
+    result: fields.get("Result") ?? "",
+    limits: fields.get("Limits"),
+  });
+}
