@@ -4,6 +4,7 @@ export type { Change, Comparison, GitState } from "./entry/fields/git.js";
 export type { Entry, EntryInput, ListedKind } from "./entry/schema.js";
 export type { Filters } from "./log/filters.js";
 export { listCheckpoints, showCheckpoint, type Shown } from "./log/read.js";
+export { search, type SearchHit } from "./search/search.js";
 export { amend, type AmendOptions } from "./saving/amend.js";
 export { save, type SaveOptions } from "./saving/save.js";
 export { NegativeAnswer, UsageError, UserError } from "./support/errors.js";

@@ -126,6 +126,13 @@ export class Log {
     });
   }
 
+  /** Drops the rows that cannot match a query, without reading them. */
+  async narrow(rows: Row[], query: Query): Promise<Row[]> {
+    if (!query.keys?.length && !query.anyOf && !query.since && !query.until) return rows;
+    const allowed = new Set(Array.from(await this.shortlist(query), ({ sequence }) => sequence));
+    return rows.filter(({ sequence }) => allowed.has(sequence));
+  }
+
   private keyOf({ origin }: Stored): string {
     return origin?.authorKey ?? this.ownKey;
   }

@@ -1,13 +1,53 @@
-import { UserError } from "../../support/errors.js";
+import { search } from "../../search/search.js";
+import type { Snippet } from "../../search/snippet.js";
+import { NegativeAnswer } from "../../support/errors.js";
 import { defineCommand } from "../command.js";
+import { entryLine } from "../entry-text.js";
+import { FILTER_FLAGS, readFilterFlags } from "../filter-flags.js";
+import { styled, type Piece } from "../output.js";
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
-  flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'search' is not built yet");
+  summary: "find checkpoints by their words",
+  usage: ["<word>... [<filters>]"],
+  description: `Looks through every field and response for all of the words, ignoring case and
+    accents. A word matches inside a longer one too. An argument in quotes is a phrase. The best
+    matches come first: whole words, then titles, then other fields, then responses. Exits 1 when
+    nothing matches.`,
+  flags: FILTER_FLAGS,
+  words: [1, Infinity],
+  examples: [
+    ["search token race", "Both words, anywhere"],
+    ['search "connection pool" --since "2 weeks ago"', "A phrase in recent checkpoints"],
+  ],
+  async run(context, { flags, words }) {
+    const filters = readFilterFlags(flags);
+    const { out } = context;
+    const repo = await context.repo();
+    let found = filters.limit === 0;
+    for await (const hit of search(repo, words, filters)) {
+      if (!found) await context.page();
+      found = true;
+      if (flags.json) out.json(hit);
+      else
+        out.line(
+          ...entryLine(hit),
+          "\n    ",
+          styled("dim", `${hit.match.field}: `),
+          ...highlight(hit.match),
+        );
+      await out.keepPace();
+    }
+    if (found) return;
+    throw new NegativeAnswer(`no checkpoint matches '${words.join(" ")}'`, {
+      hint: "try fewer or shorter words, or fewer filters",
+    });
   },
 });
+
+function highlight({ snippet, highlights }: Snippet): Piece[] {
+  const pieces = highlights.flatMap(([start, end], at) => [
+    snippet.slice(highlights[at - 1]?.[1] ?? 0, start),
+    styled("match", snippet.slice(start, end)),
+  ]);
+  return [...pieces, snippet.slice(highlights.at(-1)?.[1] ?? 0)];
+}

@@ -59,8 +59,8 @@ export class Segment {
   constructor(
     readonly shape: SegmentShape,
     readonly table: Buffer,
-    /** Every row's searchable text, end to end. */
-    public readText: () => Buffer,
+    /** Every row's searchable text, end to end. It may be read into `spare`. */
+    public readText: (spare?: Buffer) => Buffer,
   ) {
     const { rows, postings } = shape;
     const start = postings * 8;
@@ -118,7 +118,7 @@ export class Segment {
     const rows = Array.from({ length: this.shape.rows }, (_, at) => ({
       ...this.row(at),
       keyHashes: [] as number[],
-      text: text.subarray(this.textEnds[at - 1] ?? 0, this.textEnds[at]),
+      text: this.textOf(at, text),
     }));
     for (const posting of this.postings) {
       rows[posting % MAX_ROWS]?.keyHashes.push(Math.floor(posting / MAX_ROWS));
@@ -138,13 +138,21 @@ export class Segment {
     return this.postings.subarray(start, lowerBound(this.postings, (hash + 1) * MAX_ROWS));
   }
 
-  /** The rows whose text holds `word`, each with that text. */
-  *rowsHolding(word: Buffer, text: Buffer): Generator<[at: number, text: Buffer]> {
+  rowsWithKey(hash: number): number[] {
+    return Array.from(this.postingsOf(hash) ?? [], (posting) => posting % MAX_ROWS);
+  }
+
+  /** One row's part of what `readText` gave. */
+  textOf(at: number, text: Buffer): Buffer {
+    return text.subarray(this.textEnds[at - 1] ?? 0, this.textEnds[at]);
+  }
+
+  /** The rows whose part of `text` holds a word. */
+  *rowsHolding(word: Buffer, text: Buffer): Generator<number> {
     for (let found = text.indexOf(word); found >= 0;) {
       const at = lowerBound(this.textEnds, found + 1);
-      const end = this.textEnds[at] ?? text.length;
-      yield [at, text.subarray(this.textEnds[at - 1] ?? 0, end)];
-      found = text.indexOf(word, end);
+      yield at;
+      found = text.indexOf(word, this.textEnds[at] ?? text.length);
     }
   }
 }

@@ -90,13 +90,21 @@ function loadSegment(repo: Repository, file: SegmentFile): Segment {
 /** From now on the segment reads its text from the file instead of holding it. */
 function attach(repo: Repository, segment: Segment, file: SegmentFile): Segment {
   const path = join(folderOf(repo), file.name);
-  segment.readText = () => readChecked(path, tableSize(file), segment.textSize, file.textCheck);
+  segment.readText = (spare) =>
+    readChecked(path, tableSize(file), segment.textSize, file.textCheck, spare);
   files.set(segment, file);
   return segment;
 }
 
-function readChecked(path: string, start: number, size: number, check: number): Buffer {
-  const bytes = Buffer.allocUnsafeSlow(size);
+function readChecked(
+  path: string,
+  start: number,
+  size: number,
+  check: number,
+  spare?: Buffer,
+): Buffer {
+  const bytes =
+    spare && spare.length >= size ? spare.subarray(0, size) : Buffer.allocUnsafeSlow(size);
   try {
     const file = fs.openSync(path, "r");
     try {
