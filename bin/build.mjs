@@ -1,27 +1,35 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { build } from "esbuild";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+// Left alone, isomorphic-git loads web streams, fetch and web crypto, at 40 ms a save. These
+// shadow the globals that it probes and replace its zlib, so that it uses Node's own.
+const NODE_PRIMITIVES = `
+import { createHash as nodeHash } from "node:crypto";
+import { deflateSync as nodeDeflate } from "node:zlib";
+const CompressionStream = undefined;
+const crypto = { subtle: { digest: (_, bytes) => nodeHash("sha1").update(bytes).digest() } };
+const pako = { deflate: (bytes) => nodeDeflate(bytes, { level: 1 }) };
+`;
 
 /** isomorphic-git's ES module build shakes down to one function; its CommonJS build does not. */
 const leanIsomorphicGit = {
   name: "lean-isomorphic-git",
   setup(bundler) {
-    const entry = resolve("node_modules/isomorphic-git/index.js");
+    const folder = resolve("node_modules/isomorphic-git");
+    const entry = join(folder, "index.js");
     bundler.onResolve({ filter: /^isomorphic-git$/ }, () => ({ path: entry }));
-    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, importer }) =>
-      importer === entry ? { path, namespace: "lean", sideEffects: false } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "lean" }, ({ path }) => ({
-      resolveDir: resolve("node_modules/isomorphic-git"),
-      contents:
-        path === "pako"
-          ? `import { deflateSync } from "node:zlib";
-             export default { deflate: (bytes) => deflateSync(bytes, { level: 1 }) };`
-          : `export { default } from ${JSON.stringify(path)};`,
+    bundler.onLoad({ filter: /isomorphic-git.index\.js$/ }, () => ({
+      contents: NODE_PRIMITIVES + readFileSync(entry, "utf8").replace(/^import pako .*/m, ""),
     }));
+    // Its other imports do not declare that they are safe to drop when unused.
+    bundler.onResolve({ filter: /^[a-z0-9-]+$/ }, async ({ path, importer, kind }) => {
+      if (importer !== entry) return undefined;
+      return { ...(await bundler.resolve(path, { kind, resolveDir: folder })), sideEffects: false };
+    });
   },
 };
 
@@ -33,12 +41,7 @@ const shared = {
   legalComments: "none",
   metafile: true,
   plugins: [leanIsomorphicGit],
-  define: {
-    PACKAGE_VERSION: JSON.stringify(version),
-    // Without these isomorphic-git loads web streams, fetch and web crypto, at 40 ms a save.
-    CompressionStream: "undefined",
-    "crypto.subtle": "undefined",
-  },
+  define: { PACKAGE_VERSION: JSON.stringify(version) },
 };
 
 /** The bundle is one function expression, so that the launcher can compile it as it is. */

@@ -29,12 +29,12 @@ function readCache() {
   }
 }
 
-function writeCache() {
+function writeCache(generation) {
   const temporary = `${cacheFile}.${process.pid}`;
   try {
     fs.mkdirSync(path.dirname(cacheFile), { recursive: true });
     const file = fs.openSync(temporary, "w");
-    fs.writeFileSync(file, script.createCachedData());
+    fs.writeFileSync(file, Buffer.concat([script.createCachedData(), Buffer.of(generation)]));
     // V8 trusts the bytes, so a power cut must not leave part of them under the real name.
     fs.fsyncSync(file);
     fs.closeSync(file);
@@ -44,9 +44,12 @@ function writeCache() {
   }
 }
 
-const cachedData = readCache();
-const script = new Script(source, { filename: bundle, cachedData });
-if (!cachedData || script.cachedDataRejected) {
-  process.once("exit", (code) => code === 0 && writeCache());
+const cache = readCache();
+const script = new Script(source, { filename: bundle, cachedData: cache?.subarray(0, -1) });
+// Later runs take other paths, so the cache is written again now and then, ever more seldom. Its
+// last byte counts the times.
+const generation = cache && !script.cachedDataRejected ? cache.at(-1) : 0;
+if (Math.random() * 2 ** generation <= 4) {
+  process.once("exit", (code) => code === 0 && writeCache(generation + 1));
 }
 script.runInThisContext()(require, path.join(__dirname, "git-checkpoint.cjs"));

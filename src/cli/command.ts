@@ -66,7 +66,7 @@ export interface Command<Specs extends Flags = Flags> {
 }
 
 export function defineCommand<const Specs extends Flags>(command: Command<Specs>): Command {
-  return command as unknown as Command;
+  return command;
 }
 
 export const COMMON_FLAGS = {

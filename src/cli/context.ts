@@ -1,7 +1,8 @@
 import { fstatSync } from "node:fs";
 import { resolve } from "node:path";
 import { isatty } from "node:tty";
-import { openRepository, type OpenOptions, type Repository } from "../git/repository.js";
+import { discover, type Discovery } from "../git/discover.js";
+import { toRepository, type OpenOptions, type Repository } from "../git/repository.js";
 import { readLimited } from "../support/files.js";
 import type { Reporter } from "../support/reporter.js";
 import { oneLine } from "../support/text.js";
@@ -21,6 +22,7 @@ export class Context {
   readonly reporter = createReporter(this.err);
   /** From `--color` or `--no-color`. */
   colour: boolean | undefined;
+  private discovery: Promise<Discovery> | undefined;
   private opening: Promise<Repository> | undefined;
   private closePager: (() => Promise<void>) | undefined;
 
@@ -29,14 +31,25 @@ export class Context {
     return isatty(0);
   }
 
+  /** Sets git looking for the repository, so that it works while the command loads. */
+  lookAhead(): void {
+    this.discovery = discover(".", this.env);
+    // A command that needs no repository never hears of a failure.
+    this.discovery.catch(() => undefined);
+  }
+
   /** The repository that the user is in. The first call's options hold for the rest. */
   repo(options: OpenOptions = {}): Promise<Repository> {
-    return (this.opening ??= openRepository({ reporter: this.reporter, ...options }).then(
-      (repo) => {
-        this.out.colour = this.colour ?? wantsColour(repo, this.out.onScreen);
-        return repo;
-      },
-    ));
+    return (this.opening ??= this.open(options));
+  }
+
+  private async open(options: OpenOptions): Promise<Repository> {
+    const { cwd = ".", env = this.env } = options;
+    const early = env === this.env && resolve(cwd) === resolve(".") ? this.discovery : undefined;
+    const found = await (early ?? discover(cwd, env));
+    const repo = toRepository(found, { reporter: this.reporter, ...options });
+    this.out.colour = this.colour ?? wantsColour(repo, this.out.onScreen);
+    return repo;
   }
 
   /** Pages what follows, when it goes to a terminal. */

@@ -33,6 +33,7 @@ async function dispatch(context: Context, argv: readonly string[]): Promise<numb
   }
   if (["help", "-h", "--help"].includes(first)) return showHelp(context, rest[0]);
   const [name, args] = first.startsWith("-") ? ["save", argv] : [first, rest];
+  context.lookAhead();
   const command = await findCommand(name);
   try {
     const parsed = parseArguments(name, command, args);
