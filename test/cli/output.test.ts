@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { LOG_REF } from "../../src/log/refs.js";
+import { entryNumber, plant } from "../support/records.js";
+import { scratchRepo } from "../support/scratch.js";
+
+const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202e]/;
+const HOSTILE = "\u001b]0;owned\u0007 \u009b2J \r\u202e";
+const onLinux = process.platform === "linux";
+
+/** Runs a command line on a terminal, with util-linux's `script`. */
+async function onTerminal(repo, line, env = {}) {
+  const { stdout } = await repo.exec("script", "-qec", line, "/dev/null", {
+    env: { TERM: "xterm", ...env },
+  });
+  return stdout.replaceAll("\r\n", "\n");
+}
+
+test("stored control characters are spelt out, and JSON keeps them as escapes", async () => {
+  const repo = await scratchRepo();
+  const entry = {
+    title: `x${HOSTILE}x`,
+    session: HOSTILE,
+    next: [HOSTILE],
+    author: { name: HOSTILE },
+    response: HOSTILE,
+  };
+  await repo.ok("--input", "-", { input: JSON.stringify(entry) });
+  for (const args of [
+    ["log"],
+    ["show"],
+    ["search", "owned"],
+    ["show", "--json"],
+    ["show", HOSTILE],
+  ]) {
+    const { stdout, stderr } = await repo.run(...args);
+    expect(stdout + stderr).toContain("owned");
+    expect(stdout + stderr).not.toMatch(CONTROL);
+  }
+  expect(await repo.git("log", "--notes=checkpoints", "--all")).not.toMatch(CONTROL);
+  expect(await repo.json("show")).toMatchObject(entry);
+  expect(await repo.ok("show", "--response")).toBe(HOSTILE);
+});
+
+test.runIf(onLinux)("a terminal gets colour, the pager and a safe response", async () => {
+  const repo = await scratchRepo();
+  await repo.checkpoint("Seen", "--response-file", "-", { input: HOSTILE });
+  await repo.git("config", "core.pager", "sed s/^/paged:/");
+  expect(await onTerminal(repo, "git checkpoint log")).toMatch(/^paged:\u001b\[33m[k-z]{16}/);
+  expect(await onTerminal(repo, "git --no-pager checkpoint log", { NO_COLOR: "1" })).toMatch(
+    /^[k-z]{16} /,
+  );
+  expect(
+    await onTerminal(repo, "git checkpoint log --no-color", { GIT_PAGER: "no-such-pager" }),
+  ).toMatch(/^[k-z]{16} /);
+  for (const git of ["git", "git -p", "git --no-pager"]) {
+    expect(await onTerminal(repo, `${git} checkpoint show --response`)).toContain("\\x1b]0;owned");
+  }
+});
+
+test("colour follows the flag, then the settings, then NO_COLOR", async () => {
+  const repo = await scratchRepo();
+  await repo.checkpoint("Seen");
+  const coloured = async (...args) =>
+    (await repo.ok("log", ...args, { env: { NO_COLOR: "1" } })).includes("\u001b[");
+  expect([await coloured(), await coloured("--color")]).toEqual([false, true]);
+  await repo.git("config", "color.ui", "always");
+  expect([await coloured(), await coloured("--no-color"), await coloured("--json")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test.skipIf(process.platform === "win32")(
+  "long output arrives whole, and a closed pipe ends it silently",
+  async () => {
+    const repo = await scratchRepo();
+    await plant(
+      await repo.open(),
+      LOG_REF,
+      Array.from({ length: 900 }, (_, at) => entryNumber(at)),
+    );
+    expect(await repo.lines("log")).toHaveLength(900);
+    const line = "{ git-checkpoint log --json; echo status $? >&2; } | head -c 1";
+    expect(await repo.exec("sh", "-c", line)).toMatchObject({
+      stdout: "{",
+      stderr: "status 141\n",
+    });
+  },
+);
+
+test.runIf(existsSync("/dev/full"))(
+  "output to a full disk reports the system's error",
+  async () => {
+    const repo = await scratchRepo();
+    await repo.checkpoint("Seen");
+    expect(await repo.exec("sh", "-c", "git-checkpoint log >/dev/full")).toMatchObject({
+      status: 128,
+      stderr: expect.stringContaining("no space left on device"),
+    });
+  },
+);
+
+test.skipIf(process.platform === "win32").each([
+  [["sa"], "save savepoint"],
+  [["--fin"], "--finding"],
+  [["log", "--ki"], "--kind"],
+  [["log", "--kind", "s"], "snapshot savepoint"],
+  [["completion", "z"], "zsh"],
+])("bash completes %j", async (words, offered) => {
+  const repo = await scratchRepo({ empty: true });
+  // Git's completion sets these variables and supplies __gitcomp.
+  const script = `${await repo.ok("completion")}
+    __gitcomp() { echo $(compgen -W "$1" -- "$cur"); }
+    words=(git checkpoint "$@"); cword=$(($# + 1)); cur=\${words[cword]}; prev=\${words[cword-1]}
+    _git_checkpoint`;
+  expect((await repo.exec("bash", "-c", script, "bash", ...words)).stdout).toBe(`${offered}\n`);
+});

@@ -1,0 +1,111 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { listCheckpoints, save, search } from "../../src/index.js";
+import { findRows } from "../../src/log/index/lookup.js";
+import { hashKey, newestFirst, Segment } from "../../src/log/index/segment.js";
+import { openLog } from "../../src/log/log.js";
+import { LOG_REF } from "../../src/log/refs.js";
+import { collect } from "../../src/support/lists.js";
+import { entryNumber, plant } from "../support/records.js";
+import { scratchRepo } from "../support/scratch.js";
+
+const INDEX = ".git/checkpoint/index";
+const series = (from, count) => Array.from({ length: count }, (_, at) => entryNumber(from + at));
+
+async function answers(scratch) {
+  const repo = await scratch.open();
+  const ids = async (items) => (await collect(items)).map(({ id }) => id);
+  return { all: await ids(listCheckpoints(repo)), found: await ids(search(repo, ["entry 3"])) };
+}
+
+test("lookups agree with a plain filter and sort", () => {
+  const keys = fc.subarray(["a", "b", "c", "d"]);
+  const rows = fc.array(
+    fc.record({ time: fc.nat(5), ref: fc.constantFrom("x", "y"), keys, segment: fc.nat(2) }),
+  );
+  fc.assert(
+    fc.property(rows, keys, fc.option(keys, { nil: undefined }), (drawn, all, anyOf) => {
+      const full = drawn.map((row, sequence) => {
+        const keyHashes = ["every", ...row.keys].map(hashKey);
+        return { ...row, sequence, created: 0, commit: "ab", text: Buffer.alloc(0), keyHashes };
+      });
+      const segments = [0, 1, 2].map((at) =>
+        Segment.from(full.filter(({ segment }) => segment === at)),
+      );
+      const wanted = full.filter(
+        (row) =>
+          all.every((key) => row.keys.includes(key)) &&
+          (anyOf?.some((key) => row.keys.includes(key)) ?? true),
+      );
+      const found = [...findRows(segments, { keys: ["every", ...all], anyOf })];
+      expect(found.map((row) => row.sequence)).toEqual(
+        wanted.sort(newestFirst).map((row) => row.sequence),
+      );
+    }),
+    { seed: 3, numRuns: 300 },
+  );
+});
+
+test("a missing, cut or corrupt index gives the same answers", async () => {
+  const scratch = await scratchRepo();
+  await plant(await scratch.open(), LOG_REF, series(0, 40));
+  const right = await answers(scratch);
+  expect([right.all.length, right.found.length]).toEqual([40, 11]);
+  const damage = fc.record({
+    file: fc.nat(),
+    at: fc.nat(),
+    how: fc.constantFrom("flip", "cut", "delete"),
+  });
+  await fc.assert(
+    fc.asyncProperty(damage, async ({ file, at, how }) => {
+      const names = readdirSync(scratch.path(INDEX));
+      const path = scratch.path(INDEX, names[file % names.length]);
+      const bytes = readFileSync(path);
+      bytes[at % bytes.length] ^= 0x10;
+      if (how === "delete") rmSync(path);
+      else writeFileSync(path, how === "cut" ? bytes.subarray(0, at % bytes.length) : bytes);
+      expect(await answers(scratch)).toEqual(right);
+    }),
+    { seed: 4, numRuns: 25 },
+  );
+});
+
+test("an index of a log that was rewound or replaced is not believed, nor kept", async () => {
+  const scratch = await scratchRepo();
+  await plant(await scratch.open(), LOG_REF, series(0, 70));
+  await answers(scratch);
+  await scratch.git("update-ref", LOG_REF, `${LOG_REF}~35`);
+  expect((await answers(scratch)).all).toHaveLength(35);
+  await scratch.git("update-ref", "-d", LOG_REF);
+  await plant(await scratch.open(), LOG_REF, series(300, 1));
+  expect((await answers(scratch)).all).toEqual([entryNumber(300).id]);
+  const kept = readdirSync(scratch.path(INDEX)).map((name) => scratch.read(`${INDEX}/${name}`));
+  expect(kept.join()).not.toContain("entry 12");
+});
+
+test("many small additions leave few segments", async () => {
+  const scratch = await scratchRepo();
+  const repo = await scratch.open();
+  for (let round = 0; round < 24; round++) {
+    await plant(repo, LOG_REF, series(round * 13, 13));
+    await openLog(repo, { writing: true });
+  }
+  expect(readdirSync(scratch.path(INDEX)).length).toBeLessThan(7);
+  expect((await answers(scratch)).all).toEqual(
+    series(0, 312)
+      .map(({ id }) => id)
+      .reverse(),
+  );
+});
+
+test("a hook never builds a cold index, and its save still follows the session", async () => {
+  const scratch = await scratchRepo();
+  const latest = entryNumber(300, { session: "long haul", git: { branch: "main" } });
+  await plant(await scratch.open(), LOG_REF, [...series(0, 300), latest]);
+  const hurried = await scratch.open({ hurried: true });
+  expect((await save(hurried)).session).toBe("long haul");
+  expect((await openLog(hurried)).index.complete).toBe(false);
+  expect(scratch.exists(INDEX)).toBe(false);
+  expect((await answers(scratch)).all).toHaveLength(302);
+});
