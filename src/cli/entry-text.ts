@@ -1,4 +1,10 @@
-import { describeChange, describeDistance, describeGit, inferNextStep } from "../entry/describe.js";
+import {
+  describeChange,
+  describeDistance,
+  describeGit,
+  describePosition,
+  inferNextStep,
+} from "../entry/describe.js";
 import type { GitState } from "../entry/fields/git.js";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
@@ -31,10 +37,11 @@ const indent = (text: string, depth: number): string =>
 export function printEntry(out: Output, entry: Entry, response: Buffer | null): void {
   const { author, git, sharedBy } = entry;
   out.line(styled("yellow", `${entry.kind} ${entry.id}`), entry.private ? " (private)" : "");
+  const guessed = entry.imported?.dateInferred;
   const facts = {
     Author: author.email ? `${author.name} <${author.email}>` : author.name,
     Pulled: sharedBy && `from ${sharedBy.remote}, author key ${sharedBy.authorKey}`,
-    Date: localMinute(new Date(createdTime(entry))),
+    Date: localMinute(new Date(createdTime(entry))) + (guessed ? ` (inferred: ${guessed})` : ""),
     Amended: entry.amendedAt && localMinute(new Date(createdTime({ createdAt: entry.amendedAt }))),
     Session: entry.session,
     Project: entry.project,
@@ -43,7 +50,7 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
     Threads: entry.conversations?.map(({ id }) => id).join(", "),
     Agent: [entry.agent?.name, entry.agent?.model].filter(Boolean).join(", "),
     Source: entry.imported?.source,
-    Git: git && describeGit(git),
+    Git: git && (entry.kind === "commit" ? describePosition(git) : describeGit(git)),
     HEAD: git?.subject,
   };
   for (const [label, value] of Object.entries(facts)) {

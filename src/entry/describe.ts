@@ -48,11 +48,15 @@ export function describeGit(git: GitState): string {
   return `${describePosition(git)} — ${parts.filter(Boolean).join(", ")}`;
 }
 
-/** A line of `git status --short`. A name that could be misread is quoted. */
+/** A file's name, quoted if it could be misread. */
+export function describePath(name: string): string {
+  return /["\\\u0000-\u001f]|^ | $| -> /.test(name) ? JSON.stringify(name) : name;
+}
+
+/** A line of `git status --short`. */
 export function describeChange({ status, path, from }: Change): string {
-  const quote = (name: string): string =>
-    /["\\\u0000-\u001f]|^ | $| -> /.test(name) ? JSON.stringify(name) : name;
-  return `${oneLine(status) ? status.replace(/\s/g, " ") : "  "} ${from ? `${quote(from)} -> ` : ""}${quote(path)}`;
+  const letters = status.replace(/\s/g, " ").padEnd(2);
+  return `${letters} ${from ? `${describePath(from)} -> ` : ""}${describePath(path)}`;
 }
 
 /** The title of a save that gave none. */
@@ -78,8 +82,17 @@ export function inferNextStep({ git, questions }: Entry): string {
 
 /** Whether an entry says nothing that git could not: no words of anyone's, and no response. */
 export function isBare(entry: Entry): boolean {
-  const titled = !entry.titleInferred && entry.kind !== "commit";
-  const said = entry.status ?? entry.phase ?? entry.responseInfo ?? entry.conversations?.[0];
-  const closed = entry.retires?.length ?? 0;
-  return !titled && !said && !closed && LISTS.every((name) => entry[name].length === 0);
+  if (!entry.titleInferred && entry.kind !== "commit") return false;
+  const { status, phase, cost, responseInfo, conversations, retires } = entry;
+  const { changed, issues, routing, patterns } = entry;
+  const lists = [
+    ...LISTS.map((name) => entry[name]),
+    conversations,
+    retires,
+    changed,
+    issues,
+    routing,
+    patterns,
+  ];
+  return !status && !phase && !cost && !responseInfo && !lists.some((list) => list?.length);
 }

@@ -45,7 +45,15 @@ export function isUnreadable(read: object): read is Unreadable {
 function asTombstone(raw: Record<string, unknown>, target: string, id = target): Tombstone {
   const dated = typeof raw.createdAt === "string" && parseTimestamp(raw.createdAt);
   const createdAt = dated ? String(raw.createdAt) : "1970-01-01T00:00:00+00:00";
-  return { format: FORMAT, id, kind: "tombstone", createdAt, author: personIn(raw), target };
+  return {
+    format: FORMAT,
+    id,
+    kind: "tombstone",
+    createdAt,
+    author: personIn(raw),
+    target,
+    ...(raw.purge === true && { purge: true }),
+  };
 }
 
 function personIn({ author }: Record<string, unknown>): Entry["author"] {

@@ -84,7 +84,13 @@ export const recordSchemas = {
   commit: entrySchema,
   amendment: amendmentSchema,
   link: v.object({ ...header, kind: v.literal("link"), ...linkFields }),
-  tombstone: v.object({ ...header, kind: v.literal("tombstone"), target: id }),
+  tombstone: v.object({
+    ...header,
+    kind: v.literal("tombstone"),
+    target: id,
+    /** True when the entry must also leave the history. */
+    purge: v.optional(flag),
+  }),
 };
 
 /** `--input`, and each line of a `.jsonl`: an entry as `--json` prints it, every field optional. */

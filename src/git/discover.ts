@@ -89,7 +89,7 @@ export function homeFolder(env: Environment): string {
   return env.HOME || env.USERPROFILE || homedir();
 }
 
-function userStateDir(env: Environment): string {
+export function userStateDir(env: Environment): string {
   return env.XDG_STATE_HOME || env.LOCALAPPDATA || join(homeFolder(env), ".local", "state");
 }
 

@@ -45,7 +45,7 @@ export function formatTree(items: readonly TreeItem[]): Buffer {
 /** A commit's author or committer line, in a form that `git fsck` accepts whatever went in. */
 export function formatSignature({ name, email }: Person, timestamp: string): string {
   const clean = (text: string): string =>
-    text.replace(/[<>\u0000-\u001f\u007f-\u009f]/g, "").trim();
+    text.replace(/[<>\u0000-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, "").trim();
   const seconds = Math.max(0, Math.floor(Date.parse(timestamp) / 1000) || 0);
   const offset = /[+-](0\d|1[0-3]):[0-5]\d$/.exec(timestamp)?.[0].replace(":", "") ?? "+0000";
   return `${clean(name) || "unknown"} <${clean(email)}> ${seconds} ${offset}`;

@@ -10,7 +10,7 @@ import { ObjectReader } from "./object-reader.js";
 import { GitError, runGit } from "./run.js";
 import type { Environment, GitOptions, GitPlace, GitResult } from "./run.js";
 
-export { homeFolder } from "./discover.js";
+export { homeFolder, userStateDir } from "./discover.js";
 
 export interface OpenOptions {
   cwd?: string;

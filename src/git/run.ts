@@ -16,6 +16,8 @@ export interface GitOptions {
   config?: readonly string[];
   /** Stops git after this long without a byte of output. */
   stallMs?: number;
+  /** Stops git once it has printed this many bytes. */
+  mostBytes?: number;
 }
 
 export interface GitResult {
@@ -23,6 +25,7 @@ export interface GitResult {
   status: number | null;
   stdout: Buffer;
   stderr: string;
+  /** True when `stallMs` or `mostBytes` stopped it. */
   stalled: boolean;
 }
 
@@ -72,6 +75,7 @@ export function runGit(
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     let stalled = false;
+    let received = 0;
     const stop = (): void => {
       stalled = true;
       child.kill();
@@ -83,6 +87,7 @@ export function runGit(
     const keepIn = (chunks: Buffer[]) => (chunk: Buffer) => {
       chunks.push(chunk);
       timer?.refresh();
+      if ((received += chunk.length) > (options.mostBytes ?? Infinity)) stop();
     };
     child.stdout.on("data", keepIn(stdout));
     child.stderr.on("data", keepIn(stderr));

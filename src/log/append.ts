@@ -16,7 +16,7 @@ import { refreshNotes, warnOfNotes } from "./notes.js";
 import { LOG_REF, NOTES_REF } from "./refs.js";
 import { toCommitDraft, type NewRecord } from "./stored.js";
 
-type Header = Omit<Tombstone, "kind" | "target">;
+type Header = Omit<Tombstone, "kind" | "target" | "purge">;
 
 /** What every new record starts with: a new id, the time and the user. */
 export function newHeader(repo: Repository): Header {

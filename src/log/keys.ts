@@ -1,10 +1,11 @@
 import { isBare } from "../entry/describe.js";
+import { allPatchIds } from "../entry/fields/link.js";
 import { SHORTEST_PREFIX } from "../entry/limits.js";
 import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 
 /** Raise this when `keysOf` or the searchable text changes, so that old indexes are rebuilt. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */
 export const key = {
@@ -12,6 +13,7 @@ export const key = {
   listed: "listed",
   /** In the private log, as against a pulled ref. */
   local: "local",
+  pulled: "pulled",
   /** Local and not imported. */
   madeHere: "made-here",
   /** An entry that is not private. */
@@ -24,6 +26,14 @@ export const key = {
   hasRescue: "has-rescue",
   /** An entry with a decision, question, lesson, piece of context or retirement. */
   hasItems: "has-items",
+  /** An entry that asks or resolves a question. */
+  hasQuestions: "has-questions",
+  /** An entry with a lesson or a piece of context. */
+  hasLessons: "has-lessons",
+  /** A tombstone whose entry must also leave the history. */
+  purge: "purge",
+  /** An entry that retires an item, by its digest or by the id of the entry that stated it. */
+  retires: (item: string) => `retires:${item}`,
   kind: (kind: string) => `kind:${kind}`,
   id: (id: string) => `id:${id}`,
   idPrefix: (id: string) => `prefix:${id.slice(0, SHORTEST_PREFIX)}`,
@@ -49,19 +59,19 @@ export const key = {
 export const ENUMERATED = /^(author|conversation):/;
 
 /** Keys that an amendment can give to an entry, which queries must then look for there too. */
-export const AMENDABLE = /^(shareable|meaningful|has-next|has-items|conversation:|agent:.)/;
+export const AMENDABLE = /^(shareable|meaningful|has-(?!rescue)|retires:|conversation:|agent:.)/;
 
 export function keysOf(record: LogRecord, local: boolean): string[] {
   const keys = [key.kind(record.kind), key.id(record.id)];
-  if (local) keys.push(key.local);
+  keys.push(local ? key.local : key.pulled);
   if (local && !(isEntry(record) && record.imported)) keys.push(key.madeHere);
   if (isEntry(record)) return [...keys, ...entryKeys(record), ...contentKeys(record)];
   if (record.kind === "link") {
-    const patches = (record.patchIds ?? []).map(key.patch);
+    const patches = allPatchIds(record).map(key.patch);
     return [...keys, key.commit(record.commit), ...record.entries.map(key.target), ...patches];
   }
   keys.push(key.target(record.target));
-  if (record.kind === "tombstone") return keys;
+  if (record.kind === "tombstone") return record.purge ? [...keys, key.purge] : keys;
   const { changes } = record;
   if (changes.private === false) keys.push(key.shareable);
   if (changes.agent?.sessionId) keys.push(key.agentSession(changes.agent.sessionId));
@@ -82,7 +92,7 @@ function entryKeys(entry: Entry): string[] {
     !entry.private && key.shareable,
     !entry.automatic && entry.kind !== "commit" && key.explicit,
     !isBare(entry) && key.meaningful,
-    entry.rescue && key.hasRescue,
+    entry.rescue?.manifest && key.hasRescue,
     entry.imported && key.importedAs(entry.imported.format),
   ].filter((found) => typeof found === "string" && found !== "") as string[];
 }
@@ -91,6 +101,11 @@ function contentKeys(content: Partial<Omit<Entry, "git">>): string[] {
   const keys: string[] = (content.conversations ?? []).map(({ id }) => key.conversation(id));
   const { decisions, questions, lessons, context, retires } = content;
   if (content.next?.length) keys.push(key.hasNext);
+  if (lessons?.length || context?.length) keys.push(key.hasLessons);
+  if (questions?.length || retires?.some(({ kind }) => kind === "question"))
+    keys.push(key.hasQuestions);
+  for (const { entry, digest } of retires ?? [])
+    keys.push(key.retires(digest ?? entry), key.retires(entry));
   if ([decisions, questions, lessons, context, retires].some((list) => list?.length)) {
     keys.push(key.hasItems);
   }

@@ -1,14 +1,15 @@
 import { createdTime } from "../entry/record.js";
 import { isEntry, type Amendment, type Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
-import { collect, groupBy, unique } from "../support/lists.js";
+import { collect, groupBy } from "../support/lists.js";
 import { hasKeys, type KeyFilter } from "./index/lookup.js";
 import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js";
-import { newestFirst, type Row } from "./index/segment.js";
-import { AMENDABLE, key, keysOf } from "./keys.js";
-import { inBatches, Records } from "./records.js";
+import { type Row } from "./index/segment.js";
+import { key, keysOf } from "./keys.js";
+import { Records } from "./records.js";
 import { LOG_REF, RESPONSE_FILE } from "./refs.js";
 import { applyAmendments, outranks, type Stored } from "./replay.js";
+import { shortlist } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 
 export interface Query extends KeyFilter {
@@ -49,7 +50,7 @@ export class Log {
   async *entries(query: Query = {}): AsyncGenerator<Entry> {
     let left = query.limit ?? Infinity;
     if (left === 0) return;
-    for (const rows of inBatches(await this.shortlist(query), query.limit ?? 16)) {
+    for await (const rows of shortlist(this.records, query, query.limit ?? 16)) {
       for (const entry of await this.replay(rows)) {
         if (!matches(entry, query)) continue;
         yield entry;
@@ -120,6 +121,8 @@ export class Log {
         record,
         amendments.map((each) => each.record),
       );
+      // Making a shared entry private withdraws it from teammates.
+      if (corrected.private && this.keyOf(original) !== this.ownKey) return [];
       const entry = origin ? { ...corrected, sharedBy: origin } : corrected;
       this.provenances.set(entry, { original, amendments });
       return [entry];
@@ -129,7 +132,8 @@ export class Log {
   /** Drops the rows that cannot match a query, without reading them. */
   async narrow(rows: Row[], query: Query): Promise<Row[]> {
     if (!query.keys?.length && !query.anyOf && !query.since && !query.until) return rows;
-    const allowed = new Set(Array.from(await this.shortlist(query), ({ sequence }) => sequence));
+    const batches = await collect(shortlist(this.records, query, 256));
+    const allowed = new Set(batches.flat().map(({ sequence }) => sequence));
     return rows.filter(({ sequence }) => allowed.has(sequence));
   }
 
@@ -154,25 +158,6 @@ export class Log {
     const found = (await Promise.all([ofKind("tombstone"), ofKind("amendment")])).flat();
     return groupBy(found, ({ record }) => (record as Amendment).target);
   }
-
-  private async shortlist(query: Query): Promise<Iterable<Row>> {
-    const keys = [key.listed, ...(query.keys ?? [])];
-    const { anyOf, since, until } = query;
-    const amended = await this.rowsAmendedInto(keys, anyOf);
-    const rows = mergeRows(this.records.rows({ keys, anyOf }), amended);
-    return since || until ? between(rows, since?.getTime(), until?.getTime()) : rows;
-  }
-
-  /** Entries that may match only because of a correction. */
-  private async rowsAmendedInto(keys: string[], anyOf: readonly string[] = []): Promise<Row[]> {
-    const amendable = [...keys, ...anyOf].filter((name) => AMENDABLE.test(name));
-    if (amendable.length === 0) return [];
-    const filter = { keys: [key.kind("amendment")], anyOf: amendable };
-    const amendments = (await collect(this.records.find(filter, 256))) as Stored<Amendment>[];
-    const targets = unique(amendments.map(({ record }) => key.id(record.target)));
-    const fixed = keys.filter((name) => !AMENDABLE.test(name));
-    return [...this.records.rows({ keys: fixed, anyOf: targets })];
-  }
 }
 
 /** Opens the logs as they are now. Later appends need a new `Log`. */
@@ -194,22 +179,4 @@ function oncePerId<Kind extends Stored>(records: Kind[]): Kind[] {
   return records.filter(({ record, row }) =>
     records.every((other) => other.record.id !== record.id || !outranks(other.row, row)),
   );
-}
-
-function* mergeRows(rows: Iterable<Row>, extra: Row[]): Generator<Row> {
-  let next = 0;
-  for (const row of rows) {
-    for (let early = extra[next]; early && newestFirst(early, row) <= 0; early = extra[++next]) {
-      if (newestFirst(early, row) < 0) yield early;
-    }
-    yield row;
-  }
-  yield* extra.slice(next);
-}
-
-function* between(rows: Iterable<Row>, since = -Infinity, until = Infinity): Generator<Row> {
-  for (const row of rows) {
-    if (row.time < since) return;
-    if (row.created >= since && row.created <= until) yield row;
-  }
 }

@@ -132,7 +132,7 @@ async function noteMerged(repo: Repository, ids: string[]): Promise<void> {
   }
 }
 
-/** The records of another chain, which may be in another repository, ready to merge unchanged. */
+/** The records of another chain, which may be in another repository, ready to merge, less the forgotten. */
 export async function readIncoming(
   from: Repository,
   ref: string,
@@ -140,6 +140,7 @@ export async function readIncoming(
 ): Promise<Incoming[]> {
   const { commits } = await walkChain(from, { ref, tip }, null);
   const incoming: Incoming[] = [];
+  const forgotten = new Set<string>();
   for (const batch of chunksOf(commits, 256)) {
     const read = await Promise.all(
       batch.map(async (at) => [at, await readRecord(from, at)] as const),
@@ -151,8 +152,9 @@ export async function readIncoming(
       }
       const target =
         !isUnreadable(record) && record.kind === "amendment" ? record.target : undefined;
+      if (!isUnreadable(record) && record.kind === "tombstone") forgotten.add(record.target);
       incoming.push({ id: record.id ?? "", target, draft: () => copyCommit(from, commit) });
     }
   }
-  return incoming;
+  return incoming.filter(({ id, target }) => !forgotten.has(target ?? id));
 }

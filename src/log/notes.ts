@@ -54,7 +54,7 @@ export async function noteAdditions(
   const pairs: [commit: string | null | undefined, entry: Entry | undefined][] = [];
   for (const record of records) {
     if (isEntry(record)) pairs.push([record.git?.head, record]);
-    if (record.kind !== "link") continue;
+    if (record.kind !== "link" || record.entries.length === 0) continue;
     const linked = await log.list({ anyOf: record.entries.map(key.id) });
     const all = [...linked.reverse(), ...record.entries.map((id) => added.get(id))];
     for (const entry of all) pairs.push([record.commit, entry]);
@@ -80,7 +80,9 @@ export async function expectedNotes(log: Log, commits?: string[]): Promise<Map<s
     log.records.find({ keys: [key.kind("link")], anyOf }, 256),
   )) as Stored<Link>[];
   const linkedTo = groupBy(
-    links.flatMap(({ record }) => record.entries.map((id) => ({ id, commit: record.commit }))),
+    links.flatMap(({ record, origin }) =>
+      record.entries.map((id) => ({ id, origin, commit: record.commit })),
+    ),
     ({ id }) => id,
   );
   const wanted = commits && new Set(commits);
@@ -88,7 +90,11 @@ export async function expectedNotes(log: Log, commits?: string[]): Promise<Map<s
   const query = { anyOf: anyOf && [...anyOf, ...[...linkedTo.keys()].map(key.id)] };
   for await (const entry of log.entries(query)) {
     if (!isNoted(entry)) continue;
-    const linked = (linkedTo.get(entry.id) ?? []).map(({ commit }) => commit);
+    // A teammate can link only their own entries.
+    const authorKey = entry.sharedBy?.authorKey ?? log.ownKey;
+    const linked = (linkedTo.get(entry.id) ?? []).flatMap(({ commit, origin }) =>
+      !origin || origin.authorKey === authorKey ? commit : [],
+    );
     for (const commit of unique([entry.git?.head, ...linked])) {
       if (!isFullHash(log.repo, commit) || wanted?.has(commit) === false) continue;
       notes.set(commit, noteLine(entry) + (notes.get(commit) ?? ""));

@@ -5,7 +5,7 @@ import { decodeText, fold } from "../support/text.js";
 // Bookkeeping that would match words which nobody wrote.
 const UNSEARCHED = new Set([
   ...["kind", "createdAt", "listedAt", "amendedAt", "sessionId", "fingerprint", "automatic"],
-  ...["responseInfo", "rescue", "worktree", "format", "sharedBy", "oid"],
+  ...["responseInfo", "rescue", "worktree", "format", "sharedBy", "oid", "dateInferred", "retires"],
 ]);
 
 /** Every piece of text in a value, with the name of the top-level field that holds it. */

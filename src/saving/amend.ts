@@ -1,6 +1,7 @@
 import { withAgentContext } from "../agents/save-context.js";
 import { applyConversations } from "../conversations/apply.js";
 import { describeResponse, parseInput, responseIn } from "../entry/input.js";
+import { createdTime, listedTime } from "../entry/record.js";
 import { contentSchema, type Amendment, type Entry, type EntryInput } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { append, newHeader } from "../log/append.js";
@@ -56,9 +57,11 @@ export async function amend(
           hint: "give a flag such as -m or --next",
         });
       }
-      return [
-        { record: { ...newHeader(repo), kind: "amendment", target: target.id, changes }, response },
-      ];
+      const header = newHeader(repo);
+      // An imported entry may be dated in the future, and its correction must not list behind it.
+      const ahead = listedTime(target) > createdTime(header);
+      if (ahead) header.listedAt = new Date(listedTime(target)).toISOString();
+      return [{ record: { ...header, kind: "amendment", target: target.id, changes }, response }];
     },
     { pulled: true },
   );
