@@ -10,5 +10,6 @@ export default defineConfig({
     hookTimeout: 180_000,
     // The default spares one core, which halves the speed of a two-core machine.
     maxWorkers: "100%",
+    slowTestThreshold: 10_000,
   },
 });

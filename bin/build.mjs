@@ -45,10 +45,11 @@ const shared = {
 };
 
 /** The bundle is one function expression, so that the launcher can compile it as it is. */
-async function buildCommand() {
+async function buildCommand(file, external) {
   const result = await build({
     ...shared,
     entryPoints: ["src/cli/start.ts"],
+    external,
     format: "cjs",
     minify: !process.env.CHECKPOINT_DEBUG_BUILD,
     write: false,
@@ -58,7 +59,7 @@ async function buildCommand() {
   const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const code = result.outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
   const hash = createHash("sha256").update(code).digest("hex").slice(0, 12);
-  writeFileSync("dist/cli.cjs", `(function (require, LAUNCHER_PATH) {${code}})\n//${hash}\n`);
+  writeFileSync(file, `(function (require, LAUNCHER_PATH) {${code}})\n//${hash}\n`);
   return result.metafile;
 }
 
@@ -92,4 +93,10 @@ function writeLicences(metafiles) {
 
 for (const stale of ["dist/cache", "dist/library"]) rmSync(stale, { recursive: true, force: true });
 mkdirSync("dist", { recursive: true });
-writeLicences(await Promise.all([buildCommand(), buildLibrary()]));
+const built = await Promise.all([
+  // The MCP SDK is as large as all the rest, so the other commands get a bundle without it.
+  buildCommand("dist/cli.cjs", ["*/mcp/server.js"]),
+  buildCommand("dist/mcp.cjs", []),
+  buildLibrary(),
+]);
+writeLicences(built);

@@ -6,12 +6,12 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { Script } = require("node:vm");
 
+const [first = "", second = ""] = process.argv.slice(2);
 const dist = path.join(__dirname, "..", "dist");
-const bundle = path.join(dist, "cli.cjs");
+const bundle = path.join(dist, first === "mcp" ? "mcp.cjs" : "cli.cjs");
 const source = fs.readFileSync(bundle, "latin1");
 
 // V8 checks only the length of the source, so the name holds the hash that ends the bundle.
-const [first = "", second = ""] = process.argv.slice(2);
 const hasSubcommand = /^(hook|render)$/.test(first) && /^[a-z-]{1,16}$/.test(second);
 const command = hasSubcommand ? `${first}-${second}` : /^[a-z]{1,16}$/.test(first) ? first : "save";
 const build = source.slice(-13, -1);

@@ -8,7 +8,6 @@ import {
 import type { GitState } from "../entry/fields/git.js";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
-import { textsIn } from "../log/searchable.js";
 import { decodeText, oneLine, truncate } from "../support/text.js";
 import { localMinute } from "../support/time.js";
 import { styled, type Output, type Piece } from "./output.js";
@@ -49,6 +48,9 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
     Status: entry.status,
     Threads: entry.conversations?.map(({ id }) => id).join(", "),
     Agent: [entry.agent?.name, entry.agent?.model].filter(Boolean).join(", "),
+    Tokens: entry.tokens?.total?.toString(),
+    Covers: entry.coverage === "partial" && "only part of the session",
+    Cost: entry.cost,
     Source: entry.imported?.source,
     Git: git && (entry.kind === "commit" ? describePosition(git) : describeGit(git)),
     HEAD: git?.subject,
@@ -65,7 +67,11 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
   if (git) printChanges(out, git);
   printBlock(out, "Original text", entry.imported?.text);
   const fidelity = entry.bestAvailable ? "best available, not guaranteed verbatim" : "verbatim";
-  printBlock(out, `Response (${fidelity})`, response && decodeText(response));
+  printBlock(
+    out,
+    `Response (${fidelity}${entry.responsePrivate ? ", kept private" : ""})`,
+    response && decodeText(response),
+  );
 }
 
 function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
@@ -83,7 +89,13 @@ function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
     ["Questions", entry.questions],
     ["Lessons", entry.lessons],
     ["Context", entry.context],
-    ["Patterns", Array.from(textsIn(entry.patterns), ([, text]) => text)],
+    [
+      "What changed",
+      (entry.changed ?? []).map(({ layer, state }) => (state ? `${layer}: ${state}` : layer)),
+    ],
+    ["Issues", entry.issues ?? []],
+    ["Routing", entry.routing ?? []],
+    ["Patterns", entry.patterns ?? []],
     ["Compared with", comparisons],
     ["Unavailable", Object.entries(entry.git?.unavailable ?? {}).map((pair) => pair.join(": "))],
   ];
