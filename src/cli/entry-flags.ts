@@ -1,3 +1,4 @@
+import { ConversationConflict } from "../conversations/advance.js";
 import { parseInput } from "../entry/input.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
 import type { EntryInput } from "../entry/schema.js";
@@ -102,6 +103,12 @@ export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput
 function readInputFile(context: Context, file: string): EntryInput {
   const label = file === "-" ? "standard input" : `'${file}'`;
   return parseInput(parseJson(decodeText(context.read(file, MAX_INPUT_BYTES)), label), label);
+}
+
+/** A conflict is an answer that a program acts on, so `--json` gets it too. */
+export function reportConflict({ out }: Context, error: unknown, argv: readonly string[]): void {
+  if (!(error instanceof ConversationConflict) || !argv.includes("--json")) return;
+  out.json({ status: error.status, conversation: error.conversation, base: error.base });
 }
 
 /** Renders what `--render` and `checkpoint.render` name. */

@@ -74,6 +74,7 @@ function updateRefs(repo: Repository, reason: string, moves: RefMove[]): Promise
   return repo.tryGit(["update-ref", "--create-reflog", "-m", reason, "--stdin"], {
     // Without the closing word, a git whose input was cut short by a kill would still commit.
     input: `start\n${lines.join("")}commit\n`,
+    sheltered: true,
     // The user's reference-transaction hook is meant for their own refs.
     config: [`core.hooksPath=${devNull}`],
     env: { GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },

@@ -18,6 +18,8 @@ export interface GitOptions {
   stallMs?: number;
   /** Stops git once it has printed this many bytes. */
   mostBytes?: number;
+  /** Keeps a kill of our process group from reaching git, which would leave its lock behind. */
+  sheltered?: boolean;
 }
 
 export interface GitResult {
@@ -50,7 +52,7 @@ const SETTINGS = [
 export function startGit(
   place: GitPlace,
   args: readonly string[],
-  { env, config = [] }: GitOptions = {},
+  { env, config = [], sheltered = false }: GitOptions = {},
 ): ChildProcessWithoutNullStreams {
   // Our own settings must not show up as the user's.
   const settings = args[0] === "config" ? config : [...SETTINGS, ...config];
@@ -58,6 +60,7 @@ export function startGit(
     cwd: place.cwd,
     env: { ...place.env, ...ENVIRONMENT, ...env },
     windowsHide: true,
+    detached: sheltered && process.platform !== "win32",
   });
   // A git that exits early closes its input; its status tells the story.
   child.stdin.on("error", () => undefined);

@@ -5,7 +5,7 @@ import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 
 /** Raise this when `keysOf` or the searchable text changes, so that old indexes are rebuilt. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */
 export const key = {
@@ -30,6 +30,7 @@ export const key = {
   hasQuestions: "has-questions",
   /** An entry with a lesson or a piece of context. */
   hasLessons: "has-lessons",
+  hasRetires: "has-retires",
   /** A tombstone whose entry must also leave the history. */
   purge: "purge",
   /** An entry that retires an item, by its digest or by the id of the entry that stated it. */
@@ -101,6 +102,7 @@ function contentKeys(content: Partial<Omit<Entry, "git">>): string[] {
   const keys: string[] = (content.conversations ?? []).map(({ id }) => key.conversation(id));
   const { decisions, questions, lessons, context, retires } = content;
   if (content.next?.length) keys.push(key.hasNext);
+  if (retires?.length) keys.push(key.hasRetires);
   if (lessons?.length || context?.length) keys.push(key.hasLessons);
   if (questions?.length || retires?.some(({ kind }) => kind === "question"))
     keys.push(key.hasQuestions);

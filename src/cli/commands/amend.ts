@@ -1,7 +1,7 @@
 import { amend } from "../../saving/amend.js";
 import { oneLine } from "../../support/text.js";
 import { defineCommand } from "../command.js";
-import { ENTRY_FLAGS, readEntryFlags, renderRequested } from "../entry-flags.js";
+import { ENTRY_FLAGS, readEntryFlags, renderRequested, reportConflict } from "../entry-flags.js";
 import { styled } from "../output.js";
 
 export default defineCommand({
@@ -13,6 +13,7 @@ export default defineCommand({
   flags: ENTRY_FLAGS,
   words: [1, 1],
   examples: [['amend kxqvmz --next "Load-test it on staging"', "Replace the next steps"]],
+  onError: reportConflict,
   async run(context, { flags, words: [id = ""] }) {
     const [input, options] = readEntryFlags(context, flags);
     const entry = await amend(await context.repo(), id, input, options);

@@ -4,7 +4,7 @@ import { LOG_REF } from "../../log/refs.js";
 import { save } from "../../saving/save.js";
 import { localMinute } from "../../support/time.js";
 import { defineCommand } from "../command.js";
-import { ENTRY_FLAGS, readEntryFlags, renderRequested } from "../entry-flags.js";
+import { ENTRY_FLAGS, readEntryFlags, renderRequested, reportConflict } from "../entry-flags.js";
 import { styled } from "../output.js";
 
 export default defineCommand({
@@ -38,6 +38,7 @@ export default defineCommand({
   settings: [
     ["checkpoint.render", "projections to render after each save or amend; none by default"],
   ],
+  onError: reportConflict,
   async run(context, { flags }) {
     const [input, options] = readEntryFlags(context, flags);
     const repo = await context.repo();

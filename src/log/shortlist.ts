@@ -1,0 +1,69 @@
+import type { Amendment } from "../entry/schema.js";
+import type { KeyFilter } from "./index/lookup.js";
+import { newestFirst, type Row } from "./index/segment.js";
+import { AMENDABLE, key } from "./keys.js";
+import { inBatches, type Records } from "./records.js";
+
+interface Bounds extends KeyFilter {
+  since?: Date;
+  until?: Date;
+}
+
+/** The rows of the entries that may match, in batches, newest first. */
+export async function* shortlist(
+  records: Records,
+  bounds: Bounds,
+  firstSize: number,
+): AsyncGenerator<Row[]> {
+  const keys = [key.listed, ...(bounds.keys ?? [])];
+  const amendedSince = amendedInto(records, keys, bounds.anyOf ?? []);
+  const seen = new Set<number>();
+  const unseen = (rows: Row[]): Row[] =>
+    rows.filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence)).sort(newestFirst);
+  let waiting: Row[] = [];
+  for (const rows of inBatches(
+    between(records.rows({ keys, anyOf: bounds.anyOf }), bounds),
+    firstSize,
+  )) {
+    const oldest = rows.at(-1) as Row;
+    waiting.push(...(await amendedSince(oldest.time)));
+    yield unseen([...rows, ...waiting.filter((row) => newestFirst(row, oldest) <= 0)]);
+    waiting = waiting.filter(({ sequence }) => !seen.has(sequence));
+  }
+  yield* inBatches(
+    unseen([...waiting, ...(await amendedSince(bounds.since?.getTime() ?? -Infinity))]),
+    256,
+  );
+}
+
+/**
+ * Finds entries that may match only because of a correction. A correction never lists behind its
+ * entry, so each call reads just those down to the time that the caller has reached.
+ */
+function amendedInto(
+  records: Records,
+  keys: string[],
+  anyOf: readonly string[],
+): (time: number) => Promise<Row[]> {
+  const amendable = [...keys, ...anyOf].filter((name) => AMENDABLE.test(name));
+  const fixed = keys.filter((name) => !AMENDABLE.test(name));
+  const amendments = records.rows({ keys: [key.kind("amendment")], anyOf: amendable });
+  let next = amendments.next().value;
+  return async (time) => {
+    const due: Row[] = [];
+    for (; next && next.time >= time; next = amendments.next().value) due.push(next);
+    if (due.length === 0) return [];
+    const targets = (await records.load(due)).map(({ record }) =>
+      key.id((record as Amendment).target),
+    );
+    return [...records.rows({ keys: fixed, anyOf: targets })];
+  };
+}
+
+function* between(rows: Iterable<Row>, { since, until }: Bounds): Generator<Row> {
+  const [from, to] = [since?.getTime() ?? -Infinity, until?.getTime() ?? Infinity];
+  for (const row of rows) {
+    if (row.time < from) return;
+    if (row.created >= from && row.created <= to) yield row;
+  }
+}

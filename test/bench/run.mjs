@@ -1,0 +1,119 @@
+// Times the installed command as whole processes. Arguments choose rows: `npm run bench -- save log`.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
+import { COMMANDS } from "./commands.mjs";
+import * as machine from "./machine.mjs";
+
+const { median, printTable, ROOT, run, runMeasured } = machine;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
+const WARM_UP = 3;
+const BARE_NODE = [process.execPath, "-e", "0"];
+const SAVE = ["git", "checkpoint", "-m", "Timed"];
+
+const wanted = (name) =>
+  process.argv.length === 2 || process.argv.slice(2).some((word) => name.includes(word));
+const against = (ratio, limit) =>
+  `${ratio.toFixed(2)} (≤ ${limit})${ratio > limit ? " **misses**" : ""}`;
+const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
+
+/** The median time of each step. Rounds interleave, so that a slow spell hits all alike. */
+function interleave(steps, rounds = ROUNDS) {
+  const times = Array.from({ length: WARM_UP + rounds }, () => steps.map((step) => step()));
+  return steps.map((_, at) => median(times.slice(WARM_UP).map((round) => round[at])));
+}
+
+function timeCommand({ name, limits, setUp, before, command, input, less }, cases) {
+  const once = (each, runner, words = command(each)) => (
+    before?.(each),
+    runner(each.dir, words, input?.(each))
+  );
+  for (const each of cases) setUp?.(each);
+  const [node, small, ...large] = interleave([
+    () => run(ROOT, BARE_NODE).ms,
+    ...cases.map((each) => () => once(each, run).ms - (less ? once(each, run, less).ms : 0)),
+  ]);
+  const mb = Math.max(...cases.map((each) => once(each, runMeasured).mb));
+  const growth = large.map((ms) => against(ms / small, limits[1]));
+  return [
+    `\`${name}\``,
+    `${small.toFixed(0)} / ${node.toFixed(0)}`,
+    against(small / node, limits[0]),
+    ...growth,
+    mb.toFixed(0),
+  ];
+}
+
+function otherFigures(large) {
+  rmSync(join(large.dir, ".git/checkpoint/index"), { recursive: true, force: true });
+  const cold = runMeasured(large.dir, ["git", "checkpoint", "log", "-n", "1"]);
+  const besideStatus = ({ dir }) => {
+    const [save, status] = interleave(
+      [() => run(dir, SAVE).ms, () => run(dir, ["git", "status", "-uall", "-s"]).ms],
+      7,
+    );
+    return `${save.toFixed(0)} ms; \`git status -uall\` takes ${status.toFixed(0)} ms`;
+  };
+  const pack = bigPackCase();
+  const [node, save] = interleave([() => run(ROOT, BARE_NODE).ms, () => run(pack.dir, SAVE).ms]);
+  return [
+    [
+      "Import of 100,000 entries, with index and notes",
+      `${seconds(large.imported.ms)}, ${large.imported.mb?.toFixed(0)} MB`,
+    ],
+    ["Cold index build for 100,000 entries", `${seconds(cold.ms)}, ${cold.mb.toFixed(0)} MB`],
+    ["Bytes for each entry after `git gc`, notes included", large.bytesPerEntry.toFixed(0)],
+    [
+      "`save` beside a 500 MB pack",
+      `${(save / node).toFixed(2)} × \`node -e 0\`, ${runMeasured(pack.dir, SAVE).mb.toFixed(0)} MB`,
+    ],
+    ["`save` among 100,000 tracked files", besideStatus(wideTreeCase())],
+    ["`save` among 50,000 untracked files", besideStatus(untrackedCase())],
+  ];
+}
+
+function peerFigures() {
+  if (!machine.isInstalled("ml")) return [["mulch", "not on PATH"]];
+  const dir = join(ROOT, `mulch-${Date.now()}`);
+  machine.git(ROOT, "init", "--quiet", dir);
+  for (const words of [["init"], ["add", "notes"]]) run(dir, ["ml", ...words]);
+  let serial = 0;
+  const commands = {
+    record: () => ["ml", "record", "notes", "--type", "convention", `Step ${serial++}`],
+    prime: () => ["ml", "prime"],
+    search: () => ["ml", "search", "Step"],
+  };
+  const steps = Object.values(commands).map((command) => () => run(dir, command()).ms);
+  const [node, ...times] = interleave([() => run(ROOT, BARE_NODE).ms, ...steps], 7);
+  return Object.keys(commands).map((name, at) => [
+    `mulch's \`ml ${name}\`, up to 10 records`,
+    `${(times[at] / node).toFixed(1)} × \`node -e 0\``,
+  ]);
+}
+
+try {
+  machine.installPackage();
+  const big = { count: 100_000, authors: 20, commits: 10_000 };
+  const large = logCase("large", big);
+  const team = logCase("team", { ...big, pulled: true });
+  rmSync(join(ROOT, "small.json"), { force: true });
+  const small = logCase("small", { count: 10, authors: 2, commits: 10 });
+  console.log(`${machine.describeMachine()}; medians of ${ROUNDS} interleaved runs\n`);
+  printTable(
+    [
+      "Command",
+      "ms / `node -e 0`",
+      "10 entries, × `node -e 0`",
+      "100,000 in one log, × that",
+      "100,000 in 20 refs, × that",
+      "Peak MB",
+    ],
+    COMMANDS.filter(({ name }) => wanted(name)).map((row) =>
+      timeCommand(row, [small, large, team]),
+    ),
+  );
+  if (wanted("other"))
+    printTable(["Measure", "Result"], [...otherFigures(large), ...peerFigures()]);
+} finally {
+  if (!process.env.BENCH_DIR) rmSync(ROOT, { recursive: true, force: true });
+}
