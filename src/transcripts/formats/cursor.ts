@@ -1,0 +1,86 @@
+import { advance, NEW_THREAD } from "../thread.js";
+import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
+import { objectIn, objectsIn, textBlocks, textIn, todosIn } from "../values.js";
+
+const HIDDEN = "[REDACTED]";
+const [QUERY, QUERY_END] = ["<user_query>", "</user_query>"];
+
+function steps({ role, message }: Json): Step[] {
+  const { content } = objectIn(message);
+  const blocks = textBlocks(content);
+  if (role === "user") {
+    const text = queryIn(blocks.join("\n\n"));
+    return text ? [{ kind: "request", text }] : [];
+  }
+  if (role !== "assistant") return [];
+  const text = blocks.map(withoutHidden).filter(Boolean).join("\n\n");
+  const lists = objectsIn(content).flatMap(({ name, input }): Step[] => {
+    const { todos, merge } = objectIn(input);
+    if ((name !== "TodoWrite" && name !== "todo_write") || !Array.isArray(todos)) return [];
+    return [{ kind: "todos", todos: todosIn(todos, "content"), merge: merge === true }];
+  });
+  return text ? [{ kind: "reply", text }, ...lists] : lists;
+}
+
+function queryIn(text: string): string {
+  const start = text.indexOf(QUERY);
+  if (start < 0) return text.replace(/^\s*<timestamp>[^<]*<\/timestamp>/, "").trim();
+  const end = text.lastIndexOf(QUERY_END);
+  return text.slice(start + QUERY.length, end > start ? end : undefined).trim();
+}
+
+/** Cursor leaves a marker where the model's reasoning was. */
+function withoutHidden(text: string): string {
+  let visible = text;
+  while (visible.trimEnd().endsWith(HIDDEN)) {
+    visible = visible.trimEnd().slice(0, -HIDDEN.length).trimEnd();
+  }
+  return visible;
+}
+
+function reader(): SessionReader {
+  const session: Session = { thread: NEW_THREAD, subagent: false };
+  return {
+    take(record) {
+      session.thread = steps(record).reduce(advance, session.thread);
+      session.model = textIn(record.model) ?? session.model;
+    },
+    finish: () => session,
+  };
+}
+
+export const cursor: TranscriptFormat = {
+  agent: "cursor",
+  recognises: (record) =>
+    record.type === "turn_ended" ||
+    (typeof record.role === "string" && "content" in objectIn(record.message)),
+  steps,
+  reader,
+};
+
+/** Turns the older plain-text transcript into the records of the newer, a line at a time. */
+export class CursorText {
+  private role: string | undefined;
+  private lines: string[] = [];
+  private hidden = false;
+
+  /** The message that this line ends, if it does. */
+  take(line: string): Json | undefined {
+    const speaker = /^(user|assistant):\s*$/.exec(line)?.[1];
+    const isMarker = /^\[(?:Thinking|Tool call|Tool result)\]/.test(line);
+    if (speaker || isMarker) {
+      const ended = this.finish();
+      [this.role, this.hidden] = [speaker ?? this.role, isMarker];
+      return ended;
+    }
+    // What belongs to a marker is indented under it.
+    this.hidden &&= /^(?:\s|$)/.test(line);
+    if (!this.hidden) this.lines.push(line);
+    return undefined;
+  }
+
+  finish(): Json | undefined {
+    const content = this.lines.splice(0).join("\n").trim();
+    return content ? { role: this.role, message: { content } } : undefined;
+  }
+}

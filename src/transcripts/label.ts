@@ -1,0 +1,25 @@
+const LONGEST = 72;
+const SHORTEST_SENTENCE = 24;
+
+/** A searchable line from a request: its opening words, without markup or pasted code. */
+export function labelFrom(request: string): string | undefined {
+  const words = request
+    .slice(0, 4000)
+    .replace(/```[^]*?(?:```|$)/g, " ")
+    .replace(/\[(?:Image|Pasted text) #\d[^\]\n]{0,40}\]/g, " ")
+    .replace(/^[ \t]*(?:#{1,6}|>|[-*•]) /gm, "")
+    .replace(/\*\*|`/g, "")
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/^(?:(?:hi|hello|hey|ok|okay)[,.!] )?(?:(?:can|could|would) you )?(?:please )?/i, "");
+  const sentenceEnd = words.slice(SHORTEST_SENTENCE, LONGEST + 2).search(/[.!?] |[。！？]/);
+  const opening = sentenceEnd < 0 ? words : words.slice(0, SHORTEST_SENTENCE + sentenceEnd);
+  const label = opening.length > LONGEST ? cutBetweenWords(opening) : opening;
+  return label.replace(/[.:,; ]+$/, "") || undefined;
+}
+
+/** Half of a secret would get past redaction, so a run of ASCII is kept whole or not at all. */
+function cutBetweenWords(text: string): string {
+  const kept = text.slice(0, LONGEST).replace(/[!-~]+$|[^!-~]$/u, "");
+  return kept.trim() && `${kept.replace(/[.:,; ]+$/, "")}…`;
+}

@@ -1,0 +1,139 @@
+import { statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { cannot, UserError } from "../support/errors.js";
+import { defined } from "../support/json.js";
+import type { Reporter } from "../support/reporter.js";
+import { formatBytes, plural } from "../support/text.js";
+import { readChunks, readRange, type Chunks } from "./bytes.js";
+import { formatOf } from "./formats/index.js";
+import { layoutOf, readRecords, type Layout } from "./records.js";
+import { NEW_THREAD, openTodos } from "./thread.js";
+import type { Session, SessionReader, Transcript, TranscriptFormat } from "./types.js";
+
+const MIB = 2 ** 20;
+/** A longer record is a tool's output or an image, and decoding it would take too much memory. */
+export const MAX_RECORD_BYTES = 16 * MIB;
+const QUICK_WHOLE_BYTES = 8 * MIB;
+const QUICK_HEAD_BYTES = MIB;
+/** The longer is tried only when the shorter holds no response. */
+const QUICK_TAIL_BYTES = [2 * MIB, 16 * MIB];
+/** A file that shows no known record among this many is not a transcript. */
+const MOST_UNKNOWN_RECORDS = 1000;
+
+export interface TranscriptOptions {
+  /** For hooks: of a file over 8 MiB, read only the start and the end. */
+  quick?: boolean;
+  reporter?: Reporter;
+}
+
+interface Reading {
+  format: TranscriptFormat;
+  session: Session;
+}
+
+/** Reads the transcript of any of the four agents, in memory that does not grow with the file. */
+export async function readTranscript(
+  path: string,
+  { quick = false, reporter }: TranscriptOptions = {},
+): Promise<Transcript> {
+  const ends = quick ? await readEnds(path) : undefined;
+  if (ends) return summarise(path, ends, true);
+  let oversized = 0;
+  const reading = await readSession(readChunks(path), { onOversized: () => oversized++ });
+  if (!reading) {
+    throw new UserError(`'${path}' is not a transcript of Claude Code, Codex, Gemini CLI or Cursor`, {
+      hint: "name the session's own file, or keep any text with --response-file",
+    });
+  }
+  if (oversized > 0) {
+    const limit = formatBytes(MAX_RECORD_BYTES);
+    reporter?.warn(`passed over ${plural(oversized, "record")} larger than ${limit} in '${path}'`);
+  }
+  return summarise(path, reading, false);
+}
+
+interface SessionOptions {
+  format?: TranscriptFormat;
+  layout?: Layout;
+  onOversized?: () => void;
+}
+
+export async function readSession(
+  chunks: Chunks,
+  { format, ...options }: SessionOptions = {},
+): Promise<Reading | undefined> {
+  let reader: SessionReader | undefined = format?.reader();
+  let unknown = 0;
+  for await (const batch of readRecords(chunks, { ...options, limit: MAX_RECORD_BYTES })) {
+    for (const { record } of batch) {
+      reader ??= (format = formatOf(record))?.reader();
+      if (reader) reader.take(record);
+      else if (++unknown > MOST_UNKNOWN_RECORDS) return undefined;
+    }
+  }
+  return format && reader && { format, session: reader.finish() };
+}
+
+/** Undefined when the file is small, or cannot be read from the middle. */
+async function readEnds(path: string): Promise<Reading | undefined> {
+  try {
+    const { size } = statSync(path);
+    if (size <= QUICK_WHOLE_BYTES) return undefined;
+    const start = readRange(path, 0, QUICK_HEAD_BYTES);
+    const layout = layoutOf(start);
+    const head = await readSession([start]);
+    let tail: Session | undefined;
+    let format = head?.format;
+    for (const length of QUICK_TAIL_BYTES) {
+      const end = fromRecord(readRange(path, Math.max(0, size - length), length), layout);
+      ({ format, session: tail } = (await readSession(end, { format, layout })) ?? {});
+      if (tail?.thread.response !== undefined) break;
+    }
+    return format && tail && { format, session: joinEnds(head?.session ?? tail, tail) };
+  } catch (error) {
+    throw cannot(`read '${path}'`, error);
+  }
+}
+
+/** Drops the record that the cut went through. Gemini CLI indents each message by four spaces. */
+function fromRecord(bytes: Buffer, layout: Layout): Buffer[] {
+  const start = bytes.indexOf(layout === "document" ? "\n    {" : "\n");
+  if (start < 0) return [];
+  return [Buffer.from(layout === "document" ? "[" : ""), bytes.subarray(start)];
+}
+
+/** What was current at the start of a long session is stale, so only its identity is kept. */
+function joinEnds(head: Session, tail: Session): Session {
+  const { label, weakLabel } = head.thread;
+  const compacted = head.thread.compacted || tail.thread.compacted;
+  return {
+    thread: { ...tail.thread, label: label ?? tail.thread.label, weakLabel, compacted },
+    sessionId: head.cumulative === undefined ? (tail.sessionId ?? head.sessionId) : head.sessionId,
+    cwd: head.cwd ?? tail.cwd,
+    model: tail.model ?? head.model,
+    tokens: head.cumulative ? tail.tokens : undefined,
+    subagent: head.subagent,
+  };
+}
+
+function summarise(path: string, { format, session }: Reading, abridged: boolean): Transcript {
+  const { agent } = format;
+  // Cursor's records do not say whose they are, but its file names do.
+  const isNamed = agent === "cursor" && path.includes("agent-transcripts");
+  const subagent = session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
+  const thread = subagent ? NEW_THREAD : session.thread;
+  return defined<Transcript>({
+    agent,
+    sessionId: isNamed ? basename(path).replace(/\.\w+$/, "") : session.sessionId,
+    cwd: session.cwd,
+    model: session.model,
+    response: thread.response ?? thread.summary ?? thread.narration,
+    bestAvailable: thread.response === undefined && thread.summary !== undefined,
+    label: thread.label ?? thread.weakLabel,
+    todos: openTodos(thread),
+    tokens: session.tokens,
+    coverage: thread.compacted ? "partial" : abridged ? undefined : "full-visible-context",
+    subagent,
+    abridged,
+  });
+}

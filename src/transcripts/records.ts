@@ -1,0 +1,71 @@
+import { isUtf8 } from "node:buffer";
+import { isObject, tryParseJson } from "../support/json.js";
+import { decodeText } from "../support/text.js";
+import { peek, type Chunks } from "./bytes.js";
+import { CursorText } from "./formats/cursor.js";
+import { DocumentSplitter, lineSplitter } from "./split.js";
+import type { Json } from "./types.js";
+
+export type Layout = "lines" | "document" | "cursor-text";
+
+export function layoutOf(head: Buffer): Layout {
+  const text = head.toString("latin1", 0, 4096).trimStart();
+  if (/^user:[ \t\r]*\n/.test(text)) return "cursor-text";
+  const isDocument = /^(?:\[\s*[{\]]|\{[ \t\r]*\n|\{[^{[\n]*"(?:messages|conversations)"\s*:\s*\[)/;
+  return isDocument.test(text) ? "document" : "lines";
+}
+
+export interface RecordOptions {
+  /** The most bytes in one record. */
+  limit: number;
+  layout?: Layout;
+  /** Spares the cost of decoding the records that it refuses. */
+  wanted?: (bytes: Buffer) => boolean;
+  onOversized?: () => void;
+  /** Called when a document stops in the middle of a record. */
+  onCutShort?: () => void;
+}
+
+export interface Numbered {
+  record: Json;
+  /** Undefined inside a JSON document. */
+  line?: number;
+}
+
+/**
+ * The JSON objects of a file, a chunk's worth at a time. Anything else is passed over, as a
+ * half-written last line must be.
+ */
+export async function* readRecords(
+  source: Chunks,
+  options: RecordOptions,
+): AsyncGenerator<Iterable<Numbered>> {
+  const [head, chunks] = await peek(source);
+  const { limit, layout = layoutOf(head), wanted, onOversized, onCutShort } = options;
+  const splitter = layout === "document" ? new DocumentSplitter(limit) : lineSplitter(limit);
+  const plain = layout === "cursor-text" ? new CursorText() : undefined;
+  let line = 0;
+  function* decode(pieces: Iterable<Buffer | null>): Generator<Numbered> {
+    for (const bytes of pieces) {
+      line++;
+      if (!bytes) onOversized?.();
+      if (!bytes || (!plain && (bytes.length < 2 || wanted?.(bytes) === false))) continue;
+      const text = isUtf8(bytes) ? bytes.toString() : decodeText(bytes);
+      const record = plain ? plain.take(text.replace(/\r$/, "")) : parseObject(text);
+      if (record) yield { record, line: layout === "lines" ? line : undefined };
+    }
+  }
+  for await (const chunk of chunks) yield decode(splitter.take(chunk));
+  const rest = [...splitter.finish()];
+  if (layout === "document" && rest[0]?.length !== 0) onCutShort?.();
+  yield decode(rest);
+  const last = plain?.finish();
+  if (last) yield [{ record: last }];
+}
+
+function parseObject(text: string): Json | undefined {
+  // A failed parse is slow, and a file of prose would fail on every line.
+  const trimmed = text.trim();
+  const value = trimmed.startsWith("{") && trimmed.endsWith("}") ? tryParseJson(trimmed) : null;
+  return isObject(value) ? value : undefined;
+}

@@ -1,0 +1,75 @@
+import { labelFrom } from "./label.js";
+import { isSubstantive, substanceOf } from "./substance.js";
+import type { Step, Thread, Todo } from "./types.js";
+
+export const NEW_THREAD: Thread = { compacted: false, todos: [] };
+
+const MOST_TODOS = 200;
+const LONGEST_ASIDE = 240;
+const LONGEST_JOINED_REPLY = 2 ** 20;
+const CLOSED = /^(completed?|done|deleted|cancell?ed)$/i;
+
+export function advance(thread: Thread, step: Step): Thread {
+  switch (step.kind) {
+    case "request":
+      return withRequest(thread, step.text);
+    case "reply":
+      return withReply(thread, step);
+    case "compaction":
+      return { ...thread, compacted: true, summary: step.summary ?? thread.summary };
+    case "todos": {
+      const todos = step.todos.slice(0, MOST_TODOS);
+      return { ...thread, todos: step.merge ? todos.reduce(withTask, thread.todos) : todos };
+    }
+    case "task":
+      return { ...thread, todos: withTask(thread.todos, step) };
+  }
+}
+
+/** Roughly how much memory the threads that follow some steps hold on to, in characters. */
+export function weightOf(steps: readonly Step[]): number {
+  return steps.reduce((sum, step) => {
+    if (step.kind === "compaction") return sum + (step.summary?.length ?? 0);
+    if (step.kind !== "todos") return sum + 100 + (step.text?.length ?? 0);
+    return step.todos.reduce((all, { text }) => all + 50 + text.length, sum);
+  }, 0);
+}
+
+export function openTodos({ todos }: Thread): string[] {
+  const open = todos.filter(({ text, status }) => text !== "" && !CLOSED.test(status));
+  const waiting = ({ status }: Todo): number => Number(status !== "in_progress");
+  return open.sort((a, b) => waiting(a) - waiting(b)).map(({ text }) => text);
+}
+
+function withRequest(thread: Thread, text: string): Thread {
+  if (thread.label !== undefined) return thread;
+  const label = labelFrom(text);
+  if (label === undefined) return thread;
+  if (substanceOf(text) !== "none") return { ...thread, label };
+  return { ...thread, weakLabel: thread.weakLabel ?? label };
+}
+
+function withReply(thread: Thread, { text: part, message, aside }: Step & { kind: "reply" }): Thread {
+  const continues = message !== undefined && thread.latest?.message === message;
+  const text = continues ? joinParts(thread.latest?.text ?? "", part) : part;
+  const next = { ...thread, latest: { message, text } };
+  if (isSubstantive(text) && !(aside && text.length <= LONGEST_ASIDE)) {
+    return { ...next, response: text };
+  }
+  return substanceOf(text) === "none" ? next : { ...next, narration: text };
+}
+
+/** A message's lines are its blocks in turn, or ever longer copies of the same block. */
+function joinParts(earlier: string, part: string): string {
+  const isCopy = part.length >= earlier.length && part.startsWith(earlier);
+  return isCopy || earlier.length > LONGEST_JOINED_REPLY ? part : `${earlier}\n\n${part}`;
+}
+
+function withTask(todos: readonly Todo[], { id, text, status }: Partial<Todo>): readonly Todo[] {
+  const at = id === undefined ? -1 : todos.findIndex((todo) => todo.id === id);
+  const known = todos[at];
+  const task = { id, text: text || known?.text || "", status: status ?? known?.status ?? "pending" };
+  if (known) return todos.with(at, task);
+  const room = todos.length < MOST_TODOS ? todos : todos.filter((old) => !CLOSED.test(old.status));
+  return room.length < MOST_TODOS ? [...room, task] : room;
+}
