@@ -71,7 +71,9 @@ function decompressed(path: string, head: Buffer, chunks: AsyncIterable<Buffer>)
     throw new UserError(`'${path}' is a zip archive`, { hint: "unzip it and name the folder" });
   }
   if (magic !== "28b52ffd" && !magic.startsWith("1f8b")) return chunks;
-  const { createZstdDecompress } = zlib as { createZstdDecompress?: (options: object) => Transform };
+  const { createZstdDecompress } = zlib as {
+    createZstdDecompress?: (options: object) => Transform;
+  };
   const create = magic.startsWith("1f8b") ? zlib.createGunzip : createZstdDecompress;
   if (!create) {
     throw new UserError(`'${path}' is compressed with zstd, which this Node cannot read`, {

@@ -67,7 +67,8 @@ export async function* chatMessages(
         `passed over a record larger than ${formatBytes(MAX_CONVERSATION_BYTES)} in '${path}'`,
       ),
     onCutShort: () =>
-      isExport && reporter?.warn(`'${path}' ends in the middle of a conversation`, "export it again"),
+      isExport &&
+      reporter?.warn(`'${path}' ends in the middle of a conversation`, "export it again"),
   });
   let format: TranscriptFormat | undefined;
   let latest: ChatMessage | undefined;

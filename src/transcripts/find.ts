@@ -147,4 +147,5 @@ const within = (folder: string): string[] =>
   orElse([], () => fs.readdirSync(folder).map((name) => join(folder, name)));
 const modified = (path: string): number => orElse(0, () => fs.statSync(path).mtimeMs);
 const textOf = (path: string): string => orElse("", () => fs.readFileSync(path, "utf8"));
-const realPath = (path: string): string => orElse(resolve(path), () => fs.realpathSync.native(path));
+const realPath = (path: string): string =>
+  orElse(resolve(path), () => fs.realpathSync.native(path));

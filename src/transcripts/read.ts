@@ -41,9 +41,12 @@ export async function readTranscript(
   let oversized = 0;
   const reading = await readSession(readChunks(path), { onOversized: () => oversized++ });
   if (!reading) {
-    throw new UserError(`'${path}' is not a transcript of Claude Code, Codex, Gemini CLI or Cursor`, {
-      hint: "name the session's own file, or keep any text with --response-file",
-    });
+    throw new UserError(
+      `'${path}' is not a transcript of Claude Code, Codex, Gemini CLI or Cursor`,
+      {
+        hint: "name the session's own file, or keep any text with --response-file",
+      },
+    );
   }
   if (oversized > 0) {
     const limit = formatBytes(MAX_RECORD_BYTES);
@@ -120,7 +123,8 @@ function summarise(path: string, { format, session }: Reading, abridged: boolean
   const { agent } = format;
   // Cursor's records do not say whose they are, but its file names do.
   const isNamed = agent === "cursor" && path.includes("agent-transcripts");
-  const subagent = session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
+  const subagent =
+    session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
   const thread = subagent ? NEW_THREAD : session.thread;
   return defined<Transcript>({
     agent,

@@ -49,7 +49,10 @@ function withRequest(thread: Thread, text: string): Thread {
   return { ...thread, weakLabel: thread.weakLabel ?? label };
 }
 
-function withReply(thread: Thread, { text: part, message, aside }: Step & { kind: "reply" }): Thread {
+function withReply(
+  thread: Thread,
+  { text: part, message, aside }: Step & { kind: "reply" },
+): Thread {
   const continues = message !== undefined && thread.latest?.message === message;
   const text = continues ? joinParts(thread.latest?.text ?? "", part) : part;
   const next = { ...thread, latest: { message, text } };
@@ -68,7 +71,11 @@ function joinParts(earlier: string, part: string): string {
 function withTask(todos: readonly Todo[], { id, text, status }: Partial<Todo>): readonly Todo[] {
   const at = id === undefined ? -1 : todos.findIndex((todo) => todo.id === id);
   const known = todos[at];
-  const task = { id, text: text || known?.text || "", status: status ?? known?.status ?? "pending" };
+  const task = {
+    id,
+    text: text || known?.text || "",
+    status: status ?? known?.status ?? "pending",
+  };
   if (known) return todos.with(at, task);
   const room = todos.length < MOST_TODOS ? todos : todos.filter((old) => !CLOSED.test(old.status));
   return room.length < MOST_TODOS ? [...room, task] : room;

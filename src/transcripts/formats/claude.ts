@@ -23,7 +23,8 @@ function isSynthetic(record: Json): boolean {
 
 function userSteps(record: Json, { content }: Json): Step[] {
   const blocks = textBlocks(content);
-  if (record.isCompactSummary) return [{ kind: "compaction", summary: textIn(blocks.join("\n\n")) }];
+  if (record.isCompactSummary)
+    return [{ kind: "compaction", summary: textIn(blocks.join("\n\n")) }];
   if (objectsIn(content).some(({ type }) => type === "tool_result")) {
     // A new task has no id until its result.
     const task = objectIn(objectIn(record.toolUseResult).task);

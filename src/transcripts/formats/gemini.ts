@@ -4,7 +4,8 @@ import { NEW_THREAD } from "../thread.js";
 import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
 import { countIn, idIn, objectIn, objectsIn, textIn, todosIn } from "../values.js";
 
-const NOT_TYPED = /^\s*(?:<(?:session_context|hook_context)>|\/[\w:-]+\s*$|This is the Gemini CLI\.)/;
+const NOT_TYPED =
+  /^\s*(?:<(?:session_context|hook_context)>|\/[\w:-]+\s*$|This is the Gemini CLI\.)/;
 const AFTER_REQUEST = "--- Content from referenced files ---";
 
 function partsOf(content: unknown): string[] {
