@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { derivedId } from "../entry/id.js";
 import { completeEntry, createdTime } from "../entry/record.js";
-import type { Entry } from "../entry/schema.js";
+import type { Entry, EntryInput } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 import { defined } from "../support/json.js";
 import { parseTimestamp } from "../support/time.js";
@@ -13,20 +13,15 @@ export function savepointId(savepoint: Savepoint, { email }: Person): string {
   return derivedId("savepoint", email.trim().toLowerCase(), identityOf(savepoint));
 }
 
+/** A tag as an entry's fields. */
+export function contentOf({ content, project, ...savepoint }: Savepoint): EntryInput {
+  const title = content || (savepoint.context ?? "A savepoint with no content");
+  return defined({ title, titleInferred: content === "" || undefined, project, savepoint });
+}
+
 export function entryOf(savepoint: Savepoint, createdAt: string, author: Person): Entry {
-  const { content, project, ...fields } = savepoint;
-  return completeEntry(
-    defined({
-      id: savepointId(savepoint, author),
-      kind: "savepoint" as const,
-      createdAt,
-      author,
-      title: content || (fields.context ?? "A savepoint with no content"),
-      titleInferred: content === "" || undefined,
-      project,
-      savepoint: fields,
-    }),
-  );
+  const id = savepointId(savepoint, author);
+  return completeEntry({ ...contentOf(savepoint), id, kind: "savepoint", createdAt, author });
 }
 
 /** The entry that importing a found tag makes. */

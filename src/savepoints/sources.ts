@@ -62,7 +62,7 @@ async function* savepointsInFile(
   const stat = path === "-" ? fs.fstatSync(0) : statOf(path);
   const [head, chunks] = await peek(readChunks(path));
   const nameDate = instantOf(DATED_NAME.exec(basename(path))?.[1]);
-  const found = (tag: Omit<FoundSavepoint, "time">, said?: Date): FoundSavepoint => {
+  const found = (tag: Omit<FoundSavepoint, "time">, said?: number): FoundSavepoint => {
     const { savepoint, text, source, before, after } = tag;
     const own = instantOf(savepoint.timestamp);
     if (!own && savepoint.timestamp !== undefined) {
@@ -71,7 +71,7 @@ async function* savepointsInFile(
         "write it as 2026-06-09T22:47:00Z",
       );
     }
-    const time = own ?? said ?? nameDate ?? stat.mtime;
+    const time = own ?? new Date(said ?? nameDate ?? stat.mtime);
     return detached({ savepoint, text, time, source: defined(source), before, after });
   };
   const kind = await chatKindOf(head);

@@ -1,10 +1,11 @@
 import type { Reporter } from "../support/reporter.js";
 import { formatBytes } from "../support/text.js";
 import { peek, readChunks, type Chunks } from "./bytes.js";
-import { isExportedChat, readExportedChat, timeIn, type Said } from "./formats/exports.js";
+import { isExportedChat, readExportedChat, type Said } from "./formats/exports.js";
 import { formatOf } from "./formats/index.js";
 import { layoutOf, readRecords } from "./records.js";
 import type { TranscriptFormat } from "./types.js";
+import { timeIn } from "./values.js";
 
 const MAX_CONVERSATION_BYTES = 128 * 2 ** 20;
 const EXPORT_KEY = /[{,]\s*"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[)/;

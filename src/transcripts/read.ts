@@ -126,12 +126,14 @@ function summarise(path: string, { format, session }: Reading, abridged: boolean
   const subagent =
     session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
   const thread = subagent ? NEW_THREAD : session.thread;
+  const reply = thread.response ?? (thread.summary === undefined ? thread.narration : undefined);
   return defined<Transcript>({
     agent,
     sessionId: isNamed ? basename(path).replace(/\.\w+$/, "") : session.sessionId,
     cwd: session.cwd,
     model: session.model,
-    response: thread.response ?? thread.summary ?? thread.narration,
+    response: reply?.text ?? thread.summary,
+    respondedAt: reply?.time,
     bestAvailable: thread.response === undefined && thread.summary !== undefined,
     label: thread.label ?? thread.weakLabel,
     todos: openTodos(thread),

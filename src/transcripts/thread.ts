@@ -51,15 +51,15 @@ function withRequest(thread: Thread, text: string): Thread {
 
 function withReply(
   thread: Thread,
-  { text: part, message, aside }: Step & { kind: "reply" },
+  { text: part, message, time, aside }: Step & { kind: "reply" },
 ): Thread {
   const continues = message !== undefined && thread.latest?.message === message;
   const text = continues ? joinParts(thread.latest?.text ?? "", part) : part;
-  const next = { ...thread, latest: { message, text } };
+  const next = { ...thread, latest: { text, message, time } };
   if (isSubstantive(text) && !(aside && text.length <= LONGEST_ASIDE)) {
-    return { ...next, response: text };
+    return { ...next, response: next.latest };
   }
-  return substanceOf(text) === "none" ? next : { ...next, narration: text };
+  return substanceOf(text) === "none" ? next : { ...next, narration: next.latest };
 }
 
 /** A message's lines are its blocks in turn, or ever longer copies of the same block. */

@@ -12,6 +12,8 @@ export interface Transcript {
   model?: string;
   /** The last substantive response of the main thread, verbatim. */
   response?: string;
+  /** When it was written, in milliseconds, where the format says. */
+  respondedAt?: number;
   /** True when the response is a compaction's summary, because nothing else survives. */
   bestAvailable: boolean;
   /** From the first real request. */
@@ -36,11 +38,18 @@ export interface Todo {
   status: string;
 }
 
+export interface Reply {
+  text: string;
+  /** Replies with the same one are parts of one message. */
+  message?: string;
+  time?: number;
+}
+
 /** What a record means, whichever agent wrote it. */
 export type Step =
   | { kind: "request"; text: string }
-  /** Replies with the same `message` are parts of one. `aside` marks a remark between tool calls. */
-  | { kind: "reply"; text: string; message?: string; aside?: boolean }
+  /** `aside` marks a remark between tool calls. */
+  | ({ kind: "reply"; aside?: boolean } & Reply)
   | { kind: "compaction"; summary?: string }
   | { kind: "todos"; todos: Todo[]; merge?: boolean }
   | { kind: "task"; id: string; text?: string; status?: string };
@@ -50,11 +59,11 @@ export interface Thread {
   label?: string;
   /** The label of a first request such as "hi", for want of a better one. */
   weakLabel?: string;
-  response?: string;
+  response?: Reply;
   /** The newest reply that only announces work. */
-  narration?: string;
+  narration?: Reply;
   /** The newest reply, whatever it says, for its next part to join. */
-  latest?: { message?: string; text: string };
+  latest?: Reply;
   summary?: string;
   compacted: boolean;
   todos: readonly Todo[];

@@ -19,6 +19,12 @@ export const idIn = (value: unknown): string | undefined =>
 export const countIn = (value: unknown): number =>
   typeof value === "number" && value > 0 && value < 2 ** 40 ? Math.floor(value) : 0;
 
+/** An ISO 8601 time or seconds since the epoch, as milliseconds. */
+export function timeIn(value: unknown): number | undefined {
+  const time = typeof value === "number" ? value * 1000 : Date.parse(textIn(value) ?? "");
+  return time > 0 && time < Date.UTC(9999) ? time : undefined;
+}
+
 /** The text of content that is a string, or a list of blocks of which `types` are visible. */
 export function textBlocks(content: unknown, types: readonly unknown[] = ["text"]): string[] {
   if (!Array.isArray(content)) return textIn(content) ? [content as string] : [];

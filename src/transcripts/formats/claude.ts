@@ -1,7 +1,8 @@
 import { Recent, UsageByMessage } from "../recent.js";
 import { advance, NEW_THREAD, weightOf } from "../thread.js";
 import type { Json, Session, SessionReader, Step, Thread, TranscriptFormat } from "../types.js";
-import { countIn, idIn, objectIn, objectsIn, textBlocks, textIn, todosIn } from "../values.js";
+import { countIn, idIn, objectIn, objectsIn, textBlocks, textIn } from "../values.js";
+import { timeIn, todosIn } from "../values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:command-|local-command-|bash-|task-notification|ide_|system-reminder|user-prompt-submit-hook)|\[Request interrupted by user|Stop hook feedback:)/;
@@ -12,7 +13,8 @@ function steps(record: Json): Step[] {
   if (record.type === "user") return userSteps(record, message);
   if (record.type !== "assistant" || isSynthetic(record)) return [];
   const text = textBlocks(message.content).join("\n\n");
-  const reply: Step[] = text ? [{ kind: "reply", text, message: idIn(message.id) }] : [];
+  const time = timeIn(record.timestamp);
+  const reply: Step[] = text ? [{ kind: "reply", text, message: idIn(message.id), time }] : [];
   return [...reply, ...objectsIn(message.content).flatMap(toolSteps)];
 }
 

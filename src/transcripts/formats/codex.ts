@@ -3,7 +3,7 @@ import { History } from "../history.js";
 import { NEW_THREAD } from "../thread.js";
 import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
 import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../values.js";
-import { textIn, todosIn, toTokens, totalOf, type Usage } from "../values.js";
+import { textIn, timeIn, todosIn, toTokens, totalOf, type Usage } from "../values.js";
 
 const NOT_TYPED =
   /^\s*(?:# AGENTS\.md|<\/?(?:environment_context|turn_aborted|subagent_notification|user_instructions|user_shell_command|user_action|skill|hook_prompt|image)\b)/;
@@ -30,7 +30,8 @@ function steps(record: Json): Step[] {
   if (item.type !== "message") return [];
   const blocks = textBlocks(item.content, ["input_text", "output_text", "text"]);
   if (item.role === "assistant" && blocks.length > 0) {
-    return [{ kind: "reply", text: blocks.join(""), aside: item.phase === "commentary" }];
+    const aside = item.phase === "commentary";
+    return [{ kind: "reply", text: blocks.join(""), aside, time: timeIn(record.timestamp) }];
   }
   const typed = blocks.filter((block) => item.role === "user" && !NOT_TYPED.test(block));
   const text = typed.join("\n\n").split(AFTER_EDITOR_CONTEXT).at(-1);
@@ -94,7 +95,7 @@ class CodexReader implements SessionReader {
   }
 }
 
-const timeOf = (record: Json): number => Date.parse(textIn(record.timestamp) ?? "");
+const timeOf = (record: Json): number => timeIn(record.timestamp) ?? NaN;
 
 export const codex: TranscriptFormat = {
   agent: "codex",

@@ -1,11 +1,12 @@
 import { isObject } from "../../support/json.js";
 import type { Json } from "../types.js";
-import { objectIn, objectsIn, textBlocks, textIn } from "../values.js";
+import { objectIn, objectsIn, textBlocks, textIn, timeIn } from "../values.js";
 
 export interface Utterance {
   speaker: "user" | "assistant";
   text: string;
-  time?: Date;
+  /** In milliseconds. */
+  time?: number;
 }
 
 /** A visible message, with the ones on either side of it on its own branch. */
@@ -28,13 +29,6 @@ export function readExportedChat(record: Json): ExportedChat {
   return isObject(record.mapping)
     ? { format: "chatgpt", title: textIn(record.title), messages: chatGptMessages(record) }
     : { format: "claude.ai", title: textIn(record.name), messages: claudeMessages(record) };
-}
-
-/** An ISO 8601 time, or seconds since the epoch. */
-export function timeIn(value: unknown): Date | undefined {
-  const time = new Date(typeof value === "number" ? value * 1000 : (textIn(value) ?? NaN));
-  const year = time.getUTCFullYear();
-  return year >= 1970 && year <= 9999 ? time : undefined;
 }
 
 function link(previous: Said | undefined, said: Said, preferred: boolean): void {

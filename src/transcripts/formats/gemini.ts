@@ -2,7 +2,7 @@ import { History } from "../history.js";
 import { UsageByMessage } from "../recent.js";
 import { NEW_THREAD } from "../thread.js";
 import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
-import { countIn, idIn, objectIn, objectsIn, textIn, todosIn } from "../values.js";
+import { countIn, idIn, objectIn, objectsIn, textIn, timeIn, todosIn } from "../values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:session_context|hook_context)>|\/[\w:-]+\s*$|This is the Gemini CLI\.)/;
@@ -35,7 +35,8 @@ function messageSteps(message: Json): Step[] {
       ? [{ kind: "todos", todos: todosIn(todos, "description") }]
       : [];
   });
-  return textIn(text) ? [{ kind: "reply", text }, ...lists] : lists;
+  const time = timeIn(message.timestamp);
+  return textIn(text) ? [{ kind: "reply", text, time }, ...lists] : lists;
 }
 
 /** A line is a message, or a header or update that may hold a whole list of them. */

@@ -1,0 +1,66 @@
+import { describeGit } from "../entry/describe.js";
+import { createdTime } from "../entry/record.js";
+import type { SavepointHit } from "../savepoints/query.js";
+import { contentOf } from "../savepoints/entry.js";
+import { utcTimestamp } from "../savepoints/savepoint.js";
+import { oneLine, truncate } from "../support/text.js";
+import { styled, type Output, type Piece } from "./output.js";
+
+const LISTED_CONTENT = 80;
+const WIDEST_NAME = 32;
+
+export type Columns = "list" | "search";
+
+/** A line for each hit. `search` adds the project, and does not cut the content. */
+export function printHits(
+  out: Output,
+  hits: readonly SavepointHit[],
+  columns: Columns,
+  numbered = false,
+): void {
+  const rows = hits.map(({ savepoint }) => ({
+    project: columns === "search" ? name(savepoint.project) : "",
+    category: name(savepoint.category) || "-",
+    content: truncate(oneLine(savepoint.content), columns === "list" ? LISTED_CONTENT : Infinity),
+  }));
+  const widest = (column: "project" | "category" | "content"): number =>
+    rows.reduce((most, row) => Math.max(most, row[column].length), 0);
+  const [projects, categories] = [widest("project"), widest("category")];
+  const contents = Math.min(widest("content"), LISTED_CONTENT);
+  hits.forEach((hit, at) => {
+    const { project = "", category = "", content = "" } = rows[at] ?? {};
+    const cells: Piece[] = [
+      ...(numbered ? [`${at + 1}.`.padStart(String(hits.length).length + 1)] : []),
+      styled("green", utcTimestamp(new Date(createdTime(hit)))),
+      ...(projects > 0 ? [(project || "-").padEnd(projects)] : []),
+      styled("cyan", category.padEnd(categories)),
+      content.padEnd(contents),
+      styled("dim", oneLine(hit.source)),
+      styled("yellow", hit.id),
+    ];
+    out.line(...cells.flatMap((cell, column) => (column === 0 ? [cell] : ["  ", cell])));
+  });
+}
+
+const name = (text = ""): string => truncate(oneLine(text), WIDEST_NAME);
+
+/** The whole tag, where it is from, and the talk around it. */
+export function printHit(out: Output, hit: SavepointHit): void {
+  const { id, source, alsoIn, entry, before, tag, after } = hit;
+  out.line(styled("yellow", `Savepoint ${id}`));
+  out.line(`Source: ${oneLine(source)}`);
+  for (const place of alsoIn) out.line(`Also in: ${oneLine(place)}`);
+  if (entry?.session) out.line(`Session: ${oneLine(entry.session)}`);
+  if (entry?.git) out.line(`Git: ${oneLine(describeGit(entry.git))}`);
+  const quote = (lines: string[]): Piece[] => lines.map((line) => styled("dim", `| ${line}`));
+  for (const block of [quote(before), [tag], quote(after)]) {
+    if (block.length > 0) out.line();
+    for (const piece of block) out.line(piece);
+  }
+}
+
+/** An entry as every list prints it, with the tag and where it was found. */
+export function hitAsJson({ entry, ...hit }: SavepointHit): object {
+  const { id, createdAt, savepoint, ...place } = hit;
+  return { ...(entry ?? { id, kind: "savepoint", createdAt, ...contentOf(savepoint) }), ...place };
+}

@@ -1,0 +1,72 @@
+import { basename, dirname } from "node:path";
+import { withAgentContext } from "../agents/save-context.js";
+import type { Entry } from "../entry/schema.js";
+import { validate } from "../entry/validate.js";
+import type { Repository } from "../git/repository.js";
+import { append } from "../log/append.js";
+import { createRedactor } from "../redaction/redactor.js";
+import { composeSavepoint, savepointDraftSchema } from "../savepoints/compose.js";
+import type { SavepointDraft } from "../savepoints/compose.js";
+import { entryOf } from "../savepoints/entry.js";
+import { renderSavepoint, type Savepoint } from "../savepoints/savepoint.js";
+import { defined } from "../support/json.js";
+import { localTimestamp } from "../support/time.js";
+import { observe } from "./git-state.js";
+import { joinSession } from "./session.js";
+
+export interface DropOptions {
+  /** Makes the tag and leaves the log alone. */
+  printOnly?: boolean;
+  private?: boolean;
+}
+
+export interface DroppedSavepoint {
+  savepoint: Savepoint;
+  tag: string;
+  /** Null with `printOnly`. */
+  entry: Entry | null;
+}
+
+/** Makes a savepoint's tag and appends it to the log. It keeps no copy of the uncommitted files. */
+export async function dropSavepoint(
+  repo: Repository,
+  draft: SavepointDraft,
+  options: DropOptions = {},
+): Promise<DroppedSavepoint> {
+  const given = validate(savepointDraftSchema, defined(draft), "the savepoint");
+  const now = new Date();
+  const mask = (text: string): string =>
+    createRedactor(repo)
+      .text(text)
+      .replace(/\[redacted:[^\]]{0,80}\]/g, " ");
+  const savepoint = composeSavepoint({ project: projectName(repo), ...given }, now, mask);
+  const tag = renderSavepoint(savepoint);
+  if (options.printOnly) return { savepoint, tag, entry: null };
+  const [{ git }, { input }] = await Promise.all([
+    observe(repo),
+    // Given a response, it leaves the agent's spooled one for the next checkpoint.
+    withAgentContext(repo, {}, Buffer.alloc(0), undefined),
+  ]);
+  const own = entryOf(savepoint, localTimestamp(now), repo.author());
+  const drafted = defined({
+    ...own,
+    git,
+    agent: input.agent,
+    private: options.private || undefined,
+  });
+  let repeated: Entry | undefined;
+  const [added] = await append(repo, async (log) => {
+    repeated = await log.get(drafted.id);
+    return repeated ? [] : [{ record: await joinSession(log, drafted, false) }];
+  });
+  return { savepoint, tag, entry: added ?? repeated ?? null };
+}
+
+/** The name of the main work tree's folder, which its linked worktrees share. */
+function projectName({ layout, root }: Repository): string | undefined {
+  if (layout.standalone) return undefined;
+  const { commonDir, gitDir, workTree } = layout;
+  if (workTree && gitDir === commonDir) return basename(root);
+  const name = basename(commonDir);
+  return name.startsWith(".") ? basename(dirname(commonDir)) : name.replace(/\.git$/, "");
+}
