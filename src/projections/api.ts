@@ -1,1 +1,3 @@
-export {};
+export { PROJECTIONS, type ProjectionName } from "./names.js";
+export type { RenderOptions, RenderResult } from "./options.js";
+export { render } from "./render.js";

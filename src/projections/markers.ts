@@ -35,7 +35,7 @@ const isLineStart = (text: string, at: number): boolean =>
 /** The parts of a text that we rendered, in order. The text has no BOM. */
 export function renderedRanges(text: string): RenderedRange[] {
   const markers = [...text.matchAll(MARKER)].filter(({ index }) => isLineStart(text, index));
-  // Going backwards, each opening marker meets the nearest closing one that has its sum.
+  // Going backwards, each opening marker takes the nearest closing one that has its sum.
   const nearestEnd = new Map<string | undefined, number>();
   const candidates: RenderedRange[] = [];
   let nextStart = text.length;
@@ -48,6 +48,7 @@ export function renderedRanges(text: string): RenderedRange[] {
       pairs.split(" ").map((pair) => pair.split("=", 2)),
     ) as RenderedRange["fields"];
     const closedAt = nearestEnd.get(fields.sum);
+    nearestEnd.delete(fields.sum);
     const start = headingBefore(text, index);
     const end = closedAt ?? nextOfRank(text, index + line.length, nextStart, kind === "memory");
     const ids = fields.ids?.split(",") ?? [];

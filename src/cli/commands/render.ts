@@ -1,13 +1,132 @@
-import { UserError } from "../../support/errors.js";
-import { defineCommand } from "../command.js";
+import { isProjectionName, PROJECTIONS, type ProjectionName } from "../../projections/names.js";
+import type { RenderOptions } from "../../projections/options.js";
+import { FILES } from "../../projections/paths.js";
+import { render } from "../../projections/render.js";
+import { EXIT, UsageError } from "../../support/errors.js";
+import { closestWord } from "../../support/suggest.js";
+import { decodeText } from "../../support/text.js";
+import { defineCommand, type Flags, type FlagValues } from "../command.js";
+import { wholeNumber } from "../memory-flags.js";
+import { describeRender, printHints, shownPath } from "../render-report.js";
+
+const FLAGS = {
+  output: {
+    type: "text",
+    short: "o",
+    value: "<file>",
+    help: "write here instead of the usual place",
+  },
+  stdout: { type: "switch", help: "print the whole file as it would be, and write nothing" },
+  check: { type: "switch", help: "write nothing, and exit 1 if the file is stale" },
+  all: { type: "switch", help: "snapshot, memory: bring back what was trimmed from the file" },
+  archive: { type: "switch", help: "snapshot: move older entries to snapshot-archive.md" },
+  keep: { type: "text", value: "<count>", help: "snapshot: how many entries --archive leaves" },
+  headline: { type: "text", help: "memory: the headline, in place of the newest title" },
+  gh: { type: "switch", help: "memory: ask gh for your issues and pull requests" },
+  decisions: {
+    type: "text",
+    value: "<count>",
+    help: "session, quick-start: how many decisions to show",
+  },
+  idle: { type: "switch", help: "session: refresh the timestamp even if nothing changed" },
+  force: { type: "switch", help: "session, quick-start: replace the block although it was edited" },
+} as const satisfies Flags;
+
+type FlagName = keyof typeof FLAGS;
+
+const OWN_FLAGS: Record<ProjectionName, FlagName[]> = {
+  snapshot: ["all", "archive", "keep"],
+  memory: ["all", "headline", "gh"],
+  session: ["decisions", "idle", "force"],
+  "quick-start": ["decisions", "force"],
+  conversations: [],
+};
+
+const CLASHES = [
+  ["check", "stdout"],
+  ["archive", "check"],
+  ["archive", "stdout"],
+] as const;
+
+function toOptions(name: ProjectionName, flags: FlagValues<typeof FLAGS>): RenderOptions {
+  const misplaced = Object.values(OWN_FLAGS)
+    .flat()
+    .find((flag) => flags[flag] && !OWN_FLAGS[name].includes(flag));
+  if (misplaced)
+    throw new UsageError(`'render ${name}' takes no --${misplaced}`, { hint: "leave it out" });
+  const given = flags.output === "-" ? { ...flags, output: undefined, stdout: true } : flags;
+  const clash = CLASHES.find((pair) => pair.every((flag) => given[flag]));
+  if (clash)
+    throw new UsageError(`--${clash.join(" and --")} cannot be used together`, {
+      hint: "choose one",
+    });
+  if (given.keep && !given.archive)
+    throw new UsageError("--keep needs --archive", { hint: "add it" });
+  if (given.output === "") throw new UsageError("--output is empty", { hint: "name a file" });
+  const count = (flag: "keep" | "decisions"): number | undefined =>
+    given[flag] === undefined ? undefined : wholeNumber(flag, given[flag]);
+  return { ...given, keep: count("keep"), decisions: count("decisions") };
+}
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
-  flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'render' is not built yet");
+  summary: "write the log out as a Markdown file",
+  usage: [`${PROJECTIONS.join("|")} [--output <file>] [--stdout] [--check]`],
+  description: `\`snapshot\` adds to snapshot.md the checkpoints that it lacks, newest first and
+    verbatim. \`memory\` adds one State Snapshot to MEMORY.md for your saves since your last one.
+    Both only insert, and what you trim from the file does not come back.
+
+    \`session\` and \`quick-start\` rewrite their own block in docs/SESSION_MEMORY.md and
+    docs/QUICK_START_NEXT_SESSION.md, and exit 1 rather than overwrite an edit inside it.
+    \`conversations\` writes the files under .scratch, and takes a folder for \`--output\`.
+
+    All but snapshot.md are meant to be committed: they are redacted and hold no private entry.`,
+  flags: FLAGS,
+  words: [1, 1],
+  subcommands: PROJECTIONS,
+  examples: [
+    ["render snapshot", "Bring snapshot.md up to date"],
+    ['render memory --headline "Phase 1 closed"', "Add a State Snapshot to MEMORY.md"],
+    ["render session --check", "Exit 1 if SESSION_MEMORY.md is stale"],
+  ],
+  settings: [
+    ...Object.entries(FILES).map(
+      ([name, { setting }]) =>
+        [setting, `the file for \`render ${name}\`, from the top of the work tree`] as const,
+    ),
+    [
+      "checkpoint.sessionDecisions",
+      "decisions to show; 20 in the session's file and 5 in the quick start",
+    ],
+    ["checkpoint.conversationRoot", "the folder for `render conversations`; .scratch by default"],
+  ],
+  environment: [
+    [
+      "CLAUDE_PROJECT_DIR, CURSOR_PROJECT_DIR, GEMINI_PROJECT_DIR",
+      "the workspace that snapshot.md goes in, outside a repository",
+    ],
+  ],
+  async run(context, { flags, words: [name = ""] }) {
+    if (!isProjectionName(name)) {
+      const guess = closestWord(name, PROJECTIONS);
+      throw new UsageError(`'${name}' is not a projection`, {
+        hint: guess ? `did you mean '${guess}'?` : `use one of: ${PROJECTIONS.join(", ")}`,
+      });
+    }
+    const options = toOptions(name, flags);
+    const repo = await context.repo();
+    const result = await render(repo, name, options);
+    const { content = Buffer.alloc(0), ...facts } = result;
+    const { out } = context;
+    if (flags.json) out.json(options.stdout ? { ...facts, content: decodeText(content) } : facts);
+    else if (options.stdout) out.bytes(content);
+    else if (options.check) {
+      const verdict = result.changed
+        ? `is stale; run 'git checkpoint render ${name}'`
+        : "is up to date";
+      out.line(`${shownPath(repo, result.path)} ${verdict}`);
+    } else for (const line of describeRender(repo, result)) out.line(line);
+    out.flush();
+    printHints(context, result);
+    return options.check && result.changed ? EXIT.negative : EXIT.ok;
   },
 });

@@ -1,0 +1,61 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import * as v from "valibot";
+import type { Repository } from "../git/repository.js";
+import { errorText } from "../support/errors.js";
+import { readIfExists, writeFileAtomic } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
+import { tryParseJson } from "../support/json.js";
+import { unique } from "../support/lists.js";
+import { fromRoot, type FileProjection } from "./paths.js";
+
+const historySchema = v.object({
+  path: v.string(),
+  /** The id of the log's last record when the file was last rendered. */
+  through: v.optional(v.string()),
+  /** The once-only hints that were given. */
+  said: v.optional(v.array(v.string())),
+});
+
+/** What a file cannot say of itself once its newest entries have been trimmed. */
+export type History = v.InferOutput<typeof historySchema>;
+
+// Not in our cache folder, which must stay safe to delete.
+const folderOf = (repo: Repository): string =>
+  join(repo.layout.commonDir, "info", "checkpoint-rendered");
+
+/** Named by relative paths, so that it still applies after the repository is moved. */
+function placeOf(repo: Repository, name: FileProjection, path: string): string {
+  const worktree = relative(repo.layout.commonDir, repo.layout.gitDir);
+  const hash = sha256(`${worktree}\0${fromRoot(repo, path)}`).slice(0, 16);
+  return join(folderOf(repo), `${name}-${hash}.json`);
+}
+
+function readAt(place: string): History | undefined {
+  const stored = tryParseJson(readIfExists(place)?.toString() ?? "");
+  return v.is(historySchema, stored) ? stored : undefined;
+}
+
+export function readHistory(repo: Repository, name: FileProjection, path: string): History {
+  return { ...readAt(placeOf(repo, name, path)), path };
+}
+
+/** The file itself is already safe, so a failure here is only a warning. */
+export function writeHistory(repo: Repository, name: FileProjection, history: History): void {
+  if (!repo.exists()) return;
+  const place = placeOf(repo, name, history.path);
+  const text = `${JSON.stringify(history)}\n`;
+  try {
+    if (readIfExists(place)?.toString() !== text) writeFileAtomic(place, text);
+  } catch (error) {
+    repo.reporter.warn(errorText(error), "entries that you trim from the top may come back");
+  }
+}
+
+/** Every file that this repository has rendered and that is still there, as absolute paths. */
+export function renderedFiles(repo: Repository): string[] {
+  const folder = folderOf(repo);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const paths = names.flatMap((name) => readAt(join(folder, name))?.path ?? []);
+  return unique(paths).filter((path) => existsSync(path));
+}

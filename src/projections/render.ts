@@ -1,0 +1,28 @@
+import type { Repository } from "../git/repository.js";
+import { UserError } from "../support/errors.js";
+import type { ProjectionName } from "./names.js";
+import type { RenderOptions, RenderResult } from "./options.js";
+import type { Outcome } from "./update.js";
+
+/** Brings a projection up to date with the log. */
+export async function render(
+  repo: Repository,
+  projection: ProjectionName,
+  options: RenderOptions = {},
+): Promise<RenderResult> {
+  // Git starts up while the Markdown libraries load.
+  repo.objects.start();
+  return { projection, ...(await dispatch(repo, projection, options)) };
+}
+
+async function dispatch(
+  repo: Repository,
+  name: ProjectionName,
+  options: RenderOptions,
+): Promise<Outcome> {
+  if (name === "snapshot")
+    return (await import("./snapshot/render.js")).renderSnapshot(repo, options);
+  if (name === "memory") return (await import("./memory/render.js")).renderMemory(repo, options);
+  if (name === "conversations") throw new UserError("'render conversations' is not built yet");
+  return (await import("./session/render.js")).renderSession(repo, name, options);
+}

@@ -1,0 +1,78 @@
+import type { Repository } from "../../git/repository.js";
+import { heading, paragraph } from "../../markdown/nodes.js";
+import { stringify } from "../../markdown/processor.js";
+import { NegativeAnswer } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
+import { localDate, localSeconds } from "../../support/time.js";
+import { writeHistory } from "../history.js";
+import { isUnedited, markBlock, renderedRanges } from "../markers.js";
+import type { RenderOptions } from "../options.js";
+import { fromRoot } from "../paths.js";
+import { chosenPath, usualPath } from "../target.js";
+import { updateFile, type Outcome } from "../update.js";
+import { quickStartSections, sessionSections } from "./sections.js";
+import { readSession } from "./state.js";
+
+const LAYOUTS = {
+  session: { title: "Session Memory - Live Updates", sections: sessionSections, decisions: 20 },
+  "quick-start": {
+    title: "Quick Start - Next Session",
+    sections: quickStartSections,
+    decisions: 5,
+  },
+} as const;
+
+/** Rewrites our block in SESSION_MEMORY.md or the quick start, and nothing else in the file. */
+export async function renderSession(
+  repo: Repository,
+  name: keyof typeof LAYOUTS,
+  options: RenderOptions,
+): Promise<Outcome> {
+  const path = chosenPath(repo, name, options) ?? usualPath(repo, name);
+  const { title, sections, decisions } = LAYOUTS[name];
+  const most =
+    options.decisions ?? Math.floor(repo.config.number("checkpoint.sessionDecisions", decisions));
+  return updateFile(repo, path, options, async (file, realPath) => {
+    const range = renderedRanges(file.view).find(({ kind }) => kind === name);
+    const isEdited = !!range && !isUnedited(file.decode(range.start, range.end), range);
+    if (isEdited && !options.force && !options.stdout) {
+      throw new NegativeAnswer(
+        `${fromRoot(repo, path)} was edited between its git-checkpoint markers`,
+        {
+          hint: "move your text below the closing marker, then replace the block with --force",
+        },
+      );
+    }
+    const body = stringify(sections(await readSession(repo, realPath), most));
+    // The timestamp is left out of this, or the file would always be stale.
+    const state = sha256(body).slice(0, 12);
+    const isSame = range?.fields.state === state;
+    if (isSame && !isEdited && (!options.idle || options.check)) return { edits: [] };
+    const now = new Date();
+    const time = `${localDate(now)} ${localSeconds(now)}`;
+    const stamp = paragraph(
+      `Last Updated: ${time}`,
+      name === "session" ? `Auto-save: ${describeAutoSave(repo)}` : "",
+      isSame && options.idle ? "No significant changes this period" : "",
+    );
+    const block = markBlock(name, { state }, [
+      `${stringify([heading(1, title), stamp])}\n${body}\n`,
+    ]);
+    // With its closing marker gone, there is no telling where our block ends, so it all stays.
+    const edit = range?.closed
+      ? { start: range.start, end: range.end, pieces: block }
+      : file.insertion(range?.start ?? file.top, block);
+    return {
+      edits: [edit],
+      report: { time },
+      finish: () => writeHistory(repo, name, { path: realPath }),
+    };
+  });
+}
+
+function describeAutoSave(repo: Repository): string {
+  const isConfigured = /\bsession\b/.test(repo.config.all("checkpoint.render").join());
+  return isConfigured
+    ? "after each checkpoint"
+    : "off (`git checkpoint render session` updates it)";
+}

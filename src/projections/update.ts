@@ -1,0 +1,100 @@
+import { statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Repository } from "../git/repository.js";
+import { cannot, UserError } from "../support/errors.js";
+import { readIfExists, writeFileAtomic } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
+import { withLock } from "../support/lock.js";
+import { formatBytes } from "../support/text.js";
+import { writesNothing, type RenderOptions, type RenderResult } from "./options.js";
+import { isInWorkTree, realTarget } from "./target.js";
+import { TextFile, type Edit } from "./text-file.js";
+
+// Just under the longest string that Node can hold.
+const MAX_FILE_BYTES = 500 * 2 ** 20;
+const MOST_ATTEMPTS = 5;
+
+export type Outcome = Omit<RenderResult, "projection">;
+
+export interface Plan {
+  /** In order. None leaves the file alone. */
+  edits: Edit[];
+  report?: Partial<Outcome>;
+  /** The mode, if the file has to be created. */
+  mode?: number;
+  /** Runs under the lock once the file is up to date, and not at all when nothing may be written. */
+  finish?: (outcome: Outcome) => Promise<void> | void;
+}
+
+/** Decides what to change. It runs again if someone saves the file in the meantime. */
+export type Planner = (file: TextFile, realPath: string) => Promise<Plan> | Plan;
+
+/** The one writer of projections: locked against other renders, and atomic. */
+export async function updateFile(
+  repo: Repository,
+  path: string,
+  options: RenderOptions,
+  planner: Planner,
+): Promise<Outcome> {
+  const real = await realTarget(repo, path);
+  const update = async (): Promise<Outcome> => {
+    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+      const file = new TextFile(readMarkdown(real));
+      const { edits, report, mode, finish } = await planner(file, real);
+      const changed = edits.length > 0;
+      const content = changed ? file.splice(edits) : file.bytes;
+      checkSize(path, content.length);
+      const before = file.size;
+      const after = changed ? new TextFile(content).size : before;
+      const outcome = { path, changed, before, after, content, ...report };
+      if (writesNothing(options)) return outcome;
+      if (changed) {
+        // An editor does not take our lock.
+        if (!file.bytes.equals(readIfExists(real) ?? Buffer.alloc(0))) continue;
+        writeFileAtomic(real, content, { mode: file.exists ? undefined : mode });
+      }
+      await finish?.(outcome);
+      return outcome;
+    }
+    throw new UserError(`'${path}' keeps changing`, { hint: "try again when it has settled" });
+  };
+  return writesNothing(options) ? update() : withLock(lockFor(repo, real), update);
+}
+
+/** In the work tree a lock would show in `git status`. Outside it, other repositories must see it. */
+function lockFor(repo: Repository, path: string): string {
+  return isInWorkTree(repo, path)
+    ? join(repo.stateDir, `render-${sha256(path).slice(0, 16)}.lock`)
+    : join(dirname(path), `.${basename(path)}.checkpoint-lock`);
+}
+
+function readMarkdown(path: string): Buffer | null {
+  let stat;
+  try {
+    stat = statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    throw cannot(`read '${path}'`, error);
+  }
+  if (!stat) return null;
+  if (!stat.isFile()) {
+    throw new UserError(`'${path}' is not a regular file`, {
+      hint: "name a file with --output, or use --stdout",
+    });
+  }
+  checkSize(path, stat.size);
+  const bytes = readIfExists(path);
+  if (["fffe0000", "0000feff"].includes(bytes?.toString("hex", 0, 4) ?? "")) {
+    throw new UserError(`'${path}' is saved as UTF-32`, { hint: "save it as UTF-8 and try again" });
+  }
+  return bytes;
+}
+
+function checkSize(path: string, bytes: number): void {
+  if (bytes <= MAX_FILE_BYTES) return;
+  throw new UserError(
+    `'${path}' would be larger than the limit of ${formatBytes(MAX_FILE_BYTES)}`,
+    {
+      hint: "move its older entries to another file",
+    },
+  );
+}
