@@ -1,0 +1,69 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { frontMatterEnd, headings, missingCloser } from "../../src/markdown/outline.js";
+import { parse } from "../../src/markdown/processor.js";
+
+const LINES = [
+  ...["", "", "", "text", "more text", "# One", "## Two", "   ## Indented ##", "    ## code", "#no"],
+  ...["---", "===", "***", "```", "```js", "````", "~~~", "  ```", "``` a`b", "\t## tab"],
+  ...["- item", "- ```", "  ## in item", "1. first", "   under", "> quote", "> ```", "> ## q"],
+  ...["<!--", "-->", "<!-- x -->", "<div>", "</div>", "<pre>", "</pre>", "<?php", "?>"],
+];
+const documents = fc
+  .tuple(fc.array(fc.constantFrom(...LINES), { maxLength: 12 }), fc.constantFrom("\n", "\r\n"))
+  .map(([lines, end]) => ["intro", "", ...lines, ""].join(end));
+
+const byRemark = (text: string) =>
+  parse(text).children.flatMap((node) =>
+    node.type === "heading" ? [[node.depth, node.position?.end.line]] : [],
+  );
+
+describe("headings", () => {
+  it("finds what remark finds", () => {
+    const lineBefore = (text: string, end: number) => text.slice(0, end).split("\n").length - 1;
+    fc.assert(
+      fc.property(documents, (text) => {
+        const found = [...headings(text)].map(({ depth, end }) => [depth, lineBefore(text, end)]);
+        expect(found).toEqual(byRemark(text));
+      }),
+      { seed: 1, numRuns: 1500 },
+    );
+  });
+
+  it("gives the text and the offsets", () => {
+    expect([...headings("Title\n=====\n\n## Two ##\r\n| a |\n|---|\n| b |\n---\n")]).toEqual([
+      { depth: 1, text: "Title", start: 0, end: 12, setext: true },
+      { depth: 2, text: "Two", start: 13, end: 24, setext: false },
+    ]);
+  });
+
+  it("gets through any text, and long runs of one mark", () => {
+    const staysInside = (text: string) => [...headings(text)].every(({ end }) => end <= text.length);
+    fc.assert(fc.property(fc.string({ unit: "binary" }), staysInside), { seed: 2 });
+    for (const run of ["> ", "- ", "`", " ", "\t", "<a b", "|-", "# ", "1. ", "\n", "="]) {
+      const text = `x\n${run.repeat(200_000)}x\n\n${run.repeat(200_000)}`;
+      expect(staysInside(text)).toBe(true);
+    }
+  });
+});
+
+it("names the line that lets a heading follow any text", () => {
+  fc.assert(
+    fc.property(documents, (text) => {
+      const closed = `${text}${missingCloser(text) ?? ""}\n\n###### Last`;
+      expect(byRemark(closed).at(-1)?.[0]).toBe(6);
+    }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+it.each([
+  ["---\nname: x\n---\n", "# Title\n"],
+  ["---\r\n# a comment\r\nname: x\r\n...\r\n", "text"],
+  ['+++\nname = "x"\n+++', ""],
+  ["", "---\n\n## Section\n\nSome prose\n\n---\n"],
+  ["", "---\n\n## Section\n\nNote: prose\n\n---\n"],
+  ["", "---\nname: never closed\n"],
+])("takes %j for the front matter before %j", (matter, rest) => {
+  expect(frontMatterEnd(matter + rest)).toBe(matter.length);
+});
