@@ -7,6 +7,7 @@ export { listCheckpoints, showCheckpoint, type Shown } from "./log/read.js";
 export { search, type SearchHit } from "./search/search.js";
 export { amend, type AmendOptions } from "./saving/amend.js";
 export { save, type SaveOptions } from "./saving/save.js";
+export { dropSavepoint, type DropOptions, type DroppedSavepoint } from "./saving/savepoint.js";
 export { NegativeAnswer, UsageError, UserError } from "./support/errors.js";
 export type { Reporter } from "./support/reporter.js";
 export * from "./projections/api.js";

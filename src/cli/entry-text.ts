@@ -8,26 +8,11 @@ import {
 import type { GitState } from "../entry/fields/git.js";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
-import { decodeText, oneLine, truncate } from "../support/text.js";
+import { savepointOf } from "../savepoints/entry.js";
+import { renderSavepoint } from "../savepoints/savepoint.js";
+import { decodeText, oneLine } from "../support/text.js";
 import { localMinute } from "../support/time.js";
-import { styled, type Output, type Piece } from "./output.js";
-
-/** An entry on one line, as lists show it. */
-export function entryLine(entry: Entry): Piece[] {
-  const tags = [
-    entry.git?.branch,
-    entry.kind !== "snapshot" && entry.kind,
-    entry.automatic && entry.kind !== "commit" && "automatic",
-    entry.private && "private",
-    entry.sharedBy && `from ${entry.author.name || entry.sharedBy.authorKey}`,
-  ].filter(Boolean);
-  return [
-    styled("yellow", entry.id),
-    ` ${localMinute(new Date(createdTime(entry)))} `,
-    styled("cyan", tags.length > 0 ? `(${truncate(oneLine(tags.join(", ")), 100)}) ` : ""),
-    truncate(oneLine(entry.title), 200),
-  ];
-}
+import { styled, type Output } from "./output.js";
 
 // Indenting keeps stored text from passing for a heading, or for another entry.
 const indent = (text: string, depth: number): string =>
@@ -65,6 +50,7 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
     for (const item of items) out.line(`  - ${indent(item, 4)}`);
   }
   if (git) printChanges(out, git);
+  if (entry.savepoint) printBlock(out, "Tag", renderSavepoint(savepointOf(entry)));
   printBlock(out, "Original text", entry.imported?.text);
   const fidelity = entry.bestAvailable ? "best available, not guaranteed verbatim" : "verbatim";
   printBlock(

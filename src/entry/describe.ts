@@ -35,7 +35,8 @@ export function describeDistance({ ahead, behind }: Comparison): string {
 /** `main @ a3f91c2` */
 export function describePosition({ branch, head, unavailable }: GitState): string {
   if (unavailable?.head !== undefined) return `${branch ?? "HEAD"} @ unavailable`;
-  return `${branch ?? "detached HEAD"} @ ${head ? shortHash(head) : "no commits yet"}`;
+  const nameless = unavailable?.branch === undefined ? "detached HEAD" : "unknown branch";
+  return `${branch ?? nameless} @ ${head ? shortHash(head) : "no commits yet"}`;
 }
 
 /** `main @ a3f91c2 — 4 modified, 1 untracked, ahead 2` */

@@ -1,7 +1,7 @@
 import { HOW_TO_SAVE } from "../../log/find.js";
 import { listCheckpoints } from "../../log/read.js";
 import { defineCommand } from "../command.js";
-import { entryLine } from "../entry-text.js";
+import { entryLine } from "../entry-line.js";
 import { FILTER_FLAGS, readFilterFlags } from "../filter-flags.js";
 
 export default defineCommand({

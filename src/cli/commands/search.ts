@@ -2,7 +2,7 @@ import { search } from "../../search/search.js";
 import type { Snippet } from "../../search/snippet.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { defineCommand } from "../command.js";
-import { entryLine } from "../entry-text.js";
+import { entryLine } from "../entry-line.js";
 import { FILTER_FLAGS, readFilterFlags } from "../filter-flags.js";
 import { styled, type Piece } from "../output.js";
 

@@ -1,0 +1,22 @@
+import { createdTime } from "../entry/record.js";
+import type { Entry } from "../entry/schema.js";
+import { oneLine, truncate } from "../support/text.js";
+import { localMinute } from "../support/time.js";
+import { styled, type Piece } from "./output.js";
+
+/** An entry on one line, as lists show it. */
+export function entryLine(entry: Entry): Piece[] {
+  const tags = [
+    entry.git?.branch,
+    entry.kind !== "snapshot" && entry.kind,
+    entry.automatic && entry.kind !== "commit" && "automatic",
+    entry.private && "private",
+    entry.sharedBy && `from ${entry.author.name || entry.sharedBy.authorKey}`,
+  ].filter(Boolean);
+  return [
+    styled("yellow", entry.id),
+    ` ${localMinute(new Date(createdTime(entry)))} `,
+    styled("cyan", tags.length > 0 ? `(${truncate(oneLine(tags.join(", ")), 100)}) ` : ""),
+    truncate(oneLine(entry.title), 200),
+  ];
+}
