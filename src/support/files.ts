@@ -100,7 +100,7 @@ export function writeFileAtomic(
 }
 
 /** Windows refuses a rename for as long as an editor or a virus scanner has the target open. */
-export function renameOver(from: string, to: string): void {
+export function renameOver(from: fs.PathLike, to: fs.PathLike): void {
   for (let attempt = 0; ; attempt++) {
     try {
       return fs.renameSync(from, to);
