@@ -1,13 +1,19 @@
-import { UserError } from "../../support/errors.js";
+import { uninstallRepository } from "../../hooks/setup/install.js";
 import { defineCommand } from "../command.js";
+import { printSetup, SETUP_FLAGS } from "../setup-report.js";
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
-  flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'uninstall' is not built yet");
+  summary: "undo init, and keep the log",
+  usage: ["[--shared-hooks] [--dry-run]"],
+  description: `Removes what \`init\` added, for git and for agents, and gives each file its original
+    bytes back. What you have added to those files since stays, and so does every checkpoint.`,
+  flags: SETUP_FLAGS,
+  examples: [["uninstall --dry-run", "See what would be removed"]],
+  async run(context, { flags }) {
+    const report = await uninstallRepository(await context.repo(), {
+      sharedHooks: flags["shared-hooks"],
+      dryRun: flags["dry-run"],
+    });
+    return printSetup(context, report, flags.json);
   },
 });

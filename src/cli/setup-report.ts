@@ -1,0 +1,29 @@
+import type { SetupReport } from "../hooks/setup/install.js";
+import { EXIT } from "../support/errors.js";
+import type { Flags } from "./command.js";
+import type { Context } from "./context.js";
+import { styled } from "./output.js";
+
+export const SETUP_FLAGS = {
+  "shared-hooks": { type: "switch", help: "edit a hooks folder that other repositories use too" },
+  "dry-run": { type: "switch", help: "say what would change, and change nothing" },
+} as const satisfies Flags;
+
+const WOULD = { created: "create", updated: "update", removed: "remove", moved: "move" };
+
+/** Prints what `init` or `uninstall` did, and returns the exit status. */
+export function printSetup({ out, reporter }: Context, report: SetupReport, json = false): number {
+  const { changes, todo, problems, dryRun } = report;
+  for (const { message, hint } of problems) reporter.warn(message, hint);
+  if (json) out.json(report);
+  else {
+    for (const { action, path, what } of changes) {
+      out.line(styled("green", dryRun ? `would ${WOULD[action]}` : action), ` ${path}: ${what}`);
+    }
+    if (changes.length === 0) out.line("Nothing to change.");
+    for (const { message, line } of todo) {
+      out.line(styled("yellow", "to do:"), ` ${message}`, line ? `:\n    ${line}` : "");
+    }
+  }
+  return problems.length > 0 ? EXIT.negative : EXIT.ok;
+}

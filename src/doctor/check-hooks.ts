@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { inspectAgents } from "../agents/install.js";
+import type { Repository } from "../git/repository.js";
+import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../hooks/events.js";
+import { clearHookFailures, readHookFailures } from "../hooks/failures.js";
+import { planHooks } from "../hooks/setup/install.js";
+import { Plan } from "../hooks/setup/plan.js";
+import { recordedCommand, scriptPath } from "../hooks/setup/runner.js";
+import { planExcludes } from "../hooks/setup/settings.js";
+import { localMinute } from "../support/time.js";
+import { byFix, type Checked, type Observed } from "./finding.js";
+
+export async function checkHooks(repo: Repository, launcher: string | undefined): Promise<Checked> {
+  const installed = existsSync(scriptPath(repo));
+  const found = installed ? await checkInstall(repo, launcher) : [];
+  const agents = inspectAgents(repo);
+  for (const { agent, path, missing } of agents) {
+    if (missing.length === 0) continue;
+    found.push({
+      message: `${path} lacks our hooks for ${missing.join(", ")}`,
+      remedy: `run 'git checkpoint init --agent ${agent}'`,
+    });
+  }
+  const fix = (): void => clearHookFailures(repo);
+  for (const { event, at, message } of readHookFailures(repo)) {
+    found.push({
+      message: `the ${event} hook failed at ${localMinute(at)}: ${message}`,
+      remedy: `deal with the cause, then ${byFix("clear this")}`,
+      fix,
+    });
+  }
+  if (hooksAreOff(repo.env)) {
+    found.push({
+      message: `${OFF_SWITCH} turns every hook off`,
+      remedy: "unset it",
+      harmless: true,
+    });
+  }
+  const names = [...(installed ? GIT_HOOKS : []), ...agents.map(({ agent }) => agent)];
+  return { summary: names.join(", ") || "none; 'git checkpoint init' installs them", found };
+}
+
+/** Whatever `init` would change now is what has gone wrong since it ran. */
+async function checkInstall(repo: Repository, launcher: string | undefined): Promise<Observed[]> {
+  // Another install that still works may well be the one that the user wants.
+  const works = recordedCommand(repo).every((path) => existsSync(path));
+  const plan = new Plan(repo);
+  const made = await planHooks(plan, { launcher: works ? undefined : launcher });
+  const changes = plan.changes.filter(({ action }) => action !== "moved");
+  planExcludes(plan, made);
+  const fix = (): Promise<void> => plan.apply();
+  return [
+    ...changes.map(({ path, what }) => ({
+      message: `${path} needs setting up again (${what})`,
+      remedy: byFix("set it up"),
+      fix,
+    })),
+    ...plan.tasks.map(({ message, line }) => ({
+      message: "a step of 'init' is still left to you",
+      remedy: line === undefined ? message : `${message}:\n${line}`,
+    })),
+  ];
+}

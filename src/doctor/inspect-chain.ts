@@ -1,0 +1,73 @@
+import { isUnreadable } from "../entry/record.js";
+import { parseTree } from "../git/object-format.js";
+import type { Repository } from "../git/repository.js";
+import { walkChain } from "../log/chain.js";
+import { RECORD_FILE } from "../log/refs.js";
+import { readRecord } from "../log/stored.js";
+import { chunksOf } from "../support/lists.js";
+import { readCommit } from "../why/commits.js";
+
+export interface Fault {
+  /** `lost` and `invalid` records cannot stay; one that is `incomplete` or a `merge` can. */
+  kind: "lost" | "invalid" | "incomplete" | "merge" | "newer";
+  commit: string;
+  message: string;
+}
+
+export interface Inspection {
+  /** Oldest first. */
+  commits: string[];
+  faults: Fault[];
+  /** The tips of other chains that were merged into this one. */
+  merged: string[];
+}
+
+const KINDS = {
+  missing: "lost",
+  malformed: "invalid",
+  oversized: "invalid",
+  newer: "newer",
+} as const;
+
+/** Reads every object of a log. One damaged record never hides the rest. */
+export async function inspectChain(
+  repo: Repository,
+  ref: string,
+  tip: string,
+): Promise<Inspection> {
+  const { commits, gaps } = await walkChain(repo, { ref, tip }, null);
+  const found: Inspection = { commits, faults: [], merged: [] };
+  for (const commit of gaps) {
+    found.faults.push({ kind: "lost", commit, message: `the commit ${commit} is missing` });
+  }
+  let done = 0;
+  for (const batch of chunksOf(commits, 256)) {
+    const faults = await Promise.all(batch.map((commit) => inspect(repo, commit, found.merged)));
+    found.faults.push(...faults.flat());
+    repo.reporter.progress("Checking records", (done += batch.length), commits.length);
+  }
+  return found;
+}
+
+async function inspect(repo: Repository, commit: string, merged: string[]): Promise<Fault[]> {
+  const [object, tree, record] = await Promise.all([
+    readCommit(repo, commit),
+    repo.objects.read(`${commit}^{tree}`),
+    readRecord(repo, commit),
+  ]);
+  const name = `${record.id ?? "the record"} ('${object?.subject}') in ${commit.slice(0, 12)}`;
+  const fault = (kind: Fault["kind"], detail: string): Fault => ({
+    kind,
+    commit,
+    message: `${name}: ${detail}`,
+  });
+  const faults: Fault[] = [];
+  const others = object?.parents.slice(1) ?? [];
+  if (others.length > 0) faults.push(fault("merge", "it is a merge, and the log must be linear"));
+  merged.push(...others);
+  if (isUnreadable(record)) faults.push(fault(KINDS[record.problem], record.detail));
+  const files = tree ? parseTree(tree).filter((item) => item.name !== RECORD_FILE) : [];
+  const present = await Promise.all(files.map(({ oid }) => repo.objects.resolve(oid)));
+  const absent = files.filter((_, at) => !present[at]);
+  return [...faults, ...absent.map((item) => fault("incomplete", `its ${item.name} is missing`))];
+}

@@ -1,0 +1,75 @@
+import type { Link } from "../entry/schema.js";
+import type { Repository } from "../git/repository.js";
+import { append } from "../log/append.js";
+import type { Log } from "../log/log.js";
+import { groupBy } from "../support/lists.js";
+import { readCommits, type Commit } from "../why/commits.js";
+import type { Diff } from "../why/diffs.js";
+import { directlyBehind } from "../why/direct.js";
+import { readBranch } from "./branch.js";
+import { combine, newLink, readChanges } from "./links.js";
+import { isReplaying } from "./rebase.js";
+
+/** Git's list of `<old> <new>` lines, as the old commits of each new one. */
+export function parseRewrites(input: string): Map<string, string[]> {
+  const pairs = input.split("\n").flatMap((line) => {
+    const [, from, to] = /^([0-9a-f]{40,64}) ([0-9a-f]{40,64})\b/.exec(line) ?? [];
+    return from && to && from !== to ? { from, to } : [];
+  });
+  const groups = [...groupBy(pairs, ({ to }) => to)];
+  return new Map(groups.map(([to, group]) => [to, group.map(({ from }) => from)]));
+}
+
+/** Links each rewritten commit's checkpoints to the commit that replaced it. */
+export async function afterRewrite(repo: Repository, cause: string, input: string): Promise<void> {
+  const rewrites = parseRewrites(input);
+  const [branch, commits] = await Promise.all([
+    readBranch(repo),
+    readCommits(repo, [...rewrites.keys()]),
+  ]);
+  const tip = commits.at(-1);
+  // A rebase reports each fixup as an amend, and then all of them again at its end.
+  if (!tip || (cause === "amend" && isReplaying(repo, branch))) return;
+  const prepare = async (log: Log): Promise<{ record: Link }[]> => {
+    const all = await Promise.all(
+      commits.map(async (commit) => ({
+        commit,
+        ids: await carried(log, commit, rewrites.get(commit.oid) ?? []),
+      })),
+    );
+    // The tip gets a link even with nothing of its own, since a squash is matched through it.
+    const moved = all.filter(({ commit, ids }) => ids.length > 0 || commit === tip);
+    const added = moved.flatMap(({ ids }) => ids);
+    if (added.length === 0 && cause === "amend") return [];
+    const wanted = moved.map(({ commit }) => commit);
+    const { diffs, squashes } = await readChanges(repo, branch, tip.oid, wanted);
+    const combined = await Promise.all(
+      squashes.map((squash) => {
+        const inside = moved.filter(({ commit }) => squash.commits.includes(commit.oid));
+        return combine(
+          log,
+          squash,
+          inside.flatMap(({ ids }) => ids),
+        );
+      }),
+    );
+    if (added.length === 0 && combined.every(({ entries }) => entries.length === 0)) return [];
+    return moved.map(({ commit, ids }, at) => ({
+      record: newLink(
+        repo,
+        { commit, diff: diffs[at] as Diff },
+        ids,
+        commit === tip ? combined : [],
+      ),
+    }));
+  };
+  await append(repo, prepare, { pulled: true });
+}
+
+async function carried(log: Log, commit: Commit, originals: string[]): Promise<string[]> {
+  const old = await readCommits(log.repo, originals);
+  const found = await Promise.all(old.map((original) => directlyBehind(log, original)));
+  return found.flatMap(({ linked, following }) =>
+    [...following, ...linked].reverse().map(({ id }) => id),
+  );
+}

@@ -1,0 +1,128 @@
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { installAgent, uninstallAgents, type AgentSetup } from "../../agents/install.js";
+import type { Repository } from "../../git/repository.js";
+import { archivePath, configuredPath, FILES } from "../../projections/paths.js";
+import { UserError } from "../../support/errors.js";
+import { unique } from "../../support/lists.js";
+import { clearHookFailures } from "../failures.js";
+import { planHookFiles, planHookRemoval } from "./hook-files.js";
+import { planLefthook, planLefthookRemoval } from "./lefthook.js";
+import { planManual, planManualRemoval } from "./manual.js";
+import { findHookPlace, type HookPlace } from "./place.js";
+import { Plan, type SetupChange, type SetupTask } from "./plan.js";
+import { planRunner, planRunnerRemoval } from "./runner.js";
+import { planExcludes, planExcludesRemoval, planHiddenRefs } from "./settings.js";
+import { planSettingsRemoval, planSharing } from "./settings.js";
+
+export interface UninstallOptions {
+  dryRun?: boolean;
+  /** Allows edits in a hooks folder that other repositories use too. */
+  sharedHooks?: boolean;
+}
+
+export interface InitOptions extends UninstallOptions {
+  agents?: readonly string[];
+  /** Sets `checkpoint.shareOnPush`. Undefined leaves it as it is. */
+  shareOnPush?: boolean;
+  /** The path of bin/git-checkpoint.cjs. Without it, the hooks need the command on PATH. */
+  launcher?: string;
+  /** The path of the man page, to put where `man` finds it. */
+  manual?: string;
+}
+
+export interface SetupReport {
+  dryRun: boolean;
+  changes: SetupChange[];
+  /** What is left for the user. */
+  todo: SetupTask[];
+  /** Files that could not be understood, and were left alone. */
+  problems: AgentSetup["problems"];
+}
+
+/** Installs the hooks and settings. Running it again changes nothing. */
+export async function initRepository(
+  repo: Repository,
+  options: InitOptions = {},
+): Promise<SetupReport> {
+  const { dryRun = false, agents = [] } = options;
+  if (repo.layout.standalone && agents.length === 0) {
+    throw new UserError("there is no git repository here to put hooks in", {
+      hint: "run 'git init' first; saving works without either",
+    });
+  }
+  const setups: AgentSetup[] = [];
+  for (const agent of unique(agents)) setups.push(await installAgent(repo, agent, { dryRun }));
+  const plan = new Plan(repo);
+  if (!repo.layout.standalone) {
+    const snapshot = configuredPath(repo, "snapshot") ?? resolve(repo.root, FILES.snapshot.path);
+    const personal = setups.flatMap(({ personalFiles }) => personalFiles);
+    const made = await planHooks(plan, options);
+    const files = [snapshot, archivePath(snapshot), ...personal, ...made];
+    planExcludes(
+      plan,
+      files.map((path) => resolve(repo.root, path)),
+    );
+    if (options.shareOnPush !== undefined) planSharing(plan, options.shareOnPush);
+    if (options.manual) planManual(plan, options.manual);
+  }
+  if (!dryRun) await plan.apply();
+  return report(plan, setups, dryRun);
+}
+
+/** What the hooks need, which `doctor` checks too. Returns the files to keep out of commits. */
+export async function planHooks(
+  plan: Plan,
+  { launcher, sharedHooks = false }: InitOptions,
+): Promise<string[]> {
+  planRunner(plan, launcher);
+  planHiddenRefs(plan);
+  const place = await findHookPlace(plan.repo);
+  if (isSwitchedOff(place)) {
+    const message =
+      "core.hooksPath is not a folder, so git runs no hooks; unset it and run init again";
+    plan.tasks.push({ message });
+    return [];
+  }
+  const made = await planHookFiles(plan, place, sharedHooks || !place.shared);
+  return place.husky ? made : [...made, ...(await planLefthook(plan))];
+}
+
+function isSwitchedOff({ folder }: HookPlace): boolean {
+  return existsSync(folder) && !statSync(folder).isDirectory();
+}
+
+/** Undoes `initRepository`, and keeps the log. */
+export async function uninstallRepository(
+  repo: Repository,
+  { dryRun = false, sharedHooks = false }: UninstallOptions = {},
+): Promise<SetupReport> {
+  const agents = await uninstallAgents(repo, { dryRun });
+  const plan = new Plan(repo);
+  if (!repo.layout.standalone) {
+    const place = await findHookPlace(repo);
+    if (!isSwitchedOff(place)) await planHookRemoval(plan, place, sharedHooks || !place.shared);
+    await planLefthookRemoval(plan);
+    planExcludesRemoval(plan);
+    await planSettingsRemoval(plan);
+    planManualRemoval(plan);
+    planRunnerRemoval(plan);
+  }
+  if (!dryRun) {
+    await plan.apply();
+    clearHookFailures(repo);
+  }
+  return report(plan, [agents], dryRun);
+}
+
+function report({ changes, tasks }: Plan, setups: AgentSetup[], dryRun: boolean): SetupReport {
+  const all = [...changes, ...setups.flatMap((setup) => setup.changes)];
+  // In a dry run, each of the agents that share a skill would have written it.
+  const once = new Map(all.map((change) => [`${change.path} ${change.what}`, change]));
+  return {
+    dryRun,
+    changes: [...once.values()],
+    todo: [...tasks, ...setups.flatMap(({ todo }) => todo.map((message) => ({ message })))],
+    problems: setups.flatMap(({ problems }) => problems),
+  };
+}

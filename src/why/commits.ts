@@ -1,0 +1,49 @@
+import { commitSubject } from "../git/object-format.js";
+import type { Repository } from "../git/repository.js";
+
+export interface Commit {
+  oid: string;
+  tree: string;
+  parents: string[];
+  subject: string;
+  /** The author's and the committer's addresses, in lower case. */
+  emails: string[];
+  /** In seconds. */
+  authored: number;
+  committed: number;
+  /** What `git cherry-pick -x` says that it was copied from. */
+  pickedFrom: string[];
+}
+
+/** The commit that a revision names, or null. */
+export async function readCommit(repo: Repository, name: string): Promise<Commit | null> {
+  const object = await repo.objects.read(name);
+  if (object?.type !== "commit") return null;
+  const text = object.content.toString();
+  const header = text.split("\n\n", 1)[0] ?? "";
+  const all = (within: string, pattern: RegExp): string[] =>
+    Array.from(within.matchAll(pattern), (match) => match[1] ?? "");
+  const [authored = 0, committed = 0] = all(header, /^(?:author|committer) .*> (\d{1,12}) /gm);
+  return {
+    oid: object.oid,
+    tree: all(header, /^tree (\w+)$/gm)[0] ?? "",
+    parents: all(header, /^parent (\w+)$/gm),
+    subject: commitSubject(object.content),
+    emails: all(header.toLowerCase(), /^(?:author|committer) [^<\n]*<([^>\n]*)>/gm),
+    authored: Number(authored),
+    committed: Number(committed),
+    pickedFrom: all(text, /^\(cherry picked from commit ([0-9a-f]{40,64})\)$/gm),
+  };
+}
+
+/** Those of some commits that can be read, in their order. */
+export async function readCommits(repo: Repository, oids: readonly string[]): Promise<Commit[]> {
+  const commits = await Promise.all(oids.map((oid) => readCommit(repo, oid)));
+  return commits.filter((commit) => commit !== null);
+}
+
+/** Both are hashes. A commit counts as its own ancestor, and a missing one as nobody's. */
+export async function isAncestor(repo: Repository, older: string, newer: string): Promise<boolean> {
+  if (older === newer) return true;
+  return (await repo.tryGit(["merge-base", "--is-ancestor", older, newer])).status === 0;
+}

@@ -1,0 +1,86 @@
+import { isBare } from "../entry/describe.js";
+import type { Change } from "../entry/fields/git.js";
+import { createdTime } from "../entry/record.js";
+import type { Entry, Link } from "../entry/schema.js";
+import type { Repository } from "../git/repository.js";
+import type { KeyFilter } from "../log/index/lookup.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import type { Stored } from "../log/replay.js";
+import { projectionMatcher } from "../projections/paths.js";
+import { collect } from "../support/lists.js";
+import { SECONDS_IN } from "../support/time.js";
+import type { Commit } from "./commits.js";
+
+/** The most checkpoints that one commit, or one squashed branch, is tied to. The newest win. */
+export const MOST_PER_COMMIT = 200;
+
+/** How far apart a commit and a checkpoint may be when no file ties them together. */
+export const NEARBY_SECONDS = SECONDS_IN.day;
+
+export const savedAt = (entry: Entry): number => Math.floor(createdTime(entry) / 1000);
+
+/** Whether an entry is somebody's checkpoint, as against a commit's own entry or a timer's. */
+export function isCheckpoint(entry: Entry): boolean {
+  return entry.kind !== "commit" && (!entry.automatic || !isBare(entry));
+}
+
+/** The changes that an entry recorded, without the files that we render. */
+export function workOf(repo: Repository, entry: Entry): Change[] {
+  const isProjection = projectionMatcher(repo);
+  return (entry.git?.changes ?? []).filter(({ path }) => !isProjection(path));
+}
+
+export function pathsOf(changes: readonly Change[]): string[] {
+  return changes.flatMap(({ path, from }) => (from === undefined ? path : [path, from]));
+}
+
+export function isByAuthorOf(commit: Commit, { author }: Entry): boolean {
+  return commit.emails.includes(author.email.toLowerCase());
+}
+
+export function findLinks(log: Log, filter: KeyFilter): Promise<Stored<Link>[]> {
+  const keys = [key.kind("link"), ...(filter.keys ?? [])];
+  return collect(log.records.find({ ...filter, keys }, 256)) as Promise<Stored<Link>[]>;
+}
+
+/** A pulled link speaks only for its own author's checkpoints. Ours may carry anyone's. */
+export function vouchesFor(log: Log, { origin }: Stored<Link>, entry: Entry): boolean {
+  return !origin || origin.authorKey === (entry.sharedBy?.authorKey ?? log.ownKey);
+}
+
+/** The checkpoints among some ids that a link may speak for, newest first. */
+export async function entriesOf(log: Log, link: Stored<Link>, ids: string[]): Promise<Entry[]> {
+  if (ids.length === 0) return [];
+  const entries = await log.list({ anyOf: ids.slice(-MOST_PER_COMMIT).map(key.id) });
+  return entries.filter((entry) => vouchesFor(log, link, entry));
+}
+
+/** The checkpoints saved while HEAD was at a commit, newest first. */
+export async function checkpointsOn(log: Log, commit: string): Promise<Entry[]> {
+  const anyOf = [key.explicit, key.meaningful];
+  return log.list({
+    keys: [key.commit(commit)],
+    anyOf,
+    where: isCheckpoint,
+    limit: MOST_PER_COMMIT,
+  });
+}
+
+/**
+ * Whether a checkpoint saved on top of a commit looks back at it: it came soon after, and no other
+ * work was under way. Untracked files count as work only if they have been committed since.
+ */
+export async function looksBack(
+  repo: Repository,
+  entry: Entry,
+  committed: number,
+): Promise<boolean> {
+  const work = workOf(repo, entry);
+  if (savedAt(entry) - committed > NEARBY_SECONDS) return false;
+  if (work.some(({ status }) => status !== "??")) return false;
+  const tracked = await Promise.all(
+    work.slice(0, 20).map(({ path }) => repo.objects.resolve(`HEAD:${path}`)),
+  );
+  return tracked.every((oid) => oid === null);
+}

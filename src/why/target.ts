@@ -1,0 +1,100 @@
+import { lstatSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Repository } from "../git/repository.js";
+import { gitComplaint } from "../git/run.js";
+import { UserError } from "../support/errors.js";
+import { unique } from "../support/lists.js";
+
+/** What `why` was asked about. */
+export interface Target {
+  /** Newest first. */
+  commits: string[];
+  /** From the top of the work tree. Undefined when a commit was named. */
+  path?: string;
+  /** Whether checkpoints of work that is not committed yet belong in the answer. */
+  uncommitted: boolean;
+}
+
+const LITERAL = { env: { GIT_LITERAL_PATHSPECS: "1", GIT_GLOB_PATHSPECS: undefined } };
+
+/** As in git, a name that could be either is a commit unless `asPath` is set. */
+export async function resolveTarget(
+  repo: Repository,
+  typed: string,
+  asPath: boolean,
+): Promise<Target> {
+  const [, file = typed, first, last = first] = /^([^]+):(\d+)(?:[-,](\d+))?$/.exec(typed) ?? [];
+  if (!asPath) {
+    // `:/text` would take a suffix as part of its text, so it is peeled in a second step.
+    const named = await repo.objects.resolve(typed);
+    const [commit, head] = await Promise.all([
+      named && repo.objects.resolve(`${named}^{commit}`),
+      repo.objects.resolve("HEAD"),
+    ]);
+    if (commit) return { commits: [commit], uncommitted: commit === head };
+  }
+  if (first === undefined || isOnDisk(repo, typed)) return history(repo, typed);
+  return blame(repo, file, Number(first), Number(last));
+}
+
+function isOnDisk(repo: Repository, typed: string): boolean {
+  try {
+    return !!lstatSync(resolve(repo.layout.cwd, typed));
+  } catch {
+    return false;
+  }
+}
+
+function fromTop(repo: Repository, typed: string): string {
+  let absolute = resolve(repo.layout.cwd, typed);
+  if (isAbsolute(typed) && isOnDisk(repo, typed)) {
+    absolute = join(realpathSync.native(dirname(absolute)), basename(absolute));
+  }
+  const path = relative(repo.root, absolute).split(sep).join("/");
+  if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
+    throw new UserError(`'${typed}' is outside the repository`, { hint: "name a file inside it" });
+  }
+  return path || ".";
+}
+
+async function history(repo: Repository, typed: string): Promise<Target> {
+  const path = fromTop(repo, typed);
+  const { stdout } = await repo.tryGit(
+    ["log", "--follow", "--format=%H", "--no-patch", "HEAD", "--", path],
+    LITERAL,
+  );
+  const commits = stdout.toString().split("\n").filter(Boolean);
+  if (typed === "" || (commits.length === 0 && !isOnDisk(repo, typed))) {
+    throw new UserError(`'${typed}' is neither a commit nor a path in this history`, {
+      hint: "give a commit, a path or <path>:<line>",
+    });
+  }
+  return { commits, path, uncommitted: true };
+}
+
+async function blame(
+  repo: Repository,
+  typed: string,
+  first: number,
+  last: number,
+): Promise<Target> {
+  const path = fromTop(repo, typed);
+  if (isOnDisk(repo, typed) && !(await repo.objects.resolve(`HEAD:${path}`))) {
+    return { commits: [], path, uncommitted: true };
+  }
+  const revision = isOnDisk(repo, typed) ? [] : ["HEAD"];
+  const result = await repo.tryGit(
+    ["blame", "--porcelain", "-L", `${first},${last}`, ...revision, "--", path],
+    // A partial clone must fetch old versions, as it does for the user's own blame.
+    { env: { GIT_NO_LAZY_FETCH: repo.env.GIT_NO_LAZY_FETCH } },
+  );
+  if (result.status !== 0) {
+    throw new UserError(`cannot blame '${typed}': ${gitComplaint(result)}`, {
+      hint: "check the path and the line number",
+    });
+  }
+  const lines = result.stdout.toString("latin1").split("\n");
+  const blamed = unique(lines.flatMap((line) => /^([0-9a-f]{40,64}) \d+ \d/.exec(line)?.[1] ?? []));
+  const commits = blamed.filter((commit) => !/^0+$/.test(commit));
+  return { commits, path, uncommitted: commits.length < blamed.length };
+}
