@@ -34,16 +34,24 @@ export async function advance(log: Log, entry: Entry): Promise<Entry> {
   }
   const known = await entriesOf(log, ids);
   const before = known.find(({ id }) => id === entry.id);
+  if (before?.checkpointFile) {
+    throw new UserError(`checkpoint ${entry.id} was published, so its conversations are fixed`, {
+      hint: "save another checkpoint instead",
+    });
+  }
   const others = known.filter((each) => each !== before);
-  const unmatched = new Set(updates.flatMap(({ done = [], abandon = [] }) => [...done, ...abandon]));
+  const unmatched = new Set(
+    updates.flatMap(({ done = [], abandon = [] }) => [...done, ...abandon]),
+  );
   const conversations = updates.map(({ base, marks, parents, depth, ...update }) => {
     if (base !== undefined) checkBase(toThread(update.id, known), base);
     const placed = before?.conversations?.find(({ id }) => id === update.id);
     const place = placed?.parents ? placed : placeAfter(update.id, others);
-    const steps = toThread(update.id, others).steps.filter(
-      (step) => step.depth < (place.depth ?? Infinity),
-    );
-    const items = (): Item[] => [...replay(steps).items.values()];
+    const items = (): Item[] => {
+      const { steps } = toThread(update.id, others);
+      const earlier = steps.filter((step) => step.depth < (place.depth ?? Infinity));
+      return [...replay(earlier, others).items.values()];
+    };
     checkUpdate(entry, update, items);
     return {
       ...update,
@@ -57,7 +65,9 @@ export async function advance(log: Log, entry: Entry): Promise<Entry> {
       hint: `run 'git checkpoint resume ${ids[0]}' to see them`,
     });
   }
-  return { ...entry, conversations };
+  // The input may be a published entry that `show --json` printed. This one gets a file of its own.
+  const { checkpointFile, ...fresh } = entry;
+  return { ...fresh, conversations };
 }
 
 function checkBase(thread: Thread, given: string): void {
@@ -78,7 +88,8 @@ function checkUpdate(entry: Entry, update: ConversationUpdate, known: () => Item
   };
   if (update.document !== undefined) return;
   const { status, lead, next = [], items = [], evidence = [] } = spelledOut({ entry, update });
-  if (items.some(({ subject }) => !subject.trim())) refuse("has an empty item", "give it a subject");
+  if (items.some(({ subject }) => !subject.trim()))
+    refuse("has an empty item", "give it a subject");
   if (evidence.some(({ claim, source, result }) => ![claim, source, result].every(oneLine))) {
     refuse("has evidence with an empty field", "give each a claim, a source and a result");
   }

@@ -2,12 +2,14 @@ import { BASES, isOneOf, ITEM_STATES, STATUSES } from "../entry/fields/conversat
 import type { ConversationUpdate, Evidence } from "../entry/fields/conversation.js";
 import { defined } from "../support/json.js";
 import { blocksOf, fieldOf, firstResumeLine, isTimestamp, sectionText } from "./document.js";
-import { titleOf, type Document } from "./document.js";
+import { parseDocument, titleOf } from "./document.js";
 import { leadNames, parseClaims, parseFluent, parseItem, parseLead } from "./sections.js";
 import { withoutPeriod } from "./sections.js";
+import { SPACER } from "./wording.js";
 
 /** What a whole CONVERSATION.md says, as an update. It makes the best of an invalid one. */
-export function updateFromDocument(id: string, document: Document): ConversationUpdate {
+export function updateFromDocument(id: string, text: string): ConversationUpdate {
+  const document = parseDocument(text.replaceAll(SPACER, ""));
   const status = fieldOf(document, "status");
   const lead = parseLead(firstResumeLine(document));
   const items = blocksOf(document, "Current state").flatMap((block) => {

@@ -1,8 +1,10 @@
 import { isOneOf, OPEN_STATES } from "../entry/fields/conversation.js";
 import type { ConversationUpdate, Evidence } from "../entry/fields/conversation.js";
 import type { Fluent, ItemState } from "../entry/fields/conversation.js";
+import { RetiredItems } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
-import { parseDocument } from "./document.js";
+import { groupBy } from "../support/lists.js";
+
 import { updateFromDocument } from "./read-document.js";
 import { subjectKey } from "./sections.js";
 import { lineage, type Step } from "./thread.js";
@@ -38,9 +40,6 @@ export const NOTE_LISTS = [
 
 export type NoteList = (typeof NOTE_LISTS)[number];
 
-/** Tells whether a later save resolved or superseded something. */
-export type IsRetired = (list: NoteList, note: Note) => boolean;
-
 /** A thread part of the way through its steps. Each map has its latest mention last. */
 export interface Replayed {
   title?: string;
@@ -54,23 +53,24 @@ export interface Replayed {
 
 export const isOpen = ({ state }: { state: ItemState }): boolean => isOneOf(OPEN_STATES, state);
 
-export function replay(steps: readonly Step[], isRetired?: IsRetired): Replayed {
+/** `history` is the entries whose retirements count, and those of the steps, newest first. */
+export function replay(steps: readonly Step[], history: readonly Entry[] = []): Replayed {
   const notes = Object.fromEntries(NOTE_LISTS.map((list) => [list, new Map()]));
   const state: Replayed = { items: new Map(), evidence: new Map(), notes: notes as never };
   // A whole document replaces all that its writer saw, so nothing before it needs reading.
-  const start = steps.findLastIndex(({ update, sawAll }) => sawAll && update.document !== undefined);
+  const start = steps.findLastIndex(
+    ({ update, sawAll }) => sawAll && update.document !== undefined,
+  );
   for (const step of steps.slice(Math.max(start, 0))) applyStep(state, step);
-  if (isRetired) dropRetired(state, isRetired);
+  if (history.some(({ retires }) => retires?.length)) dropRetired(state, history);
   return state;
 }
 
 /** A step's update with the entry's own lists folded in, and a whole document taken apart. */
 export function spelledOut({ entry, update }: Pick<Step, "entry" | "update">): Said {
   if (update.document !== undefined) {
-    return updateFromDocument(update.id, parseDocument(update.document));
+    return updateFromDocument(update.id, update.document);
   }
-  // A published checkpoint's lists sum up all of its threads, so they belong to no single one.
-  if (entry.checkpointFile) return update;
   return {
     ...update,
     next: update.next ?? (entry.nextInferred ? [] : entry.next),
@@ -93,13 +93,14 @@ function applyStep(state: Replayed, step: Step): void {
     }
   }
   if (said.title?.trim()) state.title = said.title;
-  else state.title ??= entry.titleInferred || entry.checkpointFile ? undefined : entry.title;
+  else state.title ??= entry.titleInferred ? undefined : entry.title;
   if (said.intent?.trim()) state.intent = said.intent;
   state.fluent = said.fluent ?? state.fluent;
   for (const list of NOTE_LISTS) {
     for (const text of said[list] ?? []) putLast(state.notes[list], text, { text, entry });
   }
-  for (const claim of said.evidence ?? []) putLast(state.evidence, claim.claim, { ...claim, entry });
+  for (const claim of said.evidence ?? [])
+    putLast(state.evidence, claim.claim, { ...claim, entry });
   for (const { state: marked, refs } of said.marks ?? []) {
     const named = new Set(refs);
     const item = [...state.items.values()].find((each) => each.refs.some((ref) => named.has(ref)));
@@ -164,12 +165,21 @@ function applyStatus(
   }
 }
 
-function dropRetired({ notes, items }: Replayed, isRetired: IsRetired): void {
-  for (const list of NOTE_LISTS) {
-    for (const [name, note] of notes[list]) {
-      if (!isRetired(list, note)) continue;
-      notes[list].delete(name);
-      if (list === "questions" && items.get(name)?.state === "waiting-user") items.delete(name);
+function dropRetired({ notes, items }: Replayed, history: readonly Entry[]): void {
+  for (const kind of ["question", "decision"] as const) {
+    const list = notes[`${kind}s`];
+    const statedBy = groupBy(list.values(), ({ entry }) => entry);
+    const retired = new RetiredItems();
+    for (const entry of history) {
+      // Asking even of nothing teaches it the words that pulled retirements only point at.
+      retired.has(kind, "", entry);
+      for (const { text } of statedBy.get(entry) ?? []) {
+        if (!retired.has(kind, text, entry)) continue;
+        const name = subjectKey(text);
+        list.delete(name);
+        if (kind === "question" && items.get(name)?.state === "waiting-user") items.delete(name);
+      }
+      retired.add(entry);
     }
   }
 }

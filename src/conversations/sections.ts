@@ -61,7 +61,8 @@ export interface ItemLine {
 
 /** Reads what follows the bullet of `- [state] subject: detail`. */
 export function parseItem(text: string): ItemLine | null {
-  const [, state = "", subject = "", detail = ""] = /^\[([^\]]+)\] ([^:]+): ([^]+)/.exec(text) ?? [];
+  const [, state = "", subject = "", detail = ""] =
+    /^\[([^\]]+)\] ([^:]+): ([^]+)/.exec(text) ?? [];
   const item = { state, subject: subject.trim(), detail: detail.trim() };
   return item.subject && item.detail ? item : null;
 }

@@ -1,36 +1,19 @@
-import { isOneOf, OPEN_STATES, STATUSES } from "../entry/fields/conversation.js";
+import { STATUSES } from "../entry/fields/conversation.js";
 import type { ConversationStatus, Evidence, Fluent } from "../entry/fields/conversation.js";
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { parseTimestamp } from "../support/time.js";
 import { fieldOf, firstResumeLine, isTimestamp, parseDocument } from "./document.js";
-import { endingLead, labeller, leadOpening } from "./labels.js";
-import { isOpen, NOTE_LISTS, replay } from "./replay.js";
-import type { IsRetired, Item, Note, NoteList, Replayed } from "./replay.js";
+
+import { NOTE_LISTS, replay, type Note, type NoteList } from "./replay.js";
+
 import { parseLead } from "./sections.js";
+import { standing, type Clean, type Standing } from "./standing.js";
 import { lineage, toThread, type Step, type Thread } from "./thread.js";
 
-export type { IsRetired, Note } from "./replay.js";
-
-export interface ConversationItem extends Item {
-  /** The subject as the format allows it: short, unique and free of colons. */
-  label: string;
-  /** True for an item that nobody stated, made because the status needs one. */
-  inferred?: boolean;
-}
-
-/** Where a thread stands. */
-export interface Standing {
-  status: ConversationStatus;
-  /** The first Resume line. */
-  lead: string;
-  /** Whole: the next step, exact question, event, trigger or outcome that the lead names. */
-  leadText: string;
-  /** Open items, most urgent first, then deferred ones, then finished ones. */
-  items: ConversationItem[];
-  latest: Entry;
-}
+export type { Note } from "./replay.js";
+export type { ConversationItem, Standing } from "./standing.js";
 
 /** A thread as its checkpoints add up. Its lists are oldest first. */
 export interface Conversation extends Standing, Record<NoteList, Note[]> {
@@ -50,38 +33,37 @@ export interface Conversation extends Standing, Record<NoteList, Note[]> {
   entries: Entry[];
 }
 
-export interface ReadOptions {
-  isRetired?: IsRetired;
-}
-
-/** The entries that update any of some threads, newest first. */
+/** The entries that update any of some threads, and those that retire something since. */
 export function entriesOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
-  return log.list({ anyOf: ids.map(key.conversation) });
+  const anyOf = ids.map(key.conversation);
+  let start = Infinity;
+  for (const row of log.records.rows({ anyOf })) start = Math.min(start, row.created);
+  if (start === Infinity) return Promise.resolve([]);
+  // An amendment may have added an older entry to a thread.
+  const [amended] = log.records.rows({ keys: [key.kind("amendment")], anyOf });
+  const since = amended ? undefined : new Date(start);
+  return log.list({ anyOf: [...anyOf, key.hasRetires], since });
 }
 
 /** A thread, with the user's private entries and teammates' pulled ones. */
-export async function readConversation(
-  log: Log,
-  id: string,
-  options: ReadOptions = {},
-): Promise<Conversation | undefined> {
-  return toConversation(toThread(id, await entriesOf(log, [id])), options);
+export async function readConversation(log: Log, id: string): Promise<Conversation | undefined> {
+  return toConversation(toThread(id, await entriesOf(log, [id])));
 }
 
 /** Every thread, in the order of the index. */
-export async function listConversations(log: Log, options?: ReadOptions): Promise<Conversation[]> {
+export async function listConversations(log: Log): Promise<Conversation[]> {
   const threads = threadsIn(await entriesOf(log, log.names("conversation")));
-  return threads.flatMap((thread) => toConversation(thread, options) ?? []).sort(indexOrder);
+  return threads.flatMap((thread) => toConversation(thread) ?? []).sort(indexOrder);
 }
 
 export function threadsIn(entries: readonly Entry[]): Thread[] {
-  const byId = new Map<string, Entry[]>();
+  const idsOf = ({ conversations = [] }: Entry): string[] => conversations.map(({ id }) => id);
+  const byId = new Map(entries.flatMap(idsOf).map((id) => [id, [] as Entry[]]));
   for (const entry of entries) {
-    for (const id of new Set(entry.conversations?.map((update) => update.id))) {
-      if (!byId.get(id)?.push(entry)) byId.set(id, [entry]);
-    }
+    const concerned = entry.retires?.length ? byId.keys() : new Set(idsOf(entry));
+    for (const id of concerned) byId.get(id)?.push(entry);
   }
-  return Array.from(byId, ([id, its]) => toThread(id, its));
+  return Array.from(byId, ([id, its]) => toThread(id, its)).filter(({ steps }) => steps.length > 0);
 }
 
 type Sortable = Record<"id" | "status" | "updatedAt", string>;
@@ -100,23 +82,21 @@ export function baseOf({ heads }: Thread): string {
   return heads.map(({ entry }) => entry.id).join(",") || "absent";
 }
 
-export function toConversation(
-  thread: Thread,
-  { isRetired }: ReadOptions = {},
-): Conversation | undefined {
-  const { id, steps, heads } = thread;
+/** With `clean`, labels and leads are made anew from cleaned text, as a generated file needs. */
+export function toConversation(thread: Thread, clean?: Clean): Conversation | undefined {
+  const { id, steps, heads, history } = thread;
   const last = steps.at(-1);
   if (!last) return undefined;
-  const state = replay(steps, isRetired);
+  const state = replay(steps, history);
   const lists = NOTE_LISTS.map((list) => [list, [...state.notes[list].values()]]);
-  const linked = state.fluent?.draftIds?.concat(state.fluent.workItemIds ?? []);
-  const isLinked = (linked ?? state.fluent?.workItemIds ?? []).some((each) => /\w/.test(each));
+  const { draftIds = [], workItemIds = [] } = state.fluent ?? {};
+  const isLinked = [...draftIds, ...workItemIds].some((each) => /\w/.test(each));
   const sideOf = (head: Step): Standing => {
     const own = lineage(head);
     const followed = steps.filter((step) => own.has(step));
-    return standing(replay(followed, isRetired), head.entry);
+    return standing(replay(followed, history), head.entry, clean);
   };
-  const now = standing(state, last.entry);
+  const now = standing(state, last.entry, clean);
   return {
     id,
     title: state.title ?? id,
@@ -126,7 +106,7 @@ export function toConversation(
     intent: state.intent,
     fluent: isLinked ? state.fluent : undefined,
     ...now,
-    ...(heads.length === 1 && asWritten(last, now.status)),
+    ...(heads.length === 1 && !clean && asWritten(last, now.status)),
     ...(Object.fromEntries(lists) as Record<NoteList, Note[]>),
     evidence: [...state.evidence.values()],
     sides: heads.length > 1 ? heads.slice(-MOST_SIDES).map(sideOf) : [],
@@ -155,35 +135,5 @@ function asWritten({ update }: Step, status: ConversationStatus): Partial<Conver
   return {
     ...(parseLead(lead)?.status === status && { lead }),
     ...(isTimestamp(updatedAt) && { updatedAt }),
-  };
-}
-
-export function standing({ items, ending }: Replayed, latest: Entry): Standing {
-  const rank = (item: Item): number => (isOpen(item) ? 0 : item.state === "deferred" ? 1 : 2);
-  const ordered: Omit<ConversationItem, "label">[] = [...items.values()].reverse();
-  ordered.sort((a, b) => rank(a) - rank(b));
-  const top = ordered[0]?.state;
-  const parked = ending && (ending.status === "parked" || top === "deferred");
-  const resting = ending ? (parked ? "parked" : "closed") : "ready";
-  const status = isOneOf(OPEN_STATES, top) ? top : resting;
-  const needed = status === "parked" ? "deferred" : status === "closed" ? (top ?? "done") : status;
-  if (top !== needed) {
-    const subject = ending?.text.trim() ? ending.text : "Decide the next step";
-    ordered.unshift({ subject, state: needed, entry: latest, refs: [], inferred: true });
-  }
-  const opening = leadOpening(status, ordered[0]?.waitingFor);
-  const labelOf = labeller();
-  const labelled = ordered.map((item, at) => ({
-    ...item,
-    label: labelOf(item.subject, at === 0 ? opening : ""),
-  }));
-  const { label, subject } = labelled[0] as ConversationItem;
-  const ended = isOneOf(OPEN_STATES, status) ? undefined : ending;
-  return {
-    status,
-    lead: ended ? endingLead(status, ended.text) : `${opening}: ${label}`,
-    leadText: ended?.text ?? subject,
-    items: labelled,
-    latest,
   };
 }

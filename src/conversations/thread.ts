@@ -19,6 +19,8 @@ export interface Thread {
   steps: Step[];
   /** The steps that nothing follows. More than one means that the thread has forked. */
   heads: Step[];
+  /** The entries that it was made from, newest first, with others that retire something. */
+  history: readonly Entry[];
 }
 
 /** Orders the entries that update a thread. They come newest first, as the log lists them. */
@@ -38,14 +40,16 @@ export function toThread(id: string, entries: readonly Entry[]): Thread {
     heads.add(step);
     if (!earlier.has(step.entry.id)) earlier.set(step.entry.id, step);
   }
-  return { id, steps, heads: [...heads] };
+  return { id, steps, heads: [...heads], history: entries };
 }
 
 function inOrder(id: string, entries: readonly Entry[]): Step[] {
   let deepest = 0;
   const timed = entries.toReversed().flatMap((entry) => {
     const update = entry.conversations?.find((each) => each.id === id);
-    if (!update || entry.automatic) return [];
+    // An imported checkpoint that came without the thread's document is only part of its history.
+    const isHistory = entry.checkpointFile && update?.document === undefined;
+    if (!update || entry.automatic || isHistory) return [];
     // An entry that was written by hand and imported has only its date to go by.
     const depth = update.depth ?? deepest + 1;
     deepest = Math.max(deepest, depth);

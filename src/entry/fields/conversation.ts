@@ -10,7 +10,8 @@ export const REASONS = ["manual", "session-end", "pre-compaction", "logical-boun
 
 // Both become file names, and a pulled record may hold anything.
 export const CONVERSATION_ID = /^(?=.{1,200}$)[a-z0-9]+(-[a-z0-9]+)*$/;
-export const CHECKPOINT_NAME = /^\d{4}-\d\d-\d\dT\d{6}[+-]\d{4}-(claude|codex|other)(-\d{1,9})?\.md$/;
+export const CHECKPOINT_NAME =
+  /^\d{4}-\d\d-\d\dT\d{6}[+-]\d{4}-(claude|codex|other)(-\d{1,9})?\.md$/;
 
 const item = v.object({
   subject: text,

@@ -1,0 +1,50 @@
+import { listConversations } from "../conversations/api.js";
+import type { Conversation, Standing } from "../conversations/state.js";
+import { createdTime } from "../entry/record.js";
+import { defined } from "../support/json.js";
+import { oneLine } from "../support/text.js";
+import { localMinute } from "../support/time.js";
+import type { Context } from "./context.js";
+import { styled } from "./output.js";
+
+export async function list(context: Context, json = false): Promise<void> {
+  const conversations = await listConversations(await context.repo());
+  const { out, err } = context;
+  if (json) return conversations.forEach((conversation) => out.json(summary(conversation)));
+  if (conversations.length === 0) {
+    const start = `git checkpoint --conversation <id> --next "<what is next>"`;
+    return err.line(`There are no conversations yet; start one with '${start}'`);
+  }
+  await context.page();
+  const widthOf = (column: "id" | "status"): number =>
+    conversations.reduce((widest, each) => Math.max(widest, each[column].length), 0) + 2;
+  const [idWidth, statusWidth] = [widthOf("id"), widthOf("status")];
+  for (const { id, status, updatedAt, lead, sides } of conversations) {
+    out.line(
+      styled("yellow", id.padEnd(idWidth)),
+      styled("cyan", status.padEnd(statusWidth)),
+      `${localMinute(new Date(createdTime({ createdAt: updatedAt })))}  ${lead}`,
+    );
+    for (const { latest, lead: theirs } of sides) {
+      const side = ` ${oneLine(latest.author.name)}, ${latest.id}: ${theirs}`;
+      out.line("  ", styled("red", "unreconciled"), side);
+    }
+  }
+}
+
+function summary(conversation: Conversation): object {
+  const { id, title, mode, updatedAt, base, sides } = conversation;
+  return { id, title, mode, updatedAt, base, ...brief(conversation), sides: sides.map(brief) };
+}
+
+function brief({ status, lead, latest, items }: Standing): object {
+  return {
+    status,
+    lead,
+    checkpoint: latest.id,
+    author: latest.author,
+    items: items.map(({ subject, state, detail, inferred }) =>
+      defined({ subject, state, detail, inferred }),
+    ),
+  };
+}

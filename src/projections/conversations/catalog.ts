@@ -1,0 +1,153 @@
+import type { Document } from "../../conversations/document.js";
+import { entriesOf, savedAt } from "../../conversations/state.js";
+import { checkpointPath, SESSIONS, type Tree } from "../../conversations/tree.js";
+import { isEntry, type Entry } from "../../entry/schema.js";
+import type { Row } from "../../log/index/segment.js";
+import { key } from "../../log/keys.js";
+import type { Log } from "../../log/log.js";
+import { LOG_REF } from "../../log/refs.js";
+import { applyAmendments } from "../../log/replay.js";
+import { claimedId, sealIsIntact } from "./seal.js";
+
+/** What one checkpoint file shows. Files are never rewritten, so each amendment makes another. */
+export interface Edition {
+  /** The id of the entry, or of the amendment. */
+  id: string;
+  /** The entry as it then was. */
+  version: Entry;
+  /** The entry as it is now. Undefined when it is private or forgotten, and so gets no file. */
+  entry: Entry | undefined;
+  row: Row;
+  name: string;
+  onDisk: boolean;
+}
+
+/** The log's conversations, matched with the files of one tree. */
+export class Catalog {
+  /** Each whole document that the log holds, with whether another tool wrote its file. */
+  private readonly documents = new Map<string, { imported: boolean }>();
+  private readonly takenNames = new Set<string>();
+
+  private constructor(
+    private readonly log: Log,
+    /** Newest first, private ones too. */
+    readonly entries: Entry[],
+    /** Oldest first, our own before teammates'. */
+    readonly editions: Edition[],
+  ) {}
+
+  static async open(log: Log, tree: Tree): Promise<Catalog> {
+    const ids = log.names("conversation");
+    const entries = await entriesOf(log, ids);
+    const catalog = new Catalog(log, entries, await editionsOf(log, ids, entries));
+    for (const { version } of catalog.editions) {
+      for (const each of [version.checkpointFile, ...(version.conversations ?? [])]) {
+        if (each?.document) catalog.documents.set(each.document, { imported: !!version.imported });
+      }
+    }
+    catalog.nameFiles(tree);
+    return catalog;
+  }
+
+  /** Whether the log has, or once had, the record with this id. */
+  knows(id: string): boolean {
+    return !this.log.records.rows({ anyOf: [key.id(id), key.target(id)] }).next().done;
+  }
+
+  /** Whether the log has all that a file says, so that replacing it loses nothing. */
+  accountsFor(file: Document): boolean {
+    return this.documents.has(file.text) || this.wrote(file);
+  }
+
+  /** Whether a file is ours and unchanged. */
+  wrote(file: Document): boolean {
+    if (this.documents.get(file.text)?.imported === false) return true;
+    return sealIsIntact(file) && this.knows(claimedId(file));
+  }
+
+  isTaken(name: string): boolean {
+    return this.takenNames.has(name);
+  }
+
+  /** The entries that whoever read the tree has seen, newest first. */
+  entriesOnDisk(): Entry[] {
+    const seen = new Set(this.editions.flatMap(({ entry, onDisk }) => (onDisk && entry) || []));
+    // An imported edit came from a document, and has no checkpoint file until the next render.
+    const isEdit = ({ imported, checkpointFile, conversations }: Entry): boolean =>
+      !!imported && !checkpointFile && conversations?.[0]?.document !== undefined;
+    return this.entries.filter((entry) => seen.has(entry) || isEdit(entry));
+  }
+
+  /** A file keeps its name. The others take theirs in an order that a rebuild repeats. */
+  private nameFiles(tree: Tree): void {
+    const byId = new Map(this.editions.toReversed().map((edition) => [edition.id, edition]));
+    const named = this.editions.filter(({ version }) => version.checkpointFile);
+    const byText = new Map(
+      named.toReversed().map((each) => [each.name + each.version.checkpointFile?.document, each]),
+    );
+    for (const name of tree.list(SESSIONS)) {
+      this.takenNames.add(name);
+      const file = tree.document(checkpointPath(name));
+      const edition = file && (byText.get(name + file.text) ?? byId.get(claimedId(file)));
+      if (edition && !edition.onDisk) Object.assign(edition, { name, onDisk: true });
+    }
+    const searches = new Map<string, Generator<string, never>>();
+    for (const edition of new Set([...named.filter(({ row }) => isLocal(row)), ...this.editions])) {
+      if (edition.onDisk) continue;
+      const search = searches.get(edition.name) ?? namesFrom(edition.name);
+      searches.set(edition.name, search);
+      do edition.name = search.next().value;
+      while (this.isTaken(edition.name));
+      this.takenNames.add(edition.name);
+    }
+  }
+}
+
+const isLocal = (row: Row): boolean => row.ref === LOG_REF;
+
+async function editionsOf(log: Log, ids: string[], entries: Entry[]): Promise<Edition[]> {
+  const editions: Edition[] = [];
+  const add = (id: string, version: Entry, row: Row, entry?: Entry): void => {
+    const shown = entry && !entry.private && !version.private && !entry.automatic;
+    const name = version.checkpointFile?.name ?? proposedName(version);
+    if (!version.conversations?.length) return;
+    editions.push({ id, version, entry: shown ? entry : undefined, row, name, onDisk: false });
+  };
+  for (const entry of entries) {
+    const provenance = await log.provenance(entry);
+    if (!provenance) continue;
+    let version = provenance.original.record;
+    add(entry.id, version, provenance.original.row, entry);
+    for (const { record, row } of provenance.amendments) {
+      version = { ...applyAmendments(version, [record]), checkpointFile: undefined };
+      add(record.id, version, row, entry);
+    }
+  }
+  // Forgotten entries keep their names reserved, and their files recognisable.
+  const listed = new Set(editions.map(({ row }) => row.sequence));
+  const live = new Set(entries.map(({ id }) => id));
+  const rows = [...log.records.rows({ anyOf: ids.map(key.conversation) })];
+  const unlisted = await log.records.load(rows.filter(({ sequence }) => !listed.has(sequence)));
+  for (const { record, row } of unlisted) {
+    if (isEntry(record) && !live.has(record.id)) add(record.id, record, row);
+  }
+  const owner = ({ row }: Edition): string => (isLocal(row) ? "" : row.ref);
+  return editions.sort((a, b) =>
+    owner(a) === owner(b) ? a.row.sequence - b.row.sequence : owner(a) < owner(b) ? -1 : 1,
+  );
+}
+
+export function agentOf({ agent }: Entry): string {
+  return /claude|codex/.exec(agent?.name?.toLowerCase() ?? "")?.[0] ?? "other";
+}
+
+function proposedName(version: Entry): string {
+  return `${savedAt(version).replaceAll(":", "")}-${agentOf(version)}.md`;
+}
+
+/** A checkpoint's name, then what it takes on each collision. */
+export function* namesFrom(name: string): Generator<string, never> {
+  yield name;
+  const [, stem, suffix = "1"] = /^(.*?[a-z])(?:-(\d+))?\.md$/.exec(name) ?? [];
+  for (let count = Number(suffix) % 1e8; ;) yield `${stem}-${++count}.md`;
+}

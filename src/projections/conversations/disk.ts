@@ -1,0 +1,32 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { errorCode } from "../../support/errors.js";
+import { renameOver } from "../../support/files.js";
+
+/** Creates a file that must not exist, and syncs it. The caller syncs its folder. */
+export function createFile(path: string, content: Buffer | string, mode = 0o600): void {
+  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  fs.writeFileSync(path, content, { flag: "wx", mode, flush: true });
+}
+
+/** Puts a whole file in place by way of the staging folder, so a kill leaves no scrap beside it. */
+export function install(
+  staging: string,
+  path: string,
+  content: Buffer | string,
+  mode = 0o644,
+): void {
+  const next = join(staging, "next");
+  fs.rmSync(next, { force: true });
+  createFile(next, content, mode);
+  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  renameOver(next, path);
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch (error) {
+    if (!["ENOENT", "ENOTEMPTY", "EEXIST"].includes(errorCode(error) ?? "")) throw error;
+  }
+}

@@ -1,0 +1,190 @@
+import { fieldOf, isManaged, listOf, parseDocument } from "../../conversations/document.js";
+import { rowFor } from "../../conversations/index-file.js";
+import { indexOrder, savedAt, threadsIn, toConversation } from "../../conversations/state.js";
+import type { Conversation } from "../../conversations/state.js";
+import type { Thread } from "../../conversations/thread.js";
+import {
+  checkpointPath,
+  conversationPath,
+  INDEX_FILE,
+  SESSIONS,
+} from "../../conversations/tree.js";
+import type { Changes, Tree } from "../../conversations/tree.js";
+import { checkCheckpoint } from "../../conversations/validate/checkpoint.js";
+import { Review, type Finding } from "../../conversations/validate/common.js";
+import { latestCheckpoint } from "../../conversations/validate/conversation.js";
+import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
+import { createdTime } from "../../entry/record.js";
+import type { Redactor } from "../../redaction/redactor.js";
+import { repaired, rootedAt, withoutBrokenLinks } from "./as-written.js";
+import type { Catalog, Edition } from "./catalog.js";
+import { checkpointText } from "./checkpoint-text.js";
+import { conversationText } from "./conversation-text.js";
+import { hasLegacyFile, indexAfter, newestOf } from "./index-change.js";
+import { Prose } from "./prose.js";
+import { Refusal } from "./refusal.js";
+import { requireManaged, requirePlain } from "./root.js";
+import { claimedId } from "./seal.js";
+
+/** The changes that bring a tree in line with the log. Making one writes nothing. */
+export class Plan {
+  readonly changes: Changes = new Map();
+  /** The log's shareable conversations, in the order of the index. */
+  readonly ids: string[];
+  /** The changed files that we worded, as against those that we only write back. */
+  readonly worded = new Set<string>();
+  private readonly prose: Prose;
+  private readonly shown: Edition[];
+
+  constructor(
+    private readonly tree: Tree,
+    private readonly catalog: Catalog,
+    private readonly redactor: Redactor,
+  ) {
+    this.prose = new Prose(redactor);
+    this.shown = catalog.editions.filter(({ entry }) => entry);
+    // A private entry may retire an item, which says nothing. It adds to no thread here.
+    const threads = threadsIn(
+      catalog.entries.map((entry) => (entry.private ? { ...entry, conversations: [] } : entry)),
+    );
+    const ids = threads.map(({ id }) => id);
+    for (const id of ids) this.requireReplaceable(conversationPath(id));
+    requirePlain(tree, SESSIONS, "folder");
+    const gone = this.removeWithdrawn(new Set(ids));
+    const missing = this.shown.filter(({ onDisk }) => !onDisk);
+    // Links are judged against the finished tree, so every file is announced before any is written.
+    for (const id of ids)
+      if (!tree.bytes(conversationPath(id))) this.changes.set(conversationPath(id), "");
+    for (const { name } of missing) this.changes.set(checkpointPath(name), "");
+    if (ids.length > 0 && !tree.bytes(INDEX_FILE)) this.changes.set(INDEX_FILE, "");
+    for (const edition of missing) this.addCheckpoint(edition);
+    for (const thread of threads) this.addConversation(thread);
+    this.ids = this.addIndex(threads, gone);
+  }
+
+  get result(): Tree {
+    return this.tree.after(this.changes);
+  }
+
+  private put(path: string, text: string, worded = false): void {
+    if (text === this.tree.text(path)) return;
+    this.changes.set(path, text);
+    if (worded) this.worded.add(path);
+  }
+
+  private requireReplaceable(path: string): void {
+    requireManaged(this.tree, path);
+    const file = this.tree.document(path);
+    if (!file || this.catalog.accountsFor(file)) return;
+    throw new Refusal("conflict", `'${this.tree.label(path)}' holds changes that the log lacks`, {
+      hint: `take them in with 'git checkpoint import ${this.tree.label("") || "."}', or delete the file`,
+    });
+  }
+
+  /** Removes our own files of entries that are now forgotten or private. Returns the threads gone. */
+  private removeWithdrawn(ids: Set<string>): string[] {
+    const remove = (path: string): boolean => {
+      const file = this.tree.document(path);
+      return !!file && this.catalog.wrote(file) && !!this.changes.set(path, null);
+    };
+    const kept = new Set(this.shown.map(({ name }) => name));
+    for (const name of this.tree.list(SESSIONS)) {
+      if (CHECKPOINT_NAME.test(name) && !kept.has(name)) remove(checkpointPath(name));
+    }
+    const others = this.tree
+      .list("")
+      .filter((name) => CONVERSATION_ID.test(name) && !ids.has(name));
+    return others.filter((id) => remove(conversationPath(id)));
+  }
+
+  private addCheckpoint(edition: Edition): void {
+    const { tree, prose } = this;
+    const path = checkpointPath(edition.name);
+    const pulled = !!edition.entry?.sharedBy;
+    const written = edition.version.checkpointFile?.document;
+    if (written) {
+      const redact = pulled ? prose.clean : this.redactor.secrets;
+      const repairs = [redact, rootedAt(tree.project), withoutBrokenLinks(this.result, path)];
+      const text = repaired(written, edition.id, ...repairs);
+      if (!pulled || this.isSound(path, text, edition)) return this.put(path, text);
+    }
+    this.put(path, checkpointText(edition, tree.project, prose), true);
+  }
+
+  /** A teammate's document may say anything, and must not make the tree invalid. */
+  private isSound(path: string, text: string, { id, version }: Edition): boolean {
+    const [document, findings] = [parseDocument(text), [] as Finding[]];
+    checkCheckpoint(new Review(this.result, path, document, findings));
+    const listed = listOf(document, "conversations");
+    return (
+      isManaged(document) &&
+      claimedId(document) === id &&
+      findings.every(({ level }) => level !== "error") &&
+      (version.conversations ?? []).every((update) => listed.includes(update.id))
+    );
+  }
+
+  private addConversation(thread: Thread): void {
+    const path = conversationPath(thread.id);
+    const written = this.writtenText(thread);
+    const text = written ?? this.wordedText(thread);
+    this.put(path, text, written === undefined);
+    // Moving a project invalidates each latest checkpoint. This is the one edit that they get.
+    const latest = latestCheckpoint(this.tree, thread.id, parseDocument(text));
+    const file = latest && !this.changes.has(latest) ? this.tree.document(latest) : null;
+    const edition = this.shown.find(({ name }) => checkpointPath(name) === latest);
+    if (!latest || !file || !edition || !this.catalog.wrote(file)) return;
+    this.put(latest, repaired(file.text, edition.id, rootedAt(this.tree.project)));
+  }
+
+  /** The user's own whole document, while it is the last word and its checkpoint is there. */
+  private writtenText({ id, heads: [head, otherSide] }: Thread): string | undefined {
+    const written = head?.update.document;
+    if (!head || written === undefined || otherSide || head.entry.sharedBy) return undefined;
+    const { result } = this;
+    const document = parseDocument(written);
+    const latest = result.document(latestCheckpoint(result, id, document) ?? "");
+    if (!isManaged(document) || !latest || !listOf(latest, "conversations").includes(id)) return;
+    const unlink = withoutBrokenLinks(result, conversationPath(id));
+    return repaired(written, head.entry.id, this.redactor.secrets, unlink);
+  }
+
+  private wordedText(thread: Thread): string {
+    const conversation = toConversation(thread, this.prose.clean) as Conversation;
+    const position = new Map(thread.steps.map(({ entry }, at) => [entry, at]));
+    const time = ({ version }: Edition): number => createdTime({ createdAt: savedAt(version) });
+    const history = this.shown
+      .filter(({ version }) => version.conversations?.some(({ id }) => id === thread.id))
+      .map((edition) => ({
+        edition,
+        time: time(edition),
+        at: edition.entry && position.get(edition.entry),
+      }))
+      .sort((a, b) => a.time - b.time || (a.at ?? -1) - (b.at ?? -1))
+      .map(({ edition }) => edition)
+      .reverse();
+    const latest = this.shown.findLast(({ entry }) => entry === conversation.latest) as Edition;
+    const hasHandoff = hasLegacyFile(this.tree, `${thread.id}/HANDOFF.md`);
+    return conversationText(conversation, { latest, history, hasHandoff }, this.prose);
+  }
+
+  /** Other tools' conversations get rows too, or a new index would lose them. */
+  private addIndex(threads: Thread[], without: string[]): string[] {
+    if (threads.length + without.length === 0) return [];
+    const { result, tree } = this;
+    const ids = new Set(threads.map(({ id }) => id));
+    const rows = result.list("").flatMap((id) => {
+      const document = CONVERSATION_ID.test(id) ? result.document(conversationPath(id)) : null;
+      return document && isManaged(document) ? rowFor(id, document) : [];
+    });
+    const ours = rows.filter(({ id }) => ids.has(id)).sort(indexOrder);
+    const old = tree.document(INDEX_FILE);
+    const was = old ? fieldOf(old, "updated_at") : "";
+    const updatedAt = newestOf(rows.map((row) => row.updatedAt)) || was;
+    const isCurrent = old && indexAfter(tree, { rows, without, updatedAt: was }) === old.text;
+    if (!isCurrent && (old || rows.length > 0)) {
+      this.put(INDEX_FILE, indexAfter(tree, { rows, without, updatedAt }));
+    }
+    return ours.map(({ id }) => id);
+  }
+}

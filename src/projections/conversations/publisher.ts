@@ -1,0 +1,147 @@
+import { conversationPath, INDEX_FILE, type Tree } from "../../conversations/tree.js";
+import type { Repository } from "../../git/repository.js";
+import { errorText, UserError } from "../../support/errors.js";
+import { withWriteLock } from "./lock.js";
+import { baseOfFile, publishRequest } from "./publish.js";
+import { clearLeftovers, hasMarker, requireNoMarker, rollBack } from "./recovery.js";
+import { Refusal } from "./refusal.js";
+import { checkIds, parseRequest } from "./request.js";
+import { openTree, requireManaged } from "./root.js";
+
+/** What a `publisher-v1` command prints. A failure is an answer too. */
+export interface PublisherAnswer {
+  protocol: "publisher-v1";
+  status: string;
+  warnings?: string[];
+  error?: string;
+  details?: readonly string[];
+  [field: string]: unknown;
+}
+
+export interface PublisherOptions {
+  /** The folder that holds the conversation root. By default, the one that `repo` was opened in. */
+  project?: string;
+  /** How long to wait for another writer's lock. 30 by default. */
+  waitSeconds?: number;
+}
+
+type Outcome = Record<string, unknown> & { status: string; warnings: string[] };
+
+const protocol = "publisher-v1";
+
+const SUCCESSES = [
+  "snapshot",
+  "published",
+  "published-with-cleanup-warning",
+  "no-recovery-needed",
+  "recovered-retry-required",
+];
+
+const WITH_LEFTOVERS: Record<string, string> = {
+  published: "published-with-cleanup-warning",
+  "recovered-retry-required": "recovered-with-cleanup-warning",
+};
+
+export const succeeded = ({ status }: PublisherAnswer): boolean => SUCCESSES.includes(status);
+
+export function failureAnswer(error: unknown): PublisherAnswer {
+  const refusal = error instanceof Refusal ? error : undefined;
+  const hint = error instanceof UserError && error.hint ? `; ${error.hint}` : "";
+  return {
+    protocol,
+    status: refusal?.status ?? "failed",
+    error: (refusal?.reason ?? errorText(error)) + hint,
+    details: refusal?.details ?? [],
+  };
+}
+
+/** The bases that a request must name for the index and for some conversations. */
+export function snapshotConversations(
+  repo: Repository,
+  ids: readonly string[],
+  options: PublisherOptions = {},
+): Promise<PublisherAnswer> {
+  return underLock(repo, options, (tree) => {
+    checkIds(ids);
+    requireNoMarker(tree);
+    const baseOf = (path: string): string => (requireManaged(tree, path), baseOfFile(tree, path));
+    const spelt = (base: string): object =>
+      base === "absent"
+        ? { state: base }
+        : { state: "sha256", value: base.slice("sha256:".length) };
+    const index = baseOf(INDEX_FILE);
+    const bases = ids.map((id) => [id, baseOf(conversationPath(id))] as const);
+    return {
+      status: "snapshot",
+      project: tree.project,
+      index: spelt(index),
+      conversations: Object.fromEntries(bases.map(([id, base]) => [id, spelt(base)])),
+      request_headers: [
+        `index_base: ${index}`,
+        ...bases.map(([id, base]) => `conversation: ${id} ${base}`),
+      ],
+      warnings: clearLeftovers(tree),
+    };
+  });
+}
+
+/** Publishes a request: one entry in the log, and its documents in the conversation root. */
+export async function publishConversations(
+  repo: Repository,
+  bytes: Buffer,
+  options: PublisherOptions = {},
+): Promise<PublisherAnswer> {
+  try {
+    const request = parseRequest(bytes);
+    return await underLock(repo, options, async (tree) => {
+      const { leftovers, ...published } = await publishRequest(repo, tree, request);
+      return withLeftovers({ status: "published", ...published }, leftovers);
+    });
+  } catch (error) {
+    return failureAnswer(error);
+  }
+}
+
+/** Undoes an interrupted publication or render. */
+export function recoverConversations(
+  repo: Repository,
+  options: PublisherOptions = {},
+): Promise<PublisherAnswer> {
+  return underLock(repo, options, (tree) => {
+    if (!hasMarker(tree)) return { status: "no-recovery-needed", warnings: clearLeftovers(tree) };
+    const outcome = { status: "recovered-retry-required", ...rollBack(tree), warnings: [] };
+    return withLeftovers(outcome, clearLeftovers(tree));
+  });
+}
+
+function withLeftovers(outcome: Outcome, leftovers: string[]): Outcome {
+  if (leftovers.length === 0) return outcome;
+  const isQualified = Object.values(WITH_LEFTOVERS).includes(outcome.status);
+  const status = isQualified
+    ? outcome.status
+    : (WITH_LEFTOVERS[outcome.status] ?? "cleanup-failed");
+  const warnings = [...outcome.warnings, ...leftovers];
+  const failure = !SUCCESSES.includes(status) && {
+    error: "cleaning up failed",
+    details: leftovers,
+  };
+  return { ...outcome, status, warnings, ...failure };
+}
+
+async function underLock(
+  repo: Repository,
+  { project = repo.layout.cwd, waitSeconds }: PublisherOptions,
+  work: (tree: Tree) => Outcome | Promise<Outcome>,
+): Promise<PublisherAnswer> {
+  let outcome: Outcome | undefined;
+  try {
+    const keep = async (tree: Tree): Promise<Outcome> => (outcome = await work(tree));
+    return { protocol, ...(await withWriteLock(openTree(repo, project), keep, waitSeconds)) };
+  } catch (error) {
+    if (!outcome) return failureAnswer(error);
+    return {
+      protocol,
+      ...withLeftovers(outcome, [`cannot release the lock: ${errorText(error)}`]),
+    };
+  }
+}

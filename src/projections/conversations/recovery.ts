@@ -1,0 +1,120 @@
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { isManaged } from "../../conversations/document.js";
+import { PRIVATE_FOLDER, Tree } from "../../conversations/tree.js";
+import { errorText } from "../../support/errors.js";
+import { syncFolder } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
+import { install, removeIfEmpty } from "./disk.js";
+import { manifestFault, manifestPath, manifestSchema, MARKER, markerSchema } from "./manifest.js";
+import { parseExact, STAGING, type Manifest } from "./manifest.js";
+import { Refusal } from "./refusal.js";
+import { requirePlain, statOf } from "./root.js";
+
+/** Starts each of our tokens, so that we clear away our own staging folders and nobody else's. */
+export const TOKEN_PREFIX = "6c09c4ec";
+
+export const hasMarker = (tree: Tree): boolean => !!statOf(tree.absolute(MARKER));
+
+export function requireNoMarker(tree: Tree): void {
+  if (!hasMarker(tree)) return;
+  throw new Refusal("recovery-required", `'${tree.label(MARKER)}' marks an interrupted write`, {
+    hint: "run 'git checkpoint conversation recover'",
+    details: [tree.label(MARKER)],
+  });
+}
+
+export interface Restored {
+  restored: string[];
+  removed: string[];
+}
+
+/** Undoes the marked transaction, or changes nothing if any part is unexpected. Hold the lock. */
+export function rollBack({ project, root }: Tree): Restored {
+  const tree = new Tree(project, root);
+  const { token, existing, absent, created_directories: folders } = checkedManifest(tree);
+  const staging = `${STAGING}/${token}`;
+  const restored = Object.keys(existing).sort();
+  const removed = absent.filter((path) => tree.bytes(path)).sort();
+  for (const path of restored) {
+    const previous = tree.bytes(`${staging}/previous/${path}`) as Buffer;
+    if (tree.bytes(path)?.equals(previous)) continue;
+    install(tree.absolute(staging), tree.absolute(path), previous);
+  }
+  for (const path of removed) rmSync(tree.absolute(path));
+  for (const folder of folders.toSorted().reverse()) removeIfEmpty(tree.absolute(folder));
+  syncFoldersOf(tree, [...restored, ...removed]);
+  rmSync(tree.absolute(MARKER));
+  syncFolder(tree.absolute(PRIVATE_FOLDER));
+  discardStaging(tree, token);
+  const label = (path: string): string => tree.label(path);
+  return { restored: restored.map(label), removed: removed.map(label) };
+}
+
+function checkedManifest(tree: Tree): Manifest {
+  const refuse = (path: string, fault: string): never => {
+    throw new Refusal("recovery-required", `cannot recover from '${tree.label(path)}': ${fault}`, {
+      hint: `nothing was changed; put the files right from '${tree.label(STAGING)}', then remove '${tree.label(MARKER)}'`,
+    });
+  };
+  const plain = (path: string, kind: "file" | "folder"): void => {
+    try {
+      requirePlain(tree, path, kind);
+    } catch (error) {
+      refuse(MARKER, error instanceof Refusal ? error.reason : errorText(error));
+    }
+  };
+  const read = (path: string): Buffer | null => (plain(path, "file"), tree.bytes(path));
+  const marker = parseExact(markerSchema, read(MARKER));
+  if (!marker || marker.manifest !== manifestPath(marker.token)) {
+    return refuse(MARKER, "it is malformed");
+  }
+  const manifest = parseExact(manifestSchema, read(marker.manifest));
+  if (manifest?.token !== marker.token)
+    return refuse(marker.manifest, "it is missing or malformed");
+  const fault = manifestFault(manifest);
+  if (fault) refuse(marker.manifest, fault);
+  const { existing, candidate } = manifest;
+  for (const [copies, hashes] of Object.entries({ previous: existing, candidate })) {
+    for (const [path, hash] of Object.entries(hashes)) {
+      const copy = `${STAGING}/${marker.token}/${copies}/${path}`;
+      const document = sha256(read(copy) ?? "") === hash ? tree.document(copy) : null;
+      if (!document || !isManaged(document)) refuse(copy, "it is not the copy that was staged");
+      const live = read(path);
+      if (live && ![existing[path], candidate[path]].includes(sha256(live))) {
+        refuse(path, "it was changed after the interruption");
+      }
+    }
+  }
+  for (const folder of manifest.created_directories) plain(folder, "folder");
+  return manifest;
+}
+
+/** Makes durable the names of some files and of the folders that hold them. */
+export function syncFoldersOf(tree: Tree, paths: readonly string[]): void {
+  const folders = new Set(paths.flatMap((path) => [dirname(path), dirname(dirname(path))]));
+  for (const folder of folders)
+    if (statOf(tree.absolute(folder))) syncFolder(tree.absolute(folder));
+}
+
+export function discardStaging(tree: Tree, token: string): void {
+  try {
+    rmSync(tree.absolute(`${STAGING}/${token}`), { recursive: true, force: true });
+  } catch {
+    // `clearLeftovers` names whatever remains.
+  }
+}
+
+/** Clears what our killed runs left, and names what remains. Hold the lock, with no marker there. */
+export function clearLeftovers(tree: Tree): string[] {
+  requirePlain(tree, STAGING, "folder");
+  for (const token of tree.list(STAGING)) {
+    if (token.startsWith(TOKEN_PREFIX)) discardStaging(tree, token);
+  }
+  removeIfEmpty(tree.absolute(STAGING));
+  const locks = tree.list(PRIVATE_FOLDER).filter((name) => name.startsWith(".write-lock.stale-"));
+  return [
+    ...tree.list(STAGING).map((name) => `${STAGING}/${name}`),
+    ...locks.map((name) => `${PRIVATE_FOLDER}/${name}`),
+  ].map((path) => `'${tree.label(path)}' was left by an earlier write, and can be removed`);
+}
