@@ -15,8 +15,12 @@ export interface Surroundings {
 /** A copy, since a slice would keep the whole of a large text in memory. */
 export const detached = <T>(value: T): T => structuredClone(value);
 
+// ChatGPT leaves a placeholder between two private-use characters.
+const CITATION = /\ue200[^\ue200\ue201]*\ue201/g;
+
 function linesOf(text: string): string[] {
   return text
+    .replace(CITATION, "")
     .split(/\r\n?|\n/)
     .map((line) => truncate(line.trimEnd(), LONGEST_LINE))
     .filter((line) => !/^[\s>]*(?:(?:```|~~~)\S*|<!--|-->)?$/.test(line));

@@ -1,7 +1,7 @@
 import type { Reporter } from "../support/reporter.js";
 import { formatBytes } from "../support/text.js";
 import { peek, readChunks, type Chunks } from "./bytes.js";
-import { isExportedChat, readExportedChat, type Said } from "./formats/exports.js";
+import { EXPORT_FORMATS, readExportedChat, type Said } from "./formats/exports.js";
 import { formatOf } from "./formats/index.js";
 import { layoutOf, readRecords } from "./records.js";
 import type { TranscriptFormat } from "./types.js";
@@ -27,8 +27,8 @@ export async function chatKindOf(head: Buffer): Promise<ChatKind | undefined> {
   if (layout === "lines" && !text.startsWith("{") && !text.includes('}\n{"')) return undefined;
   for await (const batch of readRecords([head], { limit: head.length + 8, layout })) {
     for (const { record } of batch) {
-      if (isExportedChat(record)) return "export";
-      if (formatOf(record)) return "transcript";
+      const format = formatOf(record);
+      if (format) return EXPORT_FORMATS.includes(format) ? "export" : "transcript";
     }
   }
   // The first record may be longer than the chunk.
@@ -76,8 +76,8 @@ export async function* chatMessages(
   for await (const batch of batches) {
     for (const { record, line } of batch) {
       if (isExport) {
-        const { messages, ...chat } = readExportedChat(record);
-        for (const said of messages) if (holding.test(said.text)) yield { ...said, ...chat };
+        const { messages = [], format = "", title } = readExportedChat(record) ?? {};
+        for (const said of messages) if (holding.test(said.text)) yield { ...said, format, title };
         continue;
       }
       format ??= formatOf(record);

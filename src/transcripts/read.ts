@@ -5,6 +5,7 @@ import { defined } from "../support/json.js";
 import type { Reporter } from "../support/reporter.js";
 import { formatBytes, plural } from "../support/text.js";
 import { readChunks, readRange, type Chunks } from "./bytes.js";
+import { chatKindOf } from "./chats.js";
 import { formatOf } from "./formats/index.js";
 import { layoutOf, readRecords, type Layout } from "./records.js";
 import { NEW_THREAD, openTodos } from "./thread.js";
@@ -77,13 +78,14 @@ export async function readSession(
   return format && reader && { format, session: reader.finish() };
 }
 
-/** Undefined when the file is small, or cannot be read from the middle. */
+/** Undefined when the file is small, or cannot be read from the middle, as an export or a compressed one. */
 async function readEnds(path: string): Promise<Reading | undefined> {
   try {
     const { size } = statSync(path);
     if (size <= QUICK_WHOLE_BYTES) return undefined;
     const start = readRange(path, 0, QUICK_HEAD_BYTES);
     const layout = layoutOf(start);
+    if ((await chatKindOf(start)) === "export") return undefined;
     const head = await readSession([start]);
     let tail: Session | undefined;
     let format = head?.format;

@@ -1,11 +1,13 @@
 import type { Entry } from "../entry/schema.js";
 
 export type TranscriptAgent = "claude" | "codex" | "gemini" | "cursor";
+/** Of their exports, the conversation that was updated last is read. */
+export type ChatService = "chatgpt" | "claude.ai";
 export type Tokens = Required<NonNullable<Entry["tokens"]>>;
 
 /** What a checkpoint takes from an agent's transcript. */
 export interface Transcript {
-  agent: TranscriptAgent;
+  agent: TranscriptAgent | ChatService;
   sessionId?: string;
   /** Where the session started. */
   cwd?: string;
@@ -82,7 +84,7 @@ export interface SessionReader {
 }
 
 export interface TranscriptFormat {
-  agent: TranscriptAgent;
+  agent: Transcript["agent"];
   /** Whether only this agent writes such a record. */
   recognises(record: Json): boolean;
   /** A record's steps, whichever branch it is on. */

@@ -1,5 +1,6 @@
 import { isObject } from "../../support/json.js";
-import type { Json } from "../types.js";
+import { advance, NEW_THREAD } from "../thread.js";
+import type { ChatService, Json, Session, Step, TranscriptFormat } from "../types.js";
 import { objectIn, objectsIn, textBlocks, textIn, timeIn } from "../values.js";
 
 export interface Utterance {
@@ -11,24 +12,26 @@ export interface Utterance {
 
 /** A visible message, with the ones on either side of it on its own branch. */
 export interface Said extends Utterance {
-  previous?: Utterance;
-  next?: Utterance;
+  previous?: Said;
+  next?: Said;
+  model?: string;
 }
 
 export interface ExportedChat {
-  format: "chatgpt" | "claude.ai";
+  format: ChatService;
+  id?: string;
   title?: string;
+  updatedAt?: number;
   /** From every branch. */
   messages: Said[];
+  /** The last message of the branch that the user was on. */
+  last?: Said;
 }
 
-export const isExportedChat = (record: Json): boolean =>
-  isObject(record.mapping) || Array.isArray(record.chat_messages);
-
-export function readExportedChat(record: Json): ExportedChat {
-  return isObject(record.mapping)
-    ? { format: "chatgpt", title: textIn(record.title), messages: chatGptMessages(record) }
-    : { format: "claude.ai", title: textIn(record.name), messages: claudeMessages(record) };
+/** Undefined for a record that is no conversation. */
+export function readExportedChat(record: Json): ExportedChat | undefined {
+  if (isObject(record.mapping)) return chatGptChat(record);
+  return Array.isArray(record.chat_messages) ? claudeChat(record) : undefined;
 }
 
 function link(previous: Said | undefined, said: Said, preferred: boolean): void {
@@ -36,7 +39,7 @@ function link(previous: Said | undefined, said: Said, preferred: boolean): void 
   if (previous && (preferred || !previous.next)) previous.next = said;
 }
 
-function chatGptMessages(record: Json): Said[] {
+function chatGptChat(record: Json): ExportedChat {
   const nodes = new Map(Object.entries(objectIn(record.mapping)));
   const parentOf = (id: string): string | undefined => textIn(objectIn(nodes.get(id)).parent);
   const current = new Set<string>();
@@ -61,24 +64,37 @@ function chatGptMessages(record: Json): Said[] {
     for (const hidden of passed) above.set(hidden, previous);
     link(previous, said, current.has(id));
   }
-  return [...visible.values()];
+  const messages = [...visible.values()];
+  return {
+    format: "chatgpt",
+    id: textIn(record.conversation_id) ?? textIn(record.id),
+    title: textIn(record.title),
+    updatedAt: timeIn(record.update_time),
+    messages,
+    last: visible.get([...current].find((id) => visible.has(id)) ?? "") ?? newestLeaf(messages),
+  };
+}
+
+function newestLeaf(messages: Said[]): Said | undefined {
+  const leaves = messages.filter(({ next }) => !next);
+  return leaves.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)).at(-1);
 }
 
 function chatGptMessage(message: Json): Said | undefined {
   const speaker = objectIn(message.author).role;
   const { content_type: type, parts } = objectIn(message.content);
+  const metadata = objectIn(message.metadata);
   if (speaker !== "user" && speaker !== "assistant") return undefined;
   if ((message.recipient ?? "all") !== "all") return undefined;
   if (type !== "text" && type !== "multimodal_text") return undefined;
-  if (objectIn(message.metadata).is_visually_hidden_from_conversation) return undefined;
-  // Citations are placeholders between two private-use characters.
-  const text = textBlocks(parts, [])
-    .join("\n")
-    .replace(/\ue200[^\ue200\ue201]*\ue201/g, "");
-  return text ? { speaker, text, time: timeIn(message.create_time) } : undefined;
+  const text = metadata.is_visually_hidden_from_conversation
+    ? ""
+    : textBlocks(parts, []).join("\n");
+  const [time, model] = [timeIn(message.create_time), textIn(metadata.model_slug)];
+  return text ? { speaker, text, time, model } : undefined;
 }
 
-function claudeMessages(record: Json): Said[] {
+function claudeChat(record: Json): ExportedChat {
   const messages = objectsIn(record.chat_messages).flatMap((message): Said[] => {
     // `text` repeats the blocks, thinking included.
     const hasBlocks = objectsIn(message.content).length > 0;
@@ -87,5 +103,48 @@ function claudeMessages(record: Json): Said[] {
     return text ? [{ speaker, text, time: timeIn(message.created_at) }] : [];
   });
   messages.forEach((said, at) => link(messages[at - 1], said, true));
-  return messages;
+  return {
+    format: "claude.ai",
+    id: textIn(record.uuid),
+    title: textIn(record.name),
+    updatedAt: timeIn(record.updated_at) ?? timeIn(record.created_at),
+    messages,
+    last: messages.at(-1),
+  };
 }
+
+const toStep = ({ speaker, text, time }: Said): Step =>
+  speaker === "user" ? { kind: "request", text } : { kind: "reply", text, time };
+
+function sessionOf({ id, last }: ExportedChat): Session {
+  const branch = new Set<Said>();
+  for (let said = last; said && !branch.has(said); said = said.previous) branch.add(said);
+  const model = [...branch].find((said) => said.model)?.model;
+  const thread = [...branch].reverse().map(toStep).reduce(advance, NEW_THREAD);
+  return { thread, sessionId: id, model, subagent: false };
+}
+
+function exportFormat(agent: ChatService, recognises: (record: Json) => boolean): TranscriptFormat {
+  return {
+    agent,
+    recognises,
+    steps: (record) => readExportedChat(record)?.messages.map(toStep) ?? [],
+    reader() {
+      let session: Session = { thread: NEW_THREAD, subagent: false };
+      let newest = 0;
+      return {
+        take(record) {
+          const chat = readExportedChat(record);
+          const time = chat?.updatedAt ?? chat?.last?.time ?? 0;
+          if (chat?.last && time >= newest) [session, newest] = [sessionOf(chat), time];
+        },
+        finish: () => session,
+      };
+    },
+  };
+}
+
+export const EXPORT_FORMATS = [
+  exportFormat("chatgpt", (record) => isObject(record.mapping)),
+  exportFormat("claude.ai", (record) => Array.isArray(record.chat_messages)),
+];
