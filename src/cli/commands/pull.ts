@@ -1,13 +1,55 @@
-import { UserError } from "../../support/errors.js";
+import { pullCheckpoints, type Arrival } from "../../sharing/pull.js";
+import { oneLine, plural, truncate } from "../../support/text.js";
 import { defineCommand } from "../command.js";
+import { styled, type Output } from "../output.js";
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
+  summary: "fetch your teammates' checkpoints",
+  usage: ["[<remote>]"],
+  description: `Fetches every author's shared ref and says what is new. Their checkpoints then show,
+    with their names, wherever yours do. No branch, tag or file changes.
+
+    A record that cannot be read is skipped with a warning. If the remote lost checkpoints that
+    nobody forgot, this clone keeps its copies and warns.`,
   flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'pull' is not built yet");
+  words: [0, 1],
+  examples: [["pull", "Get what the team has shared"]],
+  async run(context, { flags, words: [remote] }) {
+    const result = await pullCheckpoints(await context.repo(), { remote });
+    if (flags.json) return context.out.json(result);
+    const news = result.authors.filter((arrival) => describe(arrival) !== "");
+    for (const arrival of news) printArrival(context.out, arrival);
+    if (news.length === 0) context.out.line(`Nothing new on ${result.remote}`);
   },
 });
+
+function describe({ added, amended, forgotten, purged, links, skipped }: Arrival): string {
+  const parts = [
+    added && plural(added, "new checkpoint"),
+    amended && plural(amended, "correction"),
+    forgotten && `${forgotten} forgotten`,
+    purged && `${purged} purged`,
+    links && plural(links, "link"),
+    skipped && `${skipped} skipped`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+function printArrival(out: Output, arrival: Arrival): void {
+  const { author, authorKey, own, added, latest, purged } = arrival;
+  const name = author.name
+    ? truncate(oneLine(`${author.name} <${author.email}>`), 100)
+    : "an unknown author";
+  out.line(
+    "From ",
+    styled("bold", name),
+    ` (${own ? "you, elsewhere" : authorKey}): ${describe(arrival)}`,
+  );
+  for (const { id, title } of latest)
+    out.line("  ", styled("yellow", id), ` ${truncate(oneLine(title), 100)}`);
+  if (added > latest.length) out.line(`  and ${added - latest.length} more`);
+  if (purged)
+    out.line(
+      "  Purged text may remain in files that you rendered, and in unreachable objects until git prunes them",
+    );
+}

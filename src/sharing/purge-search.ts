@@ -1,0 +1,106 @@
+import { SHORTEST_PREFIX } from "../entry/limits.js";
+import { isUnreadable } from "../entry/record.js";
+import { isEntry } from "../entry/schema.js";
+import { parseTree } from "../git/object-format.js";
+import type { Repository } from "../git/repository.js";
+import { walkChain } from "../log/chain.js";
+import { findById } from "../log/find.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import { originOf } from "../log/refs.js";
+import { readAttachment, readRecord } from "../log/stored.js";
+import { UserError } from "../support/errors.js";
+import { chunksOf, collect, unique } from "../support/lists.js";
+import { decodeText } from "../support/text.js";
+import { entryIdOf } from "./chains.js";
+import { notTheAuthor } from "./forget.js";
+
+/** Like `findById`, but among the user's own entries, and the forgotten ones count too. */
+export async function findToPurge(log: Log, typed: string): Promise<string> {
+  const prefix = typed.toLowerCase();
+  const filters = prefix.length < SHORTEST_PREFIX ? [] : [key.idPrefix(prefix), key.purge];
+  const stored = await collect(log.records.find({ anyOf: filters }, 256));
+  const own = stored.filter(({ origin }) => (origin?.authorKey ?? log.ownKey) === log.ownKey);
+  const newer = log.index.unreadable.filter(({ ref }) => !originOf(ref));
+  const ids = unique([...own.map(({ record }) => entryIdOf(record)), ...newer.map(({ id }) => id)]);
+  const [id, ...others] = ids.filter((each) => filters.length > 0 && each?.startsWith(prefix));
+  if (id === undefined) throw notTheAuthor(await findById(log, typed));
+  if (others.length === 0) return id;
+  throw new UserError(`'${typed}' is ambiguous: it starts ${[id, ...others].join(", ")}`, {
+    hint: "give more letters",
+  });
+}
+
+const SHORTEST_TEXT = 4;
+
+/** The text to look for, without the line break that a file or `echo` adds. */
+export function textToMatch(given: string): string {
+  const text = given.replaceAll("\r\n", "\n").trim();
+  if (text.length >= SHORTEST_TEXT) return text;
+  throw new UserError(`the text to match is ${text ? "too short" : "empty"}`, {
+    hint: `give at least ${SHORTEST_TEXT} characters`,
+  });
+}
+
+/** Tells whether bytes hold any of some texts: in any encoding or line ending, or inside JSON. */
+export function matcherOf(texts: readonly string[]): (bytes: Buffer) => boolean {
+  const plain = texts.flatMap((text) => [text, text.replaceAll("\n", "\r\n")]);
+  const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const forms = unique([...plain, ...plain.map(escape), ...plain.map(escape).map(escape)]);
+  return (bytes) => {
+    const decoded = decodeText(bytes);
+    return forms.some((form) => decoded.includes(form) || bytes.includes(form));
+  };
+}
+
+export interface Matches {
+  /** The user's entries that hold the text, themselves or in a correction. */
+  ids: string[];
+  /** Damaged records in the private log that hold it, and have no id to forget. */
+  commits: string[];
+  teammates: { id: string; author: string }[];
+}
+
+/** Reads every stored file, since the index holds neither all fields nor the exact bytes. */
+export async function findHolding(log: Log, text: string): Promise<Matches> {
+  const { repo } = log;
+  const holds = matcherOf([text]);
+  const matches: Matches = { ids: [], commits: [], teammates: [] };
+  let done = 0;
+  for (const [ref, tip] of Object.entries(log.index.tips)) {
+    const origin = originOf(ref);
+    for (const batch of chunksOf((await walkChain(repo, { ref, tip }, null)).commits, 64)) {
+      const found = await Promise.all(batch.map((commit) => commitHolds(repo, commit, holds)));
+      for (const commit of batch.filter((_, at) => found[at])) {
+        const record = await readRecord(repo, commit);
+        const id = entryIdOf(record);
+        const readable = isUnreadable(record) ? undefined : record;
+        // Links and tombstones hold nobody's words.
+        if (readable && !isEntry(readable) && readable.kind !== "amendment") continue;
+        if (origin && origin.authorKey !== log.ownKey) {
+          matches.teammates.push({
+            id: id ?? commit,
+            author: readable?.author.name ?? origin.authorKey,
+          });
+        } else if (id) matches.ids.push(id);
+        else if (!origin) matches.commits.push(commit);
+      }
+      repo.reporter.progress("Searching checkpoints", (done += batch.length), log.index.sequence);
+    }
+  }
+  return { ...matches, ids: unique(matches.ids) };
+}
+
+async function commitHolds(
+  repo: Repository,
+  commit: string,
+  holds: (bytes: Buffer) => boolean,
+): Promise<boolean> {
+  const tree = await repo.objects.read(`${commit}^{tree}`, 2 ** 20);
+  const names = tree ? parseTree(tree).map(({ name }) => name) : [];
+  for (const name of names) {
+    const content = await readAttachment(repo, commit, name);
+    if (content && holds(content)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,78 @@
+import type { EntryInput } from "../../src/entry/schema.js";
+import { openLog } from "../../src/log/log.js";
+import { amend } from "../../src/saving/amend.js";
+import { save } from "../../src/saving/save.js";
+import {
+  forgetCheckpoint,
+  pullCheckpoints,
+  purgeCheckpoints,
+  pushCheckpoints,
+} from "../../src/sharing/api.js";
+import type { PurgeTarget, PushOptions } from "../../src/sharing/api.js";
+import { Scratch, scratchRepo } from "../support/scratch.js";
+
+/** A clone, driven through the library. Each step opens it afresh, as a command would. */
+export class Member extends Scratch {
+  async save(title: string, input: EntryInput = {}) {
+    return save(await this.open(), { title, ...input });
+  }
+
+  async amend(id: string, input: EntryInput) {
+    return amend(await this.open(), id, input);
+  }
+
+  async push(options?: PushOptions) {
+    return pushCheckpoints(await this.open(), options);
+  }
+
+  async pull(remote?: string) {
+    return pullCheckpoints(await this.open(), { remote });
+  }
+
+  async forget(id: string) {
+    return forgetCheckpoint(await this.open(), id);
+  }
+
+  async purge(target: PurgeTarget) {
+    return purgeCheckpoints(await this.open(), target);
+  }
+
+  async entries() {
+    return (await openLog(await this.open())).list();
+  }
+
+  async titles() {
+    return (await this.entries()).map(({ title }) => title).sort();
+  }
+}
+
+/** A bare remote with one commit, and a way to clone it as anyone. */
+export async function scratchTeam() {
+  const seed = await scratchRepo();
+  await seed.git("clone", "--quiet", "--bare", ".", "../remote.git");
+  const remote = seed.at("../remote.git");
+  let clones = 0;
+  const join = async (who: string, url = remote.dir, ...options: string[]) => {
+    const folder = seed.path(`../${who}-${++clones}`);
+    const identity = [
+      "-c",
+      `user.name=Developer ${who.toUpperCase()}`,
+      "-c",
+      `user.email=${who}@example.com`,
+    ];
+    await seed.git("clone", "--quiet", ...identity, ...options, url, folder);
+    return new Member(folder, seed.env);
+  };
+  return { remote, join };
+}
+
+/** The bytes of every object in a repository, reachable or not. */
+export function everyObject(repo: Scratch) {
+  return repo.git("cat-file", "--batch-all-objects", "--batch");
+}
+
+/** The same, once git has deleted what nothing refers to. */
+export async function afterPruning(repo: Scratch) {
+  await repo.git("gc", "--quiet", "--prune=now");
+  return everyObject(repo);
+}
