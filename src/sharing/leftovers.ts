@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isEntry, LISTS } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import type { Stored } from "../log/replay.js";
+import { renderedFiles } from "../projections/history.js";
 import { fromRoot, projectionMatcher } from "../projections/paths.js";
 import { readIfExists } from "../support/files.js";
 import { chunksOf, unique } from "../support/lists.js";
@@ -53,7 +54,7 @@ export async function filesHolding(repo: Repository, texts: string[]): Promise<s
     matcherOf(texts),
     matcherOf(texts.map(unescaped).filter(Boolean)),
   ];
-  const paths = unique([...(await projectionsOnDisk(repo))]);
+  const paths = unique([...(await projectionsOnDisk(repo)), ...renderedFiles(repo)]);
   return paths
     .filter((path) => {
       const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfExists(path) : null;

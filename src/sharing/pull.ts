@@ -5,10 +5,16 @@ import { listRefs, moveRefs } from "../git/refs.js";
 import type { Person, Repository } from "../git/repository.js";
 import { key } from "../log/keys.js";
 import { openLog, type Log } from "../log/log.js";
-import { commitsNotedBy, rebuildNotes, refreshNotes, warnOfNotes } from "../log/notes.js";
+import {
+  commitsNotedBy,
+  MOST_EDITED_NOTES,
+  rebuildNotes,
+  refreshNotes,
+  warnOfNotes,
+} from "../log/notes.js";
 import { originOf, PULLED_REFS, SHARED_REFS } from "../log/refs.js";
 import { UserError } from "../support/errors.js";
-import { collect } from "../support/lists.js";
+import { chunksOf, collect } from "../support/lists.js";
 import { plural, truncate } from "../support/text.js";
 import { readBatches } from "./chains.js";
 import { exclusively } from "./lock.js";
@@ -117,7 +123,9 @@ export async function noteArrivals(repo: Repository, commits: readonly string[])
     if (commits.length > 1000) return repo.hurried ? undefined : await rebuildNotes(repo);
     const read = (await collect(readBatches(repo, commits))).flat().map(({ record }) => record);
     const records = read.filter((record): record is LogRecord => !isUnreadable(record));
-    await refreshNotes(repo, await commitsNotedBy(await openLog(repo), records));
+    const noted = await commitsNotedBy(await openLog(repo), records);
+    // More at once would rebuild every note, which a long log makes the slower way.
+    for (const batch of chunksOf(noted, MOST_EDITED_NOTES)) await refreshNotes(repo, batch);
   } catch (error) {
     warnOfNotes(repo, error);
   }

@@ -49,7 +49,7 @@ describe("purge", () => {
     await a.amend(corrected.id, { response: "harmless" });
     await a.forget(corrected.id);
     for (const title of ["After", "Later", "Last"]) kept.push(await a.save(title));
-    spools.write(await a.open(), "one", {
+    spools.write(await a.open(), {
       agent: "claude",
       sessionId: "one",
       worktree: a.dir,
@@ -126,7 +126,9 @@ describe("purge", () => {
     expect(await afterPruning(b)).not.toContain(WORD);
     await a.purge({ id });
     await a.push();
-    expect(await remote.git("log", "--format=%s", ref)).toBe(`Innocent\nForget ${id}`);
+    expect(await remote.git("log", "--format=%s", ref)).toBe(
+      `Forget ${id}\nForget ${id}\nInnocent`,
+    );
     expect(await afterPruning(a)).not.toContain(WORD);
   });
 
