@@ -16,9 +16,10 @@ export function handleOf(kind: RetirableKind, text: string): string {
   return `${kind.charAt(0)}-${digestOf(text).slice(0, 5)}`;
 }
 
-/** An entry's questions or decisions, in the order that a retirement's `index` counts them. */
+/** An entry's questions or decisions, then its threads': the order that an `index` counts in. */
 export function statedIn(entry: Entry, kind: RetirableKind): string[] {
-  return kind === "question" ? entry.questions : entry.decisions;
+  const list = kind === "question" ? "questions" : "decisions";
+  return [...entry[list], ...(entry.conversations ?? []).flatMap((update) => update[list] ?? [])];
 }
 
 /** Tells what is retired, as it is shown entries from the newest to the oldest. */

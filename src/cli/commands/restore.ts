@@ -1,13 +1,70 @@
-import { UserError } from "../../support/errors.js";
+import { describePath } from "../../entry/describe.js";
+import { restore, type Restoration } from "../../resume/rescue/restore.js";
+import { describeSkipped } from "../../resume/rescue/skipped.js";
+import { EXIT } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
 import { defineCommand } from "../command.js";
+import { entryLine } from "../entry-text.js";
+import { styled, type Output } from "../output.js";
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
-  flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'restore' is not built yet");
+  summary: "bring back the uncommitted files that a checkpoint kept",
+  usage: ["[<id>] [--dry-run] [--staged] [--force] [-- <path>...]"],
+  description: `Writes a checkpoint's modified, staged and untracked files back into the work tree,
+    byte for byte, and deletes the files that it had deleted. The index does not change. Without an
+    id it takes the latest checkpoint on this branch that holds work no longer on disk.
+
+    It first checkpoints every path that it will touch, and prints the command that undoes it. If
+    it cannot, it writes nothing.
+
+    Where commits since have changed a file, the saved work is merged with them. A file that
+    conflicts, or that a link or a folder is in the way of, is skipped, and the exit status is 1.`,
+  flags: {
+    "dry-run": { type: "switch", short: "n", help: "name the files and write nothing" },
+    staged: { type: "switch", help: "write the versions that were staged, to the work tree" },
+    force: {
+      type: "switch",
+      short: "f",
+      help: "write the saved bytes even where commits have changed a file since",
+    },
+  },
+  words: [0, 1],
+  takesPaths: true,
+  examples: [
+    ["restore", "Bring back what 'git reset --hard' and 'git clean' took"],
+    ["restore kxqvmz -- src/auth.ts", "One file, as it was at a checkpoint"],
+  ],
+  settings: [
+    ["checkpoint.captureWorktree", "false stops saves from keeping file content; true by default"],
+    ["checkpoint.rescueDays", "how long content stays after the last save that held it; 30"],
+    ["checkpoint.rescueMaxFileSize", "the largest file that a save keeps; 10m"],
+    ["checkpoint.rescueMaxSize", "the most content that one save keeps; 64m"],
+    ["checkpoint.rescueMaxFiles", "the most files that one save keeps; 1000"],
+  ],
+  async run(context, { flags, words: [name], paths }) {
+    const { staged, force, "dry-run": dryRun } = flags;
+    const done = await restore(await context.repo(), { name, paths, staged, force, dryRun });
+    if (flags.json) context.out.json(done);
+    else print(context.out, done);
+    context.out.flush();
+    const neverKept = paths.length === 0 && describeSkipped(done.checkpoint.rescue ?? {});
+    if (neverKept) context.reporter.warn(`the checkpoint did not keep ${neverKept}`);
+    return done.files.some(({ action }) => action === "skipped") ? EXIT.negative : EXIT.ok;
   },
 });
+
+const STYLES = { restored: "green", deleted: "yellow", unchanged: "dim", skipped: "red" } as const;
+const WOULD = { restored: "restore", deleted: "delete", unchanged: "leave", skipped: "skip" };
+
+function print(out: Output, { checkpoint, files, undo, dryRun }: Restoration): void {
+  out.line("From ", ...entryLine(checkpoint));
+  for (const { path, action, note } of files) {
+    if (action === "unchanged" && !note) continue;
+    const word = dryRun ? `would ${WOULD[action]}`.padEnd(13) : action.padEnd(9);
+    out.line("  ", styled(STYLES[action], word), ` ${describePath(path)}`, note ? `: ${note}` : "");
+  }
+  const inPlace = files.filter(({ action }) => action === "unchanged").length;
+  if (inPlace === files.length) out.line("Nothing to restore: its work is already in place.");
+  else if (inPlace > 0) out.line(`  ${plural(inPlace, "file")} already in place`);
+  if (undo) out.line(`To undo this: git checkpoint restore ${undo}`);
+}

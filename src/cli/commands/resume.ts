@@ -1,13 +1,41 @@
-import { UserError } from "../../support/errors.js";
+import { currentAgent } from "../../agents/current.js";
+import { resume } from "../../resume/resume.js";
 import { defineCommand } from "../command.js";
+import { styled } from "../output.js";
+import { parseCount } from "../parse.js";
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
-  flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'resume' is not built yet");
+  summary: "say where the work stands, and what has changed since",
+  usage: ["[<conversation>|<id>] [--budget <characters>]"],
+  description: `Prints one brief, for a person or an agent: the next steps, what has changed in the
+    repository since, open questions, the decisions and lessons still in force, and the last
+    response. For lost work it prints the command that brings it back. It saves nothing.
+
+    With no name it takes the latest checkpoint that says something for this worktree and branch,
+    else the latest of all, and says which. An agent gets its own session's.
+
+    Each question and decision has a handle, which \`save --resolve\` and \`save --supersede\` take.`,
+  flags: {
+    budget: {
+      type: "text",
+      value: "<characters>",
+      help: "a hard cap, 8000 by default; the least useful items go first",
+    },
+  },
+  words: [0, 1],
+  examples: [
+    ["resume", "Pick up where you left off"],
+    ["resume release-hardening --budget 2000", "One conversation, briefly"],
+  ],
+  async run(context, { flags, words: [name] }) {
+    const budget = parseCount("--budget", flags.budget);
+    const repo = await context.repo();
+    const agentSessionId = currentAgent(repo)?.sessionId;
+    const resumption = await resume(repo, { name, budget, agentSessionId });
+    if (flags.json) return context.out.json(resumption);
+    await context.page();
+    for (const line of resumption.brief.split("\n").slice(0, -1)) {
+      context.out.line(line.startsWith("#") ? styled("bold", line) : line);
+    }
   },
 });

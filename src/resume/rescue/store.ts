@@ -15,17 +15,23 @@ export const EXPIRING = ".expiring";
 export const UNFINISHED = "tmp-";
 
 const OPEN_AT_ONCE = 64;
+const MOST_PENDING_BYTES = 16 * 2 ** 20;
 
 /** The id that git would give these bytes, so that they compare with commits without a read. */
 export function blobId(repo: Repository, content: Buffer): string {
+  return objectId(repo, "blob", content);
+}
+
+export function objectId(repo: Repository, type: "blob" | "tree", content: Buffer): string {
   const hash = createHash(repo.layout.objectFormat);
-  return hash.update(`blob ${content.length}\0`).update(content).digest("hex");
+  return hash.update(`${type} ${content.length}\0`).update(content).digest("hex");
 }
 
 /** Plain files named by their content. A file's time is that of the last save that needed it. */
 export class RescueStore {
   readonly folder: string;
   private readonly pending = new Map<string, Buffer>();
+  private pendingBytes = 0;
 
   constructor(private readonly repo: Repository) {
     this.folder = folderOf(repo);
@@ -47,10 +53,16 @@ export class RescueStore {
 
   /** The content is not in place before `flush`. */
   put(name: string, content: Buffer): void {
-    if (!this.reuse(name)) this.pending.set(name, content);
+    if (this.reuse(name)) return;
+    this.pending.set(name, content);
+    this.pendingBytes += content.length;
   }
 
-  /** Resolves once everything put so far is durable. The syncs to disk overlap. */
+  async flushIfFull(): Promise<void> {
+    if (this.pendingBytes > MOST_PENDING_BYTES) await this.flush();
+  }
+
+  /** Syncs and names everything put so far, as git does its loose objects. The syncs overlap. */
   async flush(): Promise<void> {
     if (this.pending.size === 0) return;
     if (!fs.existsSync(this.folder)) {
@@ -61,6 +73,7 @@ export class RescueStore {
       await Promise.all(batch.map(([name, content]) => this.write(name, content)));
     }
     this.pending.clear();
+    this.pendingBytes = 0;
   }
 
   has(name: string): boolean {

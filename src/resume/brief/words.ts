@@ -1,0 +1,35 @@
+import { describePath } from "../../entry/describe.js";
+import { createdTime } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
+import type { Log } from "../../log/log.js";
+import { oneLine, truncate } from "../../support/text.js";
+import { timeAgo } from "../../support/time.js";
+
+// Stored text only ever follows words of ours on its line, so it cannot pass for the brief's own.
+
+/** A stored name or title, kept short. */
+export const label = (text: string, most = 80): string => truncate(oneLine(text), most);
+
+/** A stored text, whole, with a mark in front when it was pulled. */
+export function said(log: Log, entry: Entry, text: string): string {
+  if (!entry.sharedBy) return oneLine(text);
+  if (log.isOwn(entry)) return `[pulled from another clone of yours] ${oneLine(text)}`;
+  const name = label(entry.author.name.replace(/[[\]]/g, ""), 40) || entry.sharedBy.authorKey;
+  return `[teammate's note, ${name}] ${oneLine(text)}`;
+}
+
+export const ageOf = (entry: Entry): string => timeAgo(new Date(createdTime(entry)), new Date());
+
+export const command = (words: string): string => `\`git checkpoint ${words}\``;
+
+/** `a.ts, b.ts and 3 more` */
+export function listPaths(paths: readonly string[], most = 6): string {
+  const shown = paths.slice(0, most).map((path) => label(describePath(path), 120));
+  return shown.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+}
+
+/** A word that is safe to paste into a shell. Undefined when it has no such plain spelling. */
+export function shellWord(word: string): string | undefined {
+  if (/^[\w./+@-]+$/.test(word)) return word;
+  return /['`*\\\p{C}\p{Zl}\p{Zp}\ufffd]/u.test(word) ? undefined : `'${word}'`;
+}

@@ -1,0 +1,214 @@
+import type { Stats } from "node:fs";
+import { createdTime } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import type { Version } from "../../git/status.js";
+import { groupBy, unique } from "../../support/lists.js";
+import { CommitFiles } from "../rescue/commit-files.js";
+import { dirtyFiles, type DirtyFile } from "../rescue/dirty.js";
+import { HashCache } from "../rescue/hash-cache.js";
+import { hasCrlf, withLf } from "../rescue/line-ends.js";
+import { markOfUnread } from "../rescue/marks.js";
+import { rescueSettings } from "../rescue/settings.js";
+import { blobId, RescueStore } from "../rescue/store.js";
+import { isFileOrLink, pathOf, versionOf, WorkTree } from "../rescue/work-tree.js";
+import { versionsCommitted, type CommittedVersion } from "./committed.js";
+import type { Present } from "./present.js";
+import { savedWork, type KnownFile } from "./saved-work.js";
+
+export type FileState = "unchanged" | "committed" | "changed" | "lost";
+
+export interface FileDrift {
+  path: string;
+  state: FileState;
+  /** Whether `restore` has the saved content. */
+  restorable: boolean;
+  /** Set when the content was not recorded, and the state comes from times and status alone. */
+  inferred?: true;
+  /** Set when the work was only in the index, so that it takes `restore --staged`. */
+  staged?: true;
+  /** Set when it is lost from the work tree, but the latest stash has it. */
+  stashed?: true;
+}
+
+interface Judged {
+  file: KnownFile;
+  state: FileState;
+  /** The forms in which a commit would hold the work. Empty when nothing says what it was. */
+  forms: (Version | null)[];
+  staged?: true;
+}
+
+const MOST_MOVES_SOUGHT = 200;
+const CLOCK_SLACK_SECONDS = 60;
+
+/** Judges the files that were dirty at checkpoints against one work tree and its history. */
+export class FileJudge {
+  readonly dirty: Map<string, DirtyFile>;
+  private readonly repo: Repository;
+  private readonly tree: WorkTree;
+  private readonly store: RescueStore;
+  private readonly cache: HashCache;
+  private readonly atHead: CommitFiles;
+
+  constructor(private readonly present: Present) {
+    const { repo, status } = present;
+    this.repo = repo;
+    this.dirty = dirtyFiles(status.items);
+    this.tree = new WorkTree(repo);
+    this.store = new RescueStore(repo);
+    this.cache = new HashCache(this.store);
+    this.atHead = new CommitFiles(repo, status.head);
+  }
+
+  async judge(entry: Entry): Promise<FileDrift[]> {
+    const atSave = new CommitFiles(this.repo, entry.git?.head ?? null);
+    const files = savedWork(this.repo, this.store, entry);
+    const judged = await Promise.all(files.map((file) => this.byDisk(file, entry, atSave)));
+    await this.lookInCommits(entry, judged);
+    this.lookForMoves(judged);
+    const stash = new CommitFiles(this.repo, "refs/stash");
+    const stashedNew = new CommitFiles(this.repo, "refs/stash^3");
+    const describe = async ({ file, state, forms, staged }: Judged): Promise<FileDrift> => {
+      const wanted = staged ? file.staged : file.work;
+      const held = state === "lost" ? [stash.get(file.name), stashedNew.get(file.name)] : [];
+      const stashed = (await Promise.all(held)).some((each) => each && this.among(forms, each));
+      return {
+        path: pathOf(file.name),
+        state,
+        restorable: file.kept && (!wanted || this.store.has(wanted.oid)),
+        ...(file.work === undefined && { inferred: true }),
+        ...(staged && { staged }),
+        ...(stashed && { stashed }),
+      };
+    };
+    const drifts = await Promise.all(judged.map(describe));
+    return drifts.sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  private async byDisk(file: KnownFile, entry: Entry, atSave: CommitFiles): Promise<Judged> {
+    const { name, work, staged } = file;
+    const stat = this.statOf(name);
+    const now = this.dirty.get(name);
+    const [base, head] = await Promise.all([
+      file.base === undefined ? atSave.get(name) : file.base,
+      now ? now.base : this.atHead.get(name),
+    ]);
+    const isCommitted = !now && !this.tree.same(head, base);
+    // A file that git ignores is neither dirty nor committed.
+    const isClean = !now && (head !== null || !stat);
+    if (work === undefined) {
+      const untouched = stat && isUntouched(stat, file, entry);
+      const left = isClean || !stat ? "lost" : untouched ? "unchanged" : "changed";
+      return { file, forms: [], state: isCommitted && stat ? "committed" : left };
+    }
+    const disk = stat && this.identify(name, stat, file);
+    const isOnDisk = disk !== undefined && this.tree.same(disk, work);
+    if (isOnDisk && isCommitted && isClean) return { file, forms: [], state: "committed" };
+    const leftIndex =
+      staged !== undefined && (now?.staged === undefined || !this.tree.same(now.staged, staged));
+    if (isOnDisk && !leftIndex) return { file, forms: [], state: "unchanged" };
+    const forms = this.formsOf(work);
+    if (leftIndex && staged && !this.tree.same(staged, base) && this.among(forms, base)) {
+      return { file: { ...file, base }, forms: [staged], state: "lost", staged: true };
+    }
+    if (isOnDisk) return { file, forms, state: "unchanged" };
+    if (this.among(forms, head) && !this.tree.same(head, base)) {
+      return { file, forms, state: "committed" };
+    }
+    const atBase = isClean ? !isCommitted : disk !== undefined && this.tree.same(disk, base);
+    return { file: { ...file, base }, forms, state: !stat || atBase ? "lost" : "changed" };
+  }
+
+  private async lookInCommits(entry: Entry, judged: Judged[]): Promise<void> {
+    const open = judged.filter(({ state }) => state === "lost" || state === "changed");
+    if (open.length === 0) return;
+    const { head: then, branch } = entry.git ?? {};
+    const [start, tip] = await Promise.all([
+      then ? this.repo.objects.resolve(`${then}^{commit}`) : null,
+      branch ? this.repo.objects.resolve(`refs/heads/${branch}`) : null,
+    ]);
+    const tips = unique([this.present.status.head, tip].flatMap((oid) => oid ?? []));
+    const notBefore = start ? [`^${start}`] : [];
+    const recently = `--max-age=${Math.floor(createdTime(entry) / 1000) - CLOCK_SLACK_SECONDS}`;
+    const names = open.map(({ file }) => file.name);
+    const [onItsLine, anywhere] = await Promise.all([
+      tips.some((oid) => oid !== start)
+        ? versionsCommitted(this.repo, [...tips, ...notBefore], names)
+        : [],
+      // Before calling work lost: it may have gone to another branch, or under another name.
+      open.some(({ state }) => state === "lost")
+        ? versionsCommitted(this.repo, ["--branches", ...tips, ...notBefore, recently])
+        : [],
+    ]);
+    const byName = groupBy([...onItsLine, ...anywhere], ({ name }) => name);
+    const contents = new Set(anywhere.map(({ version }) => version?.oid.slice(0, 12)));
+    for (const each of open) {
+      const versions: CommittedVersion[] = byName.get(each.file.name) ?? [];
+      const underItsName = versions.some(({ version }) => this.among(each.forms, version));
+      if (underItsName || this.tellingIds(each).some((id) => contents.has(id))) {
+        each.state = "committed";
+      }
+    }
+  }
+
+  /** Work that was only moved to another name is still on disk. */
+  private lookForMoves(judged: Judged[]): void {
+    const gone = judged.filter((each) => each.state === "lost" && this.tellingIds(each).length > 0);
+    if (gone.length === 0) return;
+    const known = new Set(judged.map(({ file }) => file.name));
+    const bySize = groupBy(gone, ({ file }) => file.work?.size);
+    const others = [...this.dirty.keys()].filter((name) => !known.has(name));
+    for (const name of others.slice(0, MOST_MOVES_SOUGHT)) {
+      const stat = this.statOf(name);
+      for (const each of (stat && bySize.get(stat.size)) ?? []) {
+        if (this.identify(name, stat as Stats, each.file)?.oid === each.file.work?.oid) {
+          each.state = "changed";
+        }
+      }
+    }
+  }
+
+  /** Ids that only this work would have: not an empty file's, nor that of a change of mode alone. */
+  private tellingIds({ file, forms }: Judged): string[] {
+    const ids = file.work?.size === 0 ? [] : forms.flatMap((form) => form?.oid.slice(0, 12) ?? []);
+    return ids.some((id) => file.base?.oid.startsWith(id)) ? [] : ids;
+  }
+
+  /** Git may commit a file with other line ends than it has on disk. */
+  private formsOf(work: Version | null): (Version | null)[] {
+    const content = work && this.store.read(work.oid);
+    if (!work || !content || !hasCrlf(content)) return [work];
+    return [work, { mode: work.mode, oid: blobId(this.repo, withLf(content)) }];
+  }
+
+  private among(forms: (Version | null)[], version: Version | null): boolean {
+    return forms.some((form) => this.tree.same(form, version));
+  }
+
+  private statOf(name: string): Stats | null {
+    try {
+      const stat = this.tree.stat(name);
+      return isFileOrLink(stat) ? stat : null;
+    } catch {
+      return null;
+    }
+  }
+
+  /** Undefined for a file that cannot be read, or is too large to be what was saved. */
+  private identify(name: string, stat: Stats, { work }: KnownFile): Version | undefined {
+    const known = this.cache.idOf(stat);
+    if (known) return versionOf(stat, known);
+    if (stat.size > Math.max(work?.size ?? 0, rescueSettings(this.repo).maxFileSize)) return;
+    try {
+      return this.tree.read(name, stat)?.version;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function isUntouched(stat: Stats, { mark }: KnownFile, entry: Entry): boolean {
+  // An entry's time is cut to the second.
+  return mark ? mark === markOfUnread(stat) : stat.mtimeMs < createdTime(entry) + 1000;
+}

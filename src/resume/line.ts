@@ -1,0 +1,109 @@
+import type { Conversation } from "../conversations/state.js";
+import { createdTime, listedTime } from "../entry/record.js";
+import type { Entry } from "../entry/schema.js";
+import { newestFirst } from "../log/index/segment.js";
+import { key } from "../log/keys.js";
+import type { Log, Query } from "../log/log.js";
+import type { Choice } from "./choose.js";
+import { ITEM_KINDS, scanItems, type Gathered, type ItemKind } from "./in-force.js";
+import { MOST_THREAD_ENTRIES, readThread, threadIdsOf } from "./threads.js";
+
+const LOOK_BACK = 200;
+const MOST_ITEM_ENTRIES = 2000;
+
+/** The entries that lead up to a checkpoint: its session, or the conversation that was named. */
+export class Line {
+  private scopes: string[];
+  private readonly agents: Set<string | undefined>;
+  private threadId: string | undefined;
+
+  constructor(
+    private readonly log: Log,
+    private readonly choice: Choice,
+  ) {
+    const { checkpoint, thread } = choice;
+    this.scopes = [thread === undefined ? key.session(checkpoint) : key.conversation(thread)];
+    this.agents = new Set([undefined, checkpoint.agent?.sessionId]);
+  }
+
+  /** A session of nothing but automatic saves carries on from the last thing that anyone said. */
+  async findAnchor(): Promise<Entry> {
+    const { log } = this;
+    const { checkpoint, by } = this.choice;
+    const isSpoken = (entry: Entry): boolean => entry.kind === "snapshot" && !entry.automatic;
+    if (by === "conversation" || (by === "id" && !checkpoint.automatic)) return checkpoint;
+    const spoken = [key.explicit, key.meaningful, key.kind("snapshot")];
+    const inSession = isSpoken(checkpoint) ? checkpoint : await this.first(spoken);
+    if (inSession || !checkpoint.automatic) return inSession ?? checkpoint;
+    const start = (checkpoint.sessionId && (await log.get(checkpoint.sessionId))) || checkpoint;
+    const keys = [key.branch(checkpoint.git?.branch), ...spoken];
+    for (const entry of await log.list({ keys, until: new Date(createdTime(start)), limit: 4 })) {
+      if (await this.follows(entry, start)) continue;
+      this.scopes = [...this.scopes, key.session(entry)];
+      this.agents.add(entry.agent?.sessionId);
+      return entry;
+    }
+    return checkpoint;
+  }
+
+  /** Reads a thread. From then on, what the session said in other threads is left out. */
+  follow(id: string): Promise<Conversation | undefined> {
+    this.threadId = id;
+    return readThread(this.log, id, MOST_THREAD_ENTRIES, (entry) => this.isInTime(entry));
+  }
+
+  async first(
+    keys: string[],
+    test: (entry: Entry) => boolean = () => true,
+    most = LOOK_BACK,
+  ): Promise<Entry | undefined> {
+    let left = most;
+    for await (const entry of this.log.entries(this.query(keys))) {
+      if (test(entry) && (await this.includes(entry))) return entry;
+      if (--left === 0) break;
+    }
+    return undefined;
+  }
+
+  /** A flood of decisions must not hide an old open question or lesson, so those are sought alone. */
+  async items(budget: number): Promise<Gathered> {
+    const scan = (has: string, kinds: readonly ItemKind[], room: number): Promise<Gathered> =>
+      scanItems(this.log, {
+        query: this.query([has]),
+        wants: (entry) => this.includes(entry),
+        ...{ kinds, room, mostEntries: MOST_ITEM_ENTRIES },
+      });
+    const { items, cut } = await scan(key.hasItems, ITEM_KINDS, budget);
+    const isScarce = (kind: ItemKind): boolean =>
+      cut && items.filter((item) => item.kind === kind).length < 8;
+    const more = await Promise.all([
+      isScarce("question") && scan(key.hasQuestions, ["question"], budget / 8),
+      isScarce("lesson") && scan(key.hasLessons, ["lesson", "context"], budget / 8),
+    ]);
+    return { items: [...items, ...more.flatMap((each) => (each ? each.items : []))], cut };
+  }
+
+  private query(keys: string[]): Query {
+    const { checkpoint, by } = this.choice;
+    const until = by === "id" ? new Date(listedTime(checkpoint)) : undefined;
+    return { keys, anyOf: this.scopes, until };
+  }
+
+  private async includes(entry: Entry): Promise<boolean> {
+    const threads = threadIdsOf(entry);
+    if (this.threadId && threads.length > 0 && !threads.includes(this.threadId)) return false;
+    // Two agents that began from one person's session share it.
+    if (this.choice.by === "agent" && !this.agents.has(entry.agent?.sessionId)) return false;
+    return this.isInTime(entry);
+  }
+
+  private async isInTime(entry: Entry): Promise<boolean> {
+    return this.choice.by !== "id" || !(await this.follows(entry, this.choice.checkpoint));
+  }
+
+  /** Times are whole seconds, so only their places in the log order two entries. */
+  private async follows(entry: Entry, other: Entry): Promise<boolean> {
+    const [a, b] = await Promise.all([entry, other].map((each) => this.log.provenance(each)));
+    return !!a && !!b && newestFirst(a.original.row, b.original.row) < 0;
+  }
+}

@@ -1,0 +1,35 @@
+import { parseTree, TREE_MODE, type TreeItem } from "../../git/object-format.js";
+import type { Repository } from "../../git/repository.js";
+import type { Version } from "../../git/status.js";
+import { parentOf } from "./work-tree.js";
+
+type Folder = Map<string, TreeItem>;
+
+/** The files of one commit, by name. A null or missing commit has none. */
+export class CommitFiles {
+  private readonly folders = new Map<string, Promise<Folder>>();
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly commit: string | null,
+  ) {}
+
+  async get(name: string): Promise<Version | null> {
+    const item = await this.item(name);
+    return item && item.mode !== TREE_MODE ? { mode: item.mode, oid: item.oid } : null;
+  }
+
+  private async item(name: string): Promise<TreeItem | undefined> {
+    const parent = parentOf(name);
+    if (!this.folders.has(parent)) this.folders.set(parent, this.read(parent));
+    return (await this.folders.get(parent))?.get(name.slice(name.lastIndexOf("/") + 1));
+  }
+
+  private async read(name: string): Promise<Folder> {
+    const item = name === "" ? undefined : await this.item(name);
+    const top = name === "" && this.commit && `${this.commit}^{tree}`;
+    const oid = item?.mode === TREE_MODE ? item.oid : top;
+    const tree = oid ? await this.repo.objects.read(oid) : null;
+    return new Map((tree ? parseTree(tree) : []).map((each) => [each.name, each]));
+  }
+}

@@ -1,0 +1,85 @@
+import * as fs from "node:fs";
+import type { Repository } from "../../git/repository.js";
+import type { Version } from "../../git/status.js";
+import type { DiskVersion } from "./manifest.js";
+import { blobId } from "./store.js";
+
+export const MODE = { file: "100644", executable: "100755", link: "120000" } as const;
+
+/** A path as its bytes in Latin-1, the form that survives names which are not UTF-8. */
+export function nameOf(path: string, bytes?: Buffer): string {
+  if (!bytes && !/[^\u0000-\u007f]/.test(path)) return path;
+  return (bytes ?? Buffer.from(path)).toString("latin1");
+}
+
+/** A name as people read it. */
+export const pathOf = (name: string): string => Buffer.from(name, "latin1").toString();
+
+export const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("/")));
+
+export const isFileOrLink = (stat: fs.Stats | null | undefined): stat is fs.Stats =>
+  !!stat && (stat.isFile() || stat.isSymbolicLink());
+
+export interface DiskFile {
+  version: DiskVersion;
+  content: Buffer;
+}
+
+/** The files of a work tree at one moment. Like git, it never looks through a symbolic link. */
+export class WorkTree {
+  private readonly top: Buffer;
+  private readonly obstacles = new Map<string, string | null>();
+  private readonly trustsModes: boolean;
+
+  constructor(private readonly repo: Repository) {
+    this.top = Buffer.from(`${repo.root}/`);
+    this.trustsModes = repo.config.boolean("core.fileMode", true);
+  }
+
+  locate(name: string): Buffer {
+    return Buffer.concat([this.top, Buffer.from(name, "latin1")]);
+  }
+
+  /** The file or link that stands where a folder above `name` should be. */
+  obstacleAbove(name: string): string | null {
+    const parent = parentOf(name);
+    if (parent === "") return null;
+    let found = this.obstacles.get(parent);
+    if (found === undefined) {
+      found = this.obstacleAbove(parent);
+      if (found === null && this.stat(parent)?.isDirectory() === false) found = parent;
+      this.obstacles.set(parent, found);
+    }
+    return found;
+  }
+
+  stat(name: string): fs.Stats | null {
+    if (this.obstacleAbove(name) !== null) return null;
+    return fs.lstatSync(this.locate(name), { throwIfNoEntry: false }) ?? null;
+  }
+
+  /** Null when there is no file or link of that name. */
+  read(name: string, stat = this.stat(name)): DiskFile | null {
+    if (!isFileOrLink(stat)) return null;
+    const path = this.locate(name);
+    const content = stat.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, "buffer");
+    const version = { ...versionOf(stat, blobId(this.repo, content)), size: content.length };
+    return { version, content };
+  }
+
+  /** Either id may be shortened. */
+  same(a: Version | null, b: Version | null): boolean {
+    if (!a || !b) return a === b;
+    return (a.oid.startsWith(b.oid) || b.oid.startsWith(a.oid)) && this.sameMode(a.mode, b.mode);
+  }
+
+  sameMode(a: string, b: string): boolean {
+    return a === b || (!this.trustsModes && a !== MODE.link && b !== MODE.link);
+  }
+}
+
+export function versionOf(stat: fs.Stats, oid: string): DiskVersion {
+  if (stat.isSymbolicLink()) return { mode: MODE.link, oid, size: stat.size };
+  const mode = stat.mode & 0o100 ? MODE.executable : MODE.file;
+  return { mode, oid, size: stat.size, permissions: stat.mode & 0o777 };
+}

@@ -1,0 +1,82 @@
+import type { Conversation } from "../conversations/state.js";
+import { createdTime } from "../entry/record.js";
+import type { Entry } from "../entry/schema.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import { groupBy, unique } from "../support/lists.js";
+import { SECONDS_IN } from "../support/time.js";
+import type { Choice } from "./choose.js";
+import { stillInForce, type Item } from "./in-force.js";
+import { Line } from "./line.js";
+import { itemsOfThread, MOST_THREAD_ENTRIES, readThread } from "./threads.js";
+import { recentThreadIds, threadIdsOf } from "./threads.js";
+
+/** What the log says about the work that a checkpoint belongs to. */
+export interface Story {
+  /** The latest entry in which someone said what the work was. Often the checkpoint itself. */
+  anchor: Entry;
+  /** The latest entry with next steps that someone stated, and a later one with inferred ones. */
+  stated?: Entry;
+  inferred?: Entry;
+  /** The latest entry with a response. */
+  responder?: Entry;
+  milestone?: Entry;
+  thread?: Conversation;
+  /** Other conversations of this branch that are not closed. */
+  otherThreads: Conversation[];
+  items: Item[];
+  /** True when older items were left unread. */
+  cut: boolean;
+  /** Each teammate's latest note on this branch, if it is recent. */
+  teammates: Entry[];
+}
+
+const MOST_OTHER_THREADS = 5;
+const MOST_TEAMMATES = 3;
+const TEAM_NEWS_MS = SECONDS_IN.week * 1000;
+
+export async function readStory(log: Log, choice: Choice, budget: number): Promise<Story> {
+  const { checkpoint, by } = choice;
+  const line = new Line(log, choice);
+  const anchor = await line.findAnchor();
+  const own = choice.thread === undefined ? threadIdsOf(anchor) : [choice.thread];
+  const isNamed = by === "conversation" || by === "id";
+  const [thread, stated, newest, responder, milestone, others, teammates] = await Promise.all([
+    own.length === 1 ? line.follow(own[0] ?? "") : undefined,
+    line.first([key.hasNext], ({ nextInferred }) => !nextInferred),
+    line.first([key.hasNext]),
+    line.first([key.meaningful], ({ responseInfo }) => !!responseInfo, 16),
+    line.first([key.explicit, key.meaningful], (entry) => isMilestone(entry, anchor), 16),
+    isNamed ? [] : recentThreadIds(log, [key.branch(checkpoint.git?.branch)]),
+    isNamed ? [] : teammatesNotes(log, checkpoint),
+  ]);
+  const otherIds = unique([...own, ...others]).filter((id) => id !== thread?.id);
+  const [otherThreads, gathered] = await Promise.all([
+    Promise.all(otherIds.slice(0, MOST_OTHER_THREADS).map((id) => readThread(log, id, 16))),
+    by === "conversation" ? { items: [], cut: false } : line.items(budget),
+  ]);
+  const items = [...gathered.items, ...(thread ? itemsOfThread(thread) : [])];
+  return {
+    ...{ anchor, stated, responder, milestone, thread, teammates },
+    inferred: newest?.nextInferred ? newest : undefined,
+    otherThreads: otherThreads.flatMap((each) => (each && each.status !== "closed" ? each : [])),
+    items: await stillInForce(log, items.sort(byRecency)),
+    cut: gathered.cut || thread?.entries.length === MOST_THREAD_ENTRIES,
+  };
+}
+
+const byRecency = (a: Item, b: Item): number => createdTime(b.entry) - createdTime(a.entry);
+
+const isMilestone = (entry: Entry, anchor: Entry): boolean =>
+  entry.id !== anchor.id && !entry.titleInferred && entry.title !== anchor.title;
+
+async function teammatesNotes(log: Log, checkpoint: Entry): Promise<Entry[]> {
+  const keys = [key.pulled, key.branch(checkpoint.git?.branch), key.meaningful];
+  const since = new Date(createdTime(checkpoint) - TEAM_NEWS_MS);
+  const byAuthor = groupBy(
+    await log.list({ keys, since, limit: 12 }),
+    ({ sharedBy }) => sharedBy?.authorKey,
+  );
+  byAuthor.delete(checkpoint.sharedBy?.authorKey);
+  return [...byAuthor.values()].flatMap(([latest]) => latest ?? []).slice(0, MOST_TEAMMATES);
+}

@@ -1,0 +1,45 @@
+import { toConversation, type Conversation } from "../conversations/state.js";
+import { toThread } from "../conversations/thread.js";
+import type { Entry } from "../entry/schema.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import { groupBy, unique } from "../support/lists.js";
+import type { Item } from "./in-force.js";
+
+export const MOST_THREAD_ENTRIES = 2000;
+
+/** A thread as its latest entries leave it. */
+export async function readThread(
+  log: Log,
+  id: string,
+  limit = MOST_THREAD_ENTRIES,
+  wants: (entry: Entry) => boolean | Promise<boolean> = () => true,
+): Promise<Conversation | undefined> {
+  const entries = await log.list({ keys: [key.conversation(id)], limit });
+  const wanted = await Promise.all(entries.map(async (entry) => wants(entry)));
+  return toConversation(
+    toThread(
+      id,
+      entries.filter((_, at) => wanted[at]),
+    ),
+  );
+}
+
+export const threadIdsOf = (entry: Entry): string[] =>
+  unique(entry.conversations?.map(({ id }) => id) ?? []);
+
+/** The threads that the latest entries with some keys updated, newest first. */
+export async function recentThreadIds(log: Log, keys: string[]): Promise<string[]> {
+  const anyOf = log.names("conversation").map(key.conversation);
+  if (anyOf.length === 0) return [];
+  return unique((await log.list({ keys, anyOf, limit: 16 })).flatMap(threadIdsOf));
+}
+
+/** Newest first. */
+export function itemsOfThread({ questions, decisions, lessons, context }: Conversation): Item[] {
+  const lists = { question: questions, decision: decisions, lesson: lessons, context };
+  return Object.entries(lists).flatMap(([kind, notes]) => {
+    const groups = [...groupBy(notes, ({ entry }) => entry).values()];
+    return groups.reverse().flatMap((group) => group.map((note) => ({ kind, ...note }) as Item));
+  });
+}
