@@ -30,15 +30,16 @@ export class Line {
   async findAnchor(): Promise<Entry> {
     const { log } = this;
     const { checkpoint, by } = this.choice;
-    const isSpoken = (entry: Entry): boolean => entry.kind === "snapshot" && !entry.automatic;
-    if (by === "conversation" || (by === "id" && !checkpoint.automatic)) return checkpoint;
+    const saysWhat = (entry: Entry): boolean => !entry.titleInferred || !!entry.conversations?.[0];
+    const isSpoken = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
+    if (by === "conversation" || (isSpoken && saysWhat(checkpoint))) return checkpoint;
     const spoken = [key.explicit, key.meaningful, key.kind("snapshot")];
-    const inSession = isSpoken(checkpoint) ? checkpoint : await this.first(spoken);
+    const inSession = (await this.first(spoken, saysWhat)) ?? (await this.first(spoken));
     if (inSession || !checkpoint.automatic) return inSession ?? checkpoint;
     const start = (checkpoint.sessionId && (await log.get(checkpoint.sessionId))) || checkpoint;
     const keys = [key.branch(checkpoint.git?.branch), ...spoken];
     for (const entry of await log.list({ keys, until: new Date(createdTime(start)), limit: 4 })) {
-      if (await this.follows(entry, start)) continue;
+      if (await follows(this.log, entry, start)) continue;
       this.scopes = [...this.scopes, key.session(entry)];
       this.agents.add(entry.agent?.sessionId);
       return entry;
@@ -98,12 +99,12 @@ export class Line {
   }
 
   private async isInTime(entry: Entry): Promise<boolean> {
-    return this.choice.by !== "id" || !(await this.follows(entry, this.choice.checkpoint));
+    return this.choice.by !== "id" || !(await follows(this.log, entry, this.choice.checkpoint));
   }
+}
 
-  /** Times are whole seconds, so only their places in the log order two entries. */
-  private async follows(entry: Entry, other: Entry): Promise<boolean> {
-    const [a, b] = await Promise.all([entry, other].map((each) => this.log.provenance(each)));
-    return !!a && !!b && newestFirst(a.original.row, b.original.row) < 0;
-  }
+/** Times are whole seconds, so only their places in the log order two entries. */
+export async function follows(log: Log, entry: Entry, other: Entry): Promise<boolean> {
+  const [a, b] = await Promise.all([entry, other].map((each) => log.provenance(each)));
+  return !!a && !!b && newestFirst(a.original.row, b.original.row) < 0;
 }

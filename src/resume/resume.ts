@@ -3,17 +3,15 @@ import { createdTime } from "../entry/record.js";
 import { handleOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
-import { openLog, type Log } from "../log/log.js";
+import { openLog } from "../log/log.js";
 import { errorText, UsageError } from "../support/errors.js";
 import { decodeText } from "../support/text.js";
 import { writeBrief, writeEmptyBrief } from "./brief/brief.js";
-import type { Facts } from "./brief/facts.js";
 import { chooseCheckpoint, type Choice } from "./choose.js";
 import { driftSince, noDrift, type Drift } from "./drift/drift.js";
-import { FileJudge } from "./drift/files.js";
-import { readPresent, type Present } from "./drift/present.js";
+import { lossBeside } from "./drift/other-loss.js";
+import { readPresent } from "./drift/present.js";
 import { isRetirable, type ItemKind } from "./in-force.js";
-import { rescuedOnBranch } from "./rescue/choose.js";
 import { readStory } from "./story.js";
 
 export const DEFAULT_BUDGET = 8000;
@@ -115,18 +113,4 @@ function unsavedResponse(
   // An agent with work of its own is not told what the one beside it last said.
   if (choice.by === "agent") return spool.sessionId === agentSessionId ? spool : undefined;
   return spool.at >= createdTime(choice.checkpoint) ? spool : undefined;
-}
-
-/**
- * The last files to be kept may be in a bare checkpoint after the chosen one, or the chosen one may
- * be a hook's, made after the accident.
- */
-async function lossBeside(log: Log, present: Present, chosen: Entry): Promise<Facts["otherLoss"]> {
-  for await (const { entry } of rescuedOnBranch(log, present, 3)) {
-    if (entry.id === chosen.id) return undefined;
-    const isOverruled = !chosen.automatic && createdTime(entry) < createdTime(chosen);
-    if (isOverruled || entry.git?.worktree !== present.repo.root) return undefined;
-    return { entry, files: await new FileJudge(present).judge(entry) };
-  }
-  return undefined;
 }

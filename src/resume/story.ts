@@ -39,11 +39,16 @@ export async function readStory(log: Log, choice: Choice, budget: number): Promi
   const { checkpoint, by } = choice;
   const line = new Line(log, choice);
   const anchor = await line.findAnchor();
-  const own = choice.thread === undefined ? threadIdsOf(anchor) : [choice.thread];
+  const isStated = ({ nextInferred }: Entry): boolean => !nextInferred;
+  // Only its thread knows whether a step that was stated in one is done.
+  const threaded = anchor.conversations?.length
+    ? anchor
+    : await line.first([key.hasNext], isStated);
+  const own = choice.thread === undefined ? threadIdsOf(threaded ?? anchor) : [choice.thread];
   const isNamed = by === "conversation" || by === "id";
   const [thread, stated, newest, responder, milestone, others, teammates] = await Promise.all([
     own.length === 1 ? line.follow(own[0] ?? "") : undefined,
-    line.first([key.hasNext], ({ nextInferred }) => !nextInferred),
+    threaded === anchor ? line.first([key.hasNext], isStated) : threaded,
     line.first([key.hasNext]),
     line.first([key.meaningful], ({ responseInfo }) => !!responseInfo, 16),
     line.first([key.explicit, key.meaningful], (entry) => isMilestone(entry, anchor), 16),

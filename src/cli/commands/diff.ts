@@ -2,7 +2,7 @@ import { describePath } from "../../entry/describe.js";
 import { diffSaved } from "../../resume/rescue/diff.js";
 import { describeSkipped } from "../../resume/rescue/skipped.js";
 import { defineCommand } from "../command.js";
-import { entryLine } from "../entry-text.js";
+import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
 
 export default defineCommand({

@@ -4,7 +4,7 @@ import { describeSkipped } from "../../resume/rescue/skipped.js";
 import { EXIT } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { defineCommand } from "../command.js";
-import { entryLine } from "../entry-text.js";
+import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
 
 export default defineCommand({

@@ -85,7 +85,7 @@ const inferredNote = (files: FileDrift[]): string =>
 
 const branchName = (branch: string | null): string => (branch ? label(branch) : "a detached HEAD");
 
-function branchLines({ branch }: Drift, { git }: Entry): string[] {
+function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): string[] {
   if (!branch) return [];
   const { then, now, switched, deleted, mergedInto, rewrite, added } = branch;
   const fates = [
@@ -95,8 +95,12 @@ function branchLines({ branch }: Drift, { git }: Entry): string[] {
     deleted && "was deleted",
   ].filter(Boolean);
   const fallout = rewrite && git?.head ? `: ${shortHash(git.head)} is no longer on it` : "";
+  const move =
+    sharedBy || worktree
+      ? `It was saved on ${branchName(then)}, and this is ${branchName(now)}.`
+      : `The branch switched from ${branchName(then)} to ${branchName(now)}.`;
   return [
-    ...(switched ? [`The branch switched from ${branchName(then)} to ${branchName(now)}.`] : []),
+    ...(switched ? [move] : []),
     ...(fates.length > 0 ? [`Branch ${branchName(then)} ${fates.join(" and ")}${fallout}.`] : []),
   ];
 }

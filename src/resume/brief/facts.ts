@@ -1,9 +1,8 @@
 import type { Spool } from "../../agents/spool.js";
-import type { Entry } from "../../entry/schema.js";
 import type { Log } from "../../log/log.js";
 import type { Choice } from "../choose.js";
 import type { Drift } from "../drift/drift.js";
-import type { FileDrift } from "../drift/files.js";
+import type { OtherLoss } from "../drift/other-loss.js";
 import type { Story } from "../story.js";
 
 /** Everything that a brief is written from. */
@@ -12,7 +11,7 @@ export interface Facts extends Choice, Omit<Story, "thread"> {
   conversation: Story["thread"];
   drift: Drift;
   /** Work that is gone from another checkpoint of this branch. */
-  otherLoss?: { entry: Entry; files: FileDrift[] };
+  otherLoss?: OtherLoss;
   /** An agent's response that no checkpoint holds. */
   spool?: Spool;
   response?: string;

@@ -12,18 +12,18 @@ const MOST_URGENT = 6;
 
 /** The next steps, or the exact question that awaits an answer. */
 export function nextParts(facts: Facts): Part[] {
-  const { conversation, anchor, stated, inferred } = facts;
+  const { log, checkpoint, conversation, anchor, stated, inferred } = facts;
   const fromThread = conversation ? threadSteps(facts, conversation) : [];
   // A thread holds its own entries' steps, less those that are done.
   const isLoose = (entry: Entry): boolean =>
     !conversation ||
     (!entry.conversations?.length && createdTime(entry) >= createdTime(conversation.latest));
-  const own = stated && isLoose(stated) ? stated.next.map((text) => step(facts, stated, text)) : [];
-  const isEarlier = stated && stated.id !== anchor.id && stated.id !== facts.checkpoint.id;
-  const provenance = isEarlier ? ` (stated earlier, ${ageOf(stated)}, and perhaps done)` : "";
+  const own = stated && isLoose(stated) ? stated.next.map((text) => said(log, stated, text)) : [];
+  const isEarlier = stated && stated.id !== anchor.id && stated.id !== checkpoint.id;
+  const provenance = isEarlier ? ` (from an earlier checkpoint, ${ageOf(stated)})` : "";
   const toDos = (inferred?.next ?? [])
     .filter((text) => !stated?.next.includes(text))
-    .map((text) => `${step(facts, inferred as Entry, text)} (inferred from open to-dos)`);
+    .map((text) => `${said(log, inferred as Entry, text)} (inferred from open to-dos)`);
   const steps = [...fromThread, ...own.map((text) => text + provenance), ...toDos];
   if (steps.length === 0) steps.push(`None was stated. Inferred: ${inferredStep(facts)}`);
   return steps.map((text, at) => ({
@@ -33,8 +33,6 @@ export function nextParts(facts: Facts): Part[] {
     noun: "next step",
   }));
 }
-
-const step = ({ log }: Facts, entry: Entry, text: string): string => said(log, entry, text);
 
 /** From the repository as it is now, since the checkpoint's own git state may be long past. */
 function inferredStep({ log, checkpoint, drift, otherLoss, items }: Facts): string {
@@ -79,7 +77,7 @@ function describeSide(facts: Facts, side: Standing): string {
   return `${leadOf(facts, side)} (from ${latest.id}, ${ageOf(latest)}: ${title})`;
 }
 
-/** Conversations that could be meant as well, and a fork in the one that was taken. */
+/** Conversations that could be meant as well. */
 export function threadParts(facts: Facts): Part[] {
   const { conversation, otherThreads } = facts;
   const heading = conversation ? "Other open conversations" : "Open conversations";

@@ -1,0 +1,46 @@
+import { createdTime } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
+import type { Log } from "../../log/log.js";
+import { SECONDS_IN } from "../../support/time.js";
+import { follows } from "../line.js";
+import { rescuedOnBranch } from "../rescue/choose.js";
+import { pathOf } from "../rescue/work-tree.js";
+import { FileJudge, type FileDrift } from "./files.js";
+import type { Present } from "./present.js";
+
+export interface OtherLoss {
+  entry: Entry;
+  files: FileDrift[];
+}
+
+const MOST_LOOKED_AT = 4;
+
+/**
+ * Work lost from a checkpoint other than the chosen one: a bare save after it, or one just before
+ * it when the chosen one is a hook's, which may have run after the accident.
+ */
+export async function lossBeside(
+  log: Log,
+  present: Present,
+  chosen: Entry,
+): Promise<OtherLoss | undefined> {
+  const superseded = new Set<string>();
+  let judge: FileJudge | undefined;
+  for await (const { entry, files } of rescuedOnBranch(log, present, MOST_LOOKED_AT)) {
+    const isRecent = createdTime(chosen) - createdTime(entry) < SECONDS_IN.day * 1000;
+    if (!(chosen.automatic && isRecent) && !(await follows(log, entry, chosen))) return undefined;
+    if (entry.git?.worktree !== present.repo.root) continue;
+    const own = new Set(
+      files.map(({ name }) => pathOf(name)).filter((path) => !superseded.has(path)),
+    );
+    for (const path of own) superseded.add(path);
+    if (entry.id === chosen.id || own.size === 0) continue;
+    const drifts = await (judge ??= new FileJudge(present)).judge(entry);
+    if (!drifts.some(({ path, state }) => state === "lost" && own.has(path))) continue;
+    // A later checkpoint speaks for the other files, so they must not be restored from this one.
+    const moved = (file: FileDrift): FileDrift =>
+      file.state === "lost" && !own.has(file.path) ? { ...file, state: "changed" } : file;
+    return { entry, files: drifts.map(moved) };
+  }
+  return undefined;
+}
