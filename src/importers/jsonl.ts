@@ -2,15 +2,13 @@ import { basename } from "node:path";
 import { crc32 } from "node:zlib";
 import { inferTitle } from "../entry/describe.js";
 import { describeResponse, parseInput, responseIn } from "../entry/input.js";
-import { completeEntry, formatRecord, isUnreadable, listedTime } from "../entry/record.js";
-import { parseRecord, subjectOf } from "../entry/record.js";
+import { completeEntry, listedTime } from "../entry/record.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
-import { openLog } from "../log/log.js";
-import { key } from "../log/keys.js";
 import { toCommitDraft, type NewRecord } from "../log/stored.js";
 import { UserError } from "../support/errors.js";
 import { defined, isObject, parseJson } from "../support/json.js";
 import { localTimestamp } from "../support/time.js";
+import { heldIds, storable, toTaken } from "./candidate.js";
 import { importedId } from "./identity.js";
 import { LineFile, type Line } from "./line-file.js";
 import type { Candidate, Caveat, Job, Plan, Source } from "./plan.js";
@@ -34,12 +32,12 @@ export async function planJsonl(job: Job, source: Source): Promise<Plan> {
   const reader = new EntryLines(job, source);
   const byId = new Map<string, { number: number; again: () => Parsed }>();
   const candidates: Candidate[] = [];
-  const pulled = new Set<string>();
+  const pulled: string[] = [];
   const order = new LineOrder();
   for (const line of reader.file.lines()) {
     const parsed = reader.check(line);
     if (!parsed) continue;
-    const { id, createdAt, private: secret = false } = parsed.record;
+    const { id } = parsed.record;
     const again = reader.bookmark(line, id);
     const earlier = byId.get(id);
     if (
@@ -53,14 +51,14 @@ export async function planJsonl(job: Job, source: Source): Promise<Plan> {
       });
     }
     byId.set(id, { number: line.number, again });
-    if (parsed.input.sharedBy) pulled.add(id);
+    if (parsed.input.sharedBy) pulled.push(id);
     order.see(parsed);
-    const title = subjectOf(parsed.record);
-    const taken = { id, title, createdAt, private: secret, line: line.number };
+    const taken = toTaken(parsed.record, line.number);
     candidates.push({ id, taken, caveat: caveatOf(parsed, job), draft: drafting(again) });
   }
   if (order.isNewestFirst()) candidates.reverse();
-  const held = await alreadyPulled(job, pulled);
+  // A local copy would hide the pulled one, and with it its author's later corrections.
+  const held = await heldIds(job, pulled);
   const wanted = candidates.filter(({ id }) => !held.has(id));
   const present = candidates.length - wanted.length;
   return { format: "jsonl", candidates: wanted, present, passedOver: [] };
@@ -72,17 +70,6 @@ const drafting = (again: () => Parsed) => () => toCommitDraft(again());
 function caveatOf({ input, response }: Parsed, { options }: Job): Caveat | undefined {
   if (input.createdAt === undefined && !options.date) return UNDATED;
   return input.responseInfo && !response ? RESPONSE_LEFT_BEHIND : undefined;
-}
-
-/** A local copy would hide the pulled one, and with it its author's later corrections. */
-async function alreadyPulled({ repo }: Job, ids: Set<string>): Promise<Set<string>> {
-  const held = new Set<string>();
-  if (ids.size === 0) return held;
-  const { records } = await openLog(repo);
-  for await (const { record } of records.find({ anyOf: [...ids].map(key.id) }, 256)) {
-    held.add(record.id);
-  }
-  return held;
 }
 
 class EntryLines {
@@ -113,16 +100,7 @@ class EntryLines {
     }
     const value = parseJson(text, label);
     const input = parseInput(value, label);
-    try {
-      const parsed = this.complete(input, value);
-      const stored = parseRecord(formatRecord(parsed.record));
-      if (isUnreadable(stored)) throw new UserError(stored.detail, { hint: "correct it" });
-      return parsed;
-    } catch (error) {
-      if (error instanceof RangeError) throw new UserError(`${label} is nested too deeply`);
-      if (!(error instanceof UserError)) throw error;
-      throw new UserError(`${label}: ${error.message}`, { hint: error.hint });
-    }
+    return storable(label, () => this.complete(input, value));
   }
 
   bookmark({ number, start, bytes }: Line, id: string): () => Parsed {

@@ -1,0 +1,62 @@
+import { defined } from "../../support/json.js";
+import { oneLine, truncate } from "../../support/text.js";
+import { findDate } from "./dates.js";
+import { gitFactsIn } from "./git-facts.js";
+import { itemsIn, labelled, labelsIn } from "./items.js";
+import { leftoverIn, type Note, type Parsed } from "./note.js";
+import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
+
+// The latest change first, since the file describes the work as it stood then.
+const DATE_LABELS = [
+  ...["last updated", "last update", "updated at", "updated", "last modified", "saved"],
+  ...["date", "session date", "handoff date", "timestamp", "created at", "created", "generated"],
+];
+const GOAL = /^(?:current (?:work|task|focus)|objective|goal|task)s?\b/;
+
+/** A SESSION_MEMORY.md or HANDOFF.md, which is one entry. `name` is the file's. */
+export function parseDocument(text: string, name: string): Parsed {
+  if (leftoverIn(text, 0, text.length, "").length === 0) return { notes: [], leftovers: [] };
+  const sections = sectionsIn(text);
+  const title = sections[0]?.depth === 1 ? sections[0] : undefined;
+  const parts = sections.slice(title ? 1 : 0);
+  // Further down, a date or a branch more likely belongs to something that the notes mention.
+  const header = text.slice(0, parts[1]?.start);
+  const gitSection = parts.find((section) => /^git\b/.test(plainHeading(section)));
+  const fields = fieldsFrom(parts);
+  const labels = labelsIn(header);
+  const note: Note = {
+    start: 0,
+    text: text.trim(),
+    ...dateOf(header, title, name),
+    fields: defined({
+      ...fields,
+      title: titleOf(parts, labelled(labels, "primary goal", "goal", "task") ?? title?.text ?? name),
+      status: fields.status ?? labelled(labels, "status"),
+      git: gitFactsIn(gitSection?.body ?? "") ?? gitFactsIn(header),
+    }),
+  };
+  return { notes: [note], leftovers: [] };
+}
+
+function titleOf(parts: Section[], fallback: string): string {
+  const goal = parts.find((section) => GOAL.test(plainHeading(section)));
+  return truncate(oneLine(itemsIn(goal?.body ?? "")[0] ?? fallback), 200);
+}
+
+function dateOf(
+  header: string,
+  title: Section | undefined,
+  name: string,
+): Pick<Note, "date" | "dateOffset"> {
+  const labels = labelsIn(header);
+  const places = [
+    ...DATE_LABELS.flatMap((label) => labels.get(label) ?? []),
+    { value: title?.text ?? "", start: title?.start },
+    { value: name, start: 0 },
+  ];
+  for (const { value, start } of places) {
+    const date = findDate(value);
+    if (date) return { date, dateOffset: start };
+  }
+  return { date: undefined };
+}

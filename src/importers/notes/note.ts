@@ -1,0 +1,48 @@
+import type { EntryInput } from "../../entry/schema.js";
+import type { WrittenDate } from "./dates.js";
+
+export type NoteFormat = "snapshot" | "memory" | "session" | "handoff";
+
+/** One entry of a hand-kept file. Offsets count in the text that the parser was given. */
+export interface Note {
+  start: number;
+  /** The original text, up to the response. */
+  text: string;
+  response?: string;
+  date: WrittenDate | undefined;
+  /** Where the date is, when not on the note's first line. */
+  dateOffset?: number;
+  fields: EntryInput;
+}
+
+/** Text that is no entry. */
+export interface Leftover {
+  start: number;
+  what: string;
+  reason: string;
+}
+
+export interface Parsed {
+  notes: Note[];
+  leftovers: Leftover[];
+}
+
+export const isRule = (line: string): boolean =>
+  /^ {0,3}[-*_][-*_ \t]*$/.test(line) && /^(?:-{3,}|\*{3,}|_{3,})$/.test(line.replace(/\s/g, ""));
+
+/** A block without the blank lines and the one rule that part it from the next. */
+export function withoutSeparator(block: string): string {
+  const text = block.trimEnd();
+  const lastLine = text.lastIndexOf("\n") + 1;
+  return isRule(text.slice(lastLine)) ? text.slice(0, lastLine).trimEnd() : text;
+}
+
+/** Reports a stretch of text by its first line, unless it is blank or only a title. */
+export function leftoverIn(text: string, start: number, end: number, reason: string): Leftover[] {
+  const stretch = withoutSeparator(text.slice(start, end));
+  const first = /^.*[\p{L}\p{N}].*/mu.exec(stretch);
+  if (!first || (first[0].startsWith("# ") && first[0].trim() === stretch.trim())) return [];
+  return [{ start: start + first.index, what: first[0].trim(), reason }];
+}
+
+export const isTemplate = (heading: string): boolean => /YYYY.MM.DD/i.test(heading);

@@ -1,0 +1,86 @@
+import { BlockScanner } from "../../markdown/blocks.js";
+import { defined } from "../../support/json.js";
+import { findDate } from "./dates.js";
+import { gitFactsIn } from "./git-facts.js";
+import { labelled, labelsIn } from "./items.js";
+import { isRule, isTemplate, leftoverIn, withoutSeparator, type Note, type Parsed } from "./note.js";
+import { fieldsFrom, plainHeading, sectionsIn } from "./sections.js";
+
+const HEADING = /^#[ \t]{0,8}([^\p{L}\p{N}#]{0,8})snapshot\b(.*)/iu;
+const RESPONSE = /^##[ \t]{1,8}last response\b.*/im;
+const INFERRED = /\(inferred\)/i;
+
+/** The entries of a snapshot.md, in the file's order. */
+export function parseSnapshots(text: string): Parsed {
+  const starts = entryStarts(text);
+  const parsed: Parsed = {
+    notes: [],
+    leftovers: leftoverIn(text, 0, starts[0] ?? text.length, "not part of a snapshot"),
+  };
+  for (const [at, start] of starts.entries()) {
+    const block = withoutSeparator(text.slice(start, starts[at + 1]));
+    const [heading = ""] = block.split("\n", 1);
+    if (isTemplate(heading)) parsed.leftovers.push({ start, what: heading, reason: "a template" });
+    else parsed.notes.push(toNote(block, heading, start));
+  }
+  return parsed;
+}
+
+/** An editor may have lost the camera, and then only a date tells the heading from another. */
+function isEntryHeading(line: string): boolean {
+  const [, icon, rest = ""] = HEADING.exec(line) ?? [];
+  if (icon === undefined) return false;
+  const date = findDate(rest);
+  const lead = rest.slice(0, date?.start ?? 0);
+  return icon.includes("📸") || (!!date && /^\P{L}*(?:[a-z]{3,9},? )?$/iu.test(lead) && !/^ \p{L}/u.test(lead));
+}
+
+/** Responses are unfenced, so a fence or comment that one leaves open ends at the entry's rule. */
+function entryStarts(text: string): number[] {
+  const starts: number[] = [];
+  let scanner = new BlockScanner(text);
+  let previous = "";
+  for (const { 0: line, index: start } of text.matchAll(/^.*$/gm)) {
+    const isQuoted = scanner.closer !== undefined && !(starts.length > 0 && isRule(previous));
+    if (!isQuoted && isEntryHeading(line)) {
+      starts.push(start);
+      scanner = new BlockScanner(text);
+    }
+    scanner.take(start, start + line.length, start + line.length + 1);
+    if (line.trim() !== "") previous = line;
+  }
+  return starts;
+}
+
+function toNote(block: string, heading: string, start: number): Note {
+  const marker = RESPONSE.exec(block);
+  const head = block.slice(0, marker?.index);
+  const after = marker ? block.slice(marker.index + marker[0].length) : "";
+  const answer = after.slice(after.lastIndexOf("\n", after.search(/\S|$/)) + 1);
+  const isLight = answer.length < 300 && /^\W*no new substantive response/i.test(answer);
+  const response = answer && !isLight ? `${answer}\n` : undefined;
+  const [top, ...sections] = sectionsIn(head);
+  const labels = labelsIn(top?.body ?? "");
+  const [session, status] = [labelled(labels, "session"), labelled(labels, "status")];
+  const fields = fieldsFrom(sections);
+  const gitSection = sections.find((section) => plainHeading(section).startsWith("git"));
+  return {
+    start,
+    text: response ? block.slice(0, -answer.length).trimEnd() : block,
+    response,
+    date: findDate(heading),
+    fields: {
+      ...fields,
+      ...defined({
+        title: [session, status].filter(Boolean).join(" — ") || undefined,
+        session,
+        status,
+        project: labelled(labels, "project repo", "project", "repo"),
+        phase: labelled(labels, "phase"),
+        git: gitSection && gitFactsIn(gitSection.body),
+        nextInferred: fields.next?.every((step) => INFERRED.test(step)) || undefined,
+        bestAvailable: (!!response && /best.available/i.test(marker?.[0] ?? "")) || undefined,
+      }),
+    },
+  };
+}
