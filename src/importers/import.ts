@@ -1,10 +1,14 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Repository } from "../git/repository.js";
 import { mergeRecords } from "../log/merge.js";
-import { groupBy } from "../support/lists.js";
+import { cannot } from "../support/errors.js";
+import { groupBy, unique } from "../support/lists.js";
 import { plural } from "../support/text.js";
-import { isBundle, planBundle } from "./bundle.js";
-import { planJsonl } from "./jsonl.js";
-import type { Candidate, ImportOptions, Job, PassedOver, Plan, Source, Taken } from "./plan.js";
+import { planFolder } from "./folder.js";
+import type { Candidate, ImportOptions, Job, PassedOver, Planned, Taken } from "./plan.js";
+import { kindOf, planFile } from "./recognise.js";
+import { isScratchFolder, planScratch } from "./scratch.js";
 import { openSource } from "./source.js";
 import { withWorkspace } from "./workspace.js";
 
@@ -35,36 +39,54 @@ export function importPaths(
 ): Promise<ImportResult> {
   return withWorkspace(async (workspace) => {
     const job = { repo, options, workspace };
-    const plans: [Source, Plan][] = [];
-    for (const path of paths) {
-      const source = openSource(job, path);
-      plans.push([source, await (isBundle(source) ? planBundle : planJsonl)(job, source)]);
+    const plans: Planned[] = [];
+    for (const path of unique(paths)) {
+      for (const planned of await planPath(job, path)) plans.push(planned);
     }
     const dryRun = options.dryRun ?? false;
-    const candidates = plans.flatMap(([, plan]) => plan.candidates);
+    const candidates = plans.flatMap(({ plan }) => plan.candidates);
     const fresh = new Set((await mergeRecords(repo, candidates, { dryRun })).added);
-    const sources = plans.map(([source, plan]) => account(job, source, plan, fresh));
+    const sources = plans.map((planned) => account(job, planned, fresh));
     const total = (name: "added" | "present"): number =>
       sources.reduce((sum, source) => sum + source[name], 0);
     return { dryRun, added: total("added"), present: total("present"), sources };
   });
 }
 
+async function planPath(job: Job, name: string): Promise<Planned[]> {
+  const path = resolve(job.repo.layout.cwd, name);
+  if (name !== "-" && isFolder(path, name)) return planFolder(job, name);
+  const source = openSource(job, name);
+  const plan = isScratchFolder(source.path)
+    ? await planScratch(job, source)
+    : await planFile(job, source, await kindOf(source));
+  return [{ ...source, plan: plan ?? { format: "unknown", candidates: [], passedOver: [] } }];
+}
+
+function isFolder(path: string, name: string): boolean {
+  try {
+    // An empty name, as from an unset variable, must not stand for the whole current folder.
+    return statSync(name && path).isDirectory();
+  } catch (error) {
+    throw cannot(`read '${name}'`, error);
+  }
+}
+
 /** An entry that two sources hold counts for the first. */
-function account(job: Job, source: Source, plan: Plan, fresh: Set<string>): ImportedSource {
+function account(job: Job, { name, label, plan }: Planned, fresh: Set<string>): ImportedSource {
   const added = plan.candidates.filter(({ id }) => fresh.delete(id));
-  warnOfCaveats(job, source, added);
+  warnOfCaveats(job, label, added);
   return {
-    path: source.name,
+    path: name,
     format: plan.format,
     added: added.length,
     present: plan.candidates.length - added.length + (plan.present ?? 0),
     taken: added.flatMap(({ taken }) => taken ?? []),
-    passedOver: plan.passedOver,
+    passedOver: plan.passedOver.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)),
   };
 }
 
-function warnOfCaveats({ repo }: Job, { label }: Source, added: Candidate[]): void {
+function warnOfCaveats({ repo }: Job, label: string, added: Candidate[]): void {
   for (const [phrase, group] of groupBy(added, ({ caveat }) => caveat?.phrase)) {
     if (phrase === undefined) continue;
     const count = plural(group.length, "checkpoint");

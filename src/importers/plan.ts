@@ -69,3 +69,11 @@ export interface Plan {
   present?: number;
   passedOver: PassedOver[];
 }
+
+export interface Planned extends Pick<Source, "name" | "label"> {
+  plan: Plan;
+}
+
+export function holdsEntries({ candidates, present = 0 }: Plan): boolean {
+  return candidates.length + present > 0;
+}

@@ -1,6 +1,6 @@
 import { createdTime } from "../../entry/record.js";
 import { importPaths, type ImportedSource } from "../../importers/import.js";
-import { UsageError } from "../../support/errors.js";
+import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { localMinute, parseTimestamp } from "../../support/time.js";
@@ -47,20 +47,33 @@ export default defineCommand({
       dateOrder: flags["date-order"],
       date,
     });
-    if (flags.json) return context.out.json(result);
-    for (const source of result.sources) printSource(context.out, source, result.dryRun);
+    if (flags.json) context.out.json(result);
+    else for (const source of result.sources) printSource(context.out, source, result.dryRun);
+    if (result.added + result.present > 0) return;
+    context.out.flush();
+    throw new NegativeAnswer("found nothing to import", {
+      hint: "run 'git checkpoint import -h' for the formats",
+    });
   },
 });
 
-function printSource(out: Output, source: ImportedSource, dryRun: boolean): void {
-  const { path, format, added, present, taken, passedOver } = source;
+function summary({ format, added, present, taken }: ImportedSource, dryRun: boolean): string {
+  if (format === "unknown") return ": passed over, as it is in no known format";
+  if (format === "folder") return " (folder)";
   const hidden = taken.filter((entry) => entry.private).length;
-  const counts = [
-    `${dryRun ? "would import" : "imported"} ${plural(added, format === "bundle" ? "record" : "checkpoint")}`,
+  const count = plural(added, format === "bundle" ? "record" : "checkpoint");
+  const parts = [
+    `${dryRun ? "would import" : "imported"} ${count}`,
     hidden > 0 && (hidden === added ? "private" : `${hidden} private`),
     present > 0 && `${present} already in the log`,
   ];
-  out.line(styled("bold", oneLine(path)), ` (${format}): ${counts.filter(Boolean).join(", ")}`);
+  return ` (${format}): ${parts.filter(Boolean).join(", ")}`;
+}
+
+function printSource(out: Output, source: ImportedSource, dryRun: boolean): void {
+  const { path, format, taken, passedOver } = source;
+  if (format === "folder" && passedOver.length === 0) return;
+  out.line(styled("bold", oneLine(path)), summary(source, dryRun));
   for (const entry of dryRun || taken.length <= MOST_LISTED ? taken : []) {
     const when = localMinute(new Date(createdTime(entry)));
     out.line("  ", styled("yellow", entry.id), ` ${when} ${truncate(oneLine(entry.title), 100)}`);

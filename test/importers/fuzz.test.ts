@@ -1,0 +1,59 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { importPaths } from "../../src/importers/api.js";
+import { NoteFile } from "../../src/importers/notes/note-file.js";
+import { UserError } from "../../src/support/errors.js";
+import { scratchFolder } from "../support/scratch.js";
+import { HANDOFF, MEMORY, SESSION, SNAPSHOTS } from "./support.js";
+
+const NAMES = ["snapshot.md", "MEMORY.md", "SESSION_MEMORY.md", "HANDOFF.md", "a.jsonl", "other"];
+const LINES = [
+  ...[SNAPSHOTS, MEMORY, SESSION, HANDOFF].join("").split("\n"),
+  ...['{"title":"a"}', '{"git":{"head":"zz"}}', "# v2 git bundle", "<Savepoint", "<!--", "\r", "\u2028"],
+];
+const text = fc
+  .array(fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...LINES) }, fc.string({ unit: "binary" })), {
+    size: "+1",
+  })
+  .map((lines) => lines.join("\n"));
+
+it("keeps the text of whatever it takes as it was written", () => {
+  fc.assert(
+    fc.property(text, fc.constantFrom(...NAMES), (content, name) => {
+      const file = new NoteFile(Buffer.from(content), name);
+      for (const note of file.parse()?.notes ?? []) {
+        expect(file.text).toContain(note.text);
+        expect(file.text).toContain(note.response?.trimEnd() ?? "");
+      }
+    }),
+    { seed: 7, numRuns: 600 },
+  );
+});
+
+it("plans any file, or refuses it with a message", async () => {
+  const folder = scratchFolder();
+  const repo = await folder.open();
+  const content = fc.oneof(text, fc.uint8Array().map((bytes) => Buffer.from(bytes)));
+  await fc.assert(
+    fc.asyncProperty(content, fc.constantFrom(...NAMES), async (bytes, name) => {
+      const outcome = await importPaths(repo, [folder.write(name, bytes)], { dryRun: true }).catch(
+        (error: unknown) => error,
+      );
+      if (outcome instanceof Error) expect(outcome).toBeInstanceOf(UserError);
+      else expect(outcome).toMatchObject({ dryRun: true, sources: [expect.anything()] });
+    }),
+    { seed: 7, numRuns: 200 },
+  );
+});
+
+// A parser that is quadratic in any of these would not finish.
+it.each([" ", "\n", "-", "*", "|", "\\|", "`", "1", "(", "#", "a:", "- a\n", "## Next\n", "\r", "<!--"])(
+  "reads a long run of %j anywhere",
+  (unit) => {
+    const run = unit.repeat(100_000 / unit.length);
+    for (const [at, sample] of [SNAPSHOTS, MEMORY, SESSION, HANDOFF].entries()) {
+      const padded = sample.replace(/(?<=Snapshot \(|Status:|Branch:|TLDR\n|Work\n|Steps\n)/g, `${run}x\n`);
+      expect(new NoteFile(Buffer.from(padded), NAMES[at]).parse()?.format).toBeDefined();
+    }
+  },
+);
