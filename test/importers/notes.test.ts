@@ -87,7 +87,7 @@ describe("MEMORY.md", () => {
     expect(source.passedOver.map(({ line, what }) => `${line} ${what}`)).toEqual([
       "1 # Memory",
       "5 ## Pinned",
-      "45 ## Glossary",
+      "46 ## Glossary",
     ]);
   });
 

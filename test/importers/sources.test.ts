@@ -73,7 +73,7 @@ describe("the command", () => {
         "  passed over, not a State Snapshot:",
         "    line 1: # Memory",
         "    line 5: ## Pinned",
-        "    line 45: ## Glossary",
+        "    line 46: ## Glossary",
         "../README.md: passed over, as it is in no known format\n",
       ].join("\n"),
     );

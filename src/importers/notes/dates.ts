@@ -41,7 +41,9 @@ const SPELLINGS = [
   String.raw`${DAY}[/-]${MONTH}[/-](?<year>\d\d)`,
   String.raw`${MONTH}[ -]${DAY},?[ -](?<year>\d{4})`,
   String.raw`(?<first>\d\d?)(?<mark>[-/.]) ?(?<second>\d\d?)\k<mark> ?(?<year>\d{4})`,
-  String.raw`(?<first>\d\d?)(?<mark>[-/.])(?<second>\d\d?)\k<mark>(?<year>\d\d)`,
+  String.raw`(?<first>\d\d?)(?<mark>[-/])(?<second>\d\d?)\k<mark>(?<year>\d\d)`,
+  // Without its leading zeros, this would be a version number.
+  String.raw`(?<first>[0-3]\d)\.(?<second>[0-3]\d)\.(?<year>\d\d)`,
 ].map((spelling) => new RegExp(String.raw`(?<![\da-z.])${spelling}(?!\d)`, "i"));
 
 const TIME =
@@ -91,8 +93,11 @@ function readClock(text: string): Clock & { length: number } {
   if (!time) return { length: 0, time: undefined, offset: undefined, unknownZone: undefined };
   const [spelt, hour = "", minute = "00", second = "00", half] = time;
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === "p" ? 12 : 0) : hour;
-  const [zone = "", sign, east = "", minutes = "00", name] =
-    ZONE.exec(text.slice(spelt.length)) ?? [];
+  const rest = text.slice(spelt.length);
+  // `14:00-16:00` is a span of time, not an offset.
+  const until = /^ \d\d?:\d\d$/.test(spelt) ? /^-(\d\d?):/.exec(rest)?.[1] : undefined;
+  const isSpan = Number(until) >= Number(hour);
+  const [zone = "", sign, east = "", minutes = "00", name] = ZONE.exec(isSpan ? "" : rest) ?? [];
   const known = name === undefined ? undefined : ZONES[name];
   const named =
     known === undefined ? undefined : `${known < 0 ? "-" : "+"}${two(Math.abs(known))}:00`;
