@@ -3,7 +3,7 @@ import { openRepository, type Repository } from "../git/repository.js";
 import { gitComplaint } from "../git/run.js";
 import { readIncoming } from "../log/merge.js";
 import { LOG_REF } from "../log/refs.js";
-import { UserError } from "../support/errors.js";
+import { UsageError, UserError } from "../support/errors.js";
 import type { Job, Plan, Source } from "./plan.js";
 import { readRange } from "./source.js";
 
@@ -37,6 +37,11 @@ export function readBundleHeader(file: File): BundleHeader {
 
 /** Unpacks it elsewhere, so that only the records which the log lacks reach the repository. */
 export async function planBundle(job: Job, file: File): Promise<Plan> {
+  if (job.options.private !== undefined) {
+    throw new UsageError(`the records in the bundle ${file.label} are copied unchanged`, {
+      hint: "import it without --private or --no-private",
+    });
+  }
   const { objectFormat, partial, refs } = readBundleHeader(file);
   const tip = refs.get(LOG_REF);
   if (!tip) {

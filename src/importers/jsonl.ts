@@ -7,7 +7,7 @@ import type { Entry, EntryInput } from "../entry/schema.js";
 import { toCommitDraft, type NewRecord } from "../log/stored.js";
 import { UserError } from "../support/errors.js";
 import { defined, isObject, parseJson } from "../support/json.js";
-import { localTimestamp } from "../support/time.js";
+import { localTimestamp, parseTimestamp } from "../support/time.js";
 import { heldIds, storable, toTaken } from "./candidate.js";
 import { importedId } from "./identity.js";
 import { LineFile, type Line } from "./line-file.js";
@@ -126,7 +126,7 @@ class EntryLines {
     const entry = completeEntry(
       defined({
         ...input,
-        id: knownId ?? input.id ?? importedId("jsonl", author, canonical(written)),
+        id: knownId ?? input.id ?? importedId("jsonl", author, contentOf(written)),
         createdAt: input.createdAt ?? this.undatedTime,
         author,
         // A teammate's entry must not be pushed again as the user's own.
@@ -144,6 +144,14 @@ class EntryLines {
 /** A whole entry as `--json` printed it, which is stored as it is. */
 function isPrinted({ format, id, createdAt }: EntryInput): boolean {
   return format !== undefined && id !== undefined && createdAt !== undefined;
+}
+
+/** One instant is one date, but a local time must give the same id in every zone. */
+function contentOf(written: unknown): string {
+  const { createdAt, ...rest } = written as EntryInput;
+  const isInstant = /:\d\d.*(?:Z|[+-][\d:]+)$/i.test(createdAt ?? "");
+  const time = isInstant ? parseTimestamp(createdAt ?? "")?.getTime() : createdAt;
+  return canonical({ ...rest, createdAt: time }).normalize("NFC");
 }
 
 /** JSON that does not depend on the order of keys, or on a null for a missing value. */

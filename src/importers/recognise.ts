@@ -23,7 +23,7 @@ export async function kindOf(source: Source): Promise<SourceKind> {
   if (isEntry || head.startsWith('{"format":')) return "jsonl";
   if (await isChatFile(source.path)) return "chat";
   if (/^(?:\[\s*)?\{\s*["}]/.test(head) || /\.(?:jsonl?|ndjson)$/i.test(source.name)) return "jsonl";
-  return head.slice(0, 200).includes("\0") ? "binary" : "text";
+  return head.slice(0, 1000).split("\0").length > 4 ? "binary" : "text";
 }
 
 /** Undefined when the file is in none of the formats. */

@@ -94,6 +94,7 @@ describe("a bundle", () => {
     await expect(importIn(to, "cut.bundle")).rejects.toThrow("cannot unpack");
     await expect(importIn(to, "part.bundle")).rejects.toThrow("only part of a history");
     await expect(importIn(to, "code.bundle")).rejects.toThrow("does not hold");
+    await expect(importIn(to, path, { private: true })).rejects.toThrow("copied unchanged");
     expect(await titlesOf(to)).toEqual([]);
   });
 });

@@ -29,7 +29,7 @@ describe("importing a .jsonl file", () => {
     const text = jsonl({ title: "ਕĀਕ", next: ["go"] }, { title: "Dated", createdAt: NOON });
     repo.write("a.jsonl", text);
     await importIn(repo, "a.jsonl");
-    const reordered = jsonl({ next: ["go"], status: null, title: "ਕĀਕ" }, { createdAt: NOON, title: "Dated" });
+    const reordered = jsonl({ next: ["go"], status: null, title: "ਕĀਕ" }, { createdAt: "2026-01-05 13:00+0100", title: "Dated" });
     const copies = Object.values(RESAVED).map((resave, at) => repo.write(`${at}.jsonl`, resave(text)));
     copies.push(repo.write("reordered.jsonl", reordered));
     expect(await importIn(repo, copies)).toMatchObject({ added: 0, present: 2 * copies.length });

@@ -121,7 +121,7 @@ it("maps the sections of SESSION_MEMORY.md and HANDOFF.md", async () => {
       status: "Half of the columns are done.",
       decisions: ["Stream the rows"],
       next: ["Add the totals"],
-      git: { head: "d933532" },
+      git: { head: "d933532", unavailable: { branch: expect.any(String) } },
       imported: { format: "handoff", text: HANDOFF.trim() },
     },
   ]);
@@ -132,6 +132,8 @@ describe.each(Object.entries(FILES))("%s as people save it", (name, text) => {
     "- for —": text.replaceAll("—", "-"),
     "upper-case headings": text.replace(/^#.*/gm, (line) => line.toUpperCase()),
     "slashes in dates": text.replace(/(\d{4})-(\d\d)-(\d\d)(?=[ T,])(?!, quoted)/g, "$1/$2/$3"),
+    "no-break spaces": text.replaceAll(" ", "\u00a0"),
+    "a BOM further down": text.replace(/\n(?=#)/g, "\n\ufeff"),
     "other bullets": text.replace(/^- /gm, "* "),
   };
 

@@ -157,6 +157,7 @@ Paging the orders list
 None currently
 
 ## Next Session Start Here
+If it ends early:
 - Wire up the last page
 `;
 

@@ -3,7 +3,7 @@ import { oneLine, truncate } from "../../support/text.js";
 import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
 import { itemsIn, labelled, labelsIn } from "./items.js";
-import { leftoverIn, type Note, type Parsed } from "./note.js";
+import { leftoverIn, plainSpaces, type Note, type Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 
 // The latest change first, since the file describes the work as it stood then.
@@ -20,7 +20,7 @@ export function parseDocument(text: string, name: string): Parsed {
   const title = sections[0]?.depth === 1 ? sections[0] : undefined;
   const parts = sections.slice(title ? 1 : 0);
   // Further down, a date or a branch more likely belongs to something that the notes mention.
-  const header = text.slice(0, parts[1]?.start);
+  const header = plainSpaces(text.slice(0, parts[1]?.start));
   const gitSection = parts.find((section) => /^git\b/.test(plainHeading(section)));
   const fields = fieldsFrom(parts);
   const labels = labelsIn(header);

@@ -10,13 +10,15 @@ export function gitFactsIn(text: string): GitInput | undefined {
   const labels = labelsIn(text);
   const plain = (...names: string[]): string =>
     (labelled(labels, ...names) ?? "").slice(0, 1000).replaceAll("`", "").trim();
-  const branch = /^(?!detached|none|n\/a)[^\s(<]+/i.exec(plain("branch", "current branch"))?.[0];
+  const place = plain("branch", "current branch");
+  const branch = /^(?!(?:detached|none|n\/a)(?:\s|$))[^\s(<]+/i.exec(place)?.[0];
   const [, head, words = ""] =
     /^([\da-f]{7,64})\b[-–—: ]*(.*)/i.exec(plain("head", "last commit", "base commit")) ?? [];
   if (!branch && !head) return undefined;
   const changes = changesIn(text);
   const counts = countsIn(plain("working tree", "working directory"));
   const unavailable = {
+    ...(!branch && !/detached/i.test(place) && { branch: UNSTATED }),
     ...(!head && { head: UNSTATED }),
     ...(!counts && changes.length === 0 && { changes: UNSTATED }),
   };

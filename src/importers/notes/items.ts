@@ -24,6 +24,8 @@ export function itemsIn(body: string): string[] {
       afterBreak = true;
       continue;
     } else if (mark !== undefined) {
+      // A line that only introduces the list is no item of it.
+      if (!bullet && /:\**$/.test(items.at(-1)?.at(-1)?.trimEnd().slice(-3) ?? "")) items.pop();
       bullet = { indent: margin.length, width: mark.length };
       items.push([line.slice(mark.length)]);
     } else if (isTableRow(line)) {

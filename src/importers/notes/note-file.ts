@@ -7,7 +7,7 @@ import { decodeText } from "../../support/text.js";
 import type { Source } from "../plan.js";
 import { parseDocument } from "./document.js";
 import { parseMemory } from "./memory.js";
-import type { NoteFormat, Parsed } from "./note.js";
+import { plainSpaces, type NoteFormat, type Parsed } from "./note.js";
 import { parseSnapshots } from "./snapshot.js";
 
 /** A text file, parted into what a person wrote and what we rendered. */
@@ -21,7 +21,8 @@ export class NoteFile {
     bytes: Buffer,
     private readonly name: string,
   ) {
-    this.text = decodeText(bytes).replace(/\r{0,2}\n|\r/g, "\n");
+    // Putting a block above a file's first line moves its BOM to a later one.
+    this.text = decodeText(bytes).replace(/(?:\r{0,2}\n|\r)\ufeff?/g, "\n");
     this.rendered = renderedRanges(this.text);
     for (let at = 0; (at = this.text.indexOf("\n", at) + 1) > 0; ) this.lineStarts.push(at);
   }
@@ -80,7 +81,7 @@ function documentFormat(name: string): NoteFormat | undefined {
 }
 
 function formatByTitle(text: string): NoteFormat | undefined {
-  const title = headings(text).next().value;
+  const title = headings(plainSpaces(text)).next().value;
   return title?.depth === 1 ? documentFormat(title.text.slice(0, 40)) : undefined;
 }
 

@@ -27,6 +27,9 @@ export interface Parsed {
   leftovers: Leftover[];
 }
 
+/** Text pasted from a chat has no-break spaces. Offsets stay the same. */
+export const plainSpaces = (text: string): string => text.replace(/[\u00a0\u202f]/g, " ");
+
 export const isRule = (line: string): boolean =>
   /^ {0,3}[-*_][-*_ \t]*$/.test(line) && /^(?:-{3,}|\*{3,}|_{3,})$/.test(line.replace(/\s/g, ""));
 

@@ -2,13 +2,15 @@ import type { EntryInput } from "../../entry/schema.js";
 import { headings, type Heading } from "../../markdown/outline.js";
 import { oneLine } from "../../support/text.js";
 import { itemsIn, rowsIn } from "./items.js";
+import { plainSpaces } from "./note.js";
 
 export interface Section extends Heading {
   /** What stands between it and the next heading of any depth. */
   body: string;
 }
 
-export function sectionsIn(text: string): Section[] {
+export function sectionsIn(written: string): Section[] {
+  const text = plainSpaces(written);
   const all = [...headings(text)];
   return all.map((each, at) => ({ ...each, body: text.slice(each.end, all[at + 1]?.start) }));
 }

@@ -3,7 +3,8 @@ import { defined } from "../../support/json.js";
 import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
 import { labelled, labelsIn } from "./items.js";
-import { isRule, isTemplate, leftoverIn, withoutSeparator, type Note, type Parsed } from "./note.js";
+import { isRule, isTemplate, leftoverIn, plainSpaces, withoutSeparator } from "./note.js";
+import type { Note, Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn } from "./sections.js";
 
 const HEADING = /^#[ \t]{0,8}([^\p{L}\p{N}#]{0,8})snapshot\b(.*)/iu;
@@ -12,7 +13,7 @@ const INFERRED = /\(inferred\)/i;
 
 /** The entries of a snapshot.md, in the file's order. */
 export function parseSnapshots(text: string): Parsed {
-  const starts = entryStarts(text);
+  const starts = entryStarts(plainSpaces(text));
   const parsed: Parsed = {
     notes: [],
     leftovers: leftoverIn(text, 0, starts[0] ?? text.length, "not part of a snapshot"),
@@ -53,11 +54,11 @@ function entryStarts(text: string): number[] {
 }
 
 function toNote(block: string, heading: string, start: number): Note {
-  const marker = RESPONSE.exec(block);
+  const marker = RESPONSE.exec(plainSpaces(block));
   const head = block.slice(0, marker?.index);
   const after = marker ? block.slice(marker.index + marker[0].length) : "";
   const answer = after.slice(after.lastIndexOf("\n", after.search(/\S|$/)) + 1);
-  const isLight = answer.length < 300 && /^\W*no new substantive response/i.test(answer);
+  const isLight = answer.length < 300 && /^\W*no new substantive response/i.test(plainSpaces(answer));
   const response = answer && !isLight ? `${answer}\n` : undefined;
   const [top, ...sections] = sectionsIn(head);
   const labels = labelsIn(top?.body ?? "");
