@@ -1,33 +1,44 @@
-import { formatRecord, isUnreadable, parseRecord, subjectOf } from "../entry/record.js";
+import { isUnreadable, parseRecord } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
+import type { CommitDraft } from "../git/commit-chain.js";
 import { key } from "../log/keys.js";
 import { openLog } from "../log/log.js";
-import { toIncoming } from "../log/merge.js";
-import type { NewRecord } from "../log/stored.js";
+import { RECORD_FILE } from "../log/refs.js";
+import { toCommitDraft, type NewRecord } from "../log/stored.js";
 import { UserError } from "../support/errors.js";
-import type { Candidate, Job, Taken } from "./plan.js";
+import type { Candidate, Job } from "./plan.js";
 
-/** Builds a record and checks that it can be stored and read back. Errors start with `label`. */
-export function storable<Built extends NewRecord<Entry>>(label: string, build: () => Built): Built {
+// Indented this far, a record may be too deep to be read back.
+const DEEP_INDENT = `\n${" ".repeat(32)}`;
+
+/** Checks now that an entry can be stored, so that a bad one fails before anything is written. */
+export function toCandidate(
+  added: NewRecord<Entry>,
+  line: number | undefined,
+  keep = inMemory,
+): Candidate {
+  const draft = toCommitDraft(added);
+  const json = draft.files.find(([name]) => name === RECORD_FILE)?.[1];
+  const stored = json?.includes(DEEP_INDENT) && parseRecord(json);
+  if (stored && isUnreadable(stored)) throw new UserError(stored.detail);
+  const { id, createdAt, private: secret = false } = added.record;
+  const taken = { id, title: draft.subject, createdAt, private: secret, line };
+  return { id, taken, caveat: undefined, draft: keep(draft) };
+}
+
+const inMemory = (draft: CommitDraft) => (): CommitDraft => draft;
+
+/** Runs one entry's share of the work, and names the entry in any complaint. */
+export function about<T>(label: string, work: () => T): T {
   try {
-    const built = build();
-    const stored = parseRecord(formatRecord(built.record));
-    if (isUnreadable(stored)) throw new UserError(stored.detail);
-    return built;
+    return work();
   } catch (error) {
     const hint = "shorten or correct it, and try again";
     if (error instanceof RangeError) throw new UserError(`${label} is nested too deeply`, { hint });
-    throw error instanceof UserError ? new UserError(`${label}: ${error.message}`, { hint }) : error;
+    // One with a cause is the system's failure, not the entry's.
+    if (!(error instanceof UserError) || error.cause) throw error;
+    throw new UserError(`${label}: ${error.message}`, { hint });
   }
-}
-
-export function toTaken(entry: Entry, line: number | undefined): Taken {
-  const { id, createdAt } = entry;
-  return { id, title: subjectOf(entry), createdAt, private: entry.private ?? false, line };
-}
-
-export function toCandidate(added: NewRecord<Entry>, line: number | undefined): Candidate {
-  return { ...toIncoming(added), taken: toTaken(added.record, line) };
 }
 
 /** Those of some ids that a log here holds, a pulled one included. */

@@ -26,7 +26,11 @@ class Walk {
 
   constructor(private readonly job: Job) {}
 
-  async enter(folder: string, inScratch: boolean, onError: (error: unknown) => void): Promise<void> {
+  async enter(
+    folder: string,
+    inScratch: boolean,
+    onError: (error: unknown) => void,
+  ): Promise<void> {
     const path = resolve(this.job.repo.layout.cwd, folder);
     let items: Dirent[];
     try {
@@ -43,7 +47,8 @@ class Walk {
     for (const item of items.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const name = join(folder, item.name);
       if (NOT_THE_USERS.has(item.name) || (managed && MANAGED.test(item.name))) continue;
-      if (item.isDirectory()) await this.enter(name, managed, (error) => this.pass(name, errorText(error)));
+      if (item.isDirectory())
+        await this.enter(name, managed, (error) => this.pass(name, errorText(error)));
       else if (item.isSymbolicLink()) this.pass(name, "a link, which is read only when named");
       else if (item.isFile() && READ.test(name)) await this.read(name, join(path, item.name));
       else this.pass(name, "not Markdown, text or JSON");
@@ -63,7 +68,8 @@ class Walk {
       return this.pass(name, "JSON or a bundle, which is read only when named");
     }
     const plan = await planFile(this.job, source, kind);
-    if (plan && (holdsEntries(plan) || plan.passedOver.length > 0)) this.planned.push({ ...source, plan });
+    if (plan && (holdsEntries(plan) || plan.passedOver.length > 0))
+      this.planned.push({ ...source, plan });
     else this.pass(name, "nothing to import");
   }
 

@@ -1,5 +1,6 @@
 import { derivedId } from "../entry/id.js";
 import type { Person } from "../git/repository.js";
+import { plainSpaces } from "./notes/note.js";
 
 /** The same author and content always give the same id. */
 export function importedId(format: string, { name, email }: Person, ...content: string[]): string {
@@ -8,7 +9,7 @@ export function importedId(format: string, { name, email }: Person, ...content: 
 
 /** A text without what an editor or a Markdown formatter changes in passing. */
 export function wordsOf(text: string): string {
-  return text
+  return plainSpaces(text)
     .normalize("NFC")
     .toLowerCase()
     .replace(/^[ \t]*(?:\d{1,9}[.)]|[+•]) /gm, "")

@@ -1,18 +1,18 @@
 import { basename } from "node:path";
-import { crc32 } from "node:zlib";
+import { isDeepStrictEqual } from "node:util";
 import { inferTitle } from "../entry/describe.js";
 import { describeResponse, parseInput, responseIn } from "../entry/input.js";
 import { completeEntry, listedTime } from "../entry/record.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
-import { toCommitDraft, type NewRecord } from "../log/stored.js";
+import type { NewRecord } from "../log/stored.js";
 import { UserError } from "../support/errors.js";
 import { defined, isObject, parseJson } from "../support/json.js";
 import { localTimestamp, parseTimestamp } from "../support/time.js";
-import { heldIds, storable, toTaken } from "./candidate.js";
+import { about, heldIds, toCandidate } from "./candidate.js";
 import { importedId } from "./identity.js";
-import { LineFile, type Line } from "./line-file.js";
+import { linesOf } from "./line-file.js";
 import type { Candidate, Caveat, Job, Plan, Source } from "./plan.js";
-import { readRange } from "./source.js";
+import { Spool } from "./spool.js";
 
 const UNDATED: Caveat = {
   phrase: "had no date, so the time of this import stands in",
@@ -23,38 +23,34 @@ const RESPONSE_LEFT_BEHIND: Caveat = {
   hint: "'git checkpoint export' carries responses",
 };
 
-interface Parsed extends NewRecord<Entry> {
-  input: EntryInput;
-}
-
-/** Checks every line, and keeps only where each is. A line is read again when it is written. */
+/** Checks every line before any is written. */
 export async function planJsonl(job: Job, source: Source): Promise<Plan> {
-  const reader = new EntryLines(job, source);
-  const byId = new Map<string, { number: number; again: () => Parsed }>();
+  const spool = new Spool(job.workspace);
+  const keep = spool.keep.bind(spool);
+  const standInTime = localTimestamp(job.options.date ?? new Date());
+  const byOwnId = new Map<string, Candidate>();
   const candidates: Candidate[] = [];
   const pulled: string[] = [];
   const order = new LineOrder();
-  for (const line of reader.file.lines()) {
-    const parsed = reader.check(line);
-    if (!parsed) continue;
-    const { id } = parsed.record;
-    const again = reader.bookmark(line, id);
-    const earlier = byId.get(id);
-    if (
-      earlier &&
-      parsed.input.id &&
-      canonical(earlier.again().input) !== canonical(parsed.input)
-    ) {
-      const where = reader.labelOf(line.number);
-      throw new UserError(`${where} has the id of line ${earlier.number} and other content`, {
+  for (const [line, text] of linesOf(source, job.repo.reporter)) {
+    if (text === "") continue;
+    const label = `line ${line} of ${source.label}`;
+    const written = parseLine(text, label);
+    const input = parseInput(written, label);
+    const added = about(label, () => toRecord(job, source, input, written, standInTime));
+    const candidate = about(label, () => toCandidate(added, line, keep));
+    if (input.createdAt === undefined && !job.options.date) candidate.caveat = UNDATED;
+    else if (input.responseInfo && !added.response) candidate.caveat = RESPONSE_LEFT_BEHIND;
+    const earlier = byOwnId.get(candidate.id);
+    if (earlier && !isDeepStrictEqual(await earlier.draft(), await candidate.draft())) {
+      throw new UserError(`${label} has the id of line ${earlier.taken?.line} and other content`, {
         hint: "remove one line, or its id",
       });
     }
-    byId.set(id, { number: line.number, again });
-    if (parsed.input.sharedBy) pulled.push(id);
-    order.see(parsed);
-    const taken = toTaken(parsed.record, line.number);
-    candidates.push({ id, taken, caveat: caveatOf(parsed, job), draft: drafting(again) });
+    if (input.id) byOwnId.set(input.id, candidate);
+    if (input.sharedBy) pulled.push(candidate.id);
+    order.see(added.record, input);
+    candidates.push(candidate);
   }
   if (order.isNewestFirst()) candidates.reverse();
   // A local copy would hide the pulled one, and with it its author's later corrections.
@@ -64,81 +60,40 @@ export async function planJsonl(job: Job, source: Source): Promise<Plan> {
   return { format: "jsonl", candidates: wanted, present, passedOver: [] };
 }
 
-// Made out here, so that the closure does not keep a parsed line alive.
-const drafting = (again: () => Parsed) => () => toCommitDraft(again());
-
-function caveatOf({ input, response }: Parsed, { options }: Job): Caveat | undefined {
-  if (input.createdAt === undefined && !options.date) return UNDATED;
-  return input.responseInfo && !response ? RESPONSE_LEFT_BEHIND : undefined;
+function parseLine(text: string, label: string): unknown {
+  if (text !== "{" && !text.startsWith("[")) return parseJson(text, label);
+  throw new UserError(`${label} starts a JSON list or a spread-out object`, {
+    hint: `put each entry on one line, as "jq -c '[.] | flatten[]'" does`,
+  });
 }
 
-class EntryLines {
-  readonly file: LineFile;
-  private readonly undatedTime: string;
-
-  constructor(
-    private readonly job: Job,
-    private readonly source: Source,
-  ) {
-    this.file = new LineFile(source);
-    this.undatedTime = localTimestamp(job.options.date ?? new Date());
-  }
-
-  labelOf(number: number): string {
-    return `line ${number} of ${this.source.label}`;
-  }
-
-  /** Undefined for a blank line. Throws for one that could not be stored and read back. */
-  check({ bytes, number }: Line): Parsed | undefined {
-    const text = this.file.decode(bytes);
-    if (text === "") return undefined;
-    const label = this.labelOf(number);
-    if (/^(\{$|\[)/.test(text)) {
-      throw new UserError(`${label} starts a JSON list or a spread-out object`, {
-        hint: `put each entry on one line, as "jq -c '[.] | flatten[]'" does`,
-      });
-    }
-    const value = parseJson(text, label);
-    const input = parseInput(value, label);
-    return storable(label, () => this.complete(input, value));
-  }
-
-  bookmark({ number, start, bytes }: Line, id: string): () => Parsed {
-    const [length, checksum] = [bytes.length, crc32(bytes)];
-    return () => {
-      const again = readRange(this.source, start, length);
-      if (crc32(again) !== checksum) {
-        throw new UserError(`${this.labelOf(number)} changed during the import`, {
-          hint: "run the import again to finish it",
-        });
-      }
-      return this.complete(parseInput(JSON.parse(this.file.decode(again)), ""), undefined, id);
-    };
-  }
-
-  private complete(input: EntryInput, written: unknown, knownId?: string): Parsed {
-    const { repo, options } = this.job;
-    const author = input.author ? { name: "", email: "", ...input.author } : repo.author();
-    const response = responseIn(input);
-    const dateInferred =
-      input.createdAt === undefined && !options.date ? "the time of the import" : undefined;
-    const imported = defined({ format: "jsonl", source: this.source.origin, dateInferred });
-    const entry = completeEntry(
-      defined({
-        ...input,
-        id: knownId ?? input.id ?? importedId("jsonl", author, contentOf(written)),
-        createdAt: input.createdAt ?? this.undatedTime,
-        author,
-        // A teammate's entry must not be pushed again as the user's own.
-        private: input.sharedBy ? true : (options.private ?? input.private),
-        responseInfo: response && describeResponse(response),
-        imported: input.imported ?? (isPrinted(input) && !input.sharedBy ? undefined : imported),
-      }),
-    );
-    if (entry.title.trim() !== "") return { record: entry, response, input };
-    const title = inferTitle(entry.git, basename(repo.root));
-    return { record: { ...entry, title, titleInferred: true }, response, input };
-  }
+function toRecord(
+  { repo, options }: Job,
+  source: Source,
+  input: EntryInput,
+  written: unknown,
+  standInTime: string,
+): NewRecord<Entry> {
+  const author = input.author ? { name: "", email: "", ...input.author } : repo.author();
+  const response = responseIn(input);
+  const dateInferred =
+    input.createdAt === undefined && !options.date ? "the time of the import" : undefined;
+  const imported = defined({ format: "jsonl", source: source.origin, dateInferred });
+  const entry = completeEntry(
+    defined({
+      ...input,
+      id: input.id ?? importedId("jsonl", author, contentOf(written)),
+      createdAt: input.createdAt ?? standInTime,
+      author,
+      // A teammate's entry must not be pushed again as the user's own.
+      private: input.sharedBy ? true : (options.private ?? input.private),
+      responseInfo: response && describeResponse(response),
+      imported: input.imported ?? (isPrinted(input) && !input.sharedBy ? undefined : imported),
+    }),
+  );
+  if (entry.title.trim() !== "") return { record: entry, response };
+  const title = inferTitle(entry.git, basename(repo.root));
+  return { record: { ...entry, title, titleInferred: true }, response };
 }
 
 /** A whole entry as `--json` printed it, which is stored as it is. */
@@ -171,7 +126,7 @@ class LineOrder {
   private falls = false;
   private allPrinted = true;
 
-  see({ record, input }: Parsed): void {
+  see(record: Entry, input: EntryInput): void {
     const time = listedTime(record);
     // A session is named after its oldest entry.
     const followsFirst = this.first !== undefined && record.sessionId === this.first.id;

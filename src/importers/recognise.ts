@@ -22,15 +22,21 @@ export async function kindOf(source: Source): Promise<SourceKind> {
   const isEntry = names.length > 0 && names.every((name) => name in inputSchema.entries);
   if (isEntry || head.startsWith('{"format":')) return "jsonl";
   if (await isChatFile(source.path)) return "chat";
-  if (/^(?:\[\s*)?\{\s*["}]/.test(head) || /\.(?:jsonl?|ndjson)$/i.test(source.name)) return "jsonl";
+  if (/^(?:\[\s*)?\{\s*["}]/.test(head) || /\.(?:jsonl?|ndjson)$/i.test(source.name))
+    return "jsonl";
   return head.slice(0, 1000).split("\0").length > 4 ? "binary" : "text";
 }
 
 /** Undefined when the file is in none of the formats. */
-export async function planFile(job: Job, source: Source, kind: SourceKind): Promise<Plan | undefined> {
+export async function planFile(
+  job: Job,
+  source: Source,
+  kind: SourceKind,
+): Promise<Plan | undefined> {
   if (kind === "bundle") return planBundle(job, source);
   if (kind === "jsonl") return planJsonl(job, source);
-  if (kind === "chat") return { ...(await planSavepoints(job, source, { personal: true })), format: "chat" };
+  if (kind === "chat")
+    return { ...(await planSavepoints(job, source, { personal: true })), format: "chat" };
   if (kind === "binary") return undefined;
   const file = NoteFile.read(source);
   const notes = await planNotes(job, source, file);

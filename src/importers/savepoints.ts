@@ -2,7 +2,7 @@ import { savepointEntry } from "../savepoints/entry.js";
 import { instantOf } from "../savepoints/savepoint.js";
 import { savepointsIn, type FoundSavepoint } from "../savepoints/sources.js";
 import { defined } from "../support/json.js";
-import { storable, toCandidate } from "./candidate.js";
+import { toCandidate } from "./candidate.js";
 import type { NoteFile } from "./notes/note-file.js";
 import type { Candidate, Caveat, Job, PassedOver, Plan, Source } from "./plan.js";
 import { isTracked } from "./tracking.js";
@@ -27,7 +27,8 @@ export async function planSavepoints(
   const tags: FoundSavepoint[] = [];
   for await (const found of savepointsIn(source.path, { reporter: repo.reporter })) {
     // The surrounding talk is not stored, and a large export holds a lot of it.
-    if (!file?.isRenderedLine(found.source.line ?? 0)) tags.push({ ...found, before: [], after: [] });
+    if (!file?.isRenderedLine(found.source.line ?? 0))
+      tags.push({ ...found, before: [], after: [] });
   }
   const isPersonal = personal || (tags.length > 0 && !(await isTracked(job, source)));
   const candidates = tags.map((tag): Candidate => {
@@ -45,8 +46,10 @@ export async function planSavepoints(
         dateInferred: isInferred ? STAND_IN : undefined,
       }),
     });
-    const added = storable(`a savepoint in ${source.label}`, () => ({ record }));
-    return { ...toCandidate(added, tag.source.line), caveat: isInferred ? UNDATED : undefined };
+    return {
+      ...toCandidate({ record }, tag.source.line),
+      caveat: isInferred ? UNDATED : undefined,
+    };
   });
   return { format: "savepoints", candidates, passedOver: file ? templatesIn(file, tags) : [] };
 }

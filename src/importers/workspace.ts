@@ -8,6 +8,7 @@ import { sweepTemporaries, temporaryPath } from "../support/owner.js";
 export class Workspace {
   private folder: string | undefined;
   private count = 0;
+  private readonly open: number[] = [];
 
   constructor(private readonly beside: string) {}
 
@@ -16,7 +17,15 @@ export class Workspace {
     return join((this.folder ??= this.create()), String(++this.count));
   }
 
+  /** An empty file that stays open until the workspace is removed. */
+  newFile(): number {
+    const file = fs.openSync(this.newPath(), "wx+");
+    this.open.push(file);
+    return file;
+  }
+
   remove(): void {
+    for (const file of this.open.splice(0)) fs.closeSync(file);
     // On Windows, a git that read from here keeps its packs open for a moment.
     if (this.folder) fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 8 });
   }

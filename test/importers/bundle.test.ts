@@ -12,7 +12,9 @@ const RESPONSE = Buffer.from([0xfe, 13, 10, 0]);
 
 async function forget(scratch: Scratch, target: string) {
   const repo = await scratch.open();
-  await append(repo, () => [{ record: { ...newHeader(repo), kind: "tombstone" as const, target } }]);
+  await append(repo, () => [
+    { record: { ...newHeader(repo), kind: "tombstone" as const, target } },
+  ]);
 }
 
 async function exported(init: string[] = []) {
@@ -109,7 +111,9 @@ describe("export", () => {
 
     const clone = await scratchRepo();
     await save(await clone.open(), { title: "New here" });
-    await expect(exportLog(await clone.open(), path)).rejects.toThrow("4 records that this log lacks");
+    await expect(exportLog(await clone.open(), path)).rejects.toThrow(
+      "4 records that this log lacks",
+    );
     await importIn(clone, path);
     expect((await exportLog(await clone.open(), path)).records).toBe(5);
     expect((await exportLog(repo, path, { force: true })).records).toBe(4);

@@ -35,7 +35,8 @@ describe("a written date", () => {
     expect(meanings("04/04/2026")).toHaveLength(1);
     expect(meanings("2026-02-30")).toEqual([]);
     expect(meanings("2026-02-03 25:00")).toEqual([]);
-    for (const text of ["v1.2.10", "release 4.11.10", "session 15"]) expect(meanings(text)).toBeUndefined();
+    for (const text of ["v1.2.10", "release 4.11.10", "session 15"])
+      expect(meanings(text)).toBeUndefined();
   });
 
   it("takes the order from the file's other dates only when they agree", () => {

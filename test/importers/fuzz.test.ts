@@ -9,12 +9,23 @@ import { HANDOFF, MEMORY, SESSION, SNAPSHOTS } from "./support.js";
 const NAMES = ["snapshot.md", "MEMORY.md", "SESSION_MEMORY.md", "HANDOFF.md", "a.jsonl", "other"];
 const LINES = [
   ...[SNAPSHOTS, MEMORY, SESSION, HANDOFF].join("").split("\n"),
-  ...['{"title":"a"}', '{"git":{"head":"zz"}}', "# v2 git bundle", "<Savepoint", "<!--", "\r", "\u2028"],
+  ...[
+    '{"title":"a"}',
+    '{"git":{"head":"zz"}}',
+    "# v2 git bundle",
+    "<Savepoint",
+    "<!--",
+    "\r",
+    "\u2028",
+  ],
 ];
 const text = fc
-  .array(fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...LINES) }, fc.string({ unit: "binary" })), {
-    size: "+1",
-  })
+  .array(
+    fc.oneof({ weight: 6, arbitrary: fc.constantFrom(...LINES) }, fc.string({ unit: "binary" })),
+    {
+      size: "+1",
+    },
+  )
   .map((lines) => lines.join("\n"));
 
 it("keeps the text of whatever it takes as it was written", () => {
@@ -33,7 +44,10 @@ it("keeps the text of whatever it takes as it was written", () => {
 it("plans any file, or refuses it with a message", async () => {
   const folder = scratchFolder();
   const repo = await folder.open();
-  const content = fc.oneof(text, fc.uint8Array().map((bytes) => Buffer.from(bytes)));
+  const content = fc.oneof(
+    text,
+    fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+  );
   await fc.assert(
     fc.asyncProperty(content, fc.constantFrom(...NAMES), async (bytes, name) => {
       const outcome = await importPaths(repo, [folder.write(name, bytes)], { dryRun: true }).catch(
@@ -47,13 +61,31 @@ it("plans any file, or refuses it with a message", async () => {
 });
 
 // A parser that is quadratic in any of these would not finish.
-it.each([" ", "\n", "-", "*", "|", "\\|", "`", "1", "(", "#", "a:", "- a\n", "## Next\n", "\r", "<!--"])(
-  "reads a long run of %j anywhere",
-  (unit) => {
-    const run = unit.repeat((unit.length > 1 || /[\r\n]/.test(unit) ? 30_000 : 100_000) / unit.length);
-    for (const [at, sample] of [SNAPSHOTS, MEMORY, SESSION, HANDOFF].entries()) {
-      const padded = sample.replace(/(?<=Snapshot \(|Status:|Branch:|TLDR\n|Work\n|Steps\n)/g, `${run}x\n`);
-      expect(new NoteFile(Buffer.from(padded), NAMES[at]).parse()?.format).toBeDefined();
-    }
-  },
-);
+it.each([
+  " ",
+  "\n",
+  "-",
+  "*",
+  "|",
+  "\\|",
+  "`",
+  "1",
+  "(",
+  "#",
+  "a:",
+  "- a\n",
+  "## Next\n",
+  "\r",
+  "<!--",
+])("reads a long run of %j anywhere", (unit) => {
+  const run = unit.repeat(
+    (unit.length > 1 || /[\r\n]/.test(unit) ? 30_000 : 100_000) / unit.length,
+  );
+  for (const [at, sample] of [SNAPSHOTS, MEMORY, SESSION, HANDOFF].entries()) {
+    const padded = sample.replace(
+      /(?<=Snapshot \(|Status:|Branch:|TLDR\n|Work\n|Steps\n)/g,
+      `${run}x\n`,
+    );
+    expect(new NoteFile(Buffer.from(padded), NAMES[at]).parse()?.format).toBeDefined();
+  }
+});

@@ -1,8 +1,6 @@
+import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { planJsonl } from "../../src/importers/jsonl.js";
-import { openSource } from "../../src/importers/source.js";
-import { withWorkspace } from "../../src/importers/workspace.js";
-import { mergeRecords } from "../../src/log/merge.js";
 import { save } from "../../src/saving/save.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
 import { entriesOf, importIn, jsonl, RESAVED, responseOf, titlesOf } from "./support.js";
@@ -14,7 +12,10 @@ describe("importing a .jsonl file", () => {
     const repo = await scratchRepo();
     const author = { name: "B. Developer", email: "b@example.com" };
     const first = { id: "kkkkkkkkkkkkkkkk", title: "One", createdAt: NOON, author };
-    repo.write("a.jsonl", jsonl({ ...first, response: "a\r\nb" }, { title: "Two", createdAt: NOON }));
+    repo.write(
+      "a.jsonl",
+      jsonl({ ...first, response: "a\r\nb" }, { title: "Two", createdAt: NOON }),
+    );
     expect(await importIn(repo, "a.jsonl")).toMatchObject({ added: 2, present: 0 });
     expect(await repo.git("log", "--format=%s", "refs/checkpoints/log")).toBe("Two\nOne");
     expect((await entriesOf(repo))[1]).toMatchObject(first);
@@ -29,8 +30,13 @@ describe("importing a .jsonl file", () => {
     const text = jsonl({ title: "ਕĀਕ", next: ["go"] }, { title: "Dated", createdAt: NOON });
     repo.write("a.jsonl", text);
     await importIn(repo, "a.jsonl");
-    const reordered = jsonl({ next: ["go"], status: null, title: "ਕĀਕ" }, { createdAt: "2026-01-05 13:00+0100", title: "Dated" });
-    const copies = Object.values(RESAVED).map((resave, at) => repo.write(`${at}.jsonl`, resave(text)));
+    const reordered = jsonl(
+      { next: ["go"], status: null, title: "ਕĀਕ" },
+      { createdAt: "2026-01-05 13:00+0100", title: "Dated" },
+    );
+    const copies = Object.values(RESAVED).map((resave, at) =>
+      repo.write(`${at}.jsonl`, resave(text)),
+    );
     copies.push(repo.write("reordered.jsonl", reordered));
     expect(await importIn(repo, copies)).toMatchObject({ added: 0, present: 2 * copies.length });
   });
@@ -79,7 +85,7 @@ describe("importing a .jsonl file", () => {
     for (const title of ["a", "b", "c"]) await save(library, { title, createdAt: NOON });
     const response = Buffer.from([0xff, 0, 13, 10]);
     const { id } = await save(library, { title: "d", createdAt: NOON }, { response });
-    const listed = await from.ok("log", "--json", { env: {} });
+    const listed = await from.ok("log", "--json");
     await to.ok("import", "-", { input: listed.slice(listed.indexOf("\n") + 1) });
     await to.ok("import", "-", { input: await from.ok("show", "--json") });
     expect(await entriesOf(to)).toEqual(await entriesOf(from));
@@ -96,7 +102,10 @@ describe("importing a .jsonl file", () => {
 
   it("keeps a teammate's entry from being pushed as the user's", async () => {
     const repo = await scratchRepo();
-    repo.write("a.jsonl", jsonl({ title: "Theirs", sharedBy: { remote: "origin", authorKey: "ab" } }));
+    repo.write(
+      "a.jsonl",
+      jsonl({ title: "Theirs", sharedBy: { remote: "origin", authorKey: "ab" } }),
+    );
     await importIn(repo, "a.jsonl");
     expect((await entriesOf(repo))[0].private).toBe(true);
   });
@@ -111,17 +120,12 @@ describe("importing a .jsonl file", () => {
     expect(String(await responseOf(repo)) === response).toBe(true);
   });
 
-  it("stops when the file changes under it", async () => {
-    const scratch = await scratchRepo();
-    const repo = await scratch.open();
-    scratch.write("a.jsonl", jsonl({ title: "Before" }));
-    await withWorkspace(async (workspace) => {
-      const job = { repo, options: {}, workspace };
-      const { candidates } = await planJsonl(job, openSource(job, "a.jsonl"));
-      scratch.write("a.jsonl", jsonl({ title: "Behind" }));
-      await expect(mergeRecords(repo, candidates)).rejects.toThrow("changed during the import");
-    });
-    expect(await titlesOf(scratch)).toEqual([]);
+  it("leaves no temporary file, whether it succeeds or fails", async () => {
+    const repo = await scratchRepo();
+    const env = { TMPDIR: dirname(repo.write("../tmp/kept", "")) };
+    await repo.ok("import", "-", { input: jsonl({ title: "Good" }), env });
+    expect((await repo.run("import", "-", { input: `${jsonl({})}bad`, env })).status).toBe(128);
+    expect(readdirSync(env.TMPDIR)).toEqual(["kept"]);
   });
 
   it("works outside a repository, where a dry run creates nothing", async () => {

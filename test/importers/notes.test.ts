@@ -139,7 +139,10 @@ describe.each(Object.entries(FILES))("%s as people save it", (name, text) => {
 
   it("gives the clean file's entries, and adds nothing to them", async () => {
     const { repo, source } = await imported(name, text);
-    const copies = [...Object.values(RESAVED).map((resave) => resave(text)), ...Object.values(retyped)];
+    const copies = [
+      ...Object.values(RESAVED).map((resave) => resave(text)),
+      ...Object.values(retyped),
+    ];
     const paths = copies.map((copy, at) => repo.write(`${at}/${name.toLowerCase()}`, copy));
     const before = repo.fingerprints();
     const { sources } = await importIn(repo, paths);
@@ -150,7 +153,10 @@ describe.each(Object.entries(FILES))("%s as people save it", (name, text) => {
   });
 
   it("stores the same from UTF-16 with CRLF", async () => {
-    const [clean, wide] = await Promise.all([imported(name, text), imported(name, RESAVED["UTF-16LE"](text))]);
+    const [clean, wide] = await Promise.all([
+      imported(name, text),
+      imported(name, RESAVED["UTF-16LE"](text)),
+    ]);
     expect(wide.entries).toEqual(clean.entries);
   });
 });
@@ -192,7 +198,9 @@ describe("dates", () => {
     await importIn(repo, "HANDOFF.md");
     repo.write("HANDOFF.md", "# Handoff\nDated by the user\n");
     await importIn(repo, "HANDOFF.md", { date: new Date("2026-01-01T00:00:00Z") });
-    expect((await entriesOf(repo)).map((each) => [each.createdAt, each.imported?.dateInferred])).toEqual([
+    expect(
+      (await entriesOf(repo)).map((each) => [each.createdAt, each.imported?.dateInferred]),
+    ).toEqual([
       ["2026-01-01T00:00:00+00:00", undefined],
       ["2025-01-02T03:04:05+01:00", "the file's last commit"],
       ["2024-02-03T04:05:06+00:00", "the file's modification time"],

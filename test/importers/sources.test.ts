@@ -26,7 +26,13 @@ describe("savepoint tags", () => {
     const repo = await scratchRepo();
     const message = (text: string) => ({ role: "assistant", content: [{ type: "text", text }] });
     await repo.commit("Add chats", {
-      "session.jsonl": jsonl({ parentUuid: null, type: "assistant", uuid: "1", sessionId: "s", message: message(tag("From an agent")) }),
+      "session.jsonl": jsonl({
+        parentUuid: null,
+        type: "assistant",
+        uuid: "1",
+        sessionId: "s",
+        message: message(tag("From an agent")),
+      }),
       "conversations.json": JSON.stringify([
         { name: "Chat", chat_messages: [{ sender: "assistant", text: tag("From an export") }] },
       ]),
@@ -64,7 +70,9 @@ describe("the command", () => {
     const repo = await scratchRepo();
     repo.write("docs/MEMORY.md", MEMORY);
     const before = repo.fingerprints("..");
-    const output = await repo.ok("import", "--dry-run", "MEMORY.md", "../README.md", { cwd: "docs" });
+    const output = await repo.ok("import", "--dry-run", "MEMORY.md", "../README.md", {
+      cwd: "docs",
+    });
     expect(output.replace(/[k-z]{16}/g, "<id>")).toBe(
       [
         "MEMORY.md (memory): would import 2 checkpoints, private",

@@ -30,7 +30,10 @@ export function parseDocument(text: string, name: string): Parsed {
     ...dateOf(header, title, name),
     fields: defined({
       ...fields,
-      title: titleOf(parts, labelled(labels, "primary goal", "goal", "task") ?? title?.text ?? name),
+      title: titleOf(
+        parts,
+        labelled(labels, "primary goal", "goal", "task") ?? title?.text ?? name,
+      ),
       status: fields.status ?? labelled(labels, "status"),
       git: gitFactsIn(gitSection?.body ?? "") ?? gitFactsIn(header),
     }),

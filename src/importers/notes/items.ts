@@ -17,7 +17,8 @@ export function itemsIn(body: string): string[] {
     const indent = line.length - line.trimStart().length;
     const [mark, margin = ""] = BULLET.exec(line) ?? [];
     const nested = bullet !== undefined && indent > bullet.indent + 1;
-    const carryOn = (): unknown => items.at(-1)?.push(line.slice(Math.min(indent, bullet?.width ?? 0)));
+    const carryOn = (): unknown =>
+      items.at(-1)?.push(line.slice(Math.min(indent, bullet?.width ?? 0)));
     const isBreak = line.trim() === "" || isRule(line);
     if (fence || (nested && !isBreak)) carryOn();
     else if (isBreak) {
@@ -29,7 +30,8 @@ export function itemsIn(body: string): string[] {
       bullet = { indent: margin.length, width: mark.length };
       items.push([line.slice(mark.length)]);
     } else if (isTableRow(line)) {
-      const isHead = isTableRule(line) || (isTableRow(lines[at + 1] ?? "") && isTableRule(lines[at + 1]));
+      const isHead =
+        isTableRule(line) || (isTableRow(lines[at + 1] ?? "") && isTableRule(lines[at + 1]));
       if (!isHead) items.push([cellsOf(line).filter(Boolean).join(" — ")]);
       bullet = undefined;
     } else if (afterBreak) {
@@ -53,7 +55,10 @@ function saysSomething(item: string): boolean {
 }
 
 function cellsOf(row: string): string[] {
-  const cells = row.trim().replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/);
+  const cells = row
+    .trim()
+    .replace(/^\||(?<!\\)\|$/g, "")
+    .split(/(?<!\\)\|/);
   return cells.map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
 
@@ -73,9 +78,13 @@ export interface Labelled {
 export function labelsIn(text: string): Map<string, Labelled> {
   const labels = new Map<string, Labelled>();
   for (const { 0: line, index: start } of text.matchAll(/^.+/gm)) {
-    const [head, label = ""] = /^[-*+_>| \t]{0,12}(\p{L}[^:：|*]{0,40})\*{0,2}[ \t]?[:：|]/u.exec(line) ?? [];
+    const [head, label = ""] =
+      /^[-*+_>| \t]{0,12}(\p{L}[^:：|*]{0,40})\*{0,2}[ \t]?[:：|]/u.exec(line) ?? [];
     if (head === undefined) continue;
-    const name = label.toLowerCase().replace(/[^\p{L}]+/gu, " ").trim();
+    const name = label
+      .toLowerCase()
+      .replace(/[^\p{L}]+/gu, " ")
+      .trim();
     const rest = line.slice(head.length).replace(/^(?:\*{1,2}|_{1,2})(?=\s|$)|\|$/g, "");
     if (!labels.has(name) && rest.trim()) labels.set(name, { value: rest.trim(), start });
   }

@@ -24,7 +24,7 @@ export class NoteFile {
     // Putting a block above a file's first line moves its BOM to a later one.
     this.text = decodeText(bytes).replace(/(?:\r{0,2}\n|\r)\ufeff?/g, "\n");
     this.rendered = renderedRanges(this.text);
-    for (let at = 0; (at = this.text.indexOf("\n", at) + 1) > 0; ) this.lineStarts.push(at);
+    for (let at = 0; (at = this.text.indexOf("\n", at) + 1) > 0;) this.lineStarts.push(at);
   }
 
   static read({ path, label, origin = "" }: Source): NoteFile {

@@ -4,7 +4,7 @@ import type { Entry } from "../../entry/schema.js";
 import type { NewRecord } from "../../log/stored.js";
 import { defined } from "../../support/json.js";
 import { oneLine } from "../../support/text.js";
-import { heldIds, storable, toCandidate } from "../candidate.js";
+import { about, heldIds, toCandidate } from "../candidate.js";
 import { importedId, wordsOf } from "../identity.js";
 import type { Candidate, Job, PassedOver, Plan, Source } from "../plan.js";
 import { isTracked } from "../tracking.js";
@@ -13,12 +13,17 @@ import type { NoteFile } from "./note-file.js";
 import type { Note, NoteFormat } from "./note.js";
 
 /** The entries of a hand-kept file. Undefined when it is in none of the formats. */
-export async function planNotes(job: Job, source: Source, file: NoteFile): Promise<Plan | undefined> {
+export async function planNotes(
+  job: Job,
+  source: Source,
+  file: NoteFile,
+): Promise<Plan | undefined> {
   const parsed = file.parse();
   if (!parsed) return undefined;
   const { format, notes, leftovers } = parsed;
   // snapshot.md holds whatever was pasted into a chat, even where someone committed it.
-  const isPrivate = job.options.private ?? (format === "snapshot" || !(await isTracked(job, source)));
+  const isPrivate =
+    job.options.private ?? (format === "snapshot" || !(await isTracked(job, source)));
   const dates = notes.flatMap(({ date }) => date ?? []);
   const calendar = new Calendar(job, source, dates);
   const candidates: Candidate[] = [];
@@ -26,11 +31,11 @@ export async function planNotes(job: Job, source: Source, file: NoteFile): Promi
   for (const note of notes) {
     const line = file.lineOf(note.start);
     const dating = await calendar.date(note.date, file.lineOf(note.dateOffset ?? note.start));
-    const added = storable(`the entry on line ${line} of ${source.label}`, () =>
-      toRecord(job, source, note, { format, dating, isPrivate }),
+    const candidate = about(`the entry on line ${line} of ${source.label}`, () =>
+      toCandidate(toRecord(job, source, note, { format, dating, isPrivate }), line),
     );
-    candidates.push({ ...toCandidate(added, line), caveat: dating.caveat });
-    times.push(createdTime(added.record));
+    candidates.push({ ...candidate, caveat: dating.caveat });
+    times.push(createdTime(dating));
   }
   // Entries of one day list by position. The formats put the newest first; some people append.
   if ((times[0] ?? 0) >= (times.at(-1) ?? 0)) candidates.reverse();
@@ -78,7 +83,10 @@ async function accountForRendered(
   job: Job,
   file: NoteFile,
 ): Promise<{ present: number; passedOver: PassedOver[] }> {
-  const held = await heldIds(job, file.rendered.flatMap(({ ids }) => ids));
+  const held = await heldIds(
+    job,
+    file.rendered.flatMap(({ ids }) => ids),
+  );
   const foreign = file.rendered.filter(({ ids }) => ids.some((id) => !held.has(id)));
   return {
     present: file.rendered.length - foreign.length,

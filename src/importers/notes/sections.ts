@@ -18,8 +18,14 @@ export function sectionsIn(written: string): Section[] {
 // The first match wins: "Open questions for next orchestrator" holds questions.
 const FIELDS = [
   ["questions", /\b(?:questions?|blockers?|unresolved)\b/],
-  ["lessons", /\b(?:lessons?|hazards?|gotchas?|pitfalls?|dead ends?|failed|did(?: not|n.t) work)\b/],
-  ["next", /^(?:next|to.?dos?|remaining|what.s (?:next|left))\b|\bnext (?:steps?|actions?)\b|start here/],
+  [
+    "lessons",
+    /\b(?:lessons?|hazards?|gotchas?|pitfalls?|dead ends?|failed|did(?: not|n.t) work)\b/,
+  ],
+  [
+    "next",
+    /^(?:next|to.?dos?|remaining|what.s (?:next|left))\b|\bnext (?:steps?|actions?)\b|start here/,
+  ],
   ["decisions", /\bdecisions?\b/],
   ["findings", /^(?:tl;?dr|summary|evidence|results?|what (?:was done|worked))\b|\bfindings?\b/],
   ["changed", /^what changed\b/],
@@ -28,7 +34,10 @@ const FIELDS = [
   ["cost", /^token (?:cost|spend)\b/],
   ["patterns", /^workflow patterns\b/],
   ["status", /^(?:current (?:work|state|status)|status)\b/],
-  ["context", /\b(?:context|constraints?|requirements?|preferences?)\b(?!.*\bnotes\b)|^(?:objective|goal)s?$/],
+  [
+    "context",
+    /\b(?:context|constraints?|requirements?|preferences?)\b(?!.*\bnotes\b)|^(?:objective|goal)s?$/,
+  ],
 ] as const;
 
 type Field = (typeof FIELDS)[number][0];
@@ -61,7 +70,10 @@ function fill(fields: EntryInput, field: Field, body: string): void {
   if (field === "status") fields.status ??= items.map(oneLine).join("; ");
   else if (field === "cost") fields.cost ??= items.join("\n");
   else if (field === "changed") {
-    const rows = rowsIn(body).map(([layer = "", ...state]) => ({ layer, state: state.join(" — ") }));
+    const rows = rowsIn(body).map(([layer = "", ...state]) => ({
+      layer,
+      state: state.join(" — "),
+    }));
     const changed = rows.length > 0 ? rows : items.map((layer) => ({ layer }));
     for (const row of changed) (fields.changed ??= []).push(row);
   } else if (field === "patterns") {

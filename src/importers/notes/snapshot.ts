@@ -33,7 +33,10 @@ function isEntryHeading(line: string): boolean {
   if (icon === undefined) return false;
   const date = findDate(rest);
   const lead = rest.slice(0, date?.start ?? 0);
-  return icon.includes("📸") || (!!date && /^\P{L}*(?:[a-z]{3,9},? )?$/iu.test(lead) && !/^ \p{L}/u.test(lead));
+  return (
+    icon.includes("📸") ||
+    (!!date && /^\P{L}*(?:[a-z]{3,9},? )?$/iu.test(lead) && !/^ \p{L}/u.test(lead))
+  );
 }
 
 /** Responses are unfenced, so a fence or comment that one leaves open ends at the entry's rule. */
@@ -58,7 +61,8 @@ function toNote(block: string, heading: string, start: number): Note {
   const head = block.slice(0, marker?.index);
   const after = marker ? block.slice(marker.index + marker[0].length) : "";
   const answer = after.slice(after.lastIndexOf("\n", after.search(/\S|$/)) + 1);
-  const isLight = answer.length < 300 && /^\W*no new substantive response/i.test(plainSpaces(answer));
+  const isLight =
+    answer.length < 300 && /^\W*no new substantive response/i.test(plainSpaces(answer));
   const response = answer && !isLight ? `${answer}\n` : undefined;
   const [top, ...sections] = sectionsIn(head);
   const labels = labelsIn(top?.body ?? "");
