@@ -47,9 +47,10 @@ export function composeSavepoint(
     throw new UsageError("the savepoint has no content", { hint: "give one sentence" });
   }
   const clean = (value = ""): string | undefined => withoutBrackets(oneLine(value)) || undefined;
-  const given = draft.keywords && (clean(draft.keywords.join(",")) ?? "").split(",");
+  const words = draft.keywords?.join(",").split(",") ?? inferKeywords(mask(content));
+  // A bracket that opens in one keyword and closes in another would read as wrapping them all.
   const keywords = unique(
-    (given ?? inferKeywords(mask(content))).flatMap((word) => clean(word) ?? []),
+    words.flatMap((word) => clean(word.replace(/^[\s[]+(?!.*\])/s, "")) ?? []),
   );
   const context = clean(draft.context);
   const savepoint = defined<Savepoint>({

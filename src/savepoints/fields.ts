@@ -60,7 +60,7 @@ export function withoutBrackets(value: string): string {
   return /^\[[^[\]]*\]$/.test(value) ? value.slice(1, -1).trim() : value;
 }
 
-const SLOT = /^(?:\[[^]*\]|<[^]*>|\$?\{[^]*\}|\.\.\.|…)$/;
+const SLOT = /^(?:\[[^[\]]*\]|<[^<>]*>|\$?\{+[^{}]*\}+|\.\.\.|…)$/;
 const SLOT_NAME =
   /\||^\W*(?:one of\b|your\b|e\.g\.|\W*$|(?:domain|role|purpose|category|function|type|optional|project|comma-separated|reconstruction)(?:[ _](?:context|name|scope|terms|payload|or purpose|here))?\W*$)/i;
 const CONTENT_SLOT = /\b(?:content|sentence|thought|your|here|placeholder|text)\b|^\W*$/i;

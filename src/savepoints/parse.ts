@@ -25,7 +25,7 @@ const INLINE_CLOSER =
   /(?<!<[a-z]{1,12} ?)\/(?:\\?>|&gt;)|\\?(?:<|&lt;)\/savepoint(?:\\?>|&gt;)|-->/i;
 const CLOSER_LINE = /^(?:\/>?|<\/savepoint>|\/savepoint)\s*(?:-->|`+)?$/i;
 const CLOSER_AT_END = /(?:(?<!<[a-z]{1,12} ?)\/>|<\/savepoint>)\s?(?:-->|`{1,3})?$/i;
-const FIELD_LINE = /^(?:\|\|\| ?)?([a-z_]{1,40}) ?:(?!\/\/)(.*)$/is;
+const FIELD_LINE = /^(?:\|\|\| ?)?(?!https?:)([a-z_]{1,40}) ?:/i;
 const KNOWN_KEY = new RegExp(`^(?:${KEYS})$`, "i");
 const LINE_BREAK = /\r\n?|\n|$/g;
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', "#39": "'" };
@@ -80,7 +80,7 @@ class TagReader {
     const { index, 0: written } = opener;
     this.end = this.scanned = index + written.length;
     this.isQuoted = /(?:^|[\r\n]) {0,3}>[ >]*$/.test(text.slice(Math.max(0, index - 20), index));
-    this.isEscaped = /^\\|^[^#]*protocol\\_/.test(text.slice(index, index + 60));
+    this.isEscaped = /^\\|^[^#:]*protocol\\_/.test(text.slice(index, index + 60));
     this.isBlock = /[>;]$/.test(written);
   }
 
@@ -118,6 +118,12 @@ class TagReader {
       const isFirst = start === this.scanned && raw === "";
       if (end - this.opener.index > LONGEST_TAG) return false;
       let line = raw.trim();
+      if (line.startsWith("/>")) {
+        // Anything may follow on its line, another tag too.
+        const closer = INLINE_CLOSER.exec(this.text.slice(start, end));
+        this.end = this.scanned = closer ? start + closer.index + closer[0].length : end;
+        return true;
+      }
       const startsBlock = this.inHeader && this.opener[0] === "" && /^<savepoint>$/i.test(line);
       const hasOpener = (this.openers.from(start)?.index ?? Infinity) < end;
       if (hasOpener && !startsBlock && !this.owns(line)) return false;
@@ -144,7 +150,7 @@ class TagReader {
   /** A `/>` at the end of a line is only text when more of the tag follows. */
   private closerEnding(line: string, after: number): RegExpExecArray | null {
     const closer = CLOSER_AT_END.exec(line);
-    if (!closer || /savepoint/i.test(closer[0])) return closer;
+    if (!closer || (this.isBlock && /savepoint/i.test(closer[0]))) return closer;
     const next = this.lineAt(after).raw.trim();
     const headerGoesOn = this.inHeader && !line.startsWith("#") && this.owns(next);
     return CLOSER_LINE.test(next) || headerGoesOn ? null : closer;

@@ -4,10 +4,12 @@ import { homeFolder, type Repository } from "../git/repository.js";
 import { sha256 } from "../support/hash.js";
 import { tryParseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";
-import { peek, readChunks } from "./bytes.js";
+import { readChunks } from "./bytes.js";
 import { readSession } from "./read.js";
-import type { Session, TranscriptAgent } from "./types.js";
+import type { Session, SessionReader, TranscriptAgent } from "./types.js";
 import { objectIn, textIn } from "./values.js";
+
+const MOST_OPENING_RECORDS = 50;
 
 export interface WantedTranscript {
   /** Look only among this agent's. */
@@ -123,15 +125,15 @@ function filesIn(folder: string, depth: number, name: RegExp, placed: boolean): 
   });
 }
 
+/** Reads only until the file says where it ran. Undefined when it cannot be read, or is a stub. */
 async function startOf(path: string): Promise<Session | undefined> {
-  const chunks = readChunks(path);
-  try {
-    return (await readSession([(await peek(chunks))[0]]))?.session;
-  } catch {
-    return undefined;
-  } finally {
-    await chunks.return(undefined);
-  }
+  let records = 0;
+  const until = (reader: SessionReader): boolean =>
+    reader.finish().cwd !== undefined || ++records === MOST_OPENING_RECORDS;
+  const reading = await readSession(readChunks(path), { until }).catch(() => undefined);
+  const { cwd, thread } = reading?.session ?? {};
+  const isStub = reading?.format.agent === "claude" && !cwd && !thread?.latest;
+  return isStub && records < MOST_OPENING_RECORDS ? undefined : reading?.session;
 }
 
 /** Agents delete their files as they expire, and most users have only some of these folders. */

@@ -60,19 +60,22 @@ interface SessionOptions {
   format?: TranscriptFormat;
   layout?: Layout;
   onOversized?: () => void;
+  /** Asked after each record whether that is enough. */
+  until?: (reader: SessionReader) => boolean;
 }
 
 export async function readSession(
   chunks: Chunks,
-  { format, ...options }: SessionOptions = {},
+  { format, until, ...options }: SessionOptions = {},
 ): Promise<Reading | undefined> {
   let reader: SessionReader | undefined = format?.reader();
   let unknown = 0;
   for await (const batch of readRecords(chunks, { ...options, limit: MAX_RECORD_BYTES })) {
     for (const { record } of batch) {
       reader ??= (format = formatOf(record))?.reader();
-      if (reader) reader.take(record);
-      else if (++unknown > MOST_UNKNOWN_RECORDS) return undefined;
+      if (!reader && ++unknown > MOST_UNKNOWN_RECORDS) return undefined;
+      reader?.take(record);
+      if (format && reader && until?.(reader)) return { format, session: reader.finish() };
     }
   }
   return format && reader && { format, session: reader.finish() };
