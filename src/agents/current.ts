@@ -8,17 +8,17 @@ export interface CurrentAgent {
 }
 
 // An agent that another one runs inherits its variables. Claude Code is most often the outer one.
-const VARIABLES: [name: AgentName, sessionId: string | undefined, marker: string][] = [
+const VARIABLES: [name: AgentName, sessionId: string, marker: string][] = [
   ["codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"],
   ["gemini", "GEMINI_SESSION_ID", "GEMINI_CLI"],
-  ["cursor", undefined, "CURSOR_AGENT"],
+  ["cursor", "CURSOR_CONVERSATION_ID", "CURSOR_AGENT"],
   ["claude", "CLAUDE_CODE_SESSION_ID", "CLAUDECODE"],
 ];
 
 /** The agent whose shell or tool call this is. `known` names it when the caller can tell. */
 export function currentAgent(repo: Repository, known?: AgentName): CurrentAgent | undefined {
   const found = VARIABLES.flatMap(([name, variable, marker]) => {
-    const given = (variable && repo.env[variable]) || undefined;
+    const given = repo.env[variable] || undefined;
     if (known ? name !== known : !given && !repo.env[marker]) return [];
     const seen = given === undefined ? undefined : sessions.read(repo, given);
     // An MCP server keeps the id that it started with, even after /clear has ended that session.

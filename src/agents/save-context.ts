@@ -1,5 +1,9 @@
 import type { Entry, EntryInput } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
+import { SECONDS_IN } from "../support/time.js";
+import { currentAgent } from "./current.js";
+import { sessions } from "./sessions.js";
+import { clearSpool, currentBranch, newestSpool, spools, type Spool } from "./spool.js";
 
 export interface SaveContext {
   input: EntryInput;
@@ -8,12 +12,63 @@ export interface SaveContext {
   onSaved(entry: Entry): void;
 }
 
+/** What a save holds so far. */
+export interface Draft extends Omit<SaveContext, "onSaved"> {
+  /** When the transcript that gave the response was last written. */
+  transcriptAt?: number;
+}
+
 /** Adds what an agent's environment, transcript and spool know. What the caller gave wins. */
-export function withAgentContext(
-  _repo: Repository,
+export async function withAgentContext(
+  repo: Repository,
   input: EntryInput,
   response: Buffer | undefined,
-  _transcript: string | undefined,
+  transcript: string | undefined,
 ): Promise<SaveContext> {
-  return Promise.resolve({ input, response, onSaved: () => undefined });
+  let draft: Draft = { input, response };
+  if (transcript !== undefined) {
+    draft = await (await import("./from-transcript.js")).withNamedTranscript(repo, draft, transcript);
+  }
+  const agent = draft.input.agent ?? currentAgent(repo);
+  if (agent) draft.input = { ...draft.input, agent };
+  const spool = await spoolFor(repo, draft.input);
+  if (spool && !draft.response) draft = absorb(draft, spool);
+  const onSaved = (entry: Entry): void => {
+    try {
+      const outdated = (draft.transcriptAt ?? 0) > (spool?.at ?? 0) && agent?.sessionId;
+      if (spool && (outdated || draft.response?.equals(Buffer.from(spool.response)))) {
+        clearSpool(repo, spool);
+      }
+      noteSave(repo, entry);
+    } catch {
+      // At worst the same response is saved twice.
+    }
+  };
+  return { input: draft.input, response: draft.response, onSaved };
+}
+
+/** An agent takes only its own. A person takes the newest from the last day's work on the branch. */
+async function spoolFor(repo: Repository, input: EntryInput): Promise<Spool | undefined> {
+  const { agent, kind = "snapshot", automatic } = input;
+  if (kind !== "snapshot" || (automatic && !agent)) return undefined;
+  if (agent) return agent.sessionId === undefined ? undefined : spools.read(repo, agent.sessionId);
+  const spool = newestSpool(repo, Date.now() - SECONDS_IN.day * 1000);
+  return spool && spool.branch === (await currentBranch(repo)) ? spool : undefined;
+}
+
+/** Nobody chose to save this response, so it stays on this machine even when the entry leaves. */
+function absorb({ input }: Draft, spool: Spool): Draft {
+  const { bestAvailable, ...rest } = input;
+  return {
+    input: { agent: { name: spool.agent }, ...rest, ...(!input.private && { responsePrivate: true }) },
+    response: Buffer.from(spool.response),
+  };
+}
+
+/** Any snapshot restarts the session's timers. */
+function noteSave(repo: Repository, { agent, automatic, kind }: Entry): void {
+  const session = agent?.sessionId === undefined ? undefined : sessions.read(repo, agent.sessionId);
+  if (!session || kind !== "snapshot") return;
+  const now = Date.now();
+  sessions.write(repo, { ...session, savedAt: now, ...(!automatic && { recordedAt: now }) });
 }

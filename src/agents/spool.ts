@@ -9,6 +9,8 @@ const spoolSchema = v.object({
   agent: text,
   sessionId: text,
   worktree: text,
+  /** Null when detached, and outside a repository. */
+  branch: v.nullable(text),
   /** When the turn ended, in milliseconds. */
   at: v.number(),
   response: text,
@@ -28,6 +30,12 @@ export function findSpool(repo: Repository, agentSessionId?: string): Spool | un
 export function newestSpool(repo: Repository, since?: number): Spool | undefined {
   for (const spool of spools.newest(repo, since)) if (spool.worktree === repo.root) return spool;
   return undefined;
+}
+
+export async function currentBranch(repo: Repository): Promise<string | null> {
+  const { stdout } = await repo.tryGit(["symbolic-ref", "--quiet", "HEAD"]);
+  const branch = stdout.toString().trim().replace(/^refs\/heads\//, "");
+  return branch && !repo.layout.standalone ? branch : null;
 }
 
 /** Deletes a spool that a checkpoint now holds, unless a later turn has replaced it. */

@@ -1,0 +1,71 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { EntryInput } from "../entry/schema.js";
+import type { Repository } from "../git/repository.js";
+import { key } from "../log/keys.js";
+import { openLog } from "../log/log.js";
+import { UserError } from "../support/errors.js";
+import { defined } from "../support/json.js";
+import { readTranscript } from "../transcripts/read.js";
+import type { Transcript } from "../transcripts/types.js";
+import { currentAgent } from "./current.js";
+import { isAgentName } from "./names.js";
+import type { Draft } from "./save-context.js";
+
+/** For `--transcript`: a file, or `auto` for the calling agent's own, else the newest. */
+export async function withNamedTranscript(
+  repo: Repository,
+  draft: Draft,
+  name: string,
+): Promise<Draft> {
+  const path = name === "auto" ? await find(repo, draft.input) : resolve(repo.layout.cwd, name);
+  const transcript = await readTranscript(path, { reporter: repo.reporter });
+  const input = await withTranscriptFacts(repo, draft.input, transcript);
+  if (draft.response) return { input, response: draft.response };
+  if (transcript.response === undefined) {
+    repo.reporter.warn(`'${path}' holds no substantive response`, "the rest of it is saved");
+    return { input, response: undefined };
+  }
+  return {
+    input: transcript.bestAvailable ? { bestAvailable: true, ...input } : input,
+    response: Buffer.from(transcript.response),
+    transcriptAt: statSync(path).mtimeMs,
+  };
+}
+
+async function find(repo: Repository, input: EntryInput): Promise<string> {
+  const { findTranscript } = await import("../transcripts/find.js");
+  const { name, sessionId } = input.agent ?? currentAgent(repo) ?? {};
+  const own = isAgentName(name) && (await findTranscript(repo, { agent: name, sessionId }));
+  const path = own || (await findTranscript(repo));
+  if (path) return path;
+  throw new UserError(`found no agent's transcript for '${repo.root}'`, {
+    hint: "name the file with --transcript <file>",
+  });
+}
+
+/** All that a transcript tells but the response, under what the input says. */
+export async function withTranscriptFacts(
+  repo: Repository,
+  input: EntryInput,
+  { agent: name, sessionId, model, label, todos, tokens, coverage }: Transcript,
+): Promise<EntryInput> {
+  const agent = { ...defined({ name, sessionId, model }), ...defined(input.agent ?? {}) };
+  const inferred = input.next === undefined && todos.length > 0;
+  const wantsLabel = label !== undefined && input.session === undefined;
+  const session = wantsLabel && !(await hasLabel(repo, { ...input, agent })) ? label : undefined;
+  return {
+    ...defined({ session, tokens, coverage }),
+    ...defined(input),
+    ...(inferred && { next: todos, nextInferred: true }),
+    agent,
+  };
+}
+
+/** A label that the session was given carries over, and a derived one would start another session. */
+async function hasLabel(repo: Repository, { agent, private: isPrivate }: EntryInput): Promise<boolean> {
+  if (agent?.sessionId === undefined) return false;
+  const log = await openLog(repo, { pulled: false });
+  const keys = [key.local, key.agentSession(agent.sessionId), ...(isPrivate ? [] : [key.shareable])];
+  return (await log.first({ keys }))?.session !== undefined;
+}

@@ -1,0 +1,77 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Entry, EntryInput } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { key } from "../../log/keys.js";
+import type { Log } from "../../log/log.js";
+import { observe } from "../../saving/git-state.js";
+import { saveIf } from "../../saving/save.js";
+import { errorText } from "../../support/errors.js";
+import { defined } from "../../support/json.js";
+import type { AgentEvent } from "../names.js";
+import type { Draft } from "../save-context.js";
+import type { AgentSession } from "../sessions.js";
+import { clearSpool, spools } from "../spool.js";
+import type { Payload } from "./payload.js";
+
+/** Saves a private checkpoint of the session, unless it would say nothing new. */
+export async function saveIfChanged(
+  repo: Repository,
+  event: AgentEvent,
+  payload: Payload,
+  session: AgentSession,
+): Promise<void> {
+  const { agent: name, sessionId, model } = payload;
+  const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
+  const spool = spools.read(repo, sessionId);
+  const respondedAt = spool?.at ?? session.respondedAt ?? 0;
+  const [observation, draft] = await Promise.all([
+    observe(repo),
+    withTranscript(repo, plain, payload, respondedAt).catch((error: unknown): Draft => {
+      repo.reporter.warn(`saving without the transcript: ${errorText(error)}`);
+      return { input: plain, response: undefined };
+    }),
+  ]);
+  if (!draft) return;
+  // Without a response here, the save takes the spool's.
+  await saveIf(repo, draft.input, { response: draft.response, observation }, saysSomethingNew);
+  if (spool) clearSpool(repo, spool);
+}
+
+/** Null when the transcript turns out to be a subagent's. */
+async function withTranscript(
+  repo: Repository,
+  given: EntryInput,
+  { transcriptPath, text }: Payload,
+  respondedAt: number,
+): Promise<Draft | null> {
+  const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
+  const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
+  if (!path || !file?.isFile() || file.size === 0) return { input: given, response: undefined };
+  const { readTranscript } = await import("../../transcripts/read.js");
+  const { withTranscriptFacts } = await import("../from-transcript.js");
+  const transcript = await readTranscript(path, { quick: true });
+  if (transcript.subagent) return null;
+  const input = await withTranscriptFacts(repo, given, transcript);
+  const { response, bestAvailable } = transcript;
+  // A transcript lags the end of a turn, and a summary never beats words that we were handed.
+  const behind = respondedAt > 0 && (!!text || bestAvailable || file.mtimeMs <= respondedAt);
+  if (response === undefined || behind) return { input, response: undefined };
+  return { input: bestAvailable ? { ...input, bestAvailable } : input, response: Buffer.from(response) };
+}
+
+const RECENT_ENTRIES = 20;
+
+/** Runs on the log that the entry would follow, so that an event delivered twice saves once. */
+async function saysSomethingNew(entry: Entry, log: Log): Promise<boolean> {
+  const snapshots = [key.madeHere, key.kind("snapshot")];
+  const worktree = entry.git?.worktree;
+  const latest = await log.first({ keys: [...snapshots, ...(worktree ? [key.worktree(worktree)] : [])] });
+  if (latest?.fingerprint !== entry.fingerprint) return true;
+  const own = [...snapshots, key.agentSession(entry.agent?.sessionId)];
+  const recent = [...(await log.list({ keys: own, limit: RECENT_ENTRIES })), latest as Entry];
+  const response = entry.responseInfo?.sha256;
+  if (response && !recent.some(({ responseInfo }) => responseInfo?.sha256 === response)) return true;
+  const todos = recent.find(({ nextInferred }) => nextInferred)?.next ?? [];
+  return entry.next.length > 0 && JSON.stringify(todos) !== JSON.stringify(entry.next);
+}

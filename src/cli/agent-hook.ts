@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { handleEvent } from "../agents/hooks/handle.js";
+import { openFor } from "../agents/hooks/locate.js";
+import { parsePayload, type HookOutput } from "../agents/hooks/payload.js";
+import { DEFAULTS } from "../agents/hooks/settings.js";
+import type { AgentEvent } from "../agents/names.js";
+import type { Repository } from "../git/repository.js";
+import { errorText, UserError } from "../support/errors.js";
+import { readIfExists } from "../support/files.js";
+import type { Described } from "./command.js";
+import type { Context } from "./context.js";
+import { readHookInput } from "./hook-input.js";
+
+export const AGENT_HOOK_SETTINGS: readonly Described[] = [
+  [
+    "checkpoint.agentInterval",
+    `minutes between saves at the end of an agent's turns; ${DEFAULTS.interval} by default`,
+  ],
+  [
+    "checkpoint.agentPrompt",
+    "true asks an agent now and then to record its decisions; always does so in unattended runs too; false by default",
+  ],
+  [
+    "checkpoint.agentPromptTurns",
+    `turns between those requests; ${DEFAULTS.promptTurns} by default, 0 for no limit`,
+  ],
+  [
+    "checkpoint.agentPromptMinutes",
+    `minutes between those requests; ${DEFAULTS.promptMinutes} by default, 0 for no limit`,
+  ],
+];
+
+const INPUT_PATIENCE_MS = 500;
+// Just inside the timeout that `init` sets, which an agent would report as an error.
+const DEADLINE_MS = 9000;
+
+/** Answers an agent's event with exactly one JSON object, whatever goes wrong. */
+export async function runAgentHook(
+  context: Context,
+  event: AgentEvent,
+  agent?: string,
+): Promise<void> {
+  const { env, reporter, out } = context;
+  let repo: Repository | undefined;
+  const fail = async (error: unknown): Promise<HookOutput> => {
+    reporter.warn(errorText(error), error instanceof UserError ? error.hint : undefined);
+    if (repo) (await import("../hooks/failures.js")).recordHookFailure(repo, event, error);
+    return {};
+  };
+  const answer = async (): Promise<HookOutput> => {
+    const payload = parsePayload(await readHookInput(INPUT_PATIENCE_MS), env, agent);
+    if (payload.subagent) return {};
+    repo = await openFor(payload, { env, reporter });
+    const borrowed = agent === "claude" && payload.agent === "cursor";
+    return borrowed && cursorHasOwnHooks(repo) ? {} : handleEvent(repo, event, payload);
+  };
+  let stuck = false;
+  let watchdog: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_, reject) => {
+    watchdog = setTimeout(() => {
+      stuck = true;
+      reject(new UserError(`gave up after ${DEADLINE_MS / 1000} seconds`));
+    }, DEADLINE_MS);
+  });
+  out.json(await Promise.race([answer(), deadline]).catch(fail));
+  clearTimeout(watchdog);
+  if (!stuck) return;
+  out.flush();
+  // Whatever it is waiting for would keep the process alive.
+  process.exit(0);
+}
+
+/** Cursor then runs both sets, and the brief would be injected twice. */
+function cursorHasOwnHooks({ root }: Repository): boolean {
+  return readIfExists(join(root, ".cursor", "hooks.json"))?.includes("checkpoint hook") ?? false;
+}
