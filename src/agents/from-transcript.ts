@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { EntryInput } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
@@ -29,7 +28,7 @@ export async function withNamedTranscript(
   return {
     input: transcript.bestAvailable ? { bestAvailable: true, ...input } : input,
     response: Buffer.from(transcript.response),
-    transcriptAt: statSync(path).mtimeMs,
+    respondedAt: transcript.respondedAt,
   };
 }
 

@@ -14,8 +14,8 @@ export interface SaveContext {
 
 /** What a save holds so far. */
 export interface Draft extends Omit<SaveContext, "onSaved"> {
-  /** When the transcript that gave the response was last written. */
-  transcriptAt?: number;
+  /** When the response was given, if it came from a transcript that says. */
+  respondedAt?: number;
 }
 
 /** Adds what an agent's environment, transcript and spool know. What the caller gave wins. */
@@ -35,7 +35,7 @@ export async function withAgentContext(
   if (spool && !draft.response) draft = absorb(draft, spool);
   const onSaved = (entry: Entry): void => {
     try {
-      const outdated = (draft.transcriptAt ?? 0) > (spool?.at ?? 0) && agent?.sessionId;
+      const outdated = (draft.respondedAt ?? 0) > (spool?.at ?? 0) && agent?.sessionId;
       if (spool && (outdated || draft.response?.equals(Buffer.from(spool.response)))) {
         clearSpool(repo, spool);
       }

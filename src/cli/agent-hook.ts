@@ -50,7 +50,7 @@ export async function runAgentHook(
   const answer = async (): Promise<HookOutput> => {
     const payload = parsePayload(await readHookInput(INPUT_PATIENCE_MS), env, agent);
     if (payload.subagent) return {};
-    repo = await openFor(payload, { env, reporter });
+    repo = await openFor(payload, (cwd) => context.repo({ cwd, hurried: true }));
     const borrowed = agent === "claude" && payload.agent === "cursor";
     return borrowed && cursorHasOwnHooks(repo) ? {} : handleEvent(repo, event, payload);
   };

@@ -24,10 +24,10 @@ export async function saveIfChanged(
   const { agent: name, sessionId, model } = payload;
   const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
   const spool = spools.read(repo, sessionId);
-  const respondedAt = spool?.at ?? session.respondedAt ?? 0;
+  const spooledAt = spool?.at ?? session.respondedAt ?? 0;
   const [observation, draft] = await Promise.all([
     observe(repo),
-    withTranscript(repo, plain, payload, respondedAt).catch((error: unknown): Draft => {
+    withTranscript(repo, plain, payload, spooledAt).catch((error: unknown): Draft => {
       repo.reporter.warn(`saving without the transcript: ${errorText(error)}`);
       return { input: plain, response: undefined };
     }),
@@ -42,8 +42,8 @@ export async function saveIfChanged(
 async function withTranscript(
   repo: Repository,
   given: EntryInput,
-  { transcriptPath, text }: Payload,
-  respondedAt: number,
+  { transcriptPath }: Payload,
+  spooledAt: number,
 ): Promise<Draft | null> {
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
   const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
@@ -53,9 +53,9 @@ async function withTranscript(
   const transcript = await readTranscript(path, { quick: true });
   if (transcript.subagent) return null;
   const input = await withTranscriptFacts(repo, given, transcript);
-  const { response, bestAvailable } = transcript;
+  const { response, bestAvailable, respondedAt = 0 } = transcript;
   // A transcript lags the end of a turn, and a summary never beats words that we were handed.
-  const behind = respondedAt > 0 && (!!text || bestAvailable || file.mtimeMs <= respondedAt);
+  const behind = spooledAt > 0 && (bestAvailable || respondedAt <= spooledAt);
   if (response === undefined || behind) return { input, response: undefined };
   return { input: bestAvailable ? { ...input, bestAvailable } : input, response: Buffer.from(response) };
 }
