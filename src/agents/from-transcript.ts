@@ -62,9 +62,16 @@ export async function withTranscriptFacts(
 }
 
 /** A label that the session was given carries over, and a derived one would start another session. */
-async function hasLabel(repo: Repository, { agent, private: isPrivate }: EntryInput): Promise<boolean> {
+async function hasLabel(
+  repo: Repository,
+  { agent, private: isPrivate }: EntryInput,
+): Promise<boolean> {
   if (agent?.sessionId === undefined) return false;
   const log = await openLog(repo, { pulled: false });
-  const keys = [key.local, key.agentSession(agent.sessionId), ...(isPrivate ? [] : [key.shareable])];
+  const keys = [
+    key.local,
+    key.agentSession(agent.sessionId),
+    ...(isPrivate ? [] : [key.shareable]),
+  ];
   return (await log.first({ keys }))?.session !== undefined;
 }

@@ -27,7 +27,9 @@ export async function withAgentContext(
 ): Promise<SaveContext> {
   let draft: Draft = { input, response };
   if (transcript !== undefined) {
-    draft = await (await import("./from-transcript.js")).withNamedTranscript(repo, draft, transcript);
+    draft = await (
+      await import("./from-transcript.js")
+    ).withNamedTranscript(repo, draft, transcript);
   }
   const agent = draft.input.agent ?? currentAgent(repo);
   if (agent) draft.input = { ...draft.input, agent };
@@ -60,7 +62,11 @@ async function spoolFor(repo: Repository, input: EntryInput): Promise<Spool | un
 function absorb({ input }: Draft, spool: Spool): Draft {
   const { bestAvailable, ...rest } = input;
   return {
-    input: { agent: { name: spool.agent }, ...rest, ...(!input.private && { responsePrivate: true }) },
+    input: {
+      agent: { name: spool.agent },
+      ...rest,
+      ...(!input.private && { responsePrivate: true }),
+    },
     response: Buffer.from(spool.response),
   };
 }

@@ -34,7 +34,10 @@ export function newestSpool(repo: Repository, since?: number): Spool | undefined
 
 export async function currentBranch(repo: Repository): Promise<string | null> {
   const { stdout } = await repo.tryGit(["symbolic-ref", "--quiet", "HEAD"]);
-  const branch = stdout.toString().trim().replace(/^refs\/heads\//, "");
+  const branch = stdout
+    .toString()
+    .trim()
+    .replace(/^refs\/heads\//, "");
   return branch && !repo.layout.standalone ? branch : null;
 }
 

@@ -30,7 +30,9 @@ export function readHookInput(patienceMs: number): Promise<Buffer> {
       timer?.refresh();
       chunks.push(chunk);
       if ((size += chunk.length) > MAX_RESPONSE_BYTES) {
-        reject(new UserError(`${LABEL} is larger than the limit of ${formatBytes(MAX_RESPONSE_BYTES)}`));
+        reject(
+          new UserError(`${LABEL} is larger than the limit of ${formatBytes(MAX_RESPONSE_BYTES)}`),
+        );
       } else if (/}\s*$/.test(chunk.subarray(-4).toString()) && parses++ < MOST_EARLY_PARSES) {
         if (tryParseJson(Buffer.concat(chunks).toString()) !== undefined) finish();
       }

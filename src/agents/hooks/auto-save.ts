@@ -57,7 +57,10 @@ async function withTranscript(
   // A transcript lags the end of a turn, and a summary never beats words that we were handed.
   const behind = spooledAt > 0 && (bestAvailable || respondedAt <= spooledAt);
   if (response === undefined || behind) return { input, response: undefined };
-  return { input: bestAvailable ? { ...input, bestAvailable } : input, response: Buffer.from(response) };
+  return {
+    input: bestAvailable ? { ...input, bestAvailable } : input,
+    response: Buffer.from(response),
+  };
 }
 
 const RECENT_ENTRIES = 20;
@@ -66,12 +69,15 @@ const RECENT_ENTRIES = 20;
 async function saysSomethingNew(entry: Entry, log: Log): Promise<boolean> {
   const snapshots = [key.madeHere, key.kind("snapshot")];
   const worktree = entry.git?.worktree;
-  const latest = await log.first({ keys: [...snapshots, ...(worktree ? [key.worktree(worktree)] : [])] });
+  const latest = await log.first({
+    keys: [...snapshots, ...(worktree ? [key.worktree(worktree)] : [])],
+  });
   if (latest?.fingerprint !== entry.fingerprint) return true;
   const own = [...snapshots, key.agentSession(entry.agent?.sessionId)];
   const recent = [...(await log.list({ keys: own, limit: RECENT_ENTRIES })), latest as Entry];
   const response = entry.responseInfo?.sha256;
-  if (response && !recent.some(({ responseInfo }) => responseInfo?.sha256 === response)) return true;
+  if (response && !recent.some(({ responseInfo }) => responseInfo?.sha256 === response))
+    return true;
   const todos = recent.find(({ nextInferred }) => nextInferred)?.next ?? [];
   return entry.next.length > 0 && JSON.stringify(todos) !== JSON.stringify(entry.next);
 }

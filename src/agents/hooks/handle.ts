@@ -18,7 +18,8 @@ export async function handleEvent(
   const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
   // Gemini CLI announces a compression before most model calls, and only then sees if one is needed.
   const routine = event === "compact" && payload.agent === "gemini" && payload.cause === "auto";
-  if (!routine || intervalPassed(repo, session.savedAt)) await autoSave(repo, event, payload, session);
+  if (!routine || intervalPassed(repo, session.savedAt))
+    await autoSave(repo, event, payload, session);
   if (event === "compact" && !routine && promptIsOn(repo)) {
     await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
   }

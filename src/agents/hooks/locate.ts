@@ -6,7 +6,10 @@ import type { Payload } from "./payload.js";
  * The repository that an event is about. An agent may have moved into another worktree of its
  * project, which counts, or into some other folder, which never asked for these hooks.
  */
-export async function openFor(payload: Payload, open: (cwd: string | undefined) => Promise<Repository>): Promise<Repository> {
+export async function openFor(
+  payload: Payload,
+  open: (cwd: string | undefined) => Promise<Repository>,
+): Promise<Repository> {
   const [cwd, project] = [payload.cwd, payload.project].map((folder) =>
     folder !== undefined && existsSync(folder) ? realpathSync.native(folder) : undefined,
   );

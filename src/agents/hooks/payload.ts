@@ -49,7 +49,8 @@ export function parsePayload(bytes: Buffer, env: Environment, named?: string): P
   }
   const text = (...names: string[]): string | undefined =>
     names.map((name) => raw[name]).find(isFilled);
-  const name = (...names: string[]): string | undefined => text(...names)?.slice(0, MAX_NAME_LENGTH);
+  const name = (...names: string[]): string | undefined =>
+    text(...names)?.slice(0, MAX_NAME_LENGTH);
   const event = text("hook_event_name") ?? "";
   const transcriptPath = text("transcript_path");
   const agent = detectAgent(raw, env, named);
@@ -71,7 +72,8 @@ export function parsePayload(bytes: Buffer, env: Environment, named?: string): P
     text: text("last_assistant_message", "prompt_response", "text"),
     turnId: name("turn_id", "generation_id"),
     stopping: event !== "afterAgentResponse" && (text("status") ?? "completed") === "completed",
-    continued: raw.stop_hook_active === true || (typeof raw.loop_count === "number" && raw.loop_count > 0),
+    continued:
+      raw.stop_hook_active === true || (typeof raw.loop_count === "number" && raw.loop_count > 0),
     permissionMode: text("permission_mode"),
   };
 }

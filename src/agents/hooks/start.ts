@@ -30,7 +30,7 @@ async function noteStart(repo: Repository, payload: Payload): Promise<void> {
 }
 
 async function briefFor(repo: Repository, payload: Payload): Promise<string | undefined> {
-  for (let budget = MOST_CHARACTERS - SAVED_NOTES.length; ; ) {
+  for (let budget = MOST_CHARACTERS - SAVED_NOTES.length; ;) {
     const { brief, empty } = await resume(repo, { budget, agentSessionId: payload.sessionId });
     if (empty) return undefined;
     const context = SAVED_NOTES + brief;

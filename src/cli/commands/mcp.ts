@@ -1,13 +1,18 @@
-import { UserError } from "../../support/errors.js";
 import { defineCommand } from "../command.js";
 
 export default defineCommand({
-  summary: "not built yet",
-  usage: [],
-  description: "",
+  summary: "serve checkpoints to a coding agent over MCP",
+  usage: [""],
+  description: `Runs a Model Context Protocol server on standard input and output until the client
+    hangs up. Its tools are \`save\`, \`resume\`, \`search\`, \`show\`, \`why\` and \`savepoint\`, and
+    no result is longer than 20,000 characters. It cannot push, forget or restore.
+
+    It works on the repository that it is started in. Give a client the command \`git\` with the
+    arguments \`checkpoint mcp\`, or \`-C <folder> checkpoint mcp\`.`,
   flags: {},
-  examples: [],
-  run() {
-    throw new UserError("'mcp' is not built yet");
+  examples: [["mcp", "Serve the current repository"]],
+  async run({ reporter }) {
+    const { serve } = await import("../../mcp/server.js");
+    await serve(reporter);
   },
 });

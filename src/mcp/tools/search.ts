@@ -1,0 +1,37 @@
+import * as v from "valibot";
+import { field, text, timestamp } from "../../entry/fields/common.js";
+import { LISTED_KINDS } from "../../entry/schema.js";
+import { search } from "../../index.js";
+import { collect } from "../../support/lists.js";
+import { parseTimestamp } from "../../support/time.js";
+import { boundedList } from "../bounded.js";
+import { DEFAULT_LIMIT, defineTool, limitField, summaryOf } from "../tool.js";
+
+const moment = (time: string | undefined, timeOfDay: string): Date | undefined =>
+  (time && parseTimestamp(time.length === 10 ? `${time}T${timeOfDay}` : time)) || undefined;
+
+export default defineTool({
+  description:
+    "Find checkpoints that hold every word of a query, in any field or the saved response, best first. Put a phrase in double quotes. Use show for the whole of one.",
+  readOnly: true,
+  schema: v.object({
+    query: text,
+    limit: limitField,
+    kind: v.optional(v.picklist(LISTED_KINDS)),
+    branch: v.optional(text),
+    author: field(text, "Any part of a name or an e-mail address"),
+    conversation: v.optional(text),
+    since: field(timestamp, "An ISO 8601 date or time"),
+    until: field(timestamp, "An ISO 8601 date or time"),
+  }),
+  async run({ repo }, { query, limit = DEFAULT_LIMIT, since, until, ...filters }) {
+    const words = (query.match(/"[^"]*"|[^\s"]+/g) ?? []).map((word) => word.replaceAll('"', ""));
+    const period = { since: moment(since, "00:00:00"), until: moment(until, "23:59:59.999") };
+    const hits = await collect(search(repo, words, { ...filters, ...period, limit: limit + 1 }));
+    const results = hits.map((hit) => ({
+      ...summaryOf(hit),
+      match: { field: hit.match.field, snippet: hit.match.snippet },
+    }));
+    return boundedList(results, limit);
+  },
+});

@@ -1,0 +1,112 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parsePayload } from "../../src/agents/hooks/payload.js";
+import { AGENT_EVENTS } from "../../src/agents/names.js";
+import { readHookFailures } from "../../src/hooks/failures.js";
+import { AGENTS, installAgent, UserError } from "../../src/index.js";
+import { LAUNCHER } from "../support/environment.mjs";
+import { scratchRepo } from "../support/scratch.js";
+import { Agent, entries } from "./support.js";
+
+const IDLE = { status: 0, stdout: "{}\n" };
+
+test("bad input, a bad flag and the off switch all answer {} and save nothing", async () => {
+  const repo = await scratchRepo();
+  for (const [at, input] of ["", "{", "[1]", "\0\xff"].entries()) {
+    expect(await repo.run("hook", AGENT_EVENTS[at], { input })).toMatchObject(IDLE);
+  }
+  const input = JSON.stringify(new Agent(repo).payload("end"));
+  expect(await repo.run("hook", "end", "--no-such-flag", { input })).toMatchObject(IDLE);
+  const env = { GIT_CHECKPOINT_HOOKS: "0" };
+  expect(await repo.run("hook", "end", { input, env })).toMatchObject(IDLE);
+  expect(await entries(repo)).toEqual([]);
+});
+
+test("a failure answers {} and is kept for doctor", async () => {
+  const repo = await scratchRepo();
+  await repo.git("config", "checkpoint.agentInterval", "soon");
+  const input = JSON.stringify(new Agent(repo).payload("turn", { text: "The parser is split." }));
+  expect(await repo.run("hook", "turn", { input })).toMatchObject(IDLE);
+  expect(readHookFailures(await repo.open())).toMatchObject([
+    { event: "turn", message: expect.stringContaining("agentInterval") },
+  ]);
+});
+
+test.each([
+  ["nothing", 0, 0],
+  ["half a payload", 20, 0],
+  ["a whole payload", Infinity, 1],
+])("standard input that holds %s and never closes does not hang it", async (_, length, saved) => {
+  const repo = await scratchRepo();
+  const child = spawn(process.execPath, [LAUNCHER, "hook", "end"], {
+    cwd: repo.dir,
+    env: repo.env,
+  });
+  child.stdin.write(JSON.stringify(new Agent(repo).payload("end")).slice(0, length));
+  const [[output], [status]] = await Promise.all([once(child.stdout, "data"), once(child, "exit")]);
+  child.stdin.destroy();
+  expect({ status, stdout: String(output) }).toEqual(IDLE);
+  expect(await entries(repo)).toHaveLength(saved);
+});
+
+test("nothing happens inside a subagent", async () => {
+  const repo = await scratchRepo();
+  const agent = new Agent(repo);
+  await repo.checkpoint("Before");
+  repo.write("new.txt", "changed");
+  const before = repo.fingerprints(".git");
+  expect(await agent.run("start", { agent_id: "a1" })).toEqual({});
+  await agent.run("turn", { text: "A subagent's report.", hook_event_name: "SubagentStop" });
+  await agent.run("compact", { transcript_path: "/x/s1/subagents/agent-a1.jsonl" });
+  await new Agent(repo, "gemini").run("end", { transcript_path: "/x/chats/parent/child.jsonl" });
+  expect(repo.fingerprints(".git")).toEqual(before);
+});
+
+test("the payload names the repository, and a stray folder never counts", async () => {
+  const repo = await scratchRepo();
+  const other = await scratchRepo();
+  await repo.git("worktree", "add", "--quiet", "-b", "linked", "../linked");
+  mkdirSync(repo.path("../linked/deep"));
+  const input = JSON.stringify(new Agent(repo, "cursor").payload("end"));
+  await repo.ok("hook", "end", { input: `\ufeff${input}`, cwd: repo.home });
+  const env = { CLAUDE_PROJECT_DIR: repo.dir };
+  await new Agent(repo).run("end", { cwd: repo.path("../linked/deep") }, env);
+  repo.write("new.txt", "changed");
+  await new Agent(repo).run("end", { cwd: other.dir }, env);
+  expect((await entries(repo)).map(({ git }) => git?.branch)).toEqual(["main", "linked", "main"]);
+  expect(await entries(other)).toEqual([]);
+});
+
+test("Cursor running Claude Code's hooks is answered as Cursor, unless it has its own", async () => {
+  const repo = await scratchRepo();
+  await repo.checkpoint("Before");
+  const input = JSON.stringify(new Agent(repo, "cursor").payload("start"));
+  const start = () => repo.ok("hook", "start", "--agent", "claude", { input });
+  expect(JSON.parse(await start()).additional_context).toContain("Before");
+  await installAgent(await repo.open(), "cursor");
+  expect(await start()).toBe("{}\n");
+});
+
+test("any payload is read or refused", () => {
+  const names = fc.constantFrom(
+    ...["session_id", "cwd", "transcript_path", "workspace_roots", "loop_count", "status"],
+    ...["text", "model", "conversation_id", "hook_event_name", "__proto__"],
+  );
+  const objects = fc.dictionary(names, fc.jsonValue()).map((value) => JSON.stringify(value));
+  const bytes = fc.oneof(objects, fc.uint8Array()).map((input) => Buffer.from(input));
+  const property = fc.property(bytes, (input) => {
+    let payload;
+    try {
+      payload = parsePayload(input, {});
+    } catch (error) {
+      return void expect(error).toBeInstanceOf(UserError);
+    }
+    expect(AGENTS).toContain(payload.agent);
+    expect(payload.sessionId).not.toBe("");
+    expect(Object.values(payload).filter((value) => typeof value === "object")).toEqual([]);
+  });
+  fc.assert(property, { seed: 8, numRuns: 500 });
+});

@@ -1,0 +1,205 @@
+import { lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import fc from "fast-check";
+import { parse } from "jsonc-parser";
+import { expect, test } from "vitest";
+import { addHooks, hookedEvents, removeHooks } from "../../src/agents/settings/hooks.js";
+import { BadSettings } from "../../src/agents/settings/jsonc.js";
+import { PROFILES } from "../../src/agents/settings/profiles.js";
+import { AGENTS, inspectAgents, installAgent, uninstallAgents } from "../../src/index.js";
+import { scratchRepo } from "../support/scratch.js";
+
+const CLAUDE = ".claude/settings.local.json";
+const SKILL = ".claude/skills/git-checkpoint/SKILL.md";
+const eventsOf = (agent: (typeof AGENTS)[number]) => PROFILES[agent].hooks.map(([event]) => event);
+
+const THEIRS = `// Mine
+{
+\t"permissions": {"allow": ["Bash(ls)"]}, /* café */
+\t"hooks": {
+\t\t"Stop": [
+\t\t\t{"hooks": [{"type": "command", "command": "say done"}]} // loud
+\t\t],
+\t},
+}`;
+
+function isSubsequence(part: string, whole: string) {
+  let at = 0;
+  for (const character of whole.split("")) if (character === part[at]) at++;
+  return at === part.length;
+}
+
+test("all four agents install once, and uninstall leaves nothing", async () => {
+  const repo = await scratchRepo();
+  const opened = await repo.open();
+  const planned = await installAgent(opened, "codex", { dryRun: true });
+  expect(readdirSync(repo.dir).sort()).toEqual([".git", "README.md"]);
+  expect(await installAgent(opened, "codex")).toEqual(planned);
+  expect(planned.todo.join()).toContain("trust");
+  for (const agent of AGENTS) await installAgent(opened, agent);
+  for (const agent of AGENTS) expect((await installAgent(opened, agent)).changes).toEqual([]);
+  expect(inspectAgents(opened)).toMatchObject(AGENTS.map((agent) => ({ agent, missing: [] })));
+
+  const hooksIn = (path: string) => JSON.parse(repo.read(path)).hooks;
+  expect(hooksIn(".gemini/settings.json").AfterAgent[0].hooks[0].timeout).toBe(10_000);
+  expect(hooksIn(".codex/hooks.json").SessionEnd[0].hooks[0].timeout).toBe(3);
+  const cursor = JSON.parse(repo.read(".cursor/hooks.json"));
+  expect(cursor).toMatchObject({ version: 1, hooks: { stop: [{ timeout: 10 }] } });
+  expect(repo.read(".cursor/hooks.json")).toBe(`${JSON.stringify(cursor, null, 2)}\n`);
+
+  const before = repo.fingerprints();
+  const removals = await uninstallAgents(opened, { dryRun: true });
+  expect(repo.fingerprints()).toEqual(before);
+  expect(await uninstallAgents(opened)).toEqual(removals);
+  expect(readdirSync(repo.dir).sort()).toEqual([".git", "README.md"]);
+});
+
+test("however a file was saved, it keeps its content and gets its bytes back", async () => {
+  const repo = await scratchRepo();
+  const opened = await repo.open();
+  const forms: [bytes: Buffer, encoding: string][] = [
+    [Buffer.from(THEIRS), "utf-8"],
+    [Buffer.from(`\ufeff${THEIRS.replaceAll("\n", "\r\n")}`), "utf-8"],
+    [Buffer.from(`\ufeff${THEIRS}`, "utf16le"), "utf-16le"],
+    [Buffer.from(`\ufeff${THEIRS}`, "utf16le").swap16(), "utf-16be"],
+    [Buffer.from(THEIRS, "latin1"), "latin1"],
+    ...["", "\n", "{ }", "{\n}\n", '{"hooks":{}}'].map(
+      (text) => [Buffer.from(text), "utf-8"] as never,
+    ),
+  ];
+  for (const [bytes, encoding] of forms) {
+    repo.write(CLAUDE, bytes);
+    expect((await installAgent(opened, "claude")).problems).toEqual([]);
+    const text = new TextDecoder(encoding).decode(repo.bytes(CLAUDE));
+    expect(hookedEvents(text, "claude")).toHaveLength(4);
+    if (bytes.length > 20) expect(isSubsequence(THEIRS, text)).toBe(true);
+    if (text.includes("\r")) expect(text).not.toMatch(/[^\r]\n/);
+    await uninstallAgents(opened);
+    expect(repo.bytes(CLAUDE)).toEqual(bytes);
+  }
+});
+
+test.each([true, false])("later edits survive an uninstall (receipt kept: %s)", async (kept) => {
+  const repo = await scratchRepo();
+  const opened = await repo.open();
+  const edit = (text: string) => text.replace("Bash(ls)", "Bash(make)");
+  repo.write(CLAUDE, THEIRS);
+  await installAgent(opened, "claude");
+  repo.write(CLAUDE, edit(repo.read(CLAUDE)));
+  repo.write(SKILL, `${repo.read(SKILL)}Always save on Fridays.\n`);
+  if (!kept) rmSync(repo.path(".git/checkpoint"), { recursive: true });
+  const { todo } = await uninstallAgents(opened);
+  expect(repo.read(CLAUDE)).toBe(edit(THEIRS));
+  expect(repo.read(SKILL)).toContain("Fridays");
+  expect(todo).toEqual([expect.stringContaining("was edited")]);
+});
+
+test("a handler that the user added to our group, or wrapped round ours, stays", () => {
+  const settings = JSON.parse(addHooks("{}", "claude", eventsOf("claude")));
+  const theirs = { type: "command", command: "say done" };
+  settings.hooks.Stop[0].hooks.push(theirs);
+  settings.hooks.SessionEnd[0].hooks[0].command += " && say bye";
+  const { hooks } = JSON.parse(removeHooks(JSON.stringify(settings), "claude", "{}"));
+  expect(hooks).toEqual({ Stop: [{ hooks: [theirs] }], SessionEnd: settings.hooks.SessionEnd });
+});
+
+test("hooks that the team committed are not added again", async () => {
+  const repo = await scratchRepo();
+  repo.write(".claude/settings.json", addHooks("{}", "claude", eventsOf("claude")));
+  await installAgent(await repo.open(), "claude");
+  expect(repo.exists(CLAUDE)).toBe(false);
+});
+
+test.each([
+  ['{\n"model": "x"\n"hooks": {}}', "is not valid JSON (line 3: comma expected)"],
+  ["[]", "is not a JSON object"],
+  ['{"hooks": []}', "has a 'hooks' that is not a JSON object"],
+  ['{"hooks": {"Stop": {}}}', "has a 'hooks.Stop' that is not a JSON array"],
+  ["[".repeat(200_000), "is nested too deeply"],
+])("an unusable file is reported and left alone (%#)", async (text, fault) => {
+  const repo = await scratchRepo({ empty: true });
+  repo.write(CLAUDE, text);
+  const { changes, problems } = await installAgent(await repo.open(), "claude");
+  expect(problems).toMatchObject([{ message: `'${CLAUDE}' ${fault}, so it was left alone` }]);
+  expect(changes).toEqual([]);
+  expect(repo.read(CLAUDE)).toBe(text);
+});
+
+test.skipIf(process.platform === "win32")(
+  "a link is followed, unless a clone brought it",
+  async () => {
+    const repo = await scratchRepo();
+    const target = repo.write("../dotfiles/claude.json", "{}\n");
+    mkdirSync(repo.path(".claude"));
+    symlinkSync(target, repo.path(CLAUDE));
+    symlinkSync("../dotfiles", repo.path(".codex"));
+    await repo.git("add", ".codex");
+    await installAgent(await repo.open(), "claude");
+    expect(lstatSync(repo.path(CLAUDE)).isSymbolicLink()).toBe(true);
+    expect(repo.read(target)).toContain("git checkpoint hook start");
+    const { problems } = await installAgent(await repo.open(), "codex");
+    expect(problems[0].message).toContain("leads out of the work tree");
+    expect(readdirSync(repo.path("../dotfiles"))).toEqual(["claude.json"]);
+  },
+);
+
+test("in any layout, adding only inserts text and removing takes out just that", () => {
+  const gap = fc.constantFrom("", " ", "\n", "\n  ", "\r\n\t", " // note, }\n", "/* ], */", "\n\n");
+  const list = (open: string, items: fc.Arbitrary<string[]>, close: string) =>
+    fc.tuple(items, gap, gap, gap, fc.boolean()).map(([members, lead, mid, tail, trailing]) => {
+      const comma = trailing && members.length > 0 ? "," : "";
+      return `${open}${lead}${members.join(`${mid},${lead}`)}${comma}${tail}${close}`;
+    });
+  const object = (...members: [string, fc.Arbitrary<string>][]) => {
+    const optional = members.map(([name, value]) =>
+      fc.option(
+        value.map((text) => `"${name}": ${text}`),
+        { freq: 3 },
+      ),
+    );
+    return list(
+      "{",
+      fc.tuple(...optional).map((found) => found.filter((text) => text !== null)),
+      "}",
+    );
+  };
+  const event = list("[", fc.array(fc.constant('{"command": "mine"}'), { maxLength: 2 }), "]");
+  const hooks = object(["Stop", event], ["stop", event], ["Other", event]);
+  const files = object(
+    ["env", fc.json({ maxDepth: 1 })],
+    ["hooks", hooks],
+    ["model", fc.constant('"x"')],
+  );
+  // Only the receipt knows what white space an empty list had.
+  const tidy = (text: string) => text.replace(/([[{])\s+([\]}])/g, "$1$2");
+  const property = fc.property(files, fc.constantFrom(...AGENTS), (text, agent) => {
+    const added = addHooks(text, agent, eventsOf(agent));
+    expect(hookedEvents(added, agent)).toEqual(eventsOf(agent));
+    expect(isSubsequence(text, added)).toBe(true);
+    const removed = removeHooks(added, agent, text);
+    expect(parse(removed)).toEqual(parse(text));
+    expect(tidy(removed)).toBe(tidy(text));
+  });
+  fc.assert(property, { seed: 8, numRuns: 500 });
+});
+
+test("any text is merged into or refused", () => {
+  const token = fc.constantFrom(
+    ...'{}[]:,"\n1'.split(""),
+    '"hooks":',
+    '"Stop":',
+    "//",
+    "/*",
+    "*/",
+    "null",
+  );
+  const property = fc.property(fc.array(token), (tokens) => {
+    let added;
+    try {
+      added = addHooks(`{${tokens.join("")}}`, "claude", ["Stop"]);
+    } catch (error) {
+      return void expect(error).toBeInstanceOf(BadSettings);
+    }
+    expect(hookedEvents(added, "claude")).toEqual(["Stop"]);
+  });
+  fc.assert(property, { seed: 8, numRuns: 2000 });
+});

@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { findSpool } from "../../src/agents/spool.js";
+import { showCheckpoint } from "../../src/index.js";
+import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { Agent, entries, writeTranscript } from "./support.js";
+
+const ANSWER = "The cache key lacked the tenant, which mixed up two accounts.";
+const latestResponse = async (repo: Scratch) =>
+  (await showCheckpoint(await repo.open())).response?.toString();
+
+async function started(name: Agent["name"] = "claude") {
+  const repo = await scratchRepo();
+  const agent = new Agent(repo, name);
+  await agent.send("start");
+  return { repo, agent };
+}
+
+test("a turn saves once the interval has passed, and only if something changed", async () => {
+  const { repo, agent } = await started();
+  await agent.send("turn", { text: ANSWER });
+  expect(await entries(repo)).toHaveLength(0);
+  await repo.git("config", "checkpoint.agentInterval", "0");
+  for (const text of ["Sounds good!", ANSWER, "Thanks."]) await agent.send("turn", { text });
+  expect(await entries(repo)).toMatchObject([{ automatic: "turn", private: true }]);
+  expect(await latestResponse(repo)).toBe(ANSWER);
+  expect(findSpool(await repo.open())).toBeUndefined();
+  repo.write("cache.ts", "tenant\n");
+  await agent.send("turn", { text: "Done." });
+  expect(await entries(repo)).toHaveLength(2);
+});
+
+test("an event delivered twice, even at once, saves once", async () => {
+  const { repo, agent } = await started();
+  await agent.send("turn", { text: ANSWER });
+  const more = { transcript_path: writeTranscript(repo) };
+  await Promise.all([1, 2, 3].map(() => agent.run("compact", more)));
+  await agent.send("compact", more);
+  await agent.send("end", more);
+  expect(await entries(repo)).toHaveLength(1);
+  expect(await latestResponse(repo)).toBe(ANSWER);
+});
+
+test("opening and closing an agent adds nothing", async () => {
+  const { repo, agent } = await started();
+  await repo.checkpoint("Before");
+  await agent.send("end");
+  expect(await entries(repo)).toHaveLength(1);
+});
+
+test("a transcript gives the label, to-dos and tokens, and its response only if later", async () => {
+  const { repo, agent } = await started();
+  await agent.send("turn", { text: ANSWER });
+  await agent.send("compact", { transcript_path: writeTranscript(repo) });
+  expect((await entries(repo))[0]).toMatchObject({
+    session: "Fix the token refresh race",
+    next: ["Load-test the refresh path"],
+    nextInferred: true,
+    tokens: { output: 40, cacheRead: 900 },
+    agent: { model: "claude-x" },
+  });
+  expect(await latestResponse(repo)).toBe(ANSWER);
+  const reply = "An interrupted turn found a second race in logout.";
+  const at = new Date(Date.now() + 2000).toISOString();
+  await agent.send("end", { transcript_path: writeTranscript(repo, { reply, at }) });
+  expect(await latestResponse(repo)).toBe(reply);
+});
+
+test("a label that the agent chose outlives the transcript's", async () => {
+  const { repo, agent } = await started();
+  const env = { CLAUDE_CODE_SESSION_ID: agent.id };
+  const first = await repo.checkpoint("Began", "--session", "auth hardening", { env });
+  await agent.send("end", { transcript_path: writeTranscript(repo) });
+  const [last] = await entries(repo);
+  expect(last).toMatchObject({ automatic: "end", session: "auth hardening", sessionId: first.id });
+});
+
+test("a damaged transcript costs only what it would have added", async () => {
+  const { repo, agent } = await started();
+  await agent.send("turn", { text: ANSWER });
+  await agent.send("end", { transcript_path: repo.write("../broken.jsonl", "\0\0not JSON") });
+  expect(await latestResponse(repo)).toBe(ANSWER);
+  expect(repo.warnings).toEqual([expect.stringContaining("saving without the transcript")]);
+});
+
+test("Gemini CLI's routine compression notices save once an interval", async () => {
+  const { repo, agent } = await started("gemini");
+  for (const content of ["one", "three", "eleven"]) {
+    repo.write("notes.txt", content);
+    await agent.send("compact", { trigger: "auto" });
+  }
+  expect(await entries(repo)).toHaveLength(1);
+  await agent.send("compact", { trigger: "manual" });
+  expect(await entries(repo)).toHaveLength(2);
+});
+
+test("a subagent's transcript saves nothing", async () => {
+  const { repo, agent } = await started("codex");
+  const source = { subagent: { thread_spawn: { parent_thread_id: "parent" } } };
+  const meta = { type: "session_meta", payload: { id: agent.id, cwd: repo.dir, source } };
+  const path = repo.write("../rollout-1.jsonl", `${JSON.stringify(meta)}\n`);
+  await agent.send("compact", { transcript_path: path });
+  expect(await entries(repo)).toEqual([]);
+});
