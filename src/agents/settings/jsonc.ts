@@ -49,7 +49,7 @@ export function addMember(text: string, container: Node, value: unknown, name?: 
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const outer = indentAt(text, container.offset);
   const onOneLine = !/[\r\n]/.test(text.slice(container.offset, close));
-  const compact = onOneLine && (last !== undefined || hasCompactParent(text, container));
+  const compact = onOneLine && (at > container.offset + 1 || hasCompactParent(text, container));
   const indent = last && !onOneLine ? indentAt(text, last.offset) : outer + unit;
   const label = name === undefined ? "" : `${JSON.stringify(name)}:${compact ? "" : " "}`;
   const member = compact
