@@ -165,6 +165,7 @@ test("in any layout, adding only inserts text and removing takes out just that",
   const event = list("[", fc.array(fc.constant('{"command": "mine"}'), { maxLength: 2 }), "]");
   const hooks = object(["Stop", event], ["stop", event], ["Other", event]);
   const files = object(
+    ["version", fc.constant("1")],
     ["env", fc.json({ maxDepth: 1 })],
     ["hooks", hooks],
     ["model", fc.constant('"x"')],
@@ -172,6 +173,8 @@ test("in any layout, adding only inserts text and removing takes out just that",
   // Only the receipt knows what white space an empty list had.
   const tidy = (text: string) => text.replace(/([[{])\s+([\]}])/g, "$1$2");
   const property = fc.property(files, fc.constantFrom(...AGENTS), (text, agent) => {
+    // Cursor's hooks need the version that we add.
+    fc.pre(agent !== "cursor" || text.includes('"version"') || !/stop|other/i.test(text));
     const added = addHooks(text, agent, eventsOf(agent));
     expect(hookedEvents(added, agent)).toEqual(eventsOf(agent));
     expect(isSubsequence(text, added)).toBe(true);
