@@ -78,6 +78,7 @@ export function removeHooks(installed: string, agent: AgentName, before: string)
   }
   if (text === installed) return text;
   dropIfEmpty("hooks");
-  const version = agent === "cursor" && !find("hooks")?.children?.length ? find("version") : undefined;
+  const version =
+    agent === "cursor" && !find("hooks")?.children?.length ? find("version") : undefined;
   return version && !valueAt(original, "version") ? removeMember(text, version) : text;
 }

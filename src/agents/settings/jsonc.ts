@@ -59,7 +59,8 @@ export function addMember(text: string, container: Node, value: unknown, name?: 
     const closing = onOneLine && !compact ? newline + outer : "";
     return text.slice(0, at) + member + closing + text.slice(at);
   }
-  if (commaAfter(text, last) !== undefined) return `${text.slice(0, at)}${member},${text.slice(at)}`;
+  if (commaAfter(text, last) !== undefined)
+    return `${text.slice(0, at)}${member},${text.slice(at)}`;
   return `${text.slice(0, endOf(last))},${text.slice(endOf(last), at)}${member}${text.slice(at)}`;
 }
 
@@ -73,8 +74,9 @@ export function removeMember(text: string, value: Node): string {
   const spaceStart = text.slice(0, member.offset).trimEnd().length;
   // The line break before it may be what ends a comment.
   const lineGoesOn = !/^,?[ \t]*[\r\n]/.test(text.slice(endOf(member)));
-  const breaksLine = /[\r\n]/.test(text.slice(spaceStart, member.offset));
-  const start = breaksLine && lineGoesOn ? member.offset : spaceStart;
+  const gap = text.slice(previous ? endOf(previous) : container.offset, spaceStart);
+  const afterComment = gap.split(/[\r\n]/).at(-1)?.includes("//");
+  const start = afterComment && lineGoesOn ? member.offset : spaceStart;
   const cuts = [[start, endOf(member)], ...(comma === undefined ? [] : [[comma, comma + 1]])];
   const rest = (cuts as [number, number][])
     .sort(([a], [b]) => b - a)
