@@ -75,7 +75,10 @@ export function removeMember(text: string, value: Node): string {
   // The line break before it may be what ends a comment.
   const lineGoesOn = !/^,?[ \t]*[\r\n]/.test(text.slice(endOf(member)));
   const gap = text.slice(previous ? endOf(previous) : container.offset, spaceStart);
-  const afterComment = gap.split(/[\r\n]/).at(-1)?.includes("//");
+  const afterComment = gap
+    .split(/[\r\n]/)
+    .at(-1)
+    ?.includes("//");
   const start = afterComment && lineGoesOn ? member.offset : spaceStart;
   const cuts = [[start, endOf(member)], ...(comma === undefined ? [] : [[comma, comma + 1]])];
   const rest = (cuts as [number, number][])
