@@ -15,7 +15,16 @@ export function shownPath({ root, layout }: Repository, path: string): string {
 
 /** What a render did, in the words of its format. */
 export function describeRender(repo: Repository, result: RenderResult): string[] {
-  const { projection, added = [], files = [], time = "", before, after, archived } = result;
+  const {
+    projection,
+    added = [],
+    files = [],
+    removed = [],
+    time = "",
+    before,
+    after,
+    archived,
+  } = result;
   const path = shownPath(repo, result.path);
   if (projection === "snapshot") {
     const place = path === basename(path) ? `./${path}` : path;
@@ -28,9 +37,12 @@ export function describeRender(repo: Repository, result: RenderResult): string[]
     return [...lines, archived.entries > 0 ? moved : "Nothing to archive"];
   }
   if (!result.changed) {
-    return [projection === "memory" ? `Nothing new for ${path}` : `${path} is up to date`];
+    return [`Nothing new for ${path}`];
   }
-  if (projection === "conversations") return files.map((file) => `Wrote ${shownPath(repo, file)}`);
+  if (projection === "conversations") {
+    const report = (verb: string) => (file: string) => `${verb} ${shownPath(repo, file)}`;
+    return [...files.map(report("Wrote")), ...removed.map(report("Removed"))];
+  }
   if (projection === "memory" && before && after) {
     const growth = (unit: "lines" | "bytes"): string =>
       `${before[unit]} → ${after[unit]} ${unit} (+${after[unit] - before[unit]})`;

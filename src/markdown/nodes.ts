@@ -5,7 +5,7 @@ import { escapeControls, oneLine } from "../support/text.js";
 // and snake_case stay as typed. Only what could reach outside its own line is escaped.
 
 const OPENS_BLOCK =
-  /^(?:#{1,6}(?=[ \t]|$)|>|[-+*](?=[ \t]|$)|~~~|\[.*\]:|[-=_*|:][-=_*|: \t]*$|\$\$)/;
+  /^(?:#{1,6}(?=[ \t]|$)|>|[-+*](?=[ \t]|$)|~~~|\[(?![^\]\\]*\](?!:))|[-=_*|:][-=_*|: \t]*$|\$\$)/;
 
 function escapeInline(line: string): string {
   const runsLeft = new Map<number, number>();
@@ -16,20 +16,23 @@ function escapeInline(line: string): string {
   };
   for (const [run] of line.matchAll(/`+/g)) count(run, 1);
   let open = "";
-  return line.replace(/(\\*)(`+|<(?=[A-Za-z/!?])|)/g, (found, slashes: string, mark: string) => {
-    if (mark === "") return found;
-    const closable = mark !== "<" && count(mark, -1) > 0;
-    if (open) {
-      if (mark === open) open = "";
-      return found;
-    }
-    const escaped = slashes.length % 2 === 1;
-    if (closable && !escaped) {
-      open = mark;
-      return found;
-    }
-    return (escaped ? slashes.slice(1) : slashes) + mark.replace(/./g, "\\$&");
-  });
+  return line.replace(
+    /(?=[\\`<])(\\*)(`+|<(?=[A-Za-z/!?])|)/g,
+    (found, slashes: string, mark: string) => {
+      if (mark === "") return found;
+      const closable = mark !== "<" && count(mark, -1) > 0;
+      if (open) {
+        if (mark === open) open = "";
+        return found;
+      }
+      const escaped = slashes.length % 2 === 1;
+      if (closable && !escaped) {
+        open = mark;
+        return found;
+      }
+      return (escaped ? slashes.slice(1) : slashes) + mark.replace(/./g, "\\$&");
+    },
+  );
 }
 
 function escapeLine(line: string): string {
@@ -85,7 +88,7 @@ export function table(header: readonly string[], rows: readonly (readonly string
     linesOf(text)
       .map(escapeInline)
       .join("<br>")
-      .replace(/(\\*)(\|?)/g, (found, slashes: string, pipe: string) =>
+      .replace(/(?=[\\|])(\\*)(\|?)/g, (found, slashes: string, pipe: string) =>
         pipe ? `${slashes}${slashes}\\|` : found,
       );
   const toRow = (cells: readonly string[]): TableRow => ({

@@ -12,6 +12,7 @@ export function frontMatterEnd(text: string): number {
   if (!found) return 0;
   const matter = text.slice(opening.length, opening.length + found.index);
   // Two rules with prose or a section between them are not front matter.
+  if (/^[\r\n]+#/.test(matter)) return 0;
   const firstLine = /^[^#\s].*/m.exec(matter)?.[0];
   const isData =
     firstLine === undefined ? !/^#/m.test(matter) : /^(?:\[|[^*:=]+[:=])/.test(firstLine);

@@ -11,6 +11,8 @@ import { fromRoot, type FileProjection } from "./paths.js";
 
 const historySchema = v.object({
   path: v.string(),
+  /** Whose saves it follows, when that is not everyone's. */
+  author: v.optional(v.string()),
   /** The id of the log's last record when the file was last rendered. */
   through: v.optional(v.string()),
   /** The once-only hints that were given. */
@@ -25,9 +27,9 @@ const folderOf = (repo: Repository): string =>
   join(repo.layout.commonDir, "info", "checkpoint-rendered");
 
 /** Named by relative paths, so that it still applies after the repository is moved. */
-function placeOf(repo: Repository, name: FileProjection, path: string): string {
+function placeOf(repo: Repository, name: FileProjection, { path, author = "" }: History): string {
   const worktree = relative(repo.layout.commonDir, repo.layout.gitDir);
-  const hash = sha256(`${worktree}\0${fromRoot(repo, path)}`).slice(0, 16);
+  const hash = sha256(`${worktree}\0${author}\0${fromRoot(repo, path)}`).slice(0, 16);
   return join(folderOf(repo), `${name}-${hash}.json`);
 }
 
@@ -36,14 +38,19 @@ function readAt(place: string): History | undefined {
   return v.is(historySchema, stored) ? stored : undefined;
 }
 
-export function readHistory(repo: Repository, name: FileProjection, path: string): History {
-  return { ...readAt(placeOf(repo, name, path)), path };
+export function readHistory(
+  repo: Repository,
+  name: FileProjection,
+  path: string,
+  author?: string,
+): History {
+  return { ...readAt(placeOf(repo, name, { path, author })), path, author };
 }
 
 /** The file itself is already safe, so a failure here is only a warning. */
 export function writeHistory(repo: Repository, name: FileProjection, history: History): void {
   if (!repo.exists()) return;
-  const place = placeOf(repo, name, history.path);
+  const place = placeOf(repo, name, history);
   const text = `${JSON.stringify(history)}\n`;
   try {
     if (readIfExists(place)?.toString() !== text) writeFileAtomic(place, text);

@@ -44,8 +44,9 @@ export interface RenderResult {
   git?: string;
   headline?: string;
   archived?: { path: string; entries: number };
-  /** conversations: every file that changed. */
+  /** conversations: the files that were written, and those that were removed. */
   files?: string[];
+  removed?: string[];
   /** Advice that is given only once. */
   hints?: { message: string; hint: string }[];
 }

@@ -11,6 +11,7 @@ import type { History } from "./history.js";
 import type { RenderedRange } from "./markers.js";
 
 export interface Progress {
+  /** The blocks in the file that this render carries on from. */
   ranges: readonly RenderedRange[];
   history: History;
   /** True for a file that is not there, or when the user wants trimmed entries back. */

@@ -1,5 +1,4 @@
 import type { Repository } from "../git/repository.js";
-import { UserError } from "../support/errors.js";
 import type { ProjectionName } from "./names.js";
 import type { RenderOptions, RenderResult } from "./options.js";
 import type { Outcome } from "./update.js";
@@ -23,6 +22,19 @@ async function dispatch(
   if (name === "snapshot")
     return (await import("./snapshot/render.js")).renderSnapshot(repo, options);
   if (name === "memory") return (await import("./memory/render.js")).renderMemory(repo, options);
-  if (name === "conversations") throw new UserError("'render conversations' is not built yet");
+  if (name === "conversations") return conversations(repo, options);
   return (await import("./session/render.js")).renderSession(repo, name, options);
+}
+
+async function conversations(repo: Repository, options: RenderOptions): Promise<Outcome> {
+  const { renderConversations } = await import("./conversations/render.js");
+  const { path, files, removed, text } = await renderConversations(repo, options);
+  const changed = files.length + removed.length > 0;
+  return {
+    path,
+    changed,
+    files,
+    removed,
+    content: text === undefined ? undefined : Buffer.from(text),
+  };
 }

@@ -17,7 +17,9 @@ it.each(["snapshot", "memory", "session"])("checks and prints %s without writing
     path: files.path("notes/out.md"),
     changed: true,
   });
-  expect(await files.ok("render", name, "--output", "notes/out.md", "--check")).toContain("up to date");
+  expect(await files.ok("render", name, "--output", "notes/out.md", "--check")).toContain(
+    "up to date",
+  );
 });
 
 it.each([
@@ -30,7 +32,18 @@ it.each([
 ])("refuses render %j in one line", async (words, status, message) => {
   const { files } = await project();
   const result = await files.run("render", ...words);
-  expect([result.status, result.stderr.split("\n")]).toEqual([status, [expect.stringContaining(message), ""]]);
+  expect([result.status, result.stderr.split("\n")]).toEqual([
+    status,
+    [expect.stringContaining(message), ""],
+  ]);
+});
+
+it("names each file that it writes for conversations", async () => {
+  const { files } = await project();
+  await files.ok("-m", "Race fixed", "--conversation", "auth", "--next", "Load-test it");
+  expect((await files.run("render", "conversations", "--check")).status).toBe(1);
+  expect(await files.ok("render", "conversations")).toMatch(/^Wrote .scratch.CONVERSATIONS.md$/m);
+  expect(await files.ok("render", "conversations")).toBe("Nothing new for .scratch\n");
 });
 
 it("writes nothing for a log that is empty, and leaves a later save working", async () => {
@@ -61,12 +74,17 @@ it("starts again when an editor saves the file during a render", async () => {
 });
 
 it("finds its blocks whatever markers they quote", () => {
-  const block = (id: string, body: string) => markBlock("snapshot", { ids: id }, [`# H\n${body}\n`]).join("");
+  const block = (id: string, body: string) =>
+    markBlock("snapshot", { ids: id }, [`# H\n${body}\n`]).join("");
   const last = block("last", "text");
-  const lines = fc.array(fc.oneof(fc.constantFrom(...last.split("\n")), fc.string({ unit: "binary" })));
+  const lines = fc.array(
+    fc.oneof(fc.constantFrom(...last.split("\n")), fc.string({ unit: "binary" })),
+  );
   fc.assert(
     fc.property(lines, fc.constantFrom("\n", "\r\n"), (quoted, lineEnd) => {
-      const blocks = [block("first", quoted.join("\n")), last].map((it) => it.replaceAll("\n", lineEnd));
+      const blocks = [block("first", quoted.join("\n")), last].map((it) =>
+        it.replaceAll("\n", lineEnd),
+      );
       const text = blocks.join("");
       expect(renderedRanges(text).map(({ start, end }) => text.slice(start, end))).toEqual(blocks);
     }),

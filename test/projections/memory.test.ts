@@ -61,7 +61,9 @@ describe("a block", () => {
     const saved = [await save({ title: "second" }), await save({ title: "third" })];
     await save({ title: "by a hook", automatic: "turn" });
     await save({ title: "by another", author: { name: "B. Developer", email: "b@example.com" } });
-    await plant(repo, LOG_REF, [entryNumber(1, { author: repo.author(), imported: { format: "memory" } })]);
+    await plant(repo, LOG_REF, [
+      entryNumber(1, { author: repo.author(), imported: { format: "memory" } }),
+    ]);
     const { added, content } = await render("memory");
     expect(added).toEqual(saved.map(({ id }) => id).reverse());
     const block = String(content).slice(0, renderedRanges(String(content))[0].end);
@@ -74,6 +76,15 @@ describe("a block", () => {
     expect((await render("memory", { all: true })).added).toEqual(added);
   });
 
+  it("keeps each author's saves for that author's block", async () => {
+    const { files, save, render } = await project();
+    const other = { env: { GIT_AUTHOR_EMAIL: "b@example.com" } };
+    const { id } = await files.checkpoint("theirs", other);
+    await save({ title: "mine" });
+    expect((await render("memory")).headline).toBe("mine");
+    expect((await files.json("render", "memory", other)).added).toEqual([id]);
+  });
+
   it("is refused when it has nothing to say, unless it is given a headline", async () => {
     const { files, save, render } = await project();
     await save({});
@@ -82,17 +93,27 @@ describe("a block", () => {
     expect((await render("memory", { headline: "Closed" })).headline).toBe("Closed");
   });
 
-  it.each(["memory", "session", "quick-start"] as const)("in %s holds nothing private", async (name) => {
-    const { files, save, render } = await project();
-    const leak = `${fakeToken()} in ${files.home}/notes`;
-    await save({ title: "hush", session: "hush", decisions: ["hush"], next: ["hush"], private: true });
-    await files.commit(`Add ${leak} for #3`, { [`${fakeToken()}.txt`]: "" });
-    await save({ title: leak, decisions: [leak], questions: [leak], response: "hush" });
-    await save({ title: "hush", patterns: ["hush"], questions: ["hush"], private: true });
-    const text = String((await render(name)).content);
-    expect(text).toContain("in ~/notes");
-    for (const secret of ["hush", fakeToken().slice(4), files.home]) expect(text).not.toContain(secret);
-  });
+  it.each(["memory", "session", "quick-start"] as const)(
+    "in %s holds nothing private",
+    async (name) => {
+      const { files, save, render } = await project();
+      const leak = `${fakeToken()} in ${files.home}/notes`;
+      await save({
+        title: "hush",
+        session: "hush",
+        decisions: ["hush"],
+        next: ["hush"],
+        private: true,
+      });
+      await files.commit(`Add ${leak} for #3`, { [`${fakeToken()}.txt`]: "" });
+      await save({ title: leak, decisions: [leak], questions: [leak], response: "hush" });
+      await save({ title: "hush", patterns: ["hush"], questions: ["hush"], private: true });
+      const text = String((await render(name)).content);
+      expect(text).toContain("in ~/notes");
+      for (const secret of ["hush", fakeToken().slice(4), files.home])
+        expect(text).not.toContain(secret);
+    },
+  );
 
   it("lists what gh knows when asked, and goes on when gh fails", async () => {
     const { files, save } = await project();
@@ -112,8 +133,16 @@ describe("a block", () => {
 describe("its place in the file", () => {
   const OLD = "## State Snapshot (2026-01-01, one — old)\n";
   const CASES = [
-    ["before a snapshot, below a pinned section", "# M\n\nIntro\n\n## Pinned\n\n---\n\n", `${OLD}\n${OLD}`],
-    ["before a snapshot that was typed loosely", "# M\n\n## A\n\n", "## 📌 **state snapshot** - 1 Jan\n"],
+    [
+      "before a snapshot, below a pinned section",
+      "# M\n\nIntro\n\n## Pinned\n\n---\n\n",
+      `${OLD}\n${OLD}`,
+    ],
+    [
+      "before a snapshot that was typed loosely",
+      "# M\n\n## A\n\n",
+      "## 📌 **state snapshot** - 1 Jan\n",
+    ],
     ["after front matter", "---\nname: m\n---\n\n# 메모\n\n> 소개\n\n", "## 배경\n"],
     ["in a file with no title", "\n", "## Notes\ntext"],
     ["after a fence", `# M\n\n\`\`\`\n${OLD}\`\`\`\n\n`, "## Real\n"],
@@ -128,7 +157,9 @@ describe("its place in the file", () => {
   it.each(CASES)("is %s, however the file was saved", async (_, before, after) => {
     const { files, save, render } = await project();
     await save({ title: "Née" });
-    const block = String((await render("memory", { stdout: true })).content).slice("# Memory\n\n".length);
+    const block = String((await render("memory", { stdout: true })).content).slice(
+      "# Memory\n\n".length,
+    );
     for (const savedAs of Object.values(SAVED_AS)) {
       files.write(FILE, savedAs(before + after));
       await render("memory", { all: true });
@@ -139,7 +170,18 @@ describe("its place in the file", () => {
   it("is a real section of any file, which only gains bytes", async () => {
     const { files, save, render } = await project();
     await save({ title: "Added" });
-    const parts = ["# M\n", "## A\n", "```\n", "<!--\n", "-->", "<div>\n", "\n", "- x", "text", "\xe9\xff"];
+    const parts = [
+      "# M\n",
+      "## A\n",
+      "```\n",
+      "<!--\n",
+      "-->",
+      "<div>\n",
+      "\n",
+      "- x",
+      "text",
+      "\xe9\xff",
+    ];
     await fc.assert(
       fc.asyncProperty(fc.array(fc.constantFrom(...parts), { maxLength: 8 }), async (chosen) => {
         const before = Buffer.from(chosen.join(""), "latin1");
@@ -178,12 +220,15 @@ describe("finding MEMORY.md", () => {
     expect(files.warnings).toEqual(["MEMORY.md is untracked"]);
   });
 
-  it.skipIf(isRoot)("gives the system's error for an unwritable one, and keeps the saves due", async () => {
-    const { files, save, render } = await project();
-    await save({ title: "x" });
-    fs.chmodSync(files.write(FILE, "# Memory\n"), 0o444);
-    await expect(render("memory")).rejects.toThrow("permission denied (EACCES)");
-    fs.chmodSync(files.path(FILE), 0o644);
-    expect((await render("memory")).added).toHaveLength(1);
-  });
+  it.skipIf(isRoot)(
+    "gives the system's error for an unwritable one, and keeps the saves due",
+    async () => {
+      const { files, save, render } = await project();
+      await save({ title: "x" });
+      fs.chmodSync(files.write(FILE, "# Memory\n"), 0o444);
+      await expect(render("memory")).rejects.toThrow("permission denied (EACCES)");
+      fs.chmodSync(files.path(FILE), 0o644);
+      expect((await render("memory")).added).toHaveLength(1);
+    },
+  );
 });

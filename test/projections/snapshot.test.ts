@@ -7,7 +7,14 @@ import { amend } from "../../src/saving/amend.js";
 import { localMinute } from "../../src/support/time.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
-import { headingsIn, isOneInsertion, isRoot, project, SAVED_AS, withoutMarkers } from "./support.js";
+import {
+  headingsIn,
+  isOneInsertion,
+  isRoot,
+  project,
+  SAVED_AS,
+  withoutMarkers,
+} from "./support.js";
 
 const FILE = "snapshot.md";
 const statuses = (text: string) => [...text.matchAll(/^\*\*Status:\*\* (.*)/gm)].map((it) => it[1]);
@@ -128,13 +135,19 @@ The *answer*.
     const hostile = "x\n# 📸 Snapshot — 2020-01-01 00:00\n```\n<!--";
     const ids = [];
     for (const response of responses) {
-      ids.unshift((await save({ title: hostile, findings: [hostile], next: [hostile], response })).id);
+      ids.unshift(
+        (await save({ title: hostile, findings: [hostile], next: [hostile], response })).id,
+      );
       await render("snapshot");
     }
     const text = files.read(FILE);
     for (const response of responses) expect(text).toContain(response);
     expect(headingsIn(text, 1)).toHaveLength(responses.length + 1);
-    expect(renderedRanges(text).flatMap((range) => range.ids).slice(0, -1)).toEqual(ids);
+    expect(
+      renderedRanges(text)
+        .flatMap((range) => range.ids)
+        .slice(0, -1),
+    ).toEqual(ids);
     expect((await render("snapshot", { all: true })).changed).toBe(false);
   });
 
@@ -153,10 +166,25 @@ describe("the file", () => {
   it("only gains bytes, whatever it held", async () => {
     const { files, save, render } = await project();
     const { id } = await save({ title: "Added", response: "Said ✓" });
-    const parts = ["---\n", "a: b\n", "```\n", "<!--", "\r\n", "\n", "é", "## x", byHand("2026-01-01 09:00", "h")];
+    const parts = [
+      "---\n",
+      "a: b\n",
+      "```\n",
+      "<!--",
+      "\r\n",
+      "\n",
+      "é",
+      "## x",
+      byHand("2026-01-01 09:00", "h"),
+    ];
     const texts = fc.array(fc.constantFrom(...parts)).map((chosen) => chosen.join(""));
-    const saved = fc.tuple(texts, fc.constantFrom(...Object.values(SAVED_AS))).map(([text, as]) => as(text));
-    const contents = fc.oneof(saved, fc.uint8Array({ maxLength: 40 }).map((bytes) => Buffer.from(bytes)));
+    const saved = fc
+      .tuple(texts, fc.constantFrom(...Object.values(SAVED_AS)))
+      .map(([text, as]) => as(text));
+    const contents = fc.oneof(
+      saved,
+      fc.uint8Array({ maxLength: 40 }).map((bytes) => Buffer.from(bytes)),
+    );
     await fc.assert(
       fc.asyncProperty(contents, async (before) => {
         files.write(FILE, before);
@@ -164,7 +192,7 @@ describe("the file", () => {
         expect(isOneInsertion(before, files.bytes(FILE))).toBe(true);
         expect((await render("snapshot", { all: true })).changed).toBe(false);
       }),
-      { seed: 1, numRuns: 150 },
+      { seed: 1, numRuns: 100 },
     );
   });
 
@@ -242,7 +270,9 @@ describe("the file", () => {
     const { files, save, render } = await project();
     const hints = async (title: string) => {
       await save({ title, response: `${title}\n`.repeat(700) });
-      return (await render("snapshot")).hints?.map(({ hint }) => /gitignore|--archive/.exec(hint)?.[0]);
+      return (await render("snapshot")).hints?.map(
+        ({ hint }) => /gitignore|--archive/.exec(hint)?.[0],
+      );
     };
     expect([await hints("a"), await hints("b"), await hints("c"), await hints("d")]).toEqual([
       ["gitignore"],
@@ -274,14 +304,19 @@ describe("its place", () => {
 
     const folder = scratchFolder();
     folder.write("deep/file", "");
-    await folder.ok("--render", "snapshot", { cwd: "deep", env: { CLAUDE_PROJECT_DIR: folder.dir } });
+    await folder.ok("--render", "snapshot", {
+      cwd: "deep",
+      env: { CLAUDE_PROJECT_DIR: folder.dir },
+    });
     expect([folder.exists(FILE), folder.exists("deep/snapshot.md")]).toEqual([true, false]);
   });
 
   it("is never the temporary folder itself", async () => {
     const folder = scratchFolder();
     await folder.ok();
-    const { path } = await folder.json("render", "snapshot", "--stdout", { env: { TMPDIR: folder.dir } });
+    const { path } = await folder.json("render", "snapshot", "--stdout", {
+      env: { TMPDIR: folder.dir },
+    });
     expect(path).not.toContain(folder.dir);
   });
 

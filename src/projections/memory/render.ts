@@ -1,3 +1,4 @@
+import { authorKey } from "../../entry/author-key.js";
 import { createdTime } from "../../entry/record.js";
 import { withoutRetired } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
@@ -14,7 +15,7 @@ import { titleOf } from "../items.js";
 import { markBlock, renderedRanges, type Piece } from "../markers.js";
 import { writesNothing, type RenderOptions } from "../options.js";
 import { fromRoot } from "../paths.js";
-import { caughtUp, lastOf, pendingEntries, wasSaved } from "../pending.js";
+import { caughtUp, pendingEntries, wasSaved } from "../pending.js";
 import { updateFile, type Outcome } from "../update.js";
 import { blockNodes } from "./block.js";
 import { gatherFacts, type Previous } from "./facts.js";
@@ -31,15 +32,19 @@ export async function renderMemory(repo: Repository, options: RenderOptions): Pr
       openLog(repo, { pulled: false }),
       file.exists && !writesNothing(options) && isUntracked(repo, realPath),
     ]);
-    const ranges = renderedRanges(file.view).filter(({ kind }) => kind === "memory");
-    const history = readHistory(repo, "memory", realPath);
+    const author = markOf(repo);
+    const ranges = renderedRanges(file.view).filter(({ fields }) => fields.by === author);
+    const history = readHistory(repo, "memory", realPath, author);
+    const remember = async (): Promise<void> =>
+      writeHistory(repo, "memory", await caughtUp(log, history));
     const fromTheStart = !file.exists || !!options.all;
     const found = await pendingEntries(log, { ranges, history, fromTheStart }, ownSaves(log));
-    if (found.length === 0) return { edits: [], report: { added: [] } };
+    if (found.length === 0) {
+      return { edits: [], report: { added: [] }, finish: file.exists ? remember : undefined };
+    }
     const saves = withoutRetired(found.slice(0, MOST_SAVES));
     const { at, previousDay } = placeForBlock(file.view);
-    const ownBlock = ranges.find(({ ids }) => lastOf(log, ids.slice(0, 1)));
-    const previous = { head: ownBlock?.fields.head, day: previousDay };
+    const previous = { head: ranges[0]?.fields.head, day: previousDay };
     const isCut = found.length > MOST_SAVES;
     const { block, headline } = await compose(repo, { path, saves, isCut, previous }, options);
     const header = /\S/.test(file.view) ? [] : ["# Memory\n\n"];
@@ -47,12 +52,18 @@ export async function renderMemory(repo: Repository, options: RenderOptions): Pr
       edits: [file.insertion(at, [...header, ...block])],
       report: { added: saves.map(({ id }) => id), headline },
       async finish() {
-        writeHistory(repo, "memory", await caughtUp(log, history));
+        await remember();
         if (!untracked) return;
         repo.reporter.warn(`${fromRoot(repo, path)} is untracked`, "'git add' it to share it");
       },
     };
   });
+}
+
+/** What tells the user's blocks from their teammates'. */
+function markOf(repo: Repository): string {
+  const { name, email } = repo.author();
+  return authorKey(email || name).slice(0, 8);
 }
 
 function ownSaves(log: Log): Query {
@@ -109,6 +120,10 @@ async function compose(
   const safe = createRedactor(repo).deep({ words, saves: slim, facts, fromGitHub });
   const headline = truncate(oneLine(safe.words), 200);
   const nodes = blockNodes({ ...safe, headline, isCut, day: localDate(new Date()) });
-  const fields = { ids: saves.map(({ id }) => id).join(","), head: facts.head?.slice(0, 12) };
+  const fields = {
+    ids: saves.map(({ id }) => id).join(","),
+    by: markOf(repo),
+    head: facts.head?.slice(0, 12),
+  };
   return { block: markBlock("memory", fields, [`${stringify(nodes)}\n`]), headline };
 }

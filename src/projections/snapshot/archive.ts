@@ -35,9 +35,11 @@ export function archiveOlder(
     await updateFile(repo, archived.path, options, (archive) => {
       const { top, view } = archive;
       const isThere = archive.excerpt(top, view.length).subarray(0, moved.length).equals(moved);
-      const block =
-        view === "" ? [moved] : [moved, new TextFile(moved).ending().replace(/\n$/, "")];
-      const edits = isThere ? [] : [archive.insertion(top, block)];
+      const edit =
+        top < view.length
+          ? { start: top, end: top, pieces: [moved, new TextFile(moved).ending()] }
+          : archive.insertion(top, [moved]);
+      const edits = isThere ? [] : [edit];
       return { edits, mode: statSync(realPath).mode & 0o777 };
     });
     return { edits: [{ start, end, pieces: [] }], report: { archived } };

@@ -7,6 +7,7 @@ import { stringify } from "../../markdown/processor.js";
 import { chunksOf } from "../../support/lists.js";
 import { localMinute } from "../../support/time.js";
 import { markBlock, type Piece } from "../markers.js";
+import { lastOf } from "../pending.js";
 import type { Edit, TextFile } from "../text-file.js";
 import { entryNodes } from "./entry.js";
 import { endsWithResponse, responsePieces } from "./response.js";
@@ -28,6 +29,7 @@ export function importedFrom(file: TextFile, source: string): (entry: Entry) => 
   };
 }
 
+const secondsOf = (entry: Entry): number => Math.floor(listedTime(entry) / 1000);
 const digestOf = (entry: Entry): string | undefined => entry.responseInfo?.sha256.slice(0, 16);
 
 /** The nearest entry below that holds a response in full. */
@@ -55,7 +57,7 @@ export async function planInsertions(
   const responses = await readResponses(log, entries);
   let above = 0;
   const placed = entries.map((entry) => {
-    while ((slots[above]?.time ?? -Infinity) > listedTime(entry)) above++;
+    while (isNewer(log, slots[above], entry)) above++;
     return { entry, above };
   });
   const blocks = new Map<number, Piece[][]>();
@@ -80,6 +82,14 @@ export async function planInsertions(
     const pieces = oldestFirst.reverse().flatMap((block, nth) => (nth ? ["\n", ...block] : block));
     return file.insertion(at, pieces);
   });
+}
+
+/** Within one second, the order of the log decides. */
+function isNewer(log: Log, slot: Slot | undefined, entry: Entry): boolean {
+  const time = secondsOf(entry) * 1000;
+  if (slot?.time !== time) return !!slot && slot.time > time;
+  const positionOf = (ids: string[] = []): number => lastOf(log, ids)?.sequence ?? -1;
+  return positionOf(slot.range?.ids) > positionOf([entry.id]);
 }
 
 async function readResponses(log: Log, entries: readonly Entry[]): Promise<Map<Entry, Buffer>> {
@@ -110,7 +120,7 @@ function toBlock(entry: Entry, project: string, response: Buffer | string): Piec
   const isFull = typeof response !== "string";
   const fields = {
     ids: entry.id,
-    at: String(Math.floor(listedTime(entry) / 1000)),
+    at: String(secondsOf(entry)),
     response: isFull ? digestOf(entry)?.replace(/\W/g, "") : undefined,
   };
   return markBlock("snapshot", fields, [
