@@ -1,16 +1,10 @@
 import { isPlaceholder } from "./placeholders.js";
-import { patternRule, type Rule, type Span } from "./spans.js";
+import { patternRule, whenSeen, type Rule, type Span } from "./spans.js";
 
 const isReal = (value: string): boolean => !isPlaceholder(value);
 
-/** Not a word or a name from code, which is what follows "Bearer" in prose. */
-function isOpaque(value: string): boolean {
-  return isReal(value) && (value.length >= 24 || /[\d=+]|[a-z][A-Z].{0,40}[a-z][A-Z]/.test(value));
-}
-
 /** The password in `scheme://user:password@host`, or a token that stands in for both. */
 function* urlCredentials(text: string): Generator<Span> {
-  if (!text.includes("://")) return;
   for (const { index, 1: authority = "" } of text.matchAll(/:\/\/([^\s/"<>`]*)/g)) {
     const userEnd = authority.lastIndexOf("@");
     const user = authority.slice(0, Math.max(userEnd, 0));
@@ -25,8 +19,15 @@ function* urlCredentials(text: string): Generator<Span> {
   }
 }
 
-/** Secrets that are known by their place in a URL, a header or a command. */
-export const CREDENTIAL_RULES: readonly Rule[] = [
+const hasDigit = (value: string): boolean => isReal(value) && /\d/.test(value);
+
+/** Not a word or a constant's name, which is what follows "Bearer" in prose. */
+function isOpaque(value: string): boolean {
+  const isWord = /^([A-Z_]+|[A-Z]?[a-z]{1,11}|authentication)$/.test(value);
+  return isReal(value) && !isWord;
+}
+
+const IN_URLS = whenSeen(/:\/\//, [
   urlCredentials,
   // A password with a slash in it, which is not a valid URL but is often written.
   patternRule(
@@ -39,32 +40,38 @@ export const CREDENTIAL_RULES: readonly Rule[] = [
     /[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{16}[\w%+/=-]*)/gi,
     isReal,
   ),
+]);
+
+const IN_HEADERS = whenSeen(/authorization|bearer |cookie:/i, [
   patternRule(
     "authorization",
     /authorization\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["'`]?(?:bearer|basic|token|negotiate|ntlm|bot|api-?key) {1,8}([\w.~+/=:-]*[\w~+/=-])/gi,
-    (value) =>
-      isReal(value) &&
-      (isOpaque(value) || /^.{12}|[a-z][A-Z]/.test(value)) &&
-      !/^([A-Z_]+|authentication|credentials?)$/.test(value),
+    isOpaque,
   ),
   patternRule(
     "authorization",
-    /authorization\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?([\w~+/=-]{16}[\w.~+/=-]*)/gi,
-    (value) => isReal(value) && /\d/.test(value) && !value.startsWith("AWS4-"),
+    /authorization\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?(?!AWS4-)([\w~+/=-]{16}[\w.~+/=-]*)/gi,
+    hasDigit,
   ),
-  patternRule(
-    "authorization",
-    /\bBearer ([\w~+/=-]{20}[\w.~+/=-]*)/g,
-    (value) => isReal(value) && /\d/.test(value),
-  ),
+  patternRule("authorization", /\bBearer ([\w~+/=-]{20}[\w.~+/=-]*)/g, hasDigit),
   patternRule("authorization", /(?:\bSignature=|\bresponse=")([\da-f]{32}[\da-f]*)/g),
-  patternRule("cookie", /\bCookie: {0,4}([\w.-]{1,64}=[^\s"'`;]{8}[^\r\n"'`]*)/g, (value) =>
+  patternRule("cookie", /\b[Cc]ookie: {0,4}([\w.-]{1,64}=[^\s"'`;]{8}[^\r\n"'`]*)/g, (value) =>
     isReal(value.slice(value.indexOf("=") + 1)),
   ),
+]);
+
+const IN_COMMANDS = whenSeen(/curl |mysql/, [
   patternRule(
     "password",
     /\bcurl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']{0,64}:([^\s"'`]+)/g,
     isReal,
   ),
+  patternRule("password", /\bmysql[a-z]{0,5} [^\n|;&]{0,200}?(?<= )-p["']?([^\s"'`]+)/g, isReal),
+]);
+
+const IN_XML = whenSeen(/<\//, [
   patternRule("password", /<(?:password|secret|apiKey|token)>([^<\s]{1,256})(?=<\/)/gi, isReal),
-];
+]);
+
+/** Secrets that are known by their place. */
+export const CREDENTIAL_RULES: readonly Rule[] = [IN_URLS, IN_HEADERS, IN_COMMANDS, IN_XML];

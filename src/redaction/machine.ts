@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { homeFolder, type Repository } from "../git/repository.js";
 import { unique } from "../support/lists.js";
-import { patternRule, type Rule } from "./spans.js";
+import { patternRule, whenSeen, type Rule } from "./spans.js";
 
 const literal = (text: string): string => text.replace(/[^\w\s]/g, "\\$&");
 
@@ -16,7 +16,9 @@ function folderRules(kind: string, folder: string, replacement: string): Rule[] 
     const start = String.raw`(?:(?<![\w.~-])|(?<=\\[nrt]))`;
     const flags = process.platform === "win32" ? "gi" : "g";
     const find = patternRule(kind, new RegExp(`${start}${source}(?![\\w-]|\\.\\w)`, flags));
-    return (text: string) => Array.from(find(text), (span) => ({ ...span, replacement }));
+    return whenSeen(new RegExp(literal(parts.at(-1) ?? ""), "i"), [
+      (text) => Array.from(find(text), (span) => ({ ...span, replacement })),
+    ]);
   });
 }
 

@@ -3,9 +3,10 @@ import { isObject } from "../support/json.js";
 import { assignments } from "./assignments.js";
 import { CREDENTIAL_RULES } from "./credentials.js";
 import { homeRules, placeRules } from "./machine.js";
+import { privateKeys } from "./private-keys.js";
 import { replaceSpans, type Rule } from "./spans.js";
 import { PATTERN_SETTING, teamRule, timeLimiter } from "./team-patterns.js";
-import { TOKEN_RULES } from "./tokens.js";
+import { tokens } from "./tokens.js";
 
 /** Text that holds nothing to hide comes back unchanged, and so does redacted text. */
 export interface Redactor {
@@ -26,7 +27,7 @@ export interface RedactorOptions {
 
 export function createRedactor(repo: Repository, options: RedactorOptions = {}): Redactor {
   const team = repo.config.all(PATTERN_SETTING).filter(Boolean).map(teamRule);
-  const secretRules = [...TOKEN_RULES, ...CREDENTIAL_RULES, assignments, ...team];
+  const secretRules = [privateKeys, tokens, ...CREDENTIAL_RULES, assignments, ...team];
   const allRules = [
     ...secretRules,
     ...(options.hidePlace ? placeRules(repo) : []),

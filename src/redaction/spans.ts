@@ -27,6 +27,11 @@ export function patternRule(
   };
 }
 
+/** Runs some rules only on a text with a sign of them. Most texts have none, and are read once. */
+export function whenSeen(sign: RegExp, rules: readonly Rule[]): Rule {
+  return (text) => (sign.test(text) ? rules.flatMap((rule) => [...rule(text)]) : []);
+}
+
 /** Replaces spans, joining those that overlap. Of two that start together, the earlier names the mark. */
 export function replaceSpans(text: string, spans: Span[], onEach?: (kind: string) => void): string {
   if (spans.length === 0) return text;

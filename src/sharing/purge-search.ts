@@ -1,3 +1,6 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { DAMAGED_FOLDER } from "../doctor/repair.js";
 import { SHORTEST_PREFIX } from "../entry/limits.js";
 import { isUnreadable } from "../entry/record.js";
 import { isEntry } from "../entry/schema.js";
@@ -103,4 +106,18 @@ async function commitHolds(
     if (content && holds(content)) return true;
   }
   return false;
+}
+
+/** The folders of damaged records that `doctor --fix` set aside and that hold any of some texts. */
+export function setAsideHolding(repo: Repository, texts: string[]): string[] {
+  const holds = matcherOf(texts);
+  const inside = (folder: string, folders: boolean): string[] =>
+    readdirSync(folder, { withFileTypes: true }).flatMap((item) =>
+      item.isDirectory() === folders ? join(folder, item.name) : [],
+    );
+  const top = join(repo.stateDir, DAMAGED_FOLDER);
+  if (!existsSync(top)) return [];
+  return inside(top, true).filter((folder) =>
+    inside(folder, false).some((file) => holds(readFileSync(file))),
+  );
 }

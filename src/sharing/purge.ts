@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { deleteSpoolsHolding } from "../agents/spool.js";
 import { ownAuthorKey } from "../entry/author-key.js";
 import { isEntry, type Entry, type Tombstone } from "../entry/schema.js";
@@ -18,7 +19,13 @@ import { decodeText } from "../support/text.js";
 import { chainWithout, copyOnto, entryIdOf } from "./chains.js";
 import { filesHolding, findLeftovers, wordsOf, type Leftovers } from "./leftovers.js";
 import { exclusively } from "./lock.js";
-import { findHolding, findToPurge, textToMatch, type Matches } from "./purge-search.js";
+import {
+  findHolding,
+  findToPurge,
+  setAsideHolding,
+  textToMatch,
+  type Matches,
+} from "./purge-search.js";
 import { holdersOfPurged, purgePulledRefs } from "./purged.js";
 import { clearTraces, noteRewrite } from "./traces.js";
 
@@ -61,9 +68,10 @@ export async function purgeCheckpoints(
     "id" in target
       ? { ids: [await findToPurge(log, target.id)], commits: [], teammates: [] }
       : await findHolding(log, text);
+  const setAside = setAsideHolding(repo, text ? [text] : ids);
   const plan: PurgePlan = {
     ids,
-    damaged: commits.length,
+    damaged: commits.length + setAside.length,
     rescuedFiles: purgeRescuedText(repo, text, { dryRun: true }),
     spools: text ? deleteSpoolsHolding(repo, text, { dryRun: true }).length : 0,
     teammates,
@@ -80,6 +88,7 @@ export async function purgeCheckpoints(
     const rescued = await purgeRescued(repo, text, entries);
     const needles = text ? [text] : await responsesOf(repo, stored);
     const spools = needles.flatMap((needle) => deleteSpoolsHolding(repo, needle)).length;
+    for (const folder of setAside) rmSync(folder, { recursive: true, force: true });
     const dropped = await rewriteLog(repo, commits);
     const pulled = await purgePulledRefs(repo);
     await clearTraces(repo);

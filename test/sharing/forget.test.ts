@@ -56,6 +56,7 @@ describe("purge", () => {
       at: 0,
       response: SECRET,
     });
+    a.write(".git/checkpoint/damaged/abc/response.md", SECRET);
     await a.push();
     await laptop.save("From the laptop");
     await laptop.push();
@@ -71,7 +72,7 @@ describe("purge", () => {
 
     expect(report).toMatch(
       new RegExp(
-        `^Purged 2 checkpoints \\(${titled.id}, ${corrected.id}\\), \\d rescued files?, 1 spooled`,
+        `^Purged 2 checkpoints \\(${titled.id}, ${corrected.id}\\), 1 damaged record, \\d rescued files?, 1 spooled`,
       ),
     );
     for (const advice of [
