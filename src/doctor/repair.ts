@@ -82,7 +82,8 @@ async function setAside(repo: Repository, commit: string): Promise<void> {
 /** A reflog that leads to missing objects makes `git gc` and `git fsck` fail. */
 export async function forgetOldTips(repo: Repository, ref: string): Promise<void> {
   if (!(await tipOf(repo, ref))) return;
-  await repo.git(["reflog", "expire", "--expire=never", "--expire-unreachable=all", ref]);
+  const which = ["--expire=never", "--expire-unreachable=all", "--stale-fix"];
+  await repo.git(["reflog", "expire", "--rewrite", ...which, ref]);
 }
 
 /** Brings back the records of a chain that no ref holds any more. */

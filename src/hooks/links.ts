@@ -6,8 +6,9 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { defined } from "../support/json.js";
 import { unique } from "../support/lists.js";
-import type { Commit } from "../why/commits.js";
+import { readCommits, type Commit } from "../why/commits.js";
 import { readDiffs, type Diff } from "../why/diffs.js";
+import { directlyBehind } from "../why/direct.js";
 import { patchIds } from "../why/patch-ids.js";
 import { findLinks, isCheckpoint, MOST_PER_COMMIT } from "../why/relations.js";
 import { squashRanges, type Branch, type Range } from "./branch.js";
@@ -78,4 +79,13 @@ export async function combine(log: Log, squash: Squash, added: string[]): Promis
     ...added,
   ];
   return { base, patchIds, entries: unique(ids).slice(-MOST_PER_COMMIT) };
+}
+
+/** The ids of the checkpoints behind commits that are being replaced, oldest first. */
+export async function checkpointsOf(log: Log, originals: string[]): Promise<string[]> {
+  const commits = await readCommits(log.repo, originals);
+  const found = await Promise.all(commits.map((commit) => directlyBehind(log, commit)));
+  return found.flatMap(({ linked, following }) =>
+    [...following, ...linked].reverse().map(({ id }) => id),
+  );
 }

@@ -8,8 +8,9 @@ import { joinSession } from "../saving/session.js";
 import { defined } from "../support/json.js";
 import { readCommit } from "../why/commits.js";
 import type { Diff } from "../why/diffs.js";
+import { MOST_PER_COMMIT } from "../why/relations.js";
 import { readBranch } from "./branch.js";
-import { combine, newLink, readChanges } from "./links.js";
+import { checkpointsOf, combine, newLink, readChanges } from "./links.js";
 import { checkpointsFor, type NewCommit } from "./pending.js";
 import { isReplaying } from "./rebase.js";
 
@@ -24,14 +25,25 @@ export async function afterCommit(repo: Repository): Promise<void> {
     // Two hook managers may both call us.
     const own = [key.local, key.kind("commit"), key.commit(commit.oid)];
     if (await log.first({ keys: own })) return [];
-    const [entry, ids] = await Promise.all([
+    const [entry, folded, pending] = await Promise.all([
       joinSession(log, draft, false),
+      squashedByReset(repo, made).then((originals) => checkpointsOf(log, originals)),
       checkpointsFor(log, made),
     ]);
+    const ids = [...folded, ...pending];
     const combined = await Promise.all(squashes.map((squash) => combine(log, squash, ids)));
     // Even a link to nothing is needed: a checkpoint saved after the commit is found through it.
     return [{ record: newLink(repo, made, ids, combined) }, { record: entry }];
   });
+}
+
+/** `git reset --soft` and a commit squash without post-rewrite. The same tree gives them away. */
+async function squashedByReset(repo: Repository, { commit, branch }: NewCommit): Promise<string[]> {
+  const [, reset, before] = branch.steps;
+  if (!before || !reset?.action.startsWith("reset:") || reset.oid !== commit.parents[0]) return [];
+  if ((await readCommit(repo, before.oid))?.tree !== commit.tree) return [];
+  const range = [`--max-count=${MOST_PER_COMMIT}`, "--reverse", `${reset.oid}..${before.oid}`];
+  return (await repo.git(["rev-list", ...range, "--"])).split("\n").filter(Boolean);
 }
 
 function commitEntry(repo: Repository, { commit, branch, diff }: NewCommit): Entry {

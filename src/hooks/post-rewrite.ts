@@ -3,11 +3,10 @@ import type { Repository } from "../git/repository.js";
 import { append } from "../log/append.js";
 import type { Log } from "../log/log.js";
 import { groupBy } from "../support/lists.js";
-import { readCommits, type Commit } from "../why/commits.js";
+import { readCommits } from "../why/commits.js";
 import type { Diff } from "../why/diffs.js";
-import { directlyBehind } from "../why/direct.js";
 import { readBranch } from "./branch.js";
-import { combine, newLink, readChanges } from "./links.js";
+import { checkpointsOf, combine, newLink, readChanges } from "./links.js";
 import { isReplaying } from "./rebase.js";
 
 /** Git's list of `<old> <new>` lines, as the old commits of each new one. */
@@ -34,7 +33,7 @@ export async function afterRewrite(repo: Repository, cause: string, input: strin
     const all = await Promise.all(
       commits.map(async (commit) => ({
         commit,
-        ids: await carried(log, commit, rewrites.get(commit.oid) ?? []),
+        ids: await checkpointsOf(log, rewrites.get(commit.oid) ?? []),
       })),
     );
     // The tip gets a link even with nothing of its own, since a squash is matched through it.
@@ -64,12 +63,4 @@ export async function afterRewrite(repo: Repository, cause: string, input: strin
     }));
   };
   await append(repo, prepare, { pulled: true });
-}
-
-async function carried(log: Log, commit: Commit, originals: string[]): Promise<string[]> {
-  const old = await readCommits(log.repo, originals);
-  const found = await Promise.all(old.map((original) => directlyBehind(log, original)));
-  return found.flatMap(({ linked, following }) =>
-    [...following, ...linked].reverse().map(({ id }) => id),
-  );
 }

@@ -1,0 +1,212 @@
+import * as fs from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { HOOK_LINE } from "../../src/hooks/scripts.js";
+import { uninstallRepository } from "../../src/hooks/setup/install.js";
+import { LAUNCHER, PROJECT } from "../support/environment.mjs";
+import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { addRemote, commitEntries, init, problems, script, think } from "./support.js";
+
+/** The bytes, mode or link of everything but git's own data. */
+function stateOf(repo: Scratch) {
+  const names = fs.readdirSync(repo.dir, { recursive: true }) as string[];
+  const skipped =
+    /^\.git\/(objects|refs|reftable|logs|index|COMMIT_EDITMSG|checkpoint$|checkpoint\/)/;
+  return names.sort().flatMap((name) => {
+    const stat = fs.lstatSync(repo.path(name));
+    if (skipped.test(name)) return [];
+    if (stat.isSymbolicLink()) return `${name} -> ${fs.readlinkSync(repo.path(name))}`;
+    return `${name} ${stat.mode} ${stat.isFile() ? repo.bytes(name).toString("latin1") : ""}`;
+  });
+}
+
+const uninstall = async (repo: Scratch) => uninstallRepository(await repo.open());
+const HOOK = ".git/hooks/pre-push";
+const REPORT = `{ basename "$0"; echo "$1"; cat "$(dirname "$0")/helper" -; } >../seen`;
+
+const EXISTING: Record<string, (repo: Scratch) => unknown> = {
+  "a script that ends in exit": (repo) => script(repo, HOOK, `#!/bin/sh\n${REPORT}\nexit 3`),
+  "a strict script that ends in exec": (repo) =>
+    script(repo, HOOK, `#!/usr/bin/env bash\nset -euo pipefail\n${REPORT}\nexec false\n`),
+  "a script with no shebang": (repo) => script(repo, HOOK, `${REPORT}\nexit 3\n`),
+  "a program in another language": (repo) =>
+    script(
+      repo,
+      HOOK,
+      `#!/usr/bin/env node
+      const fs = require("fs"), path = require("path"), self = process.argv[1];
+      const helper = fs.readFileSync(path.join(path.dirname(self), "helper"));
+      fs.writeFileSync("../seen", [path.basename(self), process.argv[2], helper].join("\\n") + fs.readFileSync(0));
+      process.exit(3);`,
+    ),
+  "a relative symlink": (repo) => {
+    script(repo, "scripts/check", `#!/bin/sh\n${REPORT}\nexit 3\n`);
+    fs.symlinkSync("../../scripts/check", repo.path(HOOK));
+  },
+  "a symlink to a dispatcher beside it": (repo) => {
+    script(repo, ".git/hooks/dispatch", `#!/bin/sh\n${REPORT}\nexit 3\n`);
+    fs.symlinkSync("dispatch", repo.path(HOOK));
+  },
+};
+
+describe("init beside an existing hook", () => {
+  it.each(Object.keys(EXISTING))("keeps %s working, and uninstall restores it", async (kind) => {
+    const repo = await scratchRepo();
+    await addRemote(repo);
+    repo.write(".git/hooks/helper", "beside\n");
+    repo.write(".git/info/exclude", "no final line feed");
+    EXISTING[kind](repo);
+    const push = async () => {
+      fs.rmSync(repo.path("../seen"), { force: true });
+      const { status } = await repo.exec("git", "push", "origin", "main", "main:copy");
+      return [status, repo.read("../seen")];
+    };
+    const [before, expected] = [stateOf(repo), await push()];
+    expect(expected).toEqual([
+      1,
+      expect.stringMatching(/^pre-push\norigin\nbeside\n(refs.*\n){2}$/),
+    ]);
+    await init(repo, { dryRun: true });
+    expect(stateOf(repo)).toEqual(before);
+    await init(repo);
+    expect(await push()).toEqual(expected);
+    expect((await init(repo)).changes).toEqual([]);
+    await think(repo, "Private");
+    expect((await repo.exec("git", "push", "--mirror")).stderr).toContain("refusing to push");
+    await uninstall(repo);
+    expect(stateOf(repo)).toEqual(before);
+    expect(await repo.git("log", "--format=%s", "refs/checkpoints/log")).toBe("Private");
+  });
+
+  it("leaves the exact $0 to a shell script, and a switched-off hook off", async () => {
+    const repo = await scratchRepo();
+    script(repo, ".git/hooks/post-commit", `#!/bin/sh\necho "$0" >>../seen\n`);
+    repo.write(HOOK, "#!/bin/sh\nexit 1\n");
+    await addRemote(repo);
+    await repo.commit("Before");
+    await init(repo);
+    await repo.commit("After");
+    expect(repo.read("../seen")).toMatch(/^(.*post-commit\n)\1$/);
+    await repo.git("push", "origin", "main");
+  });
+
+  it("keeps what the user adds to a hook that it made", async () => {
+    const repo = await scratchRepo();
+    await init(repo);
+    fs.appendFileSync(repo.path(HOOK), "npm test\n");
+    await uninstall(repo);
+    expect(repo.read(HOOK)).toBe("#!/bin/sh\nnpm test\n");
+  });
+});
+
+describe("core.hooksPath", () => {
+  it("is followed inside the repository, and a tracked hook is left to the user", async () => {
+    const repo = await scratchRepo();
+    script(repo, ".githooks/pre-push", "#!/bin/sh\n");
+    await repo.commit("Add a hook", { ".githooks/pre-push": "#!/bin/sh\n" });
+    await repo.git("config", "core.hooksPath", ".githooks");
+    expect((await init(repo)).todo).toMatchObject([{ line: HOOK_LINE }]);
+    expect(await repo.git("status", "--porcelain")).toBe("");
+    await repo.commit("Seen");
+    expect(await commitEntries(repo)).toHaveLength(1);
+    expect(await problems(repo, true)).toEqual([expect.stringContaining(HOOK_LINE)]);
+    fs.appendFileSync(repo.path(".githooks/pre-push"), `${HOOK_LINE}\n`);
+    expect(await problems(repo)).toEqual([]);
+  });
+
+  it("is edited where repositories share it only when asked, and then stays idle for the others", async () => {
+    const repo = await scratchRepo();
+    await repo.git("config", "--global", "core.hooksPath", join(repo.home, "hooks"));
+    expect((await init(repo)).todo).toHaveLength(3);
+    expect(fs.existsSync(join(repo.home, "hooks"))).toBe(false);
+    await init(repo, { sharedHooks: true });
+    await repo.git("init", "--quiet", "../other");
+    await Promise.all([repo.commit("Ours"), repo.at("../other").commit("Theirs")]);
+    expect(await commitEntries(repo)).toHaveLength(1);
+    expect(await commitEntries(repo.at("../other"))).toEqual([]);
+    await uninstall(repo);
+    expect(fs.readdirSync(join(repo.home, "hooks"))).toHaveLength(3);
+  });
+});
+
+describe("hook managers", () => {
+  const tool = (name: string) => join(PROJECT, "node_modules", ".bin", name);
+
+  async function expectWorking(repo: Scratch) {
+    await repo.commit("Seen");
+    expect(await commitEntries(repo)).toHaveLength(1);
+    expect((await repo.exec("git", "push", "--mirror")).stderr).toContain("refusing to push");
+    await repo.git("push", "origin", "main");
+    expect(repo.read("../seen")).toMatch(/^refs\/heads\/main \w+ refs\/heads\/main 0+\n$/);
+    expect(await problems(repo)).toEqual([]);
+  }
+
+  it("works with husky after it reinstalls", async () => {
+    const repo = await scratchRepo();
+    await addRemote(repo);
+    await repo.commit("Add husky", { ".husky/pre-push": "cat >../seen\n" });
+    await repo.exec(tool("husky"));
+    const { todo } = await init(repo);
+    expect(todo).toMatchObject([
+      { message: expect.stringContaining(".husky/pre-push is tracked") },
+    ]);
+    expect(await repo.git("status", "--porcelain")).toBe("");
+    expect(await problems(repo)).toHaveLength(1);
+    repo.write(".husky/pre-push", `${todo[0].line}\ncat >../seen\n`);
+    await repo.exec(tool("husky"));
+    await expectWorking(repo);
+  });
+
+  it("works with lefthook after it reinstalls", async () => {
+    const repo = await scratchRepo();
+    await addRemote(repo);
+    const job = (hook: string, run: string) =>
+      `${hook}:\n  commands:\n    own:\n      use_stdin: true\n      run: ${run}\n`;
+    const config = job("pre-push", "cat >../seen") + job("post-commit", "echo");
+    await repo.commit("Add lefthook", { "lefthook.yml": config });
+    expect((await repo.exec(tool("lefthook"), "install")).status).toBe(0);
+    expect((await init(repo)).todo).toEqual([]);
+    expect(await repo.git("status", "--porcelain")).toBe("");
+    await repo.exec(tool("lefthook"), "install", "--force");
+    expect(repo.read(HOOK)).not.toContain(HOOK_LINE);
+    await expectWorking(repo);
+    await uninstall(repo);
+    expect(repo.exists("lefthook-local.yml")).toBe(false);
+  });
+
+  it("reports a hook that another tool replaced, and --fix installs it again", async () => {
+    const repo = await scratchRepo();
+    await init(repo);
+    script(repo, ".git/hooks/post-commit", "#!/bin/sh\nexit 0\n");
+    expect(await problems(repo)).toEqual([expect.stringContaining(".git/hooks/post-commit")]);
+    expect(await problems(repo, true)).toEqual([]);
+  });
+});
+
+describe("the init command", () => {
+  it("names each change, sets up an agent and the manual, and is undone by uninstall", async () => {
+    const repo = await scratchRepo();
+    const bin = join(repo.home, "prefix", "bin");
+    fs.mkdirSync(bin, { recursive: true });
+    fs.symlinkSync(LAUNCHER, join(bin, "git-checkpoint"));
+    repo.env.PATH = bin + delimiter + repo.env.PATH;
+    const findManual = () =>
+      repo.exec("man", "-w", "git-checkpoint").then(
+        ({ status }) => status,
+        () => null,
+      );
+    const [before, manual] = [stateOf(repo), await findManual()];
+    const said = await repo.ok("init", "--agent", "claude", "--share-on-push");
+    for (const name of [HOOK, ".git/info/exclude", "transfer.hideRefs", ".claude/settings"]) {
+      expect(said).toContain(name);
+    }
+    if (manual !== null) expect(await findManual()).toBe(0);
+    await repo.git("check-ignore", "snapshot.md", ".claude/settings.local.json");
+    await think(repo, "Hidden");
+    expect(await repo.git("ls-remote", ".")).not.toContain("checkpoints");
+    expect(await repo.ok("init", "--agent", "claude")).toContain("Nothing to change.");
+    await repo.ok("uninstall");
+    expect(stateOf(repo)).toEqual(before);
+    expect(await findManual()).toBe(manual);
+  });
+});
