@@ -1,0 +1,153 @@
+import * as fs from "node:fs";
+import { describe, expect, it } from "vitest";
+import { purgeRescuedEntries, purgeRescuedText } from "../../src/resume/rescue/purge.js";
+import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { briefOf, restoreIn, saveIn, sectionOf, statesIn, STORE, wipe } from "./support.js";
+
+const stored = (repo: Scratch) =>
+  repo.exists(STORE) ? fs.readdirSync(repo.path(STORE)).map((name) => `${STORE}/${name}`) : [];
+
+const holds = (repo: Scratch, text: string) => stored(repo).some((path) => repo.read(path) === text);
+
+function age(repo: Scratch, days: number) {
+  const then = new Date(Date.now() - days * 86_400_000);
+  for (const path of stored(repo)) fs.utimesSync(repo.path(path), then, then);
+}
+
+describe("capture", () => {
+  it("keeps work privately and out of git's objects, but no ignored file or projection", async () => {
+    const repo = await scratchRepo();
+    await repo.commit("Ignore", { ".gitignore": "*.log\n" });
+    for (const name of [".env", "debug.log", "snapshot.md", "MEMORY.md"]) repo.write(name, name);
+    expect((await saveIn(repo)).rescue?.files).toBe(1);
+    expect([".env", "debug.log", "snapshot.md"].map((text) => holds(repo, text))).toEqual([true, false, false]);
+    const oid = await repo.git("hash-object", ".env");
+    expect((await repo.exec("git", "cat-file", "-e", oid)).status).toBe(1);
+    for (const path of [STORE, ...stored(repo)]) expect(fs.statSync(repo.path(path)).mode & 0o77).toBe(0);
+  });
+
+  it("keeps nothing for a savepoint, or when it is turned off", async () => {
+    const repo = await scratchRepo();
+    repo.write("a", "work");
+    await saveIn(repo, { kind: "savepoint", title: "A thought" });
+    await repo.git("config", "checkpoint.captureWorktree", "false");
+    const { id } = await saveIn(repo, { title: "Work" });
+    expect(stored(repo)).toEqual([]);
+    await expect(restoreIn(repo, { name: id })).rejects.toThrow("capture was turned off");
+  });
+
+  it("names what the caps skip, at the save and in the brief, and keeps the small files", async () => {
+    const repo = await scratchRepo();
+    await repo.git("config", "checkpoint.rescueMaxFileSize", "1k");
+    await repo.git("config", "checkpoint.rescueMaxSize", "1k");
+    await repo.git("config", "checkpoint.rescueMaxFiles", "5");
+    repo.write("a-huge", "x".repeat(2000));
+    repo.write("b-large", "x".repeat(1020));
+    repo.write("src/mine.ts", "my work");
+    for (let at = 0; at < 12; at++) repo.write(`src/vendor/${at % 4}/${at}.js`, "");
+    await saveIn(repo, { title: "Work" });
+    const named =
+      "12 files in src/vendor/ (past checkpoint.rescueMaxFiles); b-large (past checkpoint.rescueMaxSize); a-huge (past checkpoint.rescueMaxFileSize)";
+    expect(repo.warnings).toEqual([`not kept for rescue: ${named}`]);
+    expect(sectionOf(await briefOf(repo), "Gaps")).toContain(named);
+    expect(await statesIn(repo)).toMatchObject({ "a-huge": "unchanged" });
+    await wipe(repo);
+    expect(await statesIn(repo)).toMatchObject({ "a-huge": "lost", "src/mine.ts": "lost" });
+    expect(await briefOf(repo)).toContain("It cannot be restored");
+    await restoreIn(repo);
+    expect(repo.read("src/mine.ts")).toBe("my work");
+  });
+
+  it("passes over a repository inside the work tree", async () => {
+    const repo = await scratchRepo();
+    await repo.git("init", "--quiet", "inner");
+    repo.write("inner/file", "theirs");
+    await saveIn(repo, { title: "Work" });
+    expect(repo.warnings).toEqual(["not kept for rescue: inner/ (another repository)"]);
+    expect(await briefOf(repo)).not.toContain("lost");
+  });
+
+  it("still saves, and says so, when the store cannot be written", async () => {
+    const repo = await scratchRepo();
+    repo.write("a", "work");
+    repo.write(STORE, "a file in the folder's place");
+    const { id } = await saveIn(repo, { title: "Work" });
+    expect(repo.warnings).toEqual([expect.stringContaining("files were not kept")]);
+    const brief = await briefOf(repo);
+    expect(brief).toContain(id);
+    expect(sectionOf(brief, "Gaps")).toContain("not kept");
+  });
+
+  it("notices a large file that changed but kept its size and time", async () => {
+    const repo = await scratchRepo();
+    const path = repo.write("large", "a".repeat(200_000));
+    fs.utimesSync(path, 1000, 1000);
+    await new Promise((settled) => setTimeout(settled, 2100));
+    await saveIn(repo);
+    expect(repo.exists(`${STORE}/hashes`)).toBe(true);
+    fs.utimesSync(repo.write("large", "b".repeat(200_000)), 1000, 1000);
+    await saveIn(repo);
+    await wipe(repo);
+    await restoreIn(repo);
+    expect(repo.read("large")).toBe("b".repeat(200_000));
+  });
+});
+
+describe("expiry", () => {
+  it("takes old content, but not what a newer checkpoint reuses", async () => {
+    const repo = await scratchRepo();
+    repo.write("kept", "reused");
+    repo.write("dropped", "expires");
+    const old = await saveIn(repo, { title: "Old" });
+    fs.rmSync(repo.path("dropped"));
+    age(repo, 29);
+    await saveIn(repo);
+    expect(holds(repo, "expires")).toBe(true);
+    age(repo, 31);
+    await saveIn(repo);
+    expect([holds(repo, "reused"), holds(repo, "expires")]).toEqual([true, false]);
+    await expect(restoreIn(repo, { name: old.id })).rejects.toThrow("expired");
+    expect(await statesIn(repo, { name: old.id })).toEqual({ kept: "unchanged", dropped: "lost" });
+  });
+
+  it("goes on over several saves in a large store, also with a clean tree", async () => {
+    const repo = await scratchRepo();
+    for (let at = 0; at < 1500; at++) repo.write(`${STORE}/${String(at).padStart(40, "0")}`, "");
+    age(repo, 3);
+    await repo.git("config", "checkpoint.rescueDays", "2");
+    await saveIn(repo);
+    expect(stored(repo)).toHaveLength(501);
+    await saveIn(repo);
+    expect(stored(repo)).toEqual([`${STORE}/swept`]);
+  });
+
+  it("loses nothing when a sweep is killed halfway", async () => {
+    const repo = await scratchRepo();
+    repo.write("a", "work");
+    await saveIn(repo);
+    await wipe(repo);
+    fs.rmSync(repo.path(STORE, "swept"));
+    for (const path of stored(repo)) fs.renameSync(repo.path(path), repo.path(`${path}.expiring`));
+    expect((await restoreIn(repo, { dryRun: true })).files).toEqual([{ path: "a", action: "restored" }]);
+    await saveIn(repo);
+    expect(stored(repo).filter((path) => path.endsWith(".expiring"))).toEqual([]);
+    expect(holds(repo, "work")).toBe(true);
+  });
+});
+
+describe("purge", () => {
+  it("removes an entry's content but for what another holds, or any that has a text", async () => {
+    const repo = await scratchRepo();
+    repo.write("both", "shared hunter2");
+    repo.write("first", "only here");
+    const first = await saveIn(repo);
+    fs.rmSync(repo.path("first"));
+    repo.write("wide", Buffer.from("a hunter2", "utf16le"));
+    await saveIn(repo);
+    expect(await purgeRescuedEntries(await repo.open(), [first])).toEqual({ removed: 2, shared: 1 });
+    expect([holds(repo, "only here"), holds(repo, "shared hunter2")]).toEqual([false, true]);
+    expect(purgeRescuedText(await repo.open(), "hunter2", { dryRun: true })).toBe(2);
+    expect(purgeRescuedText(await repo.open(), "hunter2")).toBe(2);
+    expect(holds(repo, "shared hunter2")).toBe(false);
+  });
+});
