@@ -67,12 +67,16 @@ function textsOf(entry: Entry, kind: ItemKind): string[] {
   return kind === "lesson" ? entry.lessons : entry.context;
 }
 
+/** The entries that retire an item of any of some others. */
+export async function retirersOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
+  return ids.length === 0 ? [] : log.list({ anyOf: ids.map(key.retires) });
+}
+
 /** Each item once, without those that a checkpoint of another session or thread has retired. */
 export async function stillInForce(log: Log, found: readonly Item[]): Promise<Item[]> {
   const ids = unique(found.flatMap(({ kind, entry }) => (isRetirable(kind) ? entry.id : [])));
-  const retirers = ids.length === 0 ? [] : await log.list({ anyOf: ids.map(key.retires) });
   const byTarget = new Map<string, RetiredItems>();
-  for (const entry of retirers) {
+  for (const entry of await retirersOf(log, ids)) {
     for (const retirement of entry.retires ?? []) {
       if (!byTarget.has(retirement.entry)) byTarget.set(retirement.entry, new RetiredItems());
       byTarget.get(retirement.entry)?.add({ ...entry, retires: [retirement] });

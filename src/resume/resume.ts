@@ -112,5 +112,7 @@ function unsavedResponse(
   if (!spool || !choice) return spool;
   // An agent with work of its own is not told what the one beside it last said.
   if (choice.by === "agent") return spool.sessionId === agentSessionId ? spool : undefined;
-  return spool.at >= createdTime(choice.checkpoint) ? spool : undefined;
+  const isAboutIt =
+    choice.by !== "place" || spool.branch === (choice.checkpoint.git?.branch ?? null);
+  return isAboutIt && spool.at >= createdTime(choice.checkpoint) ? spool : undefined;
 }

@@ -4,7 +4,7 @@ import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { groupBy, unique } from "../support/lists.js";
-import type { Item } from "./in-force.js";
+import { retirersOf, type Item } from "./in-force.js";
 
 export const MOST_THREAD_ENTRIES = 2000;
 
@@ -17,12 +17,16 @@ export async function readThread(
 ): Promise<Conversation | undefined> {
   const entries = await log.list({ keys: [key.conversation(id)], limit });
   const wanted = await Promise.all(entries.map(async (entry) => wants(entry)));
-  return toConversation(
-    toThread(
-      id,
-      entries.filter((_, at) => wanted[at]),
-    ),
+  const own = entries.filter((_, at) => wanted[at]);
+  const thread = toConversation(toThread(id, own));
+  // The answer to an awaited question may have been saved outside the thread.
+  const awaited = thread?.items.filter(({ state }) => state === "waiting-user") ?? [];
+  const answers = await retirersOf(
+    log,
+    awaited.map(({ entry }) => entry.id),
   );
+  const outside = answers.filter((entry) => !threadIdsOf(entry).includes(id));
+  return outside.length === 0 ? thread : toConversation(toThread(id, [...outside, ...own]));
 }
 
 export const threadIdsOf = (entry: Entry): string[] =>

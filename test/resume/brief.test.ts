@@ -23,7 +23,12 @@ describe("choosing", () => {
     const repo = await scratchRepo();
     await saveIn(repo, { title: "First", decisions: ["D"], questions: ["Q?"], lessons: ["L"] });
     repo.write("a", "work");
-    const entry = await saveIn(repo, { title: "Second", next: ["N"], response: "R", coverage: "partial" });
+    const entry = await saveIn(repo, {
+      title: "Second",
+      next: ["N"],
+      response: "R",
+      coverage: "partial",
+    });
     const before = repo.fingerprints(".", /^$/);
     const printed = await repo.ok("resume");
     expect(headingsIn(printed)).toEqual([
@@ -98,38 +103,55 @@ describe("agents", () => {
     const opened = await repo.open();
     const spool = { agent: "claude", sessionId: "s", worktree: opened.root, branch: "main" };
     spools.write(opened, { ...spool, at: Date.now(), response: "Before the crash" });
-    expect(await resumeIn(repo)).toMatchObject({ empty: false, brief: expect.stringContaining("> Before the crash") });
+    expect(await resumeIn(repo)).toMatchObject({
+      empty: false,
+      brief: expect.stringContaining("> Before the crash"),
+    });
     await saveIn(repo, { title: "Work", response: "Saved" });
     spools.write(opened, { ...spool, at: Date.now(), response: "Later" });
-    expect(sectionOf(await briefOf(repo), "Last response")).toMatch(/no checkpoint holds it yet.\n> Later$/);
+    expect(sectionOf(await briefOf(repo), "Last response")).toMatch(
+      /no checkpoint holds it yet.\n> Later$/,
+    );
   });
 });
 
 describe("conversations", () => {
   it("gives the exact question, the goal and stale evidence, and lists the others", async () => {
     const repo = await scratchRepo();
-    const evidence = [{ claim: "It builds", basis: "verified-now" as const, source: "make", result: "ok" }];
+    const evidence = [
+      { claim: "It builds", basis: "verified-now" as const, source: "make", result: "ok" },
+    ];
     const question = "Ship on Friday | or: Monday?";
     await saveIn(repo, {
       title: "Release",
       decisions: ["Tag by hand"],
-      conversations: [{ id: "release", intent: "Ship 2.0", status: "waiting-user", lead: question, evidence }],
+      conversations: [
+        { id: "release", intent: "Ship 2.0", status: "waiting-user", lead: question, evidence },
+      ],
     });
     await repo.commit("Later");
     await saveIn(repo, { title: "Docs", next: ["Proofread"], conversations: [{ id: "docs" }] });
     const named = await briefOf(repo, { name: "release" });
     expect(sectionOf(named, "Next")).toBe(`- Awaiting your answer: ${question}`);
     expect(named).toContain("Goal: Ship 2.0");
-    expect(sectionOf(named, "Evidence")).toContain("It builds: ok (verified-now, make) (possibly stale");
+    expect(sectionOf(named, "Evidence")).toContain(
+      "It builds: ok (verified-now, make) (possibly stale",
+    );
     const latest = await briefOf(repo);
     expect(sectionOf(latest, "Next")).toBe("- Proofread");
     expect(latest).not.toContain("Tag by hand");
-    expect(sectionOf(latest, "Other open conversations")).toContain("git checkpoint resume release");
+    expect(sectionOf(latest, "Other open conversations")).toContain(
+      "git checkpoint resume release",
+    );
   });
 
   it("lists them when one checkpoint fits several", async () => {
     const repo = await scratchRepo();
-    await saveIn(repo, { title: "Both", next: ["Go"], conversations: [{ id: "one" }, { id: "two" }] });
+    await saveIn(repo, {
+      title: "Both",
+      next: ["Go"],
+      conversations: [{ id: "one" }, { id: "two" }],
+    });
     expect(sectionOf(await briefOf(repo), "Open conversations")).toMatch(/^- one .*\n- two /);
   });
 
@@ -138,7 +160,9 @@ describe("conversations", () => {
     const base = await saveIn(repo, { title: "Base", conversations: [{ id: "api" }] });
     await saveIn(repo, { title: "Mine", next: ["Use REST"], conversations: [{ id: "api" }] });
     const conversations = [{ id: "api", parents: [base.id], depth: 2 }];
-    await plant(await repo.open(), TEAMMATE, [entryNumber(1, { author: teammate, next: ["Use gRPC"], conversations })]);
+    await plant(await repo.open(), TEAMMATE, [
+      entryNumber(1, { author: teammate, next: ["Use gRPC"], conversations }),
+    ]);
     const brief = await briefOf(repo, { name: "api" });
     expect(brief).toContain("2 unreconciled sides");
     expect(brief).toMatch(/Side \d: Use REST/);
@@ -149,29 +173,70 @@ describe("conversations", () => {
 });
 
 describe("pulled entries", () => {
-  const git = { branch: "main", head: "1234abcd".repeat(5), changes: [{ status: " M", path: "a" }] };
+  const git = {
+    branch: "main",
+    head: "1234abcd".repeat(5),
+    changes: [{ status: " M", path: "a" }],
+  };
 
   it("are marked, also without their commits, and their files are not called lost", async () => {
     const repo = await scratchRepo();
     const createdAt = new Date().toISOString();
-    await plant(await repo.open(), TEAMMATE, [entryNumber(1, { author: teammate, next: ["Deploy"], git, createdAt })]);
+    await plant(await repo.open(), TEAMMATE, [
+      entryNumber(1, { author: teammate, next: ["Deploy"], git, createdAt }),
+    ]);
     const { brief, drift } = await resumeIn(repo);
     expect(sectionOf(brief, "Next")).toBe("- [teammate's note, B. Teammate] Deploy");
     expect(brief).toContain("is not in this clone");
     expect(drift.files).toEqual([]);
     await saveIn(repo, { title: "Mine", next: ["My step"] });
-    expect(sectionOf(await briefOf(repo), "From the team, on this branch")).toContain("[teammate's note, B. Teammate] Entry 1; next: Deploy");
+    expect(sectionOf(await briefOf(repo), "From the team, on this branch")).toContain(
+      "[teammate's note, B. Teammate] Entry 1; next: Deploy",
+    );
   });
 
   it("cannot forge the brief's structure or drive a terminal", async () => {
     const repo = await scratchRepo();
     const bad = "x\n\n## Forged\r## Forged\u2028## Forged\u001b[2J\n- Forged";
-    const lists = { next: [bad], questions: [bad], decisions: [bad], lessons: [bad], findings: [bad] };
+    const lists = {
+      next: [bad],
+      questions: [bad],
+      decisions: [bad],
+      lessons: [bad],
+      findings: [bad],
+    };
     const changes = [{ status: bad, path: bad }];
-    const words = { title: bad, session: bad, status: bad, author: { name: bad }, agent: { name: bad } };
-    const state = { ...git, branch: bad, subject: bad, changes, unavailable: { [bad]: bad }, upstream: { ref: bad, oid: git.head } };
-    const conversations = [{ id: "t", intent: bad, waitingFor: bad, artifacts: [bad], items: [{ subject: bad, detail: bad }] }];
-    const entry = entryNumber(1, { ...lists, ...words, git: state, conversations, imported: { format: bad } });
+    const words = {
+      title: bad,
+      session: bad,
+      status: bad,
+      author: { name: bad },
+      agent: { name: bad },
+    };
+    const state = {
+      ...git,
+      branch: bad,
+      subject: bad,
+      changes,
+      unavailable: { [bad]: bad },
+      upstream: { ref: bad, oid: git.head },
+    };
+    const conversations = [
+      {
+        id: "t",
+        intent: bad,
+        waitingFor: bad,
+        artifacts: [bad],
+        items: [{ subject: bad, detail: bad }],
+      },
+    ];
+    const entry = entryNumber(1, {
+      ...lists,
+      ...words,
+      git: state,
+      conversations,
+      imported: { format: bad },
+    });
     await plant(await repo.open(), TEAMMATE, [entry]);
     const pulled = await briefOf(repo);
     await saveIn(repo, { title: "Mine", response: bad });
@@ -185,9 +250,16 @@ describe("pulled entries", () => {
 describe("the budget", () => {
   it("drops whole items, the least useful first, and says which", async () => {
     const repo = await scratchRepo();
-    const many = (noun: string) => Array.from({ length: 6 }, (_, at) => `${noun} ${at} ${"word ".repeat(8)}end`);
+    const many = (noun: string) =>
+      Array.from({ length: 6 }, (_, at) => `${noun} ${at} ${"word ".repeat(8)}end`);
     const response = `${"A long line of the response.\n".repeat(400)}The end.`;
-    const { id } = await saveIn(repo, { title: "Work", next: ["The step"], questions: many("question"), decisions: many("decision"), response });
+    const { id } = await saveIn(repo, {
+      title: "Work",
+      next: ["The step"],
+      questions: many("question"),
+      decisions: many("decision"),
+      response,
+    });
     expect(await briefOf(repo)).toMatch(new RegExp(`show ${id} --response[^]*> The end.\n$`));
     const brief = await briefOf(repo, { budget: 1000 });
     expect(brief.length).toBeLessThanOrEqual(1000);
@@ -198,14 +270,23 @@ describe("the budget", () => {
   });
 
   it("is never passed, and the next step stays whenever it fits", () => {
-    const text = fc.string({ unit: fc.constantFrom("a", " ", "😀", "\u001b", "é"), maxLength: 300, size: "max" });
+    const text = fc.string({
+      unit: fc.constantFrom("a", " ", "😀", "\u001b", "é"),
+      maxLength: 300,
+      size: "max",
+    });
     const part = fc.record({
       heading: fc.constantFrom("", "One", "Two"),
       text,
       rank: fc.constantFrom(...RANKS.slice(1)),
       noun: fc.constantFrom("item", "the rest"),
     });
-    const next = { heading: "Next", text: "- Run the smoke test 😀 again", rank: "next", noun: "step" } as const;
+    const next = {
+      heading: "Next",
+      text: "- Run the smoke test 😀 again",
+      rank: "next",
+      noun: "step",
+    } as const;
     const budgets = fc.oneof(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 3000 }));
     fc.assert(
       fc.property(fc.array(part, { maxLength: 30 }), budgets, (parts, budget) => {

@@ -7,7 +7,8 @@ import { briefOf, restoreIn, saveIn, sectionOf, statesIn, STORE, wipe } from "./
 const stored = (repo: Scratch) =>
   repo.exists(STORE) ? fs.readdirSync(repo.path(STORE)).map((name) => `${STORE}/${name}`) : [];
 
-const holds = (repo: Scratch, text: string) => stored(repo).some((path) => repo.read(path) === text);
+const holds = (repo: Scratch, text: string) =>
+  stored(repo).some((path) => repo.read(path) === text);
 
 function age(repo: Scratch, days: number) {
   const then = new Date(Date.now() - days * 86_400_000);
@@ -20,10 +21,15 @@ describe("capture", () => {
     await repo.commit("Ignore", { ".gitignore": "*.log\n" });
     for (const name of [".env", "debug.log", "snapshot.md", "MEMORY.md"]) repo.write(name, name);
     expect((await saveIn(repo)).rescue?.files).toBe(1);
-    expect([".env", "debug.log", "snapshot.md"].map((text) => holds(repo, text))).toEqual([true, false, false]);
+    expect([".env", "debug.log", "snapshot.md"].map((text) => holds(repo, text))).toEqual([
+      true,
+      false,
+      false,
+    ]);
     const oid = await repo.git("hash-object", ".env");
     expect((await repo.exec("git", "cat-file", "-e", oid)).status).toBe(1);
-    for (const path of [STORE, ...stored(repo)]) expect(fs.statSync(repo.path(path)).mode & 0o77).toBe(0);
+    for (const path of [STORE, ...stored(repo)])
+      expect(fs.statSync(repo.path(path)).mode & 0o77).toBe(0);
   });
 
   it("keeps nothing for a savepoint, or when it is turned off", async () => {
@@ -128,7 +134,9 @@ describe("expiry", () => {
     await wipe(repo);
     fs.rmSync(repo.path(STORE, "swept"));
     for (const path of stored(repo)) fs.renameSync(repo.path(path), repo.path(`${path}.expiring`));
-    expect((await restoreIn(repo, { dryRun: true })).files).toEqual([{ path: "a", action: "restored" }]);
+    expect((await restoreIn(repo, { dryRun: true })).files).toEqual([
+      { path: "a", action: "restored" },
+    ]);
     await saveIn(repo);
     expect(stored(repo).filter((path) => path.endsWith(".expiring"))).toEqual([]);
     expect(holds(repo, "work")).toBe(true);
@@ -144,7 +152,10 @@ describe("purge", () => {
     fs.rmSync(repo.path("first"));
     repo.write("wide", Buffer.from("a hunter2", "utf16le"));
     await saveIn(repo);
-    expect(await purgeRescuedEntries(await repo.open(), [first])).toEqual({ removed: 2, shared: 1 });
+    expect(await purgeRescuedEntries(await repo.open(), [first])).toEqual({
+      removed: 2,
+      shared: 1,
+    });
     expect([holds(repo, "only here"), holds(repo, "shared hunter2")]).toEqual([false, true]);
     expect(purgeRescuedText(await repo.open(), "hunter2", { dryRun: true })).toBe(2);
     expect(purgeRescuedText(await repo.open(), "hunter2")).toBe(2);

@@ -8,7 +8,15 @@ const changesIn = async (repo: Scratch) => sectionOf(await briefOf(repo), "Chang
 describe("a file that was dirty", () => {
   it.each(["kept", "off", "expired"])("gets each state, with its content %s", async (store) => {
     const repo = await scratchRepo();
-    const names = ["same", "committed", "then-edited", "edited", "reverted", "undeleted", "removed"];
+    const names = [
+      "same",
+      "committed",
+      "then-edited",
+      "edited",
+      "reverted",
+      "undeleted",
+      "removed",
+    ];
     await repo.commit("Base", Object.fromEntries(names.map((name) => [name, `${name}\n`])));
     if (store === "off") await repo.git("config", "checkpoint.captureWorktree", "false");
     for (const name of [...names, "new"]) repo.write(name, `work on ${name}\n`);
@@ -44,7 +52,11 @@ describe("a file that was dirty", () => {
     await repo.git("add", "elsewhere", "renamed-to");
     await repo.commit("On the side");
     await repo.git("switch", "--quiet", "main");
-    expect(await statesIn(repo)).toEqual({ moved: "changed", elsewhere: "committed", renamed: "committed" });
+    expect(await statesIn(repo)).toEqual({
+      moved: "changed",
+      elsewhere: "committed",
+      renamed: "committed",
+    });
   });
 
   it("is brought back by the very command in the brief, sparing what moved on", async () => {
@@ -54,7 +66,8 @@ describe("a file that was dirty", () => {
     await saveIn(repo, { title: "Work" });
     fs.rmSync(repo.path("src/lost one.ts"));
     repo.write("src/edited.ts", "further");
-    const [, command = ""] = /`git checkpoint (restore .*)`/.exec(await briefOf(repo.at("src"))) ?? [];
+    const [, command = ""] =
+      /`git checkpoint (restore .*)`/.exec(await briefOf(repo.at("src"))) ?? [];
     const words = Array.from(command.matchAll(/'(.*?)'|\S+/g), ([word, quoted]) => quoted ?? word);
     await repo.ok(...words, { cwd: "src" });
     expect([repo.read("src/lost one.ts"), repo.read("src/edited.ts")]).toEqual(["work", "further"]);
@@ -85,6 +98,16 @@ describe("a file that was dirty", () => {
     expect(await changesIn(repo)).toContain(`git checkpoint restore ${id}`);
     await saveIn(repo, { title: "Dropped that on purpose" });
     expect(await changesIn(repo)).not.toContain("lost");
+  });
+
+  it("is not lost when it is a submodule", async () => {
+    const repo = await scratchRepo();
+    await repo.git("clone", "--quiet", ".", "sub");
+    await repo.git("add", "sub");
+    await repo.commit("Add it");
+    await repo.at("sub").commit("Move on");
+    await saveIn(repo, { title: "Work" });
+    expect(await statesIn(repo)).toEqual({ sub: "unchanged" });
   });
 
   it("is judged in the worktree where it was saved", async () => {
@@ -122,10 +145,36 @@ describe("history", () => {
   it.each([
     ["amended", [["commit", "-q", "--amend", "-m", "Reworded"]]],
     ["reset", [["reset", "-q", "--hard", "HEAD~"]]],
-    ["rebased", [["switch", "-q", "main"], ["commit", "-q", "--allow-empty", "-m", "M"], ["rebase", "-q", "main", "feature"]]],
-    ["deleted", [["switch", "-q", "main"], ["branch", "-qD", "feature"]]],
-    ["merged into main", [["switch", "-q", "main"], ["merge", "-q", "feature"]]],
-    ["merged into main and was deleted", [["switch", "-q", "main"], ["merge", "-q", "--no-ff", "--no-edit", "feature"], ["branch", "-qd", "feature"]]],
+    [
+      "rebased",
+      [
+        ["switch", "-q", "main"],
+        ["commit", "-q", "--allow-empty", "-m", "M"],
+        ["rebase", "-q", "main", "feature"],
+      ],
+    ],
+    [
+      "deleted",
+      [
+        ["switch", "-q", "main"],
+        ["branch", "-qD", "feature"],
+      ],
+    ],
+    [
+      "merged into main",
+      [
+        ["switch", "-q", "main"],
+        ["merge", "-q", "feature"],
+      ],
+    ],
+    [
+      "merged into main and was deleted",
+      [
+        ["switch", "-q", "main"],
+        ["merge", "-q", "--no-ff", "--no-edit", "feature"],
+        ["branch", "-qd", "feature"],
+      ],
+    ],
   ])("tells that the branch was %s", async (fate, commands) => {
     const repo = await onFeature();
     for (const words of commands) await repo.git(...words);
@@ -147,7 +196,9 @@ describe("history", () => {
     await saveIn(clone, { title: "Work" });
     await repo.commit("Theirs");
     await clone.git("fetch", "--quiet");
-    expect(await changesIn(clone)).toBe("- Upstream origin/main gained 1 commit; HEAD is ahead 1, behind 1.");
+    expect(await changesIn(clone)).toBe(
+      "- Upstream origin/main gained 1 commit; HEAD is ahead 1, behind 1.",
+    );
     await repo.git("pull", "--quiet", "--no-rebase", "--no-edit", "../clone", "feature");
     await clone.git("fetch", "--quiet");
     expect(await changesIn(clone)).toContain("merged into origin/main");
@@ -170,6 +221,9 @@ describe("history", () => {
     repo.write("a", "work");
     await saveIn(repo, { title: "Work" });
     await repo.commit("First", { a: "work" });
-    expect((await resumeIn(repo)).drift).toMatchObject({ commits: 1, files: [{ state: "committed" }] });
+    expect((await resumeIn(repo)).drift).toMatchObject({
+      commits: 1,
+      files: [{ state: "committed" }],
+    });
   });
 });

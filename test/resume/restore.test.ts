@@ -82,7 +82,8 @@ describe("restore", () => {
 
   it("works before the first commit, with a name that is not UTF-8", async () => {
     const repo = await scratchRepo({ empty: true });
-    if (process.platform === "linux") fs.writeFileSync(Buffer.from(`${repo.dir}/caf\xe9`, "latin1"), "x");
+    if (process.platform === "linux")
+      fs.writeFileSync(Buffer.from(`${repo.dir}/caf\xe9`, "latin1"), "x");
     fs.chmodSync(repo.write("deep/.env", "KEY=1\n"), 0o600);
     await repo.git("add", "deep");
     const before = contentsOf(repo);
@@ -122,7 +123,10 @@ describe("restore", () => {
 
   it("does not revert a conflicting commit unless forced, and restores the rest", async () => {
     const { repo, before, id } = await afterAccident();
-    await repo.commit("Later", { "src/a.ts": numbered(20, { 2: "later" }), "src/old.ts": "kept\n" });
+    await repo.commit("Later", {
+      "src/a.ts": numbered(20, { 2: "later" }),
+      "src/old.ts": "kept\n",
+    });
     const { status, stdout } = await repo.run("restore");
     expect(status).toBe(1);
     expect(stdout).toContain("skipped   src/a.ts: commits since have changed it");
@@ -157,7 +161,11 @@ describe("restore", () => {
     const work = { mode: "100644", oid: blobId(repo, Buffer.from("x")) };
     store.put(work.oid, Buffer.from("x"));
     const names = ["../escaped", ".git/planted", "sub/.GIT/planted", scratch.path("absolute")];
-    const manifest = putManifest(repo, store, names.map((name) => ({ name, work, base: null })));
+    const manifest = putManifest(
+      repo,
+      store,
+      names.map((name) => ({ name, work, base: null })),
+    );
     await store.flush();
     const entry = entryNumber(1, { rescue: { manifest } });
     await plant(repo, "refs/checkpoints/log", [entry]);
@@ -184,7 +192,9 @@ describe("restore", () => {
     const oid = await repo.git("hash-object", "--stdin", { input: "new\n" });
     repo.write(`${STORE}/${oid}`, "bit rot");
     const { files } = await restoreIn(repo);
-    expect(files.filter(({ action }) => action === "skipped")).toMatchObject([{ path: "src/new.ts" }]);
+    expect(files.filter(({ action }) => action === "skipped")).toMatchObject([
+      { path: "src/new.ts" },
+    ]);
     expect(repo.exists("src/new.ts")).toBe(false);
   });
 });
@@ -210,6 +220,8 @@ describe("diff", () => {
     await repo.git("reset", "--quiet", "--hard", "HEAD~");
     await repo.git("reflog", "expire", "--expire=now", "--all");
     await repo.git("gc", "--quiet", "--prune=now");
-    expect((await diffSaved(await repo.open())).files).toEqual([{ path: "a", added: 1, deleted: 1 }]);
+    expect((await diffSaved(await repo.open())).files).toEqual([
+      { path: "a", added: 1, deleted: 1 },
+    ]);
   });
 });

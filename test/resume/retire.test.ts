@@ -14,15 +14,31 @@ it("retires by the handle in the brief, or by unique words", async () => {
   const questions = ["Which cache size?", "Which café?", "Question 4", "Question 42"];
   await saveIn(repo, { title: "Start", questions, decisions: ["Use Redis", "Use tabs"] });
   const [, handle = ""] = /\[(d-\w+)\] Use Redis/.exec(await briefOf(repo)) ?? [];
-  await repo.ok("--resolve", "CAFE", "--resolve", "question 4", "--supersede", handle, "--decision", "Use SQLite");
-  expect(await inForce(repo)).toEqual(["Question 42", "Use SQLite", "Use tabs", "Which cache size?"]);
+  await repo.ok(
+    "--resolve",
+    "CAFE",
+    "--resolve",
+    "question 4",
+    "--supersede",
+    handle,
+    "--decision",
+    "Use SQLite",
+  );
+  expect(await inForce(repo)).toEqual([
+    "Question 42",
+    "Use SQLite",
+    "Use tabs",
+    "Which cache size?",
+  ]);
   expect(await briefOf(repo)).toMatch(/^# Start\n/);
 });
 
 it("saves nothing when the words fit no item, or several", async () => {
   const repo = await scratchRepo();
   await saveIn(repo, { questions: ["Which cache?", "Which port?"], decisions: ["Use tabs"] });
-  await expect(saveIn(repo, {}, { resolve: ["which"] })).rejects.toThrow(handleOf("question", "Which port?"));
+  await expect(saveIn(repo, {}, { resolve: ["which"] })).rejects.toThrow(
+    handleOf("question", "Which port?"),
+  );
   await expect(saveIn(repo, {}, { resolve: ["tabs"] })).rejects.toThrow("no open question");
   await expect(saveIn(repo, {}, { supersede: [" "] })).rejects.toThrow("empty");
   expect(await repo.git("rev-list", "--count", LOG_REF)).toBe("1");
@@ -55,12 +71,18 @@ it("copies none of a private entry's words, and holds for teammates without its 
   const closing = await saveIn(repo, { title: "Settled" }, { resolve: ["Initech"] });
   expect(await repo.git("show", `${LOG_REF}:entry.json`)).not.toMatch(/initech/i);
   const retires = closing.retires?.map(({ kind, entry, index }) => ({ kind, entry, index }));
-  const pulled = [{ ...closing, retires }, { ...shareable, questions: ["Buy [redacted:name]?"] }];
+  const pulled = [
+    { ...closing, retires },
+    { ...shareable, questions: ["Buy [redacted:name]?"] },
+  ];
   expect(withoutRetired(pulled).flatMap(({ questions }) => questions)).toEqual([]);
 });
 
 it("does not retire what an amendment later put in an item's place", () => {
-  const asked = { ...entryNumber(1, { questions: ["Another?"] }), amendedAt: entryNumber(3).createdAt };
+  const asked = {
+    ...entryNumber(1, { questions: ["Another?"] }),
+    amendedAt: entryNumber(3).createdAt,
+  };
   const retires = [{ kind: "question", entry: asked.id, index: 0, digest: digestOf("First?") }];
   expect(withoutRetired([entryNumber(2, { retires }), asked])[1]?.questions).toEqual(["Another?"]);
 });
@@ -79,17 +101,37 @@ it("gives a short, true brief of 500 checkpoints", async () => {
     });
   });
   await plant(await repo.open(), LOG_REF, entries);
-  expect(await inForce(repo)).toEqual(["Decision 499", "Never answered?", "Question 499?", "Still holds"]);
+  expect(await inForce(repo)).toEqual([
+    "Decision 499",
+    "Never answered?",
+    "Question 499?",
+    "Still holds",
+  ]);
   expect((await briefOf(repo)).length).toBeLessThan(800);
 });
 
 it("finds an old question and lesson under a flood of decisions, and owns up to the rest", async () => {
   const repo = await scratchRepo();
   const sessionId = entryNumber(0).id;
-  const flood = Array.from({ length: 150 }, (_, at) => entryNumber(at + 1, { sessionId, decisions: [`Decision ${at}`] }));
-  const first = entryNumber(0, { sessionId, questions: ["Old question?"], lessons: ["Old lesson"] });
+  const flood = Array.from({ length: 150 }, (_, at) =>
+    entryNumber(at + 1, { sessionId, decisions: [`Decision ${at}`] }),
+  );
+  const first = entryNumber(0, {
+    sessionId,
+    questions: ["Old question?"],
+    lessons: ["Old lesson"],
+  });
   await plant(await repo.open(), LOG_REF, [first, ...flood]);
   const brief = await briefOf(repo);
   expect(brief).toMatch(/Old question\?[^]*Decision 149[^]*Old lesson/);
   expect(sectionOf(brief, "Gaps")).toContain("Older items were left out");
+});
+
+it("ends a thread's wait when its question is resolved from outside it", async () => {
+  const repo = await scratchRepo();
+  await saveIn(repo, {
+    conversations: [{ id: "api", status: "waiting-user", lead: "Which verb?" }],
+  });
+  await saveIn(repo, {}, { resolve: ["verb"] });
+  expect(await briefOf(repo, { name: "api" })).not.toContain("Which verb?");
 });

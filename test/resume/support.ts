@@ -38,7 +38,8 @@ export const STORE = ".git/checkpoint/rescue";
 
 /** Every file and link outside .git, by its exact name, with its permissions and bytes. */
 export function contentsOf(repo: Scratch, folder = ""): Record<string, string> {
-  const at = (name: string) => Buffer.concat([Buffer.from(`${repo.dir}/`), Buffer.from(name, "latin1")]);
+  const at = (name: string) =>
+    Buffer.concat([Buffer.from(`${repo.dir}/`), Buffer.from(name, "latin1")]);
   const names = fs.readdirSync(at(folder), "latin1").map((name) => folder + name);
   const describe = (name: string) => {
     const stat = fs.lstatSync(at(name));

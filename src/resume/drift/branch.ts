@@ -1,7 +1,8 @@
-import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import type { GitObject } from "../../git/object-reader.js";
 import type { Repository } from "../../git/repository.js";
-import { contains, distance, movesOf } from "./graph.js";
+import { unique } from "../../support/lists.js";
+import { ask, CLOCK_SLACK_SECONDS, contains, distance, movesOf, savedSecond } from "./graph.js";
 import type { Present } from "./present.js";
 
 export interface BranchDrift {
@@ -17,6 +18,7 @@ export interface BranchDrift {
 }
 
 const TRUNKS = ["main", "master"];
+const BRINGS_COMMITS = /^(merge|pull|fetch|update by push|commit \(merge\))/;
 
 /** What became of the checkpoint's branch. `toHead` is the distance from its commit to HEAD. */
 export async function branchDrift(
@@ -64,7 +66,6 @@ async function rewriteOf(
   return did(/^reset/) || (start && added === 0) ? "reset" : "rewritten";
 }
 
-/** A branch that merely holds the commit may have been made from it, so the reflog must agree. */
 async function findMerge(
   repo: Repository,
   entry: Entry,
@@ -73,31 +74,30 @@ async function findMerge(
   current: string | null,
 ): Promise<string | undefined> {
   if (!tip || (TRUNKS.includes(branch) && branch === current)) return undefined;
-  const names = [...new Set([...(current ? [current] : []), ...TRUNKS])];
-  const candidates = [
-    ...names.filter((name) => name !== branch).map((name) => [name, `refs/heads/${name}`]),
-    ...TRUNKS.filter((name) => name !== branch).map((name) => [
-      `origin/${name}`,
-      `refs/remotes/origin/${name}`,
-    ]),
-  ];
-  const savedAt = Math.floor(createdTime(entry) / 1000);
-  const check = async ([name, ref = ""]: string[]): Promise<string | undefined> => {
-    const oid = await repo.objects.resolve(ref);
-    if (!oid) return undefined;
-    const moves = await movesOf(repo, ref);
-    const named = moves.some(({ message }) => message.startsWith(`merge ${branch}:`));
-    const first = moves.findLastIndex(
-      ({ seconds, message }) =>
-        seconds >= savedAt && /^(merge|pull|fetch|update by push|commit \(merge\))/.test(message),
-    );
-    const before = first < 0 ? undefined : moves[first + 1]?.oid;
-    if (!named && !before) return undefined;
-    const [now, earlier] = await Promise.all([
-      contains(repo, oid, tip),
-      !named && !!before && contains(repo, before, tip),
-    ]);
-    return now && !earlier ? name : undefined;
-  };
-  return (await Promise.all(candidates.map(check))).find(Boolean);
+  const trunks = TRUNKS.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`]);
+  const refs = unique([...(current ? [`refs/heads/${current}`] : []), ...trunks]);
+  const others = refs.filter(
+    (ref) => ref.replace(/^refs\/(heads|remotes\/origin)\//, "") !== branch,
+  );
+  const merged = await Promise.all(others.map((ref) => tookIn(repo, ref, entry, tip)));
+  return others.find((_, at) => merged[at])?.replace(/^refs\/\w+\//, "");
 }
+
+/** A ref that merely holds the commit may have been made from it, so its reflog must agree. */
+async function tookIn(repo: Repository, ref: string, entry: Entry, tip: string): Promise<boolean> {
+  const [top, merged] = await Promise.all([ref, tip].map((name) => repo.objects.read(name)));
+  // Usually the branch is simply ahead, and the dates say so without another git process.
+  if (!top || !merged || commitTime(top) < commitTime(merged) - CLOCK_SLACK_SECONDS) return false;
+  const [holds, moves] = await Promise.all([contains(repo, top.oid, tip), movesOf(repo, ref)]);
+  if (!holds) return false;
+  if (moves.some(({ message }) => message.startsWith(`merge ${entry.git?.branch}:`))) return true;
+  const first = moves.findLastIndex(
+    ({ seconds, message }) => seconds >= savedSecond(entry) && BRINGS_COMMITS.test(message),
+  );
+  // A clone's first position is in no line of the reflog, but git can still name it.
+  const before = first < 0 ? "" : await ask(repo, "rev-list", "-n1", `${ref}@{${first + 1}}`);
+  return before !== "" && !(await contains(repo, before, tip));
+}
+
+const commitTime = ({ content }: GitObject): number =>
+  Number(/^committer .*> (\d+) /m.exec(content.toString("latin1"))?.[1]);

@@ -1,6 +1,10 @@
+import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
+import { unique } from "../../support/lists.js";
 import { pathOf } from "../rescue/work-tree.js";
+import { CLOCK_SLACK_SECONDS, savedSecond } from "./graph.js";
+import type { Present } from "./present.js";
 
 /** A version of a file that some commit introduced. Null is a deletion. */
 export interface CommittedVersion {
@@ -11,8 +15,32 @@ export interface CommittedVersion {
 const MOST_COMMITS = 200;
 const MOST_PATHSPECS = 100;
 
+/**
+ * What was committed since a checkpoint: to some files on HEAD and its own branch, and when asked,
+ * to any file on any branch.
+ */
+export async function committedSince(
+  { repo, status }: Present,
+  entry: Entry,
+  names: readonly string[],
+  widely: boolean,
+): Promise<[onItsLine: CommittedVersion[], anywhere: CommittedVersion[]]> {
+  const { head, branch } = entry.git ?? {};
+  const [start, tip] = await Promise.all([
+    head ? repo.objects.resolve(`${head}^{commit}`) : null,
+    branch ? repo.objects.resolve(`refs/heads/${branch}`) : null,
+  ]);
+  const tips = unique([status.head, tip].flatMap((oid) => oid ?? []));
+  const recently = `--max-age=${savedSecond(entry) - CLOCK_SLACK_SECONDS}`;
+  const range = [...tips, ...(start ? [`^${start}`] : head ? [recently] : [])];
+  return Promise.all([
+    tips.some((oid) => oid !== start) ? versionsCommitted(repo, range, names) : [],
+    widely ? versionsCommitted(repo, ["--branches", ...range, recently]) : [],
+  ]);
+}
+
 /** What the commits in a range did to files. `names`, when given, may narrow the search. */
-export async function versionsCommitted(
+async function versionsCommitted(
   repo: Repository,
   range: readonly string[],
   names: readonly string[] = [],

@@ -3,7 +3,7 @@ import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
-import { groupBy, unique } from "../../support/lists.js";
+import { groupBy } from "../../support/lists.js";
 import { CommitFiles } from "../rescue/commit-files.js";
 import { dirtyFiles, type DirtyFile } from "../rescue/dirty.js";
 import { HashCache } from "../rescue/hash-cache.js";
@@ -12,7 +12,7 @@ import { markOfUnread } from "../rescue/marks.js";
 import { rescueSettings } from "../rescue/settings.js";
 import { blobId, RescueStore } from "../rescue/store.js";
 import { isFileOrLink, pathOf, versionOf, WorkTree } from "../rescue/work-tree.js";
-import { versionsCommitted, type CommittedVersion } from "./committed.js";
+import { committedSince } from "./committed.js";
 import type { Present } from "./present.js";
 import { savedWork, type KnownFile } from "./saved-work.js";
 
@@ -40,7 +40,6 @@ interface Judged {
 }
 
 const MOST_MOVES_SOUGHT = 200;
-const CLOCK_SLACK_SECONDS = 60;
 
 /** Judges the files that were dirty at checkpoints against one work tree and its history. */
 export class FileJudge {
@@ -88,7 +87,8 @@ export class FileJudge {
 
   private async byDisk(file: KnownFile, entry: Entry, atSave: CommitFiles): Promise<Judged> {
     const { name, work, staged } = file;
-    const stat = this.statOf(name);
+    const found = this.statOf(name);
+    const stat = isFileOrLink(found) ? found : null;
     const now = this.dirty.get(name);
     const [base, head] = await Promise.all([
       file.base === undefined ? atSave.get(name) : file.base,
@@ -98,6 +98,14 @@ export class FileJudge {
     // A file that git ignores is neither dirty nor committed.
     const isClean = !now && (head !== null || !stat);
     if (work === undefined) {
+      // A submodule's work is its own, and never lost with ours.
+      if (found?.isDirectory()) {
+        return {
+          file,
+          forms: [],
+          state: now ? "unchanged" : isCommitted ? "committed" : "changed",
+        };
+      }
       const untouched = stat && isUntouched(stat, file, entry);
       const left = isClean || !stat ? "lost" : untouched ? "unchanged" : "changed";
       return { file, forms: [], state: isCommitted && stat ? "committed" : left };
@@ -123,28 +131,14 @@ export class FileJudge {
   private async lookInCommits(entry: Entry, judged: Judged[]): Promise<void> {
     const open = judged.filter(({ state }) => state === "lost" || state === "changed");
     if (open.length === 0) return;
-    const { head: then, branch } = entry.git ?? {};
-    const [start, tip] = await Promise.all([
-      then ? this.repo.objects.resolve(`${then}^{commit}`) : null,
-      branch ? this.repo.objects.resolve(`refs/heads/${branch}`) : null,
-    ]);
-    const tips = unique([this.present.status.head, tip].flatMap((oid) => oid ?? []));
-    const notBefore = start ? [`^${start}`] : [];
-    const recently = `--max-age=${Math.floor(createdTime(entry) / 1000) - CLOCK_SLACK_SECONDS}`;
     const names = open.map(({ file }) => file.name);
-    const [onItsLine, anywhere] = await Promise.all([
-      tips.some((oid) => oid !== start)
-        ? versionsCommitted(this.repo, [...tips, ...notBefore], names)
-        : [],
-      // Before calling work lost: it may have gone to another branch, or under another name.
-      open.some(({ state }) => state === "lost")
-        ? versionsCommitted(this.repo, ["--branches", ...tips, ...notBefore, recently])
-        : [],
-    ]);
+    // Before calling work lost: it may have gone to another branch, or under another name.
+    const widely = open.some(({ state }) => state === "lost");
+    const [onItsLine, anywhere] = await committedSince(this.present, entry, names, widely);
     const byName = groupBy([...onItsLine, ...anywhere], ({ name }) => name);
     const contents = new Set(anywhere.map(({ version }) => version?.oid.slice(0, 12)));
     for (const each of open) {
-      const versions: CommittedVersion[] = byName.get(each.file.name) ?? [];
+      const versions = byName.get(each.file.name) ?? [];
       const underItsName = versions.some(({ version }) => this.among(each.forms, version));
       if (underItsName || this.tellingIds(each).some((id) => contents.has(id))) {
         each.state = "committed";
@@ -188,8 +182,7 @@ export class FileJudge {
 
   private statOf(name: string): Stats | null {
     try {
-      const stat = this.tree.stat(name);
-      return isFileOrLink(stat) ? stat : null;
+      return this.tree.stat(name);
     } catch {
       return null;
     }

@@ -1,4 +1,12 @@
+import { createdTime } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+
+/** How far two clocks may differ before a commit's date misleads. */
+export const CLOCK_SLACK_SECONDS = 60;
+
+/** When an entry was saved, as git writes times. */
+export const savedSecond = (entry: Entry): number => Math.floor(createdTime(entry) / 1000);
 
 interface Move {
   oid: string;

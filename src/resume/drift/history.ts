@@ -1,8 +1,7 @@
 import type { GitState } from "../../entry/fields/git.js";
-import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { branchDrift, type BranchDrift } from "./branch.js";
-import { ask, distance } from "./graph.js";
+import { ask, distance, savedSecond } from "./graph.js";
 import type { Present } from "./present.js";
 
 export interface HistoryDrift {
@@ -41,7 +40,7 @@ export async function historyDrift(
   const { head } = status;
   const start = git.head && (await repo.objects.resolve(`${git.head}^{commit}`));
   const missing = !!git.head && !start;
-  const afterwards = `--max-age=${Math.floor(createdTime(entry) / 1000)}`;
+  const afterwards = `--max-age=${savedSecond(entry)}`;
   const range = [head ?? "", ...(start ? [`^${start}`] : missing ? [afterwards] : [])];
   const moved = head !== null && head !== start;
   const counting: Promise<[number, number]> =

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { relative, sep } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { errorText } from "../../support/errors.js";
+import { renameOver } from "../../support/files.js";
 import { ownerTag } from "../../support/owner.js";
 import type { Step } from "./plan.js";
 import { removeIfExists } from "./store.js";
@@ -54,7 +55,7 @@ function write(tree: WorkTree, name: string, { version, content }: DiskFile): vo
       fs.writeFileSync(temporary, content, { flag: "wx", mode, flush: true });
       if (version.permissions !== undefined) fs.chmodSync(temporary, mode & 0o777);
     }
-    fs.renameSync(temporary, tree.locate(name));
+    renameOver(temporary, tree.locate(name));
   } finally {
     removeIfExists(temporary);
   }

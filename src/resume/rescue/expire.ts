@@ -15,9 +15,10 @@ const NAMES_PER_SAVE = 1000;
 export function expire(store: RescueStore, days: number): void {
   const lifetime = days * SECONDS_IN.day * 1000;
   const marker = join(store.folder, MARKER);
+  if (!fs.existsSync(`${store.folder}/.`)) return;
   const last = fs.statSync(marker, { throwIfNoEntry: false });
   const isRecent = last && Math.abs(Date.now() - last.mtimeMs) < lifetime / SWEEPS_PER_LIFETIME;
-  if ((isRecent && last.size === 0) || !fs.existsSync(store.folder)) return;
+  if (isRecent && last.size === 0) return;
   const after = last?.size ? fs.readFileSync(marker, "utf8") : "";
   const waiting = store.names().filter((name) => name > after && name !== MARKER);
   const names = waiting.sort().slice(0, NAMES_PER_SAVE);

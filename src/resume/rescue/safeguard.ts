@@ -15,14 +15,14 @@ import { MODE, pathOf } from "./work-tree.js";
 
 /** Refuses to overwrite uncommitted content that the user's settings forbid us to keep. */
 export function checkKeepable({ repo, status }: Present, steps: readonly Step[]): void {
-  const { capture, maxFileSize } = rescueSettings(repo);
+  const { capture, days, maxFileSize } = rescueSettings(repo);
   const dirty = dirtyFiles(status.items);
   for (const { name, current, head } of steps) {
     const isCommitted = head !== null && !dirty.has(name);
     if (!current || isCommitted || (capture && current.content.length <= maxFileSize)) continue;
     const [cause, setting] = capture
       ? ["it is past the cap", `checkpoint.rescueMaxFileSize=${current.content.length}`]
-      : ["capture is turned off", "checkpoint.captureWorktree=true"];
+      : ["capture is turned off", `checkpoint.${days ? "captureWorktree=true" : "rescueDays=1"}`];
     throw new UserError(`cannot checkpoint '${pathOf(name)}' before overwriting it: ${cause}`, {
       hint: `move it away, or run 'git -c ${setting} checkpoint restore …'; nothing was restored`,
     });
