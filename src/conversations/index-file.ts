@@ -19,7 +19,9 @@ export function rowFor(id: string, conversation: Document): IndexRow {
 }
 
 function formatRow({ id, status, mode, updatedAt, lead }: IndexRow): string {
-  return `| [${id}](${conversationPath(id)}) | ${status} | ${mode} | ${updatedAt} | ${lead} |`;
+  // Only an invalid document has a pipe here, and its row must still be found the next time.
+  const cells = [status, mode, updatedAt, lead].map((cell) => cell.replaceAll("|", "/"));
+  return `| [${id}](${conversationPath(id)}) | ${cells.join(" | ")} |`;
 }
 
 export function parseRow(line: string): (IndexRow & { link: string }) | null {

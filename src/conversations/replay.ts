@@ -166,18 +166,22 @@ function applyStatus(
 }
 
 function dropRetired({ notes, items }: Replayed, history: readonly Entry[]): void {
-  for (const kind of ["question", "decision"] as const) {
-    const list = notes[`${kind}s`];
-    const statedBy = groupBy(list.values(), ({ entry }) => entry);
+  const awaited = [...items.values()].flatMap(({ state, subject, entry }) =>
+    state === "waiting-user" ? { text: subject, entry } : [],
+  );
+  const lists = [
+    ["decision", notes.decisions, notes.decisions.values()],
+    ["question", notes.questions, notes.questions.values()],
+    ["question", items, awaited],
+  ] as const;
+  for (const [kind, list, candidates] of lists) {
+    const statedBy = groupBy<Note, Entry>(candidates, ({ entry }) => entry);
     const retired = new RetiredItems();
     for (const entry of history) {
       // Asking even of nothing teaches it the words that pulled retirements only point at.
       retired.has(kind, "", entry);
       for (const { text } of statedBy.get(entry) ?? []) {
-        if (!retired.has(kind, text, entry)) continue;
-        const name = subjectKey(text);
-        list.delete(name);
-        if (kind === "question" && items.get(name)?.state === "waiting-user") items.delete(name);
+        if (retired.has(kind, text, entry)) list.delete(subjectKey(text));
       }
       retired.add(entry);
     }

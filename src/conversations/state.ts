@@ -124,7 +124,9 @@ export function savedAt({ amendedAt, createdAt }: Pick<Entry, "amendedAt" | "cre
 
 export function formatTimestamp(time: string): string {
   if (/^[\d-]{10}T([01]\d|2[0-3]):\d\d:\d\d[+-]\d\d:\d\d$/.test(time)) return time;
-  return `${(parseTimestamp(time) ?? new Date(0)).toISOString().slice(0, 19)}+00:00`;
+  const utc = parseTimestamp(time)?.toISOString() ?? "";
+  // An offset can carry a time out of the four-digit years.
+  return `${/^\d{4}-/.test(utc) ? utc.slice(0, 19) : "1970-01-01T00:00:00"}+00:00`;
 }
 
 /** A whole document keeps its own lead and time for as long as it is the last word. */

@@ -137,12 +137,13 @@ async function editionsOf(log: Log, ids: string[], entries: Entry[]): Promise<Ed
   );
 }
 
-export function agentOf({ agent }: Entry): string {
-  return /claude|codex/.exec(agent?.name?.toLowerCase() ?? "")?.[0] ?? "other";
+/** The format's word for an agent, from its name or from a checkpoint's. */
+export function agentIn(name = ""): string {
+  return /claude|codex/.exec(name.toLowerCase())?.[0] ?? "other";
 }
 
 function proposedName(version: Entry): string {
-  return `${savedAt(version).replaceAll(":", "")}-${agentOf(version)}.md`;
+  return `${savedAt(version).replaceAll(":", "")}-${agentIn(version.agent?.name)}.md`;
 }
 
 /** A checkpoint's name, then what it takes on each collision. */

@@ -4,7 +4,7 @@ import { describeChange, describeGit } from "../../entry/describe.js";
 import type { ConversationUpdate } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { unique } from "../../support/lists.js";
-import { agentOf, type Edition } from "./catalog.js";
+import { agentIn, type Edition } from "./catalog.js";
 import { compose, type Prose } from "./prose.js";
 
 const MOST_FILES = 20;
@@ -19,7 +19,7 @@ const STATUS_LABELS = {
 
 /** A checkpoint file. It tells of its own entry alone, so nothing said later can change it. */
 export function checkpointText(
-  { id, version: entry }: Edition,
+  { id, name, version: entry }: Edition,
   project: string,
   prose: Prose,
 ): string {
@@ -53,7 +53,7 @@ export function checkpointText(
     id,
     frontMatter: [
       `created_at: ${savedAt(entry)}`,
-      `agent: ${agentOf(entry)}`,
+      `agent: ${agentIn(name)}`,
       `project_root: ${project}`,
       `reason: ${entry.reason ?? "manual"}`,
       `coverage: ${entry.coverage ?? "partial"}`,
