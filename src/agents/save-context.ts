@@ -2,6 +2,7 @@ import type { Entry, EntryInput } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { SECONDS_IN } from "../support/time.js";
 import { currentAgent } from "./current.js";
+import { isAgentEvent } from "./names.js";
 import { sessions } from "./sessions.js";
 import { clearSpool, currentBranch, newestSpool, spools, type Spool } from "./spool.js";
 
@@ -52,7 +53,7 @@ export async function withAgentContext(
 /** An agent takes only its own. A person takes the newest from the last day's work on the branch. */
 async function spoolFor(repo: Repository, input: EntryInput): Promise<Spool | undefined> {
   const { agent, kind = "snapshot", automatic } = input;
-  if (kind !== "snapshot" || (automatic && !agent)) return undefined;
+  if (kind !== "snapshot" || (automatic && !isAgentEvent(automatic))) return undefined;
   if (agent) return agent.sessionId === undefined ? undefined : spools.read(repo, agent.sessionId);
   const spool = newestSpool(repo, Date.now() - SECONDS_IN.day * 1000);
   return spool && spool.branch === (await currentBranch(repo)) ? spool : undefined;

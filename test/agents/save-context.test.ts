@@ -35,7 +35,7 @@ test("no other save takes it", async () => {
   const { repo } = await afterOneTurn();
   const saved = [
     await save(await openWith(repo, { CODEX_THREAD_ID: "codex-1" })),
-    await save(await repo.open(), { automatic: "watch" }),
+    await save(await openWith(repo, { CLAUDECODE: "1" }), { automatic: "restore" }),
     await save(await openWith(repo, { CLAUDECODE: "1" }), { kind: "commit" }),
   ];
   const own = await save(await repo.open(), { response: "My own words." });

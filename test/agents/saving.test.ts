@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { findSpool } from "../../src/agents/spool.js";
-import { showCheckpoint } from "../../src/index.js";
+import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { Agent, entries, writeTranscript } from "./support.js";
 
@@ -100,4 +100,13 @@ test("a subagent's transcript saves nothing", async () => {
   const path = repo.write("../rollout-1.jsonl", `${JSON.stringify(meta)}\n`);
   await agent.send("compact", { transcript_path: path });
   expect(await entries(repo)).toEqual([]);
+});
+
+test("a response that a person's save absorbed still comes back to its own session", async () => {
+  const { repo, agent } = await started();
+  await agent.send("turn", { text: ANSWER });
+  await save(await repo.open(), { title: "Mine" });
+  await agent.send("compact", { transcript_path: writeTranscript(repo, { reply: ANSWER }) });
+  expect((await entries(repo))[0].agent?.sessionId).toBe(agent.id);
+  expect(await latestResponse(repo)).toBe(ANSWER);
 });

@@ -96,7 +96,25 @@ test("bad input gets one line with the remedy, and saves nothing", async () => {
     await call("search", { query: "x", limit: 1000 }),
     await call("show", { id: "kkkkkk" }),
     await call("savepoint"),
-  ]).toMatchInlineSnapshot();
+  ]).toMatchInlineSnapshot(`
+    [
+      {
+        "error": "the input has an unknown field 'decision'; did you mean 'decisions'?",
+      },
+      {
+        "error": "the input: the field 'next' must be a list in square brackets, not "x"; correct it and try again",
+      },
+      {
+        "error": "the input: the field 'limit' must be at most 25, not 1000; correct it and try again",
+      },
+      {
+        "error": "no checkpoint matches 'kkkkkk'; run 'git checkpoint log'",
+      },
+      {
+        "error": "'drop' needs a 'content'; give one",
+      },
+    ]
+  `);
   expect(await entries(repo)).toEqual([]);
 });
 

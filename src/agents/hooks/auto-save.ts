@@ -7,6 +7,7 @@ import type { Log } from "../../log/log.js";
 import { observe } from "../../saving/git-state.js";
 import { saveIf } from "../../saving/save.js";
 import { errorText } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
 import { defined } from "../../support/json.js";
 import type { AgentEvent } from "../names.js";
 import type { Draft } from "../save-context.js";
@@ -24,10 +25,10 @@ export async function saveIfChanged(
   const { agent: name, sessionId, model } = payload;
   const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
   const spool = spools.read(repo, sessionId);
-  const spooledAt = spool?.at ?? session.respondedAt ?? 0;
+  const lastTurn = spool ? { respondedAt: spool.at, responseHash: sha256(spool.response) } : session;
   const [observation, draft] = await Promise.all([
     observe(repo),
-    withTranscript(repo, plain, payload, spooledAt).catch((error: unknown): Draft => {
+    withTranscript(repo, plain, payload, lastTurn).catch((error: unknown): Draft => {
       repo.reporter.warn(`saving without the transcript: ${errorText(error)}`);
       return { input: plain, response: undefined };
     }),
@@ -43,7 +44,7 @@ async function withTranscript(
   repo: Repository,
   given: EntryInput,
   { transcriptPath }: Payload,
-  spooledAt: number,
+  lastTurn: Pick<AgentSession, "respondedAt" | "responseHash">,
 ): Promise<Draft | null> {
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
   const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
@@ -55,8 +56,10 @@ async function withTranscript(
   const input = await withTranscriptFacts(repo, given, transcript);
   const { response, bestAvailable, respondedAt = 0 } = transcript;
   // A transcript lags the end of a turn, and a summary never beats words that we were handed.
-  const behind = spooledAt > 0 && (bestAvailable || respondedAt <= spooledAt);
-  if (response === undefined || behind) return { input, response: undefined };
+  const isLater = !lastTurn.respondedAt || (!bestAvailable && respondedAt > lastTurn.respondedAt);
+  if (response === undefined || !(isLater || sha256(response) === lastTurn.responseHash)) {
+    return { input, response: undefined };
+  }
   return {
     input: bestAvailable ? { ...input, bestAvailable } : input,
     response: Buffer.from(response),
