@@ -4,6 +4,9 @@ import { text } from "../entry/fields/common.js";
 import type { Repository } from "../git/repository.js";
 import { readIfExists } from "../support/files.js";
 import { SessionFiles } from "./session-files.js";
+import { sessions } from "./sessions.js";
+
+const FILE_TIME_STEP_MS = 2000;
 
 const spoolSchema = v.object({
   agent: text,
@@ -27,8 +30,16 @@ export function findSpool(repo: Repository, agentSessionId?: string): Spool | un
   return own ?? newestSpool(repo);
 }
 
+/** None when another session here has answered since, so that this is no longer the last word. */
 export function newestSpool(repo: Repository, since?: number): Spool | undefined {
-  for (const spool of spools.newest(repo, since)) if (spool.worktree === repo.root) return spool;
+  for (const spool of spools.newest(repo, since)) {
+    if (spool.worktree !== repo.root) continue;
+    const active = [...sessions.newest(repo, spool.at - FILE_TIME_STEP_MS)];
+    const overtaken = active.some(
+      ({ worktree, respondedAt = 0 }) => worktree === repo.root && respondedAt > spool.at,
+    );
+    return overtaken ? undefined : spool;
+  }
   return undefined;
 }
 
