@@ -9,11 +9,13 @@ export function openSource({ repo, workspace }: Job, name: string): Source {
   const label = name === "-" ? "standard input" : `'${name}'`;
   const path = resolve(repo.layout.cwd, name);
   try {
-    if (name !== "-" && fs.statSync(path).isFile()) {
+    // These name our own descriptors, which mean something else to git.
+    const isStream = name === "-" || /^\/dev\/(?:stdin$|fd\/)/.test(path);
+    if (!isStream && fs.statSync(path).isFile()) {
       return { name, label, path, origin: originOf(repo.root, path) };
     }
     const copy = workspace.newPath();
-    if (name === "-") copyStream(0, copy);
+    if (name === "-" || path === "/dev/stdin") copyStream(0, copy);
     else withFile(path, "r", (stream) => copyStream(stream, copy));
     return { name, label, path: copy, origin: undefined };
   } catch (error) {

@@ -19,13 +19,15 @@ export default defineCommand({
     Original dates and text are kept, and no source changes. Importing again adds nothing. If one
     source is bad, nothing is written.
 
-    Entries from chat history, and from notes that git does not track, are private.`,
+    Entries from snapshot.md, from chat history and from notes that git does not track are
+    private.`,
   flags: {
     "dry-run": { type: "switch", short: "n", help: "say what would be taken, and write nothing" },
     private: { type: "switch", help: "make the entries private; --no-private, shareable" },
     date: { type: "text", value: "<date>", help: "the date for whatever states none (ISO 8601)" },
     "date-order": {
       type: "text",
+      value: "<order>",
       choices: ["dmy", "mdy"],
       help: "whether 03/04/2026 starts with the day or the month",
     },

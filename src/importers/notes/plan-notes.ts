@@ -10,7 +10,7 @@ import type { Candidate, Job, PassedOver, Plan, Source } from "../plan.js";
 import { isTracked } from "../tracking.js";
 import { Calendar, type Dating } from "./dating.js";
 import type { NoteFile } from "./note-file.js";
-import type { Note, NoteFormat } from "./note.js";
+import { plainSpaces, type Note, type NoteFormat } from "./note.js";
 
 /** The entries of a hand-kept file. Undefined when it is in none of the formats. */
 export async function planNotes(
@@ -58,7 +58,7 @@ function toRecord(
 ): NewRecord<Entry> {
   const author = repo.author();
   const response = answer === undefined ? undefined : Buffer.from(answer);
-  const undated = date && dating.stated ? text.replace(date.text, "") : text;
+  const undated = date && dating.stated ? plainSpaces(text).replace(plainSpaces(date.text), "") : text;
   const record = completeEntry(
     defined({
       ...fields,
