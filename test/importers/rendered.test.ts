@@ -4,8 +4,13 @@ import { save } from "../../src/saving/save.js";
 import { scratchRepo } from "../support/scratch.js";
 import { entriesOf, HANDOFF, importIn, MEMORY, RESAVED, SESSION, SNAPSHOTS } from "./support.js";
 
-const TAG = "<Savepoint\n  protocol_version:3.1\n  category:decision\n  function:declaration\n  timestamp:2026-03-01T10:00:00Z\n  # Quoted\n/>\n";
-const SAVED = { title: "Saved here", decisions: ["Keep it"], response: `${SNAPSHOTS}${MEMORY}${TAG}` };
+const TAG =
+  "<Savepoint\n  protocol_version:3.1\n  category:decision\n  function:declaration\n  timestamp:2026-03-01T10:00:00Z\n  # Quoted\n/>\n";
+const SAVED = {
+  title: "Saved here",
+  decisions: ["Keep it"],
+  response: `${SNAPSHOTS}${MEMORY}${TAG}`,
+};
 
 describe.each([
   ["snapshot", "snapshot.md", SNAPSHOTS, "The lock was per process"],
@@ -35,14 +40,25 @@ describe.each([
 
 it("names a block from another log, and takes it once its markers are gone", async () => {
   const [from, to] = await Promise.all([scratchRepo(), scratchRepo()]);
-  await save(await from.open(), { title: "Lost with its clone", findings: ["Found"], response: "Said\n" });
+  await save(await from.open(), {
+    title: "Lost with its clone",
+    findings: ["Found"],
+    response: "Said\n",
+  });
   await render(await from.open(), "snapshot");
   const [source] = (await importIn(to, from.path("snapshot.md"))).sources;
-  expect(source).toMatchObject({ added: 0, passedOver: [{ reason: expect.stringContaining("another log") }] });
+  expect(source).toMatchObject({
+    added: 0,
+    passedOver: [{ reason: expect.stringContaining("another log") }],
+  });
   to.write("snapshot.md", from.read("snapshot.md").replace(/^<!-- git-checkpoint .*\n/gm, ""));
   await importIn(to, "snapshot.md");
   expect(await entriesOf(to)).toMatchObject([
-    { title: expect.stringContaining("Lost with its clone"), findings: ["Found"], responseInfo: { bytes: 5 } },
+    {
+      title: expect.stringContaining("Lost with its clone"),
+      findings: ["Found"],
+      responseInfo: { bytes: 5 },
+    },
   ]);
 });
 
@@ -52,7 +68,9 @@ it("takes the conversations and the handoffs of a .scratch folder", async () => 
   await from.ok("render", "conversations");
   from.write(".scratch/old/HANDOFF.md", HANDOFF);
   const counts = async (repo: typeof from) =>
-    (await importIn(repo, from.path(".scratch"))).sources.map(({ format, added }) => `${format} ${added}`);
+    (await importIn(repo, from.path(".scratch"))).sources.map(
+      ({ format, added }) => `${format} ${added}`,
+    );
   expect(await counts(from)).toEqual(["conversations 0", "handoff 1", "folder 0"]);
   expect(await counts(to)).toEqual(["conversations 1", "handoff 1", "folder 0"]);
 });

@@ -58,7 +58,8 @@ function toRecord(
 ): NewRecord<Entry> {
   const author = repo.author();
   const response = answer === undefined ? undefined : Buffer.from(answer);
-  const undated = date && dating.stated ? plainSpaces(text).replace(plainSpaces(date.text), "") : text;
+  const undated =
+    date && dating.stated ? plainSpaces(text).replace(plainSpaces(date.text), "") : text;
   const record = completeEntry(
     defined({
       ...fields,
