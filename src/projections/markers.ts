@@ -44,9 +44,7 @@ export function renderedRanges(text: string): RenderedRange[] {
       nearestEnd.set(sum, index + line.length);
       continue;
     }
-    const fields = Object.fromEntries(
-      pairs.split(" ").map((pair) => pair.split("=", 2)),
-    ) as RenderedRange["fields"];
+    const fields = parseFields(pairs);
     const closedAt = nearestEnd.get(fields.sum);
     nearestEnd.delete(fields.sum);
     const start = headingBefore(text, index);
@@ -57,6 +55,15 @@ export function renderedRanges(text: string): RenderedRange[] {
   }
   let reached = 0;
   return candidates.reverse().filter(({ start, end }) => start >= reached && (reached = end) > 0);
+}
+
+function parseFields(pairs: string): RenderedRange["fields"] {
+  const fields: Record<string, string> = {};
+  for (const pair of pairs.split(" ")) {
+    const split = pair.indexOf("=");
+    fields[pair.slice(0, split)] = pair.slice(split + 1);
+  }
+  return fields;
 }
 
 /** A formatter may have put a blank line between the heading and the marker. */

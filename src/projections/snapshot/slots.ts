@@ -38,6 +38,8 @@ export function slotsOf({ view }: TextFile, ranges: readonly RenderedRange[]): S
   const now = Date.now();
   let done = 0;
   const addHandWritten = (until: number): void => {
+    // Most gaps are one blank line, and a long file has thousands.
+    if (until - done <= 2) return;
     for (const { 0: line, index } of view.slice(done, until).matchAll(ENTRY_HEADING)) {
       const time = parseTimestamp(timeInHeading(line) ?? "")?.getTime() ?? Infinity;
       // A date that is unreadable or yet to come must not keep new entries from the top.
