@@ -8,7 +8,7 @@ import { type Row } from "./index/segment.js";
 import { key, keysOf } from "./keys.js";
 import { Records } from "./records.js";
 import { LOG_REF, RESPONSE_FILE } from "./refs.js";
-import { applyAmendments, outranks, type Stored } from "./replay.js";
+import { applyAmendments, believable, outranks, type Stored } from "./replay.js";
 import { shortlist } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 
@@ -116,7 +116,7 @@ export class Log {
       if (copies.get(record.id)?.some(hides)) return [];
       const applying = (verdicts.get(record.id) ?? []).filter(sameAuthor);
       if (applying.some((verdict) => verdict.record.kind === "tombstone")) return [];
-      const amendments = oncePerId(applying as Stored<Amendment>[]).reverse();
+      const amendments = believable(original, oncePerId(applying as Stored<Amendment>[]).reverse());
       const corrected = applyAmendments(
         record,
         amendments.map((each) => each.record),

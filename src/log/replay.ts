@@ -30,6 +30,21 @@ function amendable(changes: Amendment["changes"]): Amendment["changes"] {
   return Object.fromEntries(known);
 }
 
+/** Anyone who can push can write to our shared ref, so nothing pulled may touch a private entry. */
+export function believable(
+  original: Stored<Entry>,
+  amendments: Stored<Amendment>[],
+): Stored<Amendment>[] {
+  const own = amendments.filter(({ origin }) => !origin);
+  if (original.origin || own.length === amendments.length) return amendments;
+  return applyAmendments(
+    original.record,
+    own.map(({ record }) => record),
+  ).private
+    ? own
+    : amendments;
+}
+
 /** Of two copies of one record, the one to show: our own, else the first by ref and position. */
 export function outranks(a: Row, b: Row): boolean {
   if (a.ref === b.ref) return a.sequence < b.sequence;

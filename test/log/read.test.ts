@@ -121,6 +121,16 @@ test("pulled entries show once each, and only their author can change or hide th
   ]);
 });
 
+test("nothing pulled makes a private entry shareable", async () => {
+  const repo = await (await scratchRepo()).open();
+  const secret = entryNumber(1, { private: true });
+  await plant(repo, LOG_REF, [secret]);
+  await plant(repo, pulled("dev@example.com"), [
+    verdict(2, "amendment", secret, { changes: { private: false } }),
+  ]);
+  expect(await collect(listCheckpoints(repo))).toMatchObject([{ private: true }]);
+});
+
 test("a query finds an entry by what a correction gave it, and not by what one took away", async () => {
   const repo = await (await scratchRepo()).open();
   const [gains, loses, keeps] = [
