@@ -32,7 +32,7 @@ export interface Scan {
 }
 
 // Even a short item costs its reader this much, or a brief could be hundreds of lines.
-const LEAST_COST = 80;
+const LEAST_COST = 110;
 
 export const isRetirable = (kind: ItemKind): kind is RetirableKind =>
   kind === "question" || kind === "decision";

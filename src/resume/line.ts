@@ -3,11 +3,12 @@ import { createdTime, listedTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { newestFirst } from "../log/index/segment.js";
 import { key } from "../log/keys.js";
-import type { Log, Query } from "../log/log.js";
+import { matches, type Log, type Query } from "../log/log.js";
 import type { Choice } from "./choose.js";
 import { ITEM_KINDS, scanItems, type Gathered, type ItemKind } from "./in-force.js";
 import { MOST_THREAD_ENTRIES, readThread, threadIdsOf } from "./threads.js";
 
+const LAST_FEW = 8;
 const LOOK_BACK = 200;
 const MOST_ITEM_ENTRIES = 2000;
 
@@ -16,6 +17,7 @@ export class Line {
   private scopes: string[];
   private readonly agents: Set<string | undefined>;
   private threadId: string | undefined;
+  private lastFew: Promise<Entry[]> | undefined;
 
   constructor(
     private readonly log: Log,
@@ -34,13 +36,15 @@ export class Line {
     const isSpoken = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
     if (by === "conversation" || (isSpoken && saysWhat(checkpoint))) return checkpoint;
     const spoken = [key.explicit, key.meaningful, key.kind("snapshot")];
-    const inSession = (await this.first(spoken, saysWhat)) ?? (await this.first(spoken));
+    const inSession =
+      (await this.first(spoken, saysWhat)) ?? (await this.first(spoken, () => true));
     if (inSession || !checkpoint.automatic) return inSession ?? checkpoint;
     const start = (checkpoint.sessionId && (await log.get(checkpoint.sessionId))) || checkpoint;
     const keys = [key.branch(checkpoint.git?.branch), ...spoken];
     for (const entry of await log.list({ keys, until: new Date(createdTime(start)), limit: 4 })) {
       if (await follows(this.log, entry, start)) continue;
       this.scopes = [...this.scopes, key.session(entry)];
+      this.lastFew = undefined;
       this.agents.add(entry.agent?.sessionId);
       return entry;
     }
@@ -53,12 +57,20 @@ export class Line {
     return readThread(this.log, id, MOST_THREAD_ENTRIES, (entry) => this.isInTime(entry));
   }
 
-  async first(
-    keys: string[],
-    test: (entry: Entry) => boolean = () => true,
-    most = LOOK_BACK,
-  ): Promise<Entry | undefined> {
-    let left = most;
+  /** The latest entry that says something and passes a test, among the last few. */
+  async recent(test: (entry: Entry) => boolean): Promise<Entry | undefined> {
+    this.lastFew ??= this.log.list({ ...this.query([key.meaningful]), limit: LAST_FEW });
+    for (const entry of await this.lastFew) {
+      if (test(entry) && (await this.includes(entry))) return entry;
+    }
+    return undefined;
+  }
+
+  /** Like `recent`, but it looks further back, among the entries with some keys. */
+  async first(keys: string[], test: (entry: Entry) => boolean): Promise<Entry | undefined> {
+    const found = await this.recent((entry) => matches(entry, { keys }) && test(entry));
+    if (found || (await this.lastFew)?.length !== LAST_FEW) return found;
+    let left = LOOK_BACK;
     for await (const entry of this.log.entries(this.query(keys))) {
       if (test(entry) && (await this.includes(entry))) return entry;
       if (--left === 0) break;

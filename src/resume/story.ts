@@ -49,9 +49,9 @@ export async function readStory(log: Log, choice: Choice, budget: number): Promi
   const [thread, stated, newest, responder, milestone, others, teammates] = await Promise.all([
     own.length === 1 ? line.follow(own[0] ?? "") : undefined,
     threaded === anchor ? line.first([key.hasNext], isStated) : threaded,
-    line.first([key.hasNext]),
-    line.first([key.meaningful], ({ responseInfo }) => !!responseInfo, 16),
-    line.first([key.explicit, key.meaningful], (entry) => isMilestone(entry, anchor), 16),
+    line.recent(({ next }) => next.length > 0),
+    line.recent(({ responseInfo }) => !!responseInfo),
+    line.recent((entry) => isMilestone(entry, anchor)),
     isNamed ? [] : recentThreadIds(log, [key.branch(checkpoint.git?.branch)]),
     isNamed ? [] : teammatesNotes(log, checkpoint),
   ]);
