@@ -32,7 +32,7 @@ export async function planSavepoints(
   }
   const isPersonal = personal || (tags.length > 0 && !(await isTracked(job, source)));
   const candidates = tags.map((tag): Candidate => {
-    const isDated = instantOf(tag.savepoint.timestamp) !== undefined;
+    const isDated = instantOf(tag.savepoint.timestamp) !== null;
     const time = (isDated ? undefined : options.date) ?? tag.time;
     const isInferred = !isDated && !options.date;
     const entry = savepointEntry({ ...tag, time }, repo.author());

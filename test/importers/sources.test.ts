@@ -22,6 +22,17 @@ describe("savepoint tags", () => {
     expect(await importIn(repo, copies)).toMatchObject({ added: 0, present: copies.length });
   });
 
+  it("say when their date is a stand-in, and take --date for it", async () => {
+    const repo = await scratchRepo();
+    const undated = (content: string) => tag(content).replace(/ +timestamp.*\n/, "");
+    await importIn(repo, repo.write("a.md", undated("Guessed")));
+    await importIn(repo, repo.write("b.md", undated("Given")), { date: new Date(0) });
+    const [guessed, given] = await entriesOf(repo);
+    expect(guessed.imported?.dateInferred).toBeDefined();
+    expect([Date.parse(given.createdAt), given.imported?.dateInferred]).toEqual([0, undefined]);
+    expect(repo.warnings).toEqual([expect.stringContaining("had no timestamp")]);
+  });
+
   it("stay private when they come from chat history, even a tracked file", async () => {
     const repo = await scratchRepo();
     const message = (text: string) => ({ role: "assistant", content: [{ type: "text", text }] });
