@@ -9,7 +9,10 @@ const CHUNK_BYTES = 2 ** 18;
 
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
-/** A file or a pipe in pieces: decompressed, UTF-16 turned into UTF-8, and without a BOM. */
+/**
+ * A file or a pipe in pieces: decompressed, UTF-16 turned into UTF-8, and without a BOM. Each piece
+ * is overwritten by the next, since dead buffers pile up faster than they are collected.
+ */
 export async function* readChunks(path: string): AsyncGenerator<Buffer> {
   try {
     const [head, chunks] = await peek(rawChunks(path));
@@ -51,8 +54,8 @@ export function readRange(path: string, start: number, length: number): Buffer {
 function* rawChunks(path: string): Generator<Buffer> {
   const file = path === "-" ? 0 : fs.openSync(path, "r");
   try {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     for (let filled = CHUNK_BYTES; filled === CHUNK_BYTES;) {
-      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       // A pipe gives a little at a time, and the first chunk must be enough to tell the format.
       filled = 0;
       for (let count = 1; count > 0 && filled < CHUNK_BYTES; filled += count) {
@@ -80,7 +83,10 @@ function decompressed(path: string, head: Buffer, chunks: AsyncIterable<Buffer>)
       hint: "run 'zstd -d' on it, or use Node 22.15 or later",
     });
   }
-  const source = Readable.from(chunks, { objectMode: false });
+  async function* copies(): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) yield Buffer.from(chunk);
+  }
+  const source = Readable.from(copies(), { objectMode: false });
   // A failure reaches whoever reads the last stream.
   return pipeline(source, create({ chunkSize: CHUNK_BYTES }), () => undefined);
 }

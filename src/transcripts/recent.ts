@@ -2,12 +2,12 @@ import type { Tokens } from "./types.js";
 import { addGrowth, combine, NO_USAGE, toTokens, type Usage } from "./values.js";
 
 /**
- * How much of a session stays within reach of a rewind, in characters. It is about a million
- * tokens, a whole context window, and it keeps memory flat however long the file is.
+ * How much of a session stays within reach of a rewind, in characters. Tools' output and
+ * thinking do not count. The bound keeps memory flat however long the file is.
  */
-export const REACH = 4_000_000;
+export const REACH = 1_000_000;
 /** What a record weighs before its text. */
-export const RECORD_WEIGHT = 80;
+export const RECORD_WEIGHT = 40;
 
 /** A map that holds at least the latest `REACH` of what was put in it, and at most twice that. */
 export class Recent<Value> {

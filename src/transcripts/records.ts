@@ -50,7 +50,8 @@ export async function* readRecords(
       line++;
       if (!bytes) onOversized?.();
       if (!bytes || (!plain && (bytes.length < 2 || wanted?.(bytes) === false))) continue;
-      const text = isUtf8(bytes) ? bytes.toString() : decodeText(bytes);
+      const kept = layout === "lines" && !wanted ? withoutLongOutput(bytes) : bytes;
+      const text = isUtf8(kept) ? kept.toString() : decodeText(kept);
       const record = plain ? plain.take(text.replace(/\r$/, "")) : parseObject(text);
       if (record) yield { record, line: layout === "lines" ? line : undefined };
     }
@@ -61,6 +62,28 @@ export async function* readRecords(
   yield decode(rest);
   const last = plain?.finish();
   if (last) yield [{ record: last }];
+}
+
+const LONG_OUTPUT = 65_536;
+// Inside a string the quotes would be escaped, so no message can hold this.
+const OUTPUT_MARK = /"type": ?"(?:tool_result|function_call_output|custom_tool_call_output)"/;
+
+/** Empties the long strings in a tool's result. Nothing reads them, and they are most of a file. */
+function withoutLongOutput(bytes: Buffer): Buffer {
+  if (bytes.length < LONG_OUTPUT || !OUTPUT_MARK.test(bytes.toString("latin1", 0, 1024)))
+    return bytes;
+  const kept: Buffer[] = [];
+  let from = 0;
+  for (let open = bytes.indexOf(0x22); open >= 0;) {
+    let close = open + 1;
+    while (close < bytes.length && bytes[close] !== 0x22) close += bytes[close] === 0x5c ? 2 : 1;
+    if (close - open > LONG_OUTPUT) {
+      kept.push(bytes.subarray(from, open + 1));
+      from = close;
+    }
+    open = bytes.indexOf(0x22, close + 1);
+  }
+  return from === 0 ? bytes : Buffer.concat([...kept, bytes.subarray(from)]);
 }
 
 function parseObject(text: string): Json | undefined {

@@ -1,27 +1,33 @@
-/** Cuts a stream into pieces. A piece that passed the limit comes out as null. */
+/** Cuts a stream into pieces, each valid until the next. One that passed the limit is null. */
 export interface Splitter {
   take(chunk: Buffer): Generator<Buffer | null>;
   finish(): Generator<Buffer | null>;
 }
 
-/** The parts of one piece, which are let go once there are too many bytes of them. */
+/** Gathers one piece after another in the same buffer. */
 class Piece {
-  private parts: Buffer[] = [];
+  private bytes = Buffer.alloc(0);
   private length = 0;
 
   constructor(private readonly limit: number) {}
 
   add(part: Buffer): void {
-    this.length += part.length;
-    if (this.length > this.limit) this.parts = [];
-    else if (part.length > 0) this.parts.push(part);
+    const at = this.length;
+    if ((this.length += part.length) > this.limit) return;
+    if (this.length > this.bytes.length) {
+      const larger = Buffer.allocUnsafe(Math.min(this.limit, this.length * 4));
+      this.bytes.copy(larger, 0, 0, at);
+      this.bytes = larger;
+    }
+    this.bytes.set(part, at);
   }
 
-  end(): Buffer | null {
-    const { parts, length } = this;
-    [this.parts, this.length] = [[], 0];
-    if (length > this.limit) return null;
-    return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
+  end(last: Buffer = Buffer.alloc(0)): Buffer | null {
+    if (this.length === 0) return last.length > this.limit ? null : last;
+    this.add(last);
+    const { length } = this;
+    this.length = 0;
+    return length > this.limit ? null : this.bytes.subarray(0, length);
   }
 }
 
@@ -31,8 +37,7 @@ export function lineSplitter(limit: number): Splitter {
     *take(chunk) {
       let start = 0;
       for (let end; (end = chunk.indexOf(0x0a, start)) >= 0; start = end + 1) {
-        line.add(chunk.subarray(start, end));
-        yield line.end();
+        yield line.end(chunk.subarray(start, end));
       }
       line.add(chunk.subarray(start));
     },
@@ -71,8 +76,7 @@ export class DocumentSplitter implements Splitter {
       if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
         if (this.depth === 0) continue;
         if (--this.depth === this.itemDepth) {
-          this.piece.add(chunk.subarray(start, at + 1));
-          yield this.piece.end();
+          yield this.piece.end(chunk.subarray(start, at + 1));
         } else if (this.depth < this.itemDepth) {
           if (this.depth > 0) this.piece.add(Buffer.from('{"":[]'));
           [this.itemDepth, start] = [0, at + 1];
@@ -80,8 +84,7 @@ export class DocumentSplitter implements Splitter {
       } else if (byte === OPEN_LIST && this.itemDepth === 0 && this.opensItems(chunk, at)) {
         if (this.depth > 0) {
           this.piece.add(chunk.subarray(start, at));
-          this.piece.add(Buffer.from("[]}"));
-          yield this.piece.end();
+          yield this.piece.end(Buffer.from("[]}"));
         }
         this.itemDepth = ++this.depth;
       } else if (this.depth++ === this.itemDepth) start = at;

@@ -1,5 +1,5 @@
 import { labelFrom } from "./label.js";
-import { isSubstantive, substanceOf } from "./substance.js";
+import { substanceOf } from "./substance.js";
 import type { Step, Thread, Todo } from "./types.js";
 
 export const NEW_THREAD: Thread = { compacted: false, todos: [] };
@@ -55,11 +55,12 @@ function withReply(
 ): Thread {
   const continues = message !== undefined && thread.latest?.message === message;
   const text = continues ? joinParts(thread.latest?.text ?? "", part) : part;
-  const next = { ...thread, latest: { text, message, time } };
-  if (isSubstantive(text) && !(aside && text.length <= LONGEST_ASIDE)) {
-    return { ...next, response: next.latest };
-  }
-  return substanceOf(text) === "none" ? next : { ...next, narration: next.latest };
+  const next: Thread = { ...thread, latest: { text, message, time } };
+  const substance = substanceOf(text);
+  if (substance === "content" && !(aside && text.length <= LONGEST_ASIDE))
+    next.response = next.latest;
+  else if (substance !== "none") next.narration = next.latest;
+  return next;
 }
 
 /** A message's lines are its blocks in turn, or ever longer copies of the same block. */

@@ -21,7 +21,8 @@ export const countIn = (value: unknown): number =>
 
 /** An ISO 8601 time or seconds since the epoch, as milliseconds. */
 export function timeIn(value: unknown): number | undefined {
-  const time = typeof value === "number" ? value * 1000 : Date.parse(textIn(value) ?? "");
+  if (typeof value !== "number" && typeof value !== "string") return undefined;
+  const time = typeof value === "number" ? Math.floor(value * 1000) : Date.parse(value);
   return time > 0 && time < Date.UTC(9999) ? time : undefined;
 }
 

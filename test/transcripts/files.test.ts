@@ -59,6 +59,15 @@ test("an oversized record is passed over with a warning", async () => {
   expect(warnings).toEqual([expect.stringContaining("1 record larger than 16 MiB")]);
 });
 
+test("a long tool result still counts for what else it says", async () => {
+  const output = 'A "quoted" path\\'.repeat(10_000);
+  const toolUseResult = { output, task: { id: "1", subject: "Test it" } };
+  const result = claude.user("r", "a", claude.result("t1", output), { toolUseResult });
+  const long = `${output} {"type":"tool_result"}`;
+  const records = jsonl([result, claude.reply("b", "r", long)]);
+  expect(await read(CLEAN + records)).toMatchObject({ todos: ["Test it"], response: long });
+});
+
 const TURNS = Array.from({ length: 1000 }, (_, turn) => turn);
 const said = (turn: number) => `Answer ${turn}: ${"words ".repeat(1600)}`;
 
@@ -68,8 +77,8 @@ test("a session far longer than what is kept in reach is still exact", async () 
     claude.user(`u${turn}`, turn ? `a${turn - 1}` : null, `Request ${turn}`),
     claude.reply(`a${turn}`, `u${turn}`, said(turn), { usage }),
   ]);
-  const content = jsonl([...tree, claude.user("back", "a900", "Thanks")]);
-  const expected = { response: said(900), label: "Request 0", sessionId: "s1" };
+  const content = jsonl([...tree, claude.user("back", "a950", "Thanks")]);
+  const expected = { response: said(950), label: "Request 0", sessionId: "s1" };
   expect(await read(content)).toMatchObject({ ...expected, tokens: { total: 3000 } });
   const quick = await read(content, { quick: true });
   expect(quick).toMatchObject({ ...expected, abridged: true });
@@ -79,7 +88,7 @@ test("a session far longer than what is kept in reach is still exact", async () 
     gemini.user(`u${turn}`, `Request ${turn}`),
     gemini.reply(`a${turn}`, said(turn)),
   ]);
-  expect(await read([gemini.header(), ...list, { $rewindTo: "u901" }])).toMatchObject(expected);
+  expect(await read([gemini.header(), ...list, { $rewindTo: "u951" }])).toMatchObject(expected);
   const legacy = JSON.stringify({ ...gemini.header(), messages: list }, null, 2);
   expect(await read(legacy, { quick: true })).toMatchObject({
     ...expected,
