@@ -14,16 +14,26 @@ import type { Session, SessionReader, Transcript, TranscriptFormat } from "./typ
 const MIB = 2 ** 20;
 /** A longer record is a tool's output or an image, and decoding it would take too much memory. */
 export const MAX_RECORD_BYTES = 16 * MIB;
-const QUICK_WHOLE_BYTES = 8 * MIB;
-const QUICK_HEAD_BYTES = MIB;
-/** The longer is tried only when the shorter holds no response. */
-const QUICK_TAIL_BYTES = [2 * MIB, 16 * MIB];
+
+interface Windows {
+  /** A file up to this size is read whole. */
+  whole: number;
+  head: number;
+  /** A longer one is tried only when the shorter holds no response. */
+  tails: number[];
+}
+
+const QUICK: Windows = { whole: 8 * MIB, head: MIB, tails: [MIB, 16 * MIB] };
+const GLANCE: Windows = { whole: MIB / 2, head: MIB / 4, tails: [MIB / 4] };
+
 /** A file that shows no known record among this many is not a transcript. */
 const MOST_UNKNOWN_RECORDS = 1000;
 
 export interface TranscriptOptions {
   /** For hooks: of a file over 8 MiB, read only the start and the end. */
   quick?: boolean;
+  /** For hooks that run at every turn: the same, of a file over 512 KiB. */
+  glance?: boolean;
   reporter?: Reporter;
 }
 
@@ -35,9 +45,9 @@ interface Reading {
 /** Reads the transcript of any of the four agents, in memory that does not grow with the file. */
 export async function readTranscript(
   path: string,
-  { quick = false, reporter }: TranscriptOptions = {},
+  { quick, glance, reporter }: TranscriptOptions = {},
 ): Promise<Transcript> {
-  const ends = quick ? await readEnds(path) : undefined;
+  const ends = quick || glance ? await readEnds(path, glance ? GLANCE : QUICK) : undefined;
   if (ends) return summarise(path, ends, true);
   let oversized = 0;
   const reading = await readSession(readChunks(path), { onOversized: () => oversized++ });
@@ -82,17 +92,17 @@ export async function readSession(
 }
 
 /** Undefined when the file is small, or cannot be read from the middle, as an export or a compressed one. */
-async function readEnds(path: string): Promise<Reading | undefined> {
+async function readEnds(path: string, windows: Windows): Promise<Reading | undefined> {
   try {
     const { size } = statSync(path);
-    if (size <= QUICK_WHOLE_BYTES) return undefined;
-    const start = readRange(path, 0, QUICK_HEAD_BYTES);
+    if (size <= windows.whole) return undefined;
+    const start = readRange(path, 0, windows.head);
     const layout = layoutOf(start);
     if ((await chatKindOf(start)) === "export") return undefined;
     const head = await readSession([start]);
     let tail: Session | undefined;
     let format = head?.format;
-    for (const length of QUICK_TAIL_BYTES) {
+    for (const length of windows.tails) {
       const end = fromRecord(readRange(path, Math.max(0, size - length), length), layout);
       ({ format, session: tail } = (await readSession(end, { format, layout })) ?? {});
       if (tail?.thread.response !== undefined) break;

@@ -104,6 +104,12 @@ test("quick reading keeps Codex's total, and looks further back for a response",
     ...[codex.count(10, 0, 1), ...Array(6).fill(output), codex.say("assistant", ANSWER)],
     ...[...Array(3).fill(output), codex.count(900, 800, 50)],
   ];
+  const glance = await read([...records, output], { glance: true });
+  expect([glance.label, glance.response, glance.tokens]).toEqual([
+    "Fix the race",
+    undefined,
+    undefined,
+  ]);
   expect(await read(records, { quick: true })).toMatchObject({
     response: ANSWER,
     sessionId: "s1",
