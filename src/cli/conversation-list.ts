@@ -12,8 +12,8 @@ export async function list(context: Context, json = false): Promise<void> {
   const { out, err } = context;
   if (json) return conversations.forEach((conversation) => out.json(summary(conversation)));
   if (conversations.length === 0) {
-    const start = `git checkpoint --conversation <id> --next "<what is next>"`;
-    return err.line(`There are no conversations yet; start one with '${start}'`);
+    const ways = "start one with 'save --conversation <id>', or run 'import .scratch'";
+    return err.line(`There are no conversations in the log yet; ${ways}`);
   }
   await context.page();
   const widthOf = (column: "id" | "status"): number =>

@@ -1,9 +1,8 @@
 import { isOneOf, OPEN_STATES } from "../entry/fields/conversation.js";
 import type { ConversationUpdate, Evidence } from "../entry/fields/conversation.js";
 import type { Fluent, ItemState } from "../entry/fields/conversation.js";
-import { RetiredItems } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
-import { groupBy } from "../support/lists.js";
+import { dropRetired } from "./drop-retired.js";
 
 import { updateFromDocument } from "./read-document.js";
 import { subjectKey } from "./sections.js";
@@ -49,6 +48,8 @@ export interface Replayed {
   items: Map<string, Item>;
   evidence: Map<string, Evidence & { entry: Entry }>;
   notes: Record<NoteList, Map<string, Note>>;
+  /** Whether a retirement took anything out. */
+  pruned?: boolean;
 }
 
 export const isOpen = ({ state }: { state: ItemState }): boolean => isOneOf(OPEN_STATES, state);
@@ -104,7 +105,9 @@ function applyStep(state: Replayed, step: Step): void {
   for (const { state: marked, refs } of said.marks ?? []) {
     const named = new Set(refs);
     const item = [...state.items.values()].find((each) => each.refs.some((ref) => named.has(ref)));
-    if (item) putLast(state.items, item.subject, { ...item, state: marked, swept: false, entry });
+    if (!item) continue;
+    putLast(state.items, item.subject, { ...item, state: marked, swept: false, entry });
+    if (item.state === "waiting-user") state.notes.questions.delete(subjectKey(item.subject));
   }
   stateItems(state, said, entry);
   applyStatus(state, said, entry, saw);
@@ -162,29 +165,6 @@ function applyStatus(
     if (leading) putLast(state.items, leading.subject, { ...leading, state: status, swept: false });
   } else if (state.ending && all().some((item) => isOpen(item) && item.entry === entry)) {
     state.ending = undefined;
-  }
-}
-
-function dropRetired({ notes, items }: Replayed, history: readonly Entry[]): void {
-  const awaited = [...items.values()].flatMap(({ state, subject, entry }) =>
-    state === "waiting-user" ? { text: subject, entry } : [],
-  );
-  const lists = [
-    ["decision", notes.decisions, notes.decisions.values()],
-    ["question", notes.questions, notes.questions.values()],
-    ["question", items, awaited],
-  ] as const;
-  for (const [kind, list, candidates] of lists) {
-    const statedBy = groupBy<Note, Entry>(candidates, ({ entry }) => entry);
-    const retired = new RetiredItems();
-    for (const entry of history) {
-      // Asking even of nothing teaches it the words that pulled retirements only point at.
-      retired.has(kind, "", entry);
-      for (const { text } of statedBy.get(entry) ?? []) {
-        if (retired.has(kind, text, entry)) list.delete(subjectKey(text));
-      }
-      retired.add(entry);
-    }
   }
 }
 

@@ -106,7 +106,7 @@ export function toConversation(thread: Thread, clean?: Clean): Conversation | un
     intent: state.intent,
     fluent: isLinked ? state.fluent : undefined,
     ...now,
-    ...(heads.length === 1 && !clean && asWritten(last, now.status)),
+    ...(heads.length === 1 && !clean && !state.pruned && asWritten(last, now.status)),
     ...(Object.fromEntries(lists) as Record<NoteList, Note[]>),
     evidence: [...state.evidence.values()],
     sides: heads.length > 1 ? heads.slice(-MOST_SIDES).map(sideOf) : [],

@@ -61,6 +61,10 @@ function inOrder(id: string, entries: readonly Entry[]): Step[] {
   return timed.map(({ step }) => step);
 }
 
+export function updates({ conversations = [] }: Entry, id: string): boolean {
+  return conversations.some((update) => update.id === id);
+}
+
 /** A step and everything that it follows. */
 export function lineage(step: Step): Set<Step> {
   const found = new Set([step]);

@@ -90,7 +90,7 @@ test("any saves render a valid tree with no warning, which a rebuild repeats exa
   );
   await fc.assert(property, {
     seed: 4,
-    numRuns: Number(process.env.RUNS ?? 20),
+    numRuns: 20,
     endOnFailure: true,
   });
   expect(saved).toBeGreaterThan(50);

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { snapshotConversations } from "../../src/projections/conversations/publisher.js";
+import { save } from "../../src/saving/save.js";
 import { sha256 } from "../../src/support/hash.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, requestText, SESSIONS, TIME } from "./support.js";
@@ -48,6 +49,27 @@ describe("publish", () => {
     expect(await work.validate()).toEqual([]);
     const subjects = (await work.read()).items.map(({ subject }) => subject);
     expect(subjects.sort()).toEqual(["Grammar", "Port the lexer", "Unread"]);
+  });
+
+  test("dates the index by its own request, in a rebuild too", async () => {
+    const work = await project();
+    await work.say({ id: "newer" }, { createdAt: "2030-01-01T00:00:00+00:00" });
+    await work.render();
+    await work.publish();
+    const published = work.files();
+    expect(published[INDEX]).toContain(`updated_at: ${TIME}`);
+    work.wipe();
+    await work.render();
+    expect(work.files()).toEqual(published);
+  });
+
+  test("gives way to a later save that supersedes one of its decisions", async () => {
+    const work = await project();
+    await work.publish();
+    await save(work.repo, {}, { supersede: ["one module"] });
+    await work.render();
+    expect(work.scratch.read(PARSER)).not.toContain("one module");
+    expect(await work.validate()).toEqual([]);
   });
 
   test("keeps a secret out of the files, and says so", async () => {

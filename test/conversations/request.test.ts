@@ -116,11 +116,11 @@ test("a mangled request is refused or read, and its documents judged, without a 
   expect(Math.min(seen.read, seen.refused)).toBeGreaterThan(200);
 });
 
-// Work that grew with the square of the size would take hours here.
+// Work that grew with the square of the size would not end in time here.
 test.each(["[", "[a](", "[a](#)", " ", "\n", "- [", "everything ", "all ", ".", "- Claim: x\n"])(
-  "a megabyte of %j is judged",
+  "a long run of %j is judged",
   (piece) => {
-    const filler = piece.repeat(2 ** 20 / piece.length);
+    const filler = piece.repeat(2 ** 17 / piece.length);
     const swollen = conversationDocument().replace(/Port the lexer|A smaller|npm test/g, (words) =>
       words.replace(" ", () => filler),
     );

@@ -97,6 +97,13 @@ describe("a thread", () => {
     expect(work.scratch.read(fileOf("parser"))).not.toMatch(/tabs|Ship it/);
   });
 
+  test("closes the question that it waited on when that item is finished", async () => {
+    const work = await project();
+    await work.say({ status: "waiting-user", lead: "Ship it?" }, { questions: ["Ship it?"] });
+    await work.say({ done: ["ship"] }, { next: ["Tag it"] });
+    expect(await work.read()).toMatchObject({ status: "ready", questions: [] });
+  });
+
   test("follows an amendment, in its place", async () => {
     const work = await project();
     const first = await work.say({}, { next: ["Lx"] });

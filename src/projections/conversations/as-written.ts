@@ -1,9 +1,11 @@
-import { parseDocument } from "../../conversations/document.js";
+import { isManaged, listOf, parseDocument } from "../../conversations/document.js";
 import { brokenLinks, unlinked } from "../../conversations/links.js";
-import type { Tree } from "../../conversations/tree.js";
-import { belongsTo } from "../../conversations/validate/checkpoint.js";
+import { checkpointPath, type Tree } from "../../conversations/tree.js";
+import { belongsTo, checkCheckpoint } from "../../conversations/validate/checkpoint.js";
+import { Review, type Finding } from "../../conversations/validate/common.js";
 import { groupBy } from "../../support/lists.js";
-import { sealed } from "./seal.js";
+import type { Edition } from "./catalog.js";
+import { claimedId, sealed } from "./seal.js";
 
 // A published or imported document is written back as it was, but for these repairs.
 
@@ -34,4 +36,29 @@ export function withoutBrokenLinks(tree: Tree, path: string): (text: string) => 
     }
     return lines.join("\n");
   };
+}
+
+/** An edition's own checkpoint document. Undefined when it has none that can be used. */
+export function writtenCheckpoint(
+  tree: Tree,
+  { id, name, version, entry }: Edition,
+  { redact, isLatest }: { redact: (text: string) => string; isLatest: boolean },
+): string | undefined {
+  const written = version.checkpointFile?.document;
+  if (!written) return undefined;
+  const path = checkpointPath(name);
+  // Only a latest checkpoint is ever validated, so an older one keeps its dead links.
+  const unlink = isLatest || entry?.sharedBy ? [withoutBrokenLinks(tree, path)] : [];
+  const text = repaired(written, id, redact, rootedAt(tree.project), ...unlink);
+  if (!entry?.sharedBy) return text;
+  // A teammate's document may say anything, and must not make the tree invalid.
+  const [document, findings] = [parseDocument(text), [] as Finding[]];
+  checkCheckpoint(new Review(tree, path, document, findings));
+  const listed = listOf(document, "conversations");
+  const isSound =
+    isManaged(document) &&
+    claimedId(document) === id &&
+    findings.every(({ level }) => level !== "error") &&
+    version.conversations?.every((update) => listed.includes(update.id));
+  return isSound ? text : undefined;
 }

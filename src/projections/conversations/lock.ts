@@ -13,23 +13,30 @@ import { requirePlain, statOf } from "./root.js";
 export const LOCK = `${PRIVATE_FOLDER}/.write-lock`;
 
 const STALE_AFTER_SECONDS = 1800;
+// Unless the caller names a wait. A publisher is done within a second, or has crashed.
+const FOREIGN_WAIT_MS = 3000;
 
 /** Runs `work` under the lock that the format's other tools take too, on a tree read afresh. */
 export async function withWriteLock<T>(
   tree: Tree,
   work: (tree: Tree) => T | Promise<T>,
-  waitSeconds = 30,
+  waitSeconds?: number,
 ): Promise<T> {
   requirePlain(tree, LOCK, "folder");
   const path = tree.absolute(LOCK);
   const made = [dirname(path), tree.root].filter((folder) => !statOf(folder));
   fs.mkdirSync(dirname(tree.root), { recursive: true });
   fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const giveUpAt = performance.now() + FOREIGN_WAIT_MS;
   try {
     return await withLock(path, () => work(new Tree(tree.project, tree.root)), {
-      waitMs: waitSeconds * 1000,
+      waitMs: waitSeconds && waitSeconds * 1000,
       files: { "owner.json": ownerRecord() },
-      onForeignLock: () => clearIfStale(path),
+      onForeignLock() {
+        const isLive = !clearIfStale(path);
+        if (isLive && waitSeconds === undefined && performance.now() > giveUpAt)
+          throw new LockBusy(path);
+      },
     });
   } catch (error) {
     if (!(error instanceof LockBusy)) throw error;
@@ -48,13 +55,14 @@ function ownerRecord(): string {
 }
 
 /** Another tool's lock names no process, so only its age can tell that it was abandoned. */
-function clearIfStale(path: string): void {
+function clearIfStale(path: string): boolean {
   const owner = tryParseJson(String(readRegularFile(join(path, "owner.json"))));
   const stated = isObject(owner) ? owner.refreshed_unix : undefined;
   const refreshed = typeof stated === "number" ? stated : fs.statSync(path).mtimeMs / 1000;
-  if (Date.now() / 1000 - refreshed <= STALE_AFTER_SECONDS) return;
+  if (Date.now() / 1000 - refreshed <= STALE_AFTER_SECONDS) return false;
   const archived = `${path}.stale-${Math.floor(Date.now() / 1000)}-${randomBytes(4).toString("hex")}`;
   fs.renameSync(path, archived);
   fs.rmSync(join(archived, "owner.json"), { force: true });
   removeIfEmpty(archived);
+  return true;
 }

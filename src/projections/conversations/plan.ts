@@ -1,8 +1,9 @@
 import { fieldOf, isManaged, listOf, parseDocument } from "../../conversations/document.js";
 import { rowFor } from "../../conversations/index-file.js";
+import { replay } from "../../conversations/replay.js";
 import { indexOrder, savedAt, threadsIn, toConversation } from "../../conversations/state.js";
 import type { Conversation } from "../../conversations/state.js";
-import type { Thread } from "../../conversations/thread.js";
+import { updates, type Thread } from "../../conversations/thread.js";
 import {
   checkpointPath,
   conversationPath,
@@ -10,13 +11,11 @@ import {
   SESSIONS,
 } from "../../conversations/tree.js";
 import type { Changes, Tree } from "../../conversations/tree.js";
-import { checkCheckpoint } from "../../conversations/validate/checkpoint.js";
-import { Review, type Finding } from "../../conversations/validate/common.js";
 import { latestCheckpoint } from "../../conversations/validate/conversation.js";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import { createdTime } from "../../entry/record.js";
 import type { Redactor } from "../../redaction/redactor.js";
-import { repaired, rootedAt, withoutBrokenLinks } from "./as-written.js";
+import { repaired, rootedAt, withoutBrokenLinks, writtenCheckpoint } from "./as-written.js";
 import type { Catalog, Edition } from "./catalog.js";
 import { checkpointText } from "./checkpoint-text.js";
 import { conversationText } from "./conversation-text.js";
@@ -24,7 +23,6 @@ import { hasLegacyFile, indexAfter, newestOf } from "./index-change.js";
 import { Prose } from "./prose.js";
 import { Refusal } from "./refusal.js";
 import { requireManaged, requirePlain } from "./root.js";
-import { claimedId } from "./seal.js";
 
 /** The changes that bring a tree in line with the log. Making one writes nothing. */
 export class Plan {
@@ -57,7 +55,15 @@ export class Plan {
       if (!tree.bytes(conversationPath(id))) this.changes.set(conversationPath(id), "");
     for (const { name } of missing) this.changes.set(checkpointPath(name), "");
     if (ids.length > 0 && !tree.bytes(INDEX_FILE)) this.changes.set(INDEX_FILE, "");
-    for (const edition of missing) this.addCheckpoint(edition);
+    const latest = new Set(threads.flatMap(({ heads }) => heads.map(({ entry }) => entry.id)));
+    for (const edition of missing) {
+      const path = checkpointPath(edition.name);
+      const written = writtenCheckpoint(this.result, edition, {
+        redact: edition.entry?.sharedBy ? this.prose.clean : redactor.secrets,
+        isLatest: latest.has(edition.id),
+      });
+      this.put(path, written ?? checkpointText(edition, tree.project, this.prose), !written);
+    }
     for (const thread of threads) this.addConversation(thread);
     this.ids = this.addIndex(threads, gone);
   }
@@ -97,33 +103,6 @@ export class Plan {
     return others.filter((id) => remove(conversationPath(id)));
   }
 
-  private addCheckpoint(edition: Edition): void {
-    const { tree, prose } = this;
-    const path = checkpointPath(edition.name);
-    const pulled = !!edition.entry?.sharedBy;
-    const written = edition.version.checkpointFile?.document;
-    if (written) {
-      const redact = pulled ? prose.clean : this.redactor.secrets;
-      const repairs = [redact, rootedAt(tree.project), withoutBrokenLinks(this.result, path)];
-      const text = repaired(written, edition.id, ...repairs);
-      if (!pulled || this.isSound(path, text, edition)) return this.put(path, text);
-    }
-    this.put(path, checkpointText(edition, tree.project, prose), true);
-  }
-
-  /** A teammate's document may say anything, and must not make the tree invalid. */
-  private isSound(path: string, text: string, { id, version }: Edition): boolean {
-    const [document, findings] = [parseDocument(text), [] as Finding[]];
-    checkCheckpoint(new Review(this.result, path, document, findings));
-    const listed = listOf(document, "conversations");
-    return (
-      isManaged(document) &&
-      claimedId(document) === id &&
-      findings.every(({ level }) => level !== "error") &&
-      (version.conversations ?? []).every((update) => listed.includes(update.id))
-    );
-  }
-
   private addConversation(thread: Thread): void {
     const path = conversationPath(thread.id);
     const written = this.writtenText(thread);
@@ -138,9 +117,11 @@ export class Plan {
   }
 
   /** The user's own whole document, while it is the last word and its checkpoint is there. */
-  private writtenText({ id, heads: [head, otherSide] }: Thread): string | undefined {
+  private writtenText({ id, heads, steps, history }: Thread): string | undefined {
+    const [head, otherSide] = heads;
     const written = head?.update.document;
     if (!head || written === undefined || otherSide || head.entry.sharedBy) return undefined;
+    if (replay(steps, history).pruned) return undefined;
     const { result } = this;
     const document = parseDocument(written);
     const latest = result.document(latestCheckpoint(result, id, document) ?? "");
@@ -154,7 +135,7 @@ export class Plan {
     const position = new Map(thread.steps.map(({ entry }, at) => [entry, at]));
     const time = ({ version }: Edition): number => createdTime({ createdAt: savedAt(version) });
     const history = this.shown
-      .filter(({ version }) => version.conversations?.some(({ id }) => id === thread.id))
+      .filter(({ version }) => updates(version, thread.id))
       .map((edition) => ({
         edition,
         time: time(edition),
@@ -180,7 +161,10 @@ export class Plan {
     const ours = rows.filter(({ id }) => ids.has(id)).sort(indexOrder);
     const old = tree.document(INDEX_FILE);
     const was = old ? fieldOf(old, "updated_at") : "";
-    const updatedAt = newestOf(rows.map((row) => row.updatedAt)) || was;
+    // A publication dates the index by its own conversations, and a rebuild must agree with it.
+    const last = this.catalog.entries.find((entry) => entry.conversations && !entry.private);
+    const dating = last?.checkpointFile && rows.filter(({ id }) => updates(last, id));
+    const updatedAt = newestOf((dating?.length ? dating : rows).map((row) => row.updatedAt)) || was;
     const isCurrent = old && indexAfter(tree, { rows, without, updatedAt: was }) === old.text;
     if (!isCurrent && (old || rows.length > 0)) {
       this.put(INDEX_FILE, indexAfter(tree, { rows, without, updatedAt }));

@@ -1,5 +1,6 @@
 import { parseDocument } from "../../conversations/document.js";
 import { rowFor } from "../../conversations/index-file.js";
+import { updates } from "../../conversations/thread.js";
 import {
   checkpointPath,
   conversationPath,
@@ -88,8 +89,7 @@ export async function publishRequest(
     (each) => !each.private && each.id !== id && !rendered.has(each),
   );
   for (const name of ids) {
-    if (!unseen.some((entry) => entry.conversations?.some((update) => update.id === name)))
-      continue;
+    if (!unseen.some((entry) => updates(entry, name))) continue;
     warnings.push(
       `the log has checkpoints of '${name}' that were not rendered; 'git checkpoint render conversations' shows both sides`,
     );

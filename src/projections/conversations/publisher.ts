@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { conversationPath, INDEX_FILE, type Tree } from "../../conversations/tree.js";
 import type { Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
@@ -130,13 +131,14 @@ function withLeftovers(outcome: Outcome, leftovers: string[]): Outcome {
 
 async function underLock(
   repo: Repository,
-  { project = repo.layout.cwd, waitSeconds }: PublisherOptions,
+  { project = repo.layout.cwd, waitSeconds = 30 }: PublisherOptions,
   work: (tree: Tree) => Outcome | Promise<Outcome>,
 ): Promise<PublisherAnswer> {
   let outcome: Outcome | undefined;
   try {
     const keep = async (tree: Tree): Promise<Outcome> => (outcome = await work(tree));
-    return { protocol, ...(await withWriteLock(openTree(repo, project), keep, waitSeconds)) };
+    const tree = openTree(repo, realpathSync.native(project));
+    return { protocol, ...(await withWriteLock(tree, keep, waitSeconds)) };
   } catch (error) {
     if (!outcome) return failureAnswer(error);
     return {

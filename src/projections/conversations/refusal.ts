@@ -12,6 +12,8 @@ export type RefusalStatus =
   | "cleanup-failed"
   | "failed";
 
+const MOST_DETAILS = 200;
+
 /** Why the files were not written, in the publisher's vocabulary. */
 export class Refusal extends NegativeAnswer {
   readonly details: readonly string[];
@@ -22,6 +24,6 @@ export class Refusal extends NegativeAnswer {
     { hint, details = [] }: { hint?: string; details?: readonly string[] } = {},
   ) {
     super(`${status}: ${reason}`, { hint });
-    this.details = details;
+    this.details = details.slice(0, MOST_DETAILS);
   }
 }
