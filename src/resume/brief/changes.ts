@@ -141,11 +141,14 @@ const STATE_WORDS: [FileState, string][] = [
 ];
 
 function fileLines({ files, newlyDirty, worktree }: Drift, { git, sharedBy }: Entry): string[] {
-  const lines = STATE_WORDS.flatMap(([state, words]) => {
-    const group = files.filter((file) => file.state === state);
-    const paths = group.map(({ path }) => path);
-    return group.length > 0 ? `${words}: ${listPaths(paths)}${inferredNote(group)}.` : [];
-  });
+  // What is only inferred, such as a folder of dependencies, must not bury what is known.
+  const lines = [undefined, true].flatMap((inferred) =>
+    STATE_WORDS.flatMap(([state, words]) => {
+      const group = files.filter((file) => file.state === state && file.inferred === inferred);
+      const paths = group.map(({ path }) => path);
+      return group.length > 0 ? `${words}: ${listPaths(paths)}${inferredNote(group)}.` : [];
+    }),
+  );
   const theirs = sharedBy ? (git?.changes.map(({ path }) => path) ?? []) : [];
   return [
     ...(worktree && files.length > 0

@@ -16,13 +16,12 @@ export async function captureWork(
 ): Promise<Rescue | undefined> {
   if (entry.kind !== "snapshot" || !repo.layout.workTree) return undefined;
   const isProjection = projectionMatcher(repo);
-  const items = seen.items.filter(({ path }) => !isProjection(path));
   try {
-    if (items.length === 0) return undefined;
+    if (seen.items.every(({ path }) => isProjection(path))) return undefined;
     const { keepFiles } = await import("./keep.js");
     // The entry's git state is another when the caller gave one.
     const listed = entry.git?.changes === seen.git?.changes ? seen.items : [];
-    return await keepFiles(repo, items, listed);
+    return await keepFiles(repo, seen.items, listed);
   } catch (error) {
     const hint = error instanceof UserError ? error.hint : undefined;
     repo.reporter.warn(`the uncommitted files were not kept: ${errorText(error)}`, hint);

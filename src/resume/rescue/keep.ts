@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import type { Rescue, Skipped } from "../../entry/fields/resume.js";
 import type { Repository } from "../../git/repository.js";
 import type { StatusItem } from "../../git/status.js";
+import { projectionMatcher } from "../../projections/paths.js";
 import { errorText } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import { chunksOf } from "../../support/lists.js";
@@ -15,7 +16,7 @@ import { RescueStore } from "./store.js";
 import { isFileOrLink, nameOf, pathOf, versionOf, WorkTree } from "./work-tree.js";
 
 const MOST_NAMED = 20;
-export const CAPTURE_IS_OFF = "capture was turned off";
+const CAPTURE_IS_OFF = "capture was turned off";
 
 /** Stores the files of some status lines, within the caps. `listed` are the lines to give marks. */
 export async function keepFiles(
@@ -25,7 +26,9 @@ export async function keepFiles(
 ): Promise<Rescue> {
   const settings = rescueSettings(repo);
   const keeper = new Keeper(repo, settings);
-  const [uncrowded, crowds] = withoutCrowds(items, settings.maxFiles);
+  const isProjection = projectionMatcher(repo);
+  const [rest, crowds] = withoutCrowds(items, settings.maxFiles);
+  const uncrowded = rest.filter(({ path }) => !isProjection(path));
   const own = uncrowded.filter((item) => !isNested(item));
   const most = settings.capture ? settings.maxFiles : MOST_MARKS;
   const files = await keeper.readWork([...dirtyFiles(own.slice(0, most)).values()]);
