@@ -2,10 +2,13 @@ import { BASES, isOneOf, ITEM_STATES, STATUSES } from "../entry/fields/conversat
 import type { ConversationUpdate, Evidence } from "../entry/fields/conversation.js";
 import { defined } from "../support/json.js";
 import { blocksOf, fieldOf, firstResumeLine, isTimestamp, sectionText } from "./document.js";
-import { parseDocument, titleOf } from "./document.js";
+import { isNoneKnown, parseDocument, titleOf } from "./document.js";
+import { labeller } from "./labels.js";
 import { leadNames, parseClaims, parseFluent, parseItem, parseLead } from "./sections.js";
 import { withoutPeriod } from "./sections.js";
 import { SPACER } from "./wording.js";
+
+type Item = NonNullable<ConversationUpdate["items"]>[number];
 
 /** What a whole CONVERSATION.md says, as an update. It makes the best of an invalid one. */
 export function updateFromDocument(id: string, text: string): ConversationUpdate {
@@ -17,14 +20,15 @@ export function updateFromDocument(id: string, text: string): ConversationUpdate
     return item && isOneOf(ITEM_STATES, item.state) ? { ...item, state: item.state } : [];
   });
   const leading = items.find((item) => item.state === status && leadNames(lead?.text ?? "", item));
+  const intent = sectionText(document, "Intent");
   return defined({
     id,
     title: titleOf(document),
     status: isOneOf(STATUSES, status) ? status : lead?.status,
-    lead: leading?.subject ?? lead?.text,
+    lead: leading ? withWholeSubject(leading).subject : lead?.text,
     waitingFor: lead?.waitingFor,
-    intent: sectionText(document, "Intent"),
-    items,
+    intent: isNoneKnown(intent) ? undefined : intent,
+    items: items.map(withWholeSubject),
     decisions: blocksOf(document, "Decisions"),
     changes: blocksOf(document, "Changes"),
     evidence: parseClaims(document, "Evidence").map(toEvidence),
@@ -32,6 +36,12 @@ export function updateFromDocument(id: string, text: string): ConversationUpdate
     artifacts: blocksOf(document, "Artifacts"),
     fluent: { ...parseFluent(document), notes: sectionText(document, "Fluent") },
   });
+}
+
+/** Undoes the shortening of a subject, so that a step is the same item after a trip through a file. */
+function withWholeSubject({ subject, state, detail }: Item & { detail: string }): Item {
+  const isShortened = detail !== subject && labeller()(detail) === subject;
+  return isShortened ? { subject: detail, state } : { subject, state, detail };
 }
 
 function toEvidence(fields: Map<string, string>): Evidence {

@@ -106,7 +106,8 @@ function applyStep(state: Replayed, step: Step): void {
     const named = new Set(refs);
     const item = [...state.items.values()].find((each) => each.refs.some((ref) => named.has(ref)));
     if (!item) continue;
-    putLast(state.items, item.subject, { ...item, state: marked, swept: false, entry });
+    // Its detail told of the state that it has left.
+    putLast(state.items, item.subject, { subject: item.subject, state: marked, entry, refs });
     if (item.state === "waiting-user") state.notes.questions.delete(subjectKey(item.subject));
   }
   stateItems(state, said, entry);

@@ -171,6 +171,20 @@ describe("import", () => {
     expect(subjects.sort()).toEqual(["By hand", "Lex", "Parse"]);
   });
 
+  test("keeps a shortened step whole, and as one item", async () => {
+    const work = await project();
+    await work.say({}, { next: ["Run: a | b"] });
+    await work.render();
+    work.edit(PARSER, "# Conversation: Worked", "# Conversation: Renamed");
+    await work.importFiles();
+    await work.say({}, { next: ["Run: a | b"] });
+    expect(await work.read()).toMatchObject({
+      title: "Renamed",
+      intent: undefined,
+      items: [{ subject: "Run: a | b" }],
+    });
+  });
+
   test("does not take a file for its own because another clone rendered it", async () => {
     const [theirs, ours] = [await project(), await project()];
     await theirs.say({}, { next: ["Theirs"] });
