@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parsePayload } from "../../src/agents/hooks/payload.js";
@@ -109,4 +109,13 @@ test("any payload is read or refused", () => {
     expect(Object.values(payload).filter((value) => typeof value === "object")).toEqual([]);
   });
   fc.assert(property, { seed: 8, numRuns: 500 });
+});
+
+test.skipIf(process.platform === "win32")("a git that is stuck is given up on", async () => {
+  const repo = await scratchRepo();
+  const release = repo.write("../stuck", "");
+  await repo.git("config", "core.fsmonitor", `while [ -e '${release}' ]; do sleep 1; done; false`);
+  const result = await repo.run("hook", "end", { input: JSON.stringify(new Agent(repo).payload("end")) });
+  rmSync(release);
+  expect(result).toMatchObject({ ...IDLE, stderr: "warning: gave up after 9 seconds\n" });
 });
