@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { handleEvent } from "../agents/hooks/handle.js";
 import { openFor } from "../agents/hooks/locate.js";
 import { parsePayload, type HookOutput } from "../agents/hooks/payload.js";
 import { DEFAULTS } from "../agents/hooks/settings.js";
@@ -48,6 +47,7 @@ export async function runAgentHook(
     return {};
   };
   const answer = async (): Promise<HookOutput> => {
+    const { handleEvent } = await import("../agents/hooks/handle.js");
     const payload = parsePayload(await readHookInput(INPUT_PATIENCE_MS), env, agent);
     if (payload.subagent) return {};
     repo = await openFor(payload, (cwd) => context.repo({ cwd, hurried: true }));

@@ -115,7 +115,9 @@ test.skipIf(process.platform === "win32")("a git that is stuck is given up on", 
   const repo = await scratchRepo();
   const release = repo.write("../stuck", "");
   await repo.git("config", "core.fsmonitor", `while [ -e '${release}' ]; do sleep 1; done; false`);
-  const result = await repo.run("hook", "end", { input: JSON.stringify(new Agent(repo).payload("end")) });
+  const result = await repo.run("hook", "end", {
+    input: JSON.stringify(new Agent(repo).payload("end")),
+  });
   rmSync(release);
   expect(result).toMatchObject({ ...IDLE, stderr: "warning: gave up after 9 seconds\n" });
 });

@@ -110,3 +110,16 @@ test("a response that a person's save absorbed still comes back to its own sessi
   expect((await entries(repo))[0].agent?.sessionId).toBe(agent.id);
   expect(await latestResponse(repo)).toBe(ANSWER);
 });
+
+test("a long transcript is only glanced at after a turn, and read whole at the end", async () => {
+  const { repo, agent } = await started();
+  await repo.git("config", "checkpoint.agentInterval", "0");
+  const path = writeTranscript(repo);
+  const padding = `${JSON.stringify({ type: "progress", data: "x".repeat(1000) })}\n`.repeat(1000);
+  repo.write(path, repo.read(path) + padding);
+  await agent.send("turn", { text: ANSWER, transcript_path: path });
+  await agent.send("end", { transcript_path: path });
+  const [end, turn] = await entries(repo);
+  expect([turn.session, turn.tokens]).toEqual(["Fix the token refresh race", undefined]);
+  expect(end.tokens?.output).toBe(40);
+});

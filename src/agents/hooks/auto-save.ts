@@ -25,7 +25,9 @@ export async function saveIfChanged(
   const { agent: name, sessionId, model } = payload;
   const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
   const spool = spools.read(repo, sessionId);
-  const lastTurn = spool ? { respondedAt: spool.at, responseHash: sha256(spool.response) } : session;
+  const lastTurn = spool
+    ? { respondedAt: spool.at, responseHash: sha256(spool.response) }
+    : session;
   const [observation, draft] = await Promise.all([
     observe(repo),
     withTranscript(repo, plain, payload, lastTurn).catch((error: unknown): Draft => {
@@ -51,7 +53,11 @@ async function withTranscript(
   if (!path || !file?.isFile() || file.size === 0) return { input: given, response: undefined };
   const { readTranscript } = await import("../../transcripts/read.js");
   const { withTranscriptFacts } = await import("../from-transcript.js");
-  const transcript = await readTranscript(path, { quick: true });
+  // The user is waiting at the end of a turn, and its text has come in the payload.
+  const transcript = await readTranscript(path, {
+    quick: true,
+    glance: given.automatic === "turn",
+  });
   if (transcript.subagent) return null;
   const input = await withTranscriptFacts(repo, given, transcript);
   const { response, bestAvailable, respondedAt = 0 } = transcript;
