@@ -26,7 +26,8 @@ function indexIsSound(repo: Repository): boolean {
     if (error instanceof IndexDamaged) return false;
     throw error;
   }
-  return manifest === "" || segments.length > 0;
+  // An index that cannot be loaded comes back empty, and so does the index of an empty log.
+  return segments.length > 0 || manifest === "" || manifest.includes('"files":[]');
 }
 
 export async function checkNotes(repo: Repository): Promise<Checked> {

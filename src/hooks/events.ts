@@ -1,7 +1,6 @@
 import type { Environment } from "../git/run.js";
 
 export const GIT_HOOKS = ["post-commit", "post-rewrite", "pre-push"] as const;
-export const AGENT_EVENTS = ["start", "turn", "compact", "end"] as const;
 
 export type GitHook = (typeof GIT_HOOKS)[number];
 

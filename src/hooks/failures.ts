@@ -33,7 +33,9 @@ export function recordHookFailure(repo: Repository, event: string, error: unknow
 /** A hook that outlasted git's patience and then finished has not failed. */
 export function noteHookFinished(repo: Repository, event: string): void {
   const mark = join(folderOf(repo), `${event}.slow`);
-  if (statSync(mark, { throwIfNoEntry: false })) rmSync(mark, { force: true });
+  // An older mark is of another run, which never did finish.
+  const marked = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (marked >= performance.timeOrigin) rmSync(mark, { force: true });
 }
 
 export function readHookFailures(repo: Repository): HookFailure[] {

@@ -9,16 +9,24 @@ import { unique } from "../support/lists.js";
 import { readCommits, type Commit } from "../why/commits.js";
 import { readDiffs, type Diff } from "../why/diffs.js";
 import { directlyBehind } from "../why/direct.js";
+import { matchedTo } from "../why/matched.js";
 import { patchIds } from "../why/patch-ids.js";
-import { findLinks, isCheckpoint, MOST_PER_COMMIT } from "../why/relations.js";
+import { findLinks, isCheckpoint, MOST_PER_COMMIT, ownPatchIds } from "../why/relations.js";
 import { squashRanges, type Branch, type Range } from "./branch.js";
 
 export type Squash = Range & { branch: string | null; patchIds: string[] };
 
+export interface Ties {
+  /** Oldest first. */
+  entries: string[];
+  /** Of a replaced commit that was itself a match, so that what it matched stays a match. */
+  formerPatchIds: string[];
+}
+
 export function newLink(
   repo: Repository,
   { commit, diff }: { commit: Commit; diff: Diff },
-  entries: string[],
+  { entries, formerPatchIds }: Ties,
   combined: Combined[] = [],
 ): Link {
   return defined({
@@ -27,7 +35,10 @@ export function newLink(
     commit: commit.oid,
     entries: unique(entries).slice(-MOST_PER_COMMIT),
     // A merge's diff is other commits' work.
-    patchIds: commit.parents.length > 1 ? undefined : patchIds(diff, commit),
+    patchIds:
+      commit.parents.length > 1
+        ? undefined
+        : unique([...patchIds(diff, commit), ...formerPatchIds]),
     authored: commit.authored,
     combined: combined.length > 0 ? combined : undefined,
   });
@@ -81,11 +92,21 @@ export async function combine(log: Log, squash: Squash, added: string[]): Promis
   return { base, patchIds, entries: unique(ids).slice(-MOST_PER_COMMIT) };
 }
 
-/** The ids of the checkpoints behind commits that are being replaced, oldest first. */
-export async function checkpointsOf(log: Log, originals: string[]): Promise<string[]> {
+/** What a commit takes over from those that it replaces. */
+export async function inheritance(log: Log, originals: string[]): Promise<Ties> {
   const commits = await readCommits(log.repo, originals);
-  const found = await Promise.all(commits.map((commit) => directlyBehind(log, commit)));
-  return found.flatMap(({ linked, following }) =>
-    [...following, ...linked].reverse().map(({ id }) => id),
-  );
+  const ties = await Promise.all(commits.map((commit) => tiesOf(log, commit)));
+  return {
+    entries: ties.flatMap(({ entries }) => entries),
+    formerPatchIds: ties.flatMap(({ formerPatchIds }) => formerPatchIds),
+  };
+}
+
+async function tiesOf(log: Log, commit: Commit): Promise<Ties> {
+  const { links, linked, following } = await directlyBehind(log, commit);
+  const entries = [...following, ...linked].reverse().map(({ id }) => id);
+  const known = ownPatchIds(links) ?? [];
+  const matches = await matchedTo(log, commit, known);
+  const needed = matches.some(({ entry }) => !entries.includes(entry.id));
+  return { entries, formerPatchIds: needed ? known : [] };
 }

@@ -10,7 +10,7 @@ import { readCommit } from "../why/commits.js";
 import type { Diff } from "../why/diffs.js";
 import { MOST_PER_COMMIT } from "../why/relations.js";
 import { readBranch } from "./branch.js";
-import { checkpointsOf, combine, newLink, readChanges } from "./links.js";
+import { inheritance, combine, newLink, readChanges } from "./links.js";
 import { checkpointsFor, type NewCommit } from "./pending.js";
 import { isReplaying } from "./rebase.js";
 
@@ -27,13 +27,16 @@ export async function afterCommit(repo: Repository): Promise<void> {
     if (await log.first({ keys: own })) return [];
     const [entry, folded, pending] = await Promise.all([
       joinSession(log, draft, false),
-      squashedByReset(repo, made).then((originals) => checkpointsOf(log, originals)),
+      squashedByReset(repo, made).then((originals) => inheritance(log, originals)),
       checkpointsFor(log, made),
     ]);
-    const ids = [...folded, ...pending];
+    const ids = [...folded.entries, ...pending];
     const combined = await Promise.all(squashes.map((squash) => combine(log, squash, ids)));
     // Even a link to nothing is needed: a checkpoint saved after the commit is found through it.
-    return [{ record: newLink(repo, made, ids, combined) }, { record: entry }];
+    return [
+      { record: newLink(repo, made, { ...folded, entries: ids }, combined) },
+      { record: entry },
+    ];
   });
 }
 

@@ -6,7 +6,7 @@ import { groupBy } from "../support/lists.js";
 import { readCommits } from "../why/commits.js";
 import type { Diff } from "../why/diffs.js";
 import { readBranch } from "./branch.js";
-import { checkpointsOf, combine, newLink, readChanges } from "./links.js";
+import { combine, inheritance, newLink, readChanges, type Squash, type Ties } from "./links.js";
 import { isReplaying } from "./rebase.js";
 
 /** Git's list of `<old> <new>` lines, as the old commits of each new one. */
@@ -33,31 +33,26 @@ export async function afterRewrite(repo: Repository, cause: string, input: strin
     const all = await Promise.all(
       commits.map(async (commit) => ({
         commit,
-        ids: await checkpointsOf(log, rewrites.get(commit.oid) ?? []),
+        ...(await inheritance(log, rewrites.get(commit.oid) ?? [])),
       })),
     );
+    const inherits = (ties: Ties): boolean => ties.entries.length + ties.formerPatchIds.length > 0;
+    if (cause === "amend" && !all.some(inherits)) return [];
     // The tip gets a link even with nothing of its own, since a squash is matched through it.
-    const moved = all.filter(({ commit, ids }) => ids.length > 0 || commit === tip);
-    const added = moved.flatMap(({ ids }) => ids);
-    if (added.length === 0 && cause === "amend") return [];
+    const moved = all.filter((each) => inherits(each) || each.commit === tip);
     const wanted = moved.map(({ commit }) => commit);
     const { diffs, squashes } = await readChanges(repo, branch, tip.oid, wanted);
+    const entriesIn = ({ commits }: Squash): string[] =>
+      moved.flatMap(({ commit, entries }) => (commits.includes(commit.oid) ? entries : []));
     const combined = await Promise.all(
-      squashes.map((squash) => {
-        const inside = moved.filter(({ commit }) => squash.commits.includes(commit.oid));
-        return combine(
-          log,
-          squash,
-          inside.flatMap(({ ids }) => ids),
-        );
-      }),
+      squashes.map((squash) => combine(log, squash, entriesIn(squash))),
     );
-    if (added.length === 0 && combined.every(({ entries }) => entries.length === 0)) return [];
-    return moved.map(({ commit, ids }, at) => ({
+    if (!all.some(inherits) && combined.every(({ entries }) => entries.length === 0)) return [];
+    return moved.map(({ commit, ...ties }, at) => ({
       record: newLink(
         repo,
         { commit, diff: diffs[at] as Diff },
-        ids,
+        ties,
         commit === tip ? combined : [],
       ),
     }));

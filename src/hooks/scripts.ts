@@ -48,7 +48,7 @@ export const RUNNER =
 event=$1
 here=#{0%/*}
 PATH=$PATH:/usr/bin:/bin
-patience=#{GIT_CHECKPOINT_HOOK_WAIT:-3}
+patience=3
 export GIT_CHECKPOINT_IN_HOOK=running
 
 refuse() {
@@ -64,6 +64,7 @@ is_dry_run() {
   for _ in 1 2 3 4; do
     case "$(ps -o args= -p $process 2>/dev/null) " in
     *git*" push"*" --dry-run "* | *git*" push"*" -n "*) return 0 ;;
+    *git*" push "*) break ;;
     esac
     process=$(ps -o ppid= -p $process 2>/dev/null) || break
   done
@@ -80,7 +81,7 @@ pre-push)
   done
   [ "$(git config --bool checkpoint.shareOnPush 2>/dev/null)" = true ] || exit 0
   is_dry_run && exit 0
-  patience=#{GIT_CHECKPOINT_HOOK_WAIT:-20}
+  patience=20
   ;;
 *)
   # Node is not started for the commits that a rebase replays.
@@ -89,6 +90,8 @@ pre-push)
   fi
   ;;
 esac
+
+case $GIT_CHECKPOINT_HOOK_WAIT in "" | *[!0-9]*) ;; *) patience=$GIT_CHECKPOINT_HOOK_WAIT ;; esac
 
 # Nothing started below may hold git's pipes open.
 exec 3<&0 4>&2 </dev/null >/dev/null 2>&1

@@ -54,8 +54,9 @@ export async function* watchWork(
     delay = intervalMs;
     try {
       const age = await lastSaveAge(await openLog(repo));
-      if (age < intervalMs) delay -= age;
-      else yield await checkWork(repo);
+      const event = age < intervalMs ? undefined : await checkWork(repo);
+      if (!event) delay -= age;
+      else if (event.result !== "waiting") yield event;
     } catch (error) {
       repo.reporter.warn(errorText(error), "it will be tried again");
     }

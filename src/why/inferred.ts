@@ -1,11 +1,10 @@
 import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
-import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { isAncestor, type Commit } from "./commits.js";
 import type { Diff } from "./diffs.js";
-import { checkpointsOn, findLinks, isByAuthorOf, NEARBY_SECONDS } from "./relations.js";
-import { pathsOf, savedAt, workOf } from "./relations.js";
+import { checkpointsOn, isByAuthorOf, NEARBY_SECONDS } from "./relations.js";
+import { pathsOf, savedAt, unlinked, workOf } from "./relations.js";
 
 /** For a commit that no hook saw: what its author saved on top of its parent, before making it. */
 export async function inferenceCandidates(log: Log, commit: Commit): Promise<Entry[]> {
@@ -14,11 +13,8 @@ export async function inferenceCandidates(log: Log, commit: Commit): Promise<Ent
   const before = (await checkpointsOn(log, parent)).filter(
     (entry) => isByAuthorOf(commit, entry) && savedAt(entry) <= commit.committed,
   );
-  if (before.length === 0) return [];
   // Where a hook has placed a checkpoint, it knew better.
-  const links = await findLinks(log, { anyOf: before.map(({ id }) => key.target(id)) });
-  const placed = new Set(links.flatMap(({ record }) => record.entries));
-  return before.filter(({ id }) => !placed.has(id));
+  return unlinked(log, before);
 }
 
 /** The candidates that were saved while this commit's changes were being written. */

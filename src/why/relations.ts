@@ -8,7 +8,7 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
 import { projectionMatcher } from "../projections/paths.js";
-import { collect } from "../support/lists.js";
+import { collect, unique } from "../support/lists.js";
 import { SECONDS_IN } from "../support/time.js";
 import type { Commit } from "./commits.js";
 
@@ -47,6 +47,21 @@ export function findLinks(log: Log, filter: KeyFilter): Promise<Stored<Link>[]> 
 /** A pulled link speaks only for its own author's checkpoints. Ours may carry anyone's. */
 export function vouchesFor(log: Log, { origin }: Stored<Link>, entry: Entry): boolean {
   return !origin || origin.authorKey === (entry.sharedBy?.authorKey ?? log.ownKey);
+}
+
+/** Those of some checkpoints that no link names. */
+export async function unlinked(log: Log, entries: Entry[]): Promise<Entry[]> {
+  if (entries.length === 0) return [];
+  const links = await findLinks(log, { anyOf: entries.map(({ id }) => key.target(id)) });
+  const names = (link: Stored<Link>, entry: Entry): boolean =>
+    link.record.entries.includes(entry.id) && vouchesFor(log, link, entry);
+  return entries.filter((entry) => !links.some((link) => names(link, entry)));
+}
+
+/** The patch ids in our own hooks' links to a commit. Undefined when they worked out none. */
+export function ownPatchIds(links: Stored<Link>[]): string[] | undefined {
+  const own = links.filter(({ origin, record }) => !origin && record.patchIds);
+  return own.length > 0 ? unique(own.flatMap(({ record }) => record.patchIds ?? [])) : undefined;
 }
 
 /** The checkpoints among some ids that a link may speak for, newest first. */

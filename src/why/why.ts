@@ -10,7 +10,7 @@ import { directlyBehind, type Direct } from "./direct.js";
 import { inferenceCandidates, inferFrom } from "./inferred.js";
 import { matchedTo, type Match } from "./matched.js";
 import { patchIds } from "./patch-ids.js";
-import { checkpointsOn, findLinks, pathsOf, workOf } from "./relations.js";
+import { checkpointsOn, ownPatchIds, pathsOf, unlinked, workOf } from "./relations.js";
 import { resolveTarget, type Target } from "./target.js";
 
 /** How a checkpoint is tied to a commit. */
@@ -71,10 +71,13 @@ async function uncommittedWork(log: Log, { path }: Target): Promise<WhyAnswer[]>
     (entry) => path === undefined || pathsOf(workOf(log.repo, entry)).some(isBelow),
   );
   if (onTop.length === 0) return [];
-  // Another branch from here may have committed it.
-  const links = await findLinks(log, { anyOf: onTop.map(({ id }) => key.target(id)) });
-  const placed = new Set(links.flatMap(({ record }) => record.entries));
-  return onTop.flatMap((entry) => (placed.has(entry.id) ? [] : tie(entry, head, "uncommitted")));
+  // Another branch from here has work of its own, and may have committed this.
+  const [branch, waiting] = await Promise.all([
+    log.repo.git(["branch", "--show-current"]),
+    unlinked(log, onTop),
+  ]);
+  const here = waiting.filter(({ git }) => (git?.branch ?? "") === branch);
+  return here.map((entry) => tie(entry, head, "uncommitted"));
 }
 
 interface Lead extends Direct {
@@ -99,7 +102,7 @@ async function behind(log: Log, commits: Commit[]): Promise<WhyAnswer[]> {
 
 async function leadsOn(log: Log, commit: Commit): Promise<Lead> {
   const direct = await directlyBehind(log, commit);
-  const known = direct.links.find(({ origin }) => !origin)?.record.patchIds;
+  const known = ownPatchIds(direct.links);
   const seen = direct.links.some(
     ({ origin, record }) => !origin || commit.emails.includes(record.author.email.toLowerCase()),
   );

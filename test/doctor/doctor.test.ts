@@ -94,7 +94,8 @@ describe("doctor", () => {
     await repo.git("update-ref", "-d", LOG);
     for (const title of later) await think(repo, title);
     expect((await problems(repo))[0]).toContain("vanished");
-    expect(await problems(repo, true)).toEqual([]);
+    const { findings } = await doctor(await repo.open(), { fix: true });
+    expect(findings).toMatchObject([{ check: "log", level: "fixed" }]);
     expect((await titles(repo)).sort()).toEqual([...ALL, ...later].sort());
   });
 

@@ -1,9 +1,10 @@
+import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { HOOK_LINE } from "../../src/hooks/scripts.js";
 import { uninstallRepository } from "../../src/hooks/setup/install.js";
-import { LAUNCHER, PROJECT } from "../support/environment.mjs";
+import { PROJECT } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { addRemote, commitEntries, init, problems, script, think } from "./support.js";
 
@@ -184,29 +185,33 @@ describe("hook managers", () => {
 });
 
 describe("the init command", () => {
-  it("names each change, sets up an agent and the manual, and is undone by uninstall", async () => {
+  it("names each change, sets up an agent, and is undone by uninstall", async () => {
     const repo = await scratchRepo();
-    const bin = join(repo.home, "prefix", "bin");
-    fs.mkdirSync(bin, { recursive: true });
-    fs.symlinkSync(LAUNCHER, join(bin, "git-checkpoint"));
-    repo.env.PATH = bin + delimiter + repo.env.PATH;
-    const findManual = () =>
-      repo.exec("man", "-w", "git-checkpoint").then(
-        ({ status }) => status,
-        () => null,
-      );
-    const [before, manual] = [stateOf(repo), await findManual()];
+    const before = stateOf(repo);
     const said = await repo.ok("init", "--agent", "claude", "--share-on-push");
     for (const name of [HOOK, ".git/info/exclude", "transfer.hideRefs", ".claude/settings"]) {
       expect(said).toContain(name);
     }
-    if (manual !== null) expect(await findManual()).toBe(0);
-    await repo.git("check-ignore", "snapshot.md", ".claude/settings.local.json");
+    const personal = ["snapshot.md", ".claude/settings.local.json"];
+    expect(await repo.git("check-ignore", ...personal)).toBe(personal.join("\n"));
     await think(repo, "Hidden");
     expect(await repo.git("ls-remote", ".")).not.toContain("checkpoints");
     expect(await repo.ok("init", "--agent", "claude")).toContain("Nothing to change.");
-    await repo.ok("uninstall");
+    await repo.ok("uninstall", { env: { GIT_CONFIG_PARAMETERS: "'core.hooksPath=set-later'" } });
     expect(stateOf(repo)).toEqual(before);
-    expect(await findManual()).toBe(manual);
+  });
+
+  // 16 is what man-db answers for a page that it lacks.
+  const hasMan = spawnSync("man", ["-w", "git-checkpoint"]).status === 16;
+
+  it.runIf(hasMan)("puts the manual where man finds it, and takes it away again", async () => {
+    const repo = await scratchRepo();
+    const bin = join(repo.home, "prefix", "bin");
+    script(repo, join(bin, "git-checkpoint"), "");
+    repo.env.PATH = bin + delimiter + repo.env.PATH;
+    await init(repo, { manual: repo.write("../git-checkpoint.1", ".TH GIT-CHECKPOINT 1\n") });
+    expect((await repo.exec("man", "-w", "git-checkpoint")).status).toBe(0);
+    await uninstall(repo);
+    expect(fs.readdirSync(join(bin, ".."))).toEqual(["bin"]);
   });
 });

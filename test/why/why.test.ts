@@ -89,6 +89,9 @@ describe("why, where no hook saw the rewrite", () => {
     await prune(repo);
     expect(await reasons(repo, "a:5")).toEqual(["Small: patch-id"]);
     expect(await reasons(repo, "a:2")).toEqual([]);
+    repo.write("a", `${repo.read("a")}more\n`);
+    await repo.git("commit", "--quiet", "--all", "--amend", "--no-edit");
+    expect(await reasons(repo, "HEAD")).toEqual(["Small: patch-id"]);
   });
 
   it("follows the line of cherry-pick -x when the change itself differs", async () => {
@@ -191,6 +194,7 @@ describe("why, without hooks", () => {
     await go(repo, "--create", "feature");
     await work(repo, "Feature", { a: "feature\n" });
     await go(repo, "main");
+    expect(await reasons(repo, "HEAD")).toEqual([]);
     repo.write("a", "theirs\n");
     await think(repo, "Theirs", { author: { email: "other@example.com" } });
     expect(await reasons(repo, await repo.commit("Main", { a: "main\n" }))).toEqual([]);

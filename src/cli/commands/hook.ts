@@ -1,5 +1,6 @@
 import { isatty } from "node:tty";
-import { AGENT_EVENTS, GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../hooks/events.js";
+import { AGENT_EVENTS } from "../../agents/names.js";
+import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../hooks/events.js";
 import { noteHookFinished, recordHookFailure } from "../../hooks/failures.js";
 import { errorText, EXIT, UsageError } from "../../support/errors.js";
 import { silentReporter } from "../../support/reporter.js";

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { installAgent, uninstallAgents, type AgentSetup } from "../../agents/install.js";
 import type { Repository } from "../../git/repository.js";
@@ -92,6 +92,10 @@ function isSwitchedOff({ folder }: HookPlace): boolean {
   return existsSync(folder) && !statSync(folder).isDirectory();
 }
 
+function isRealFolder(path: string): boolean {
+  return existsSync(path) && realpathSync.native(path) === path;
+}
+
 /** Undoes `initRepository`, and keeps the log. */
 export async function uninstallRepository(
   repo: Repository,
@@ -102,6 +106,10 @@ export async function uninstallRepository(
   if (!repo.layout.standalone) {
     const place = await findHookPlace(repo);
     if (!isSwitchedOff(place)) await planHookRemoval(plan, place, sharedHooks || !place.shared);
+    // The hooks may have gone in before core.hooksPath was set.
+    const usual = { folder: resolve(repo.layout.commonDir, "hooks"), husky: false, shared: false };
+    if (usual.folder !== place.folder && isRealFolder(usual.folder))
+      await planHookRemoval(plan, usual, true);
     await planLefthookRemoval(plan);
     planExcludesRemoval(plan);
     await planSettingsRemoval(plan);

@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { readIfExists } from "../../support/files.js";
+import { decodeText } from "../../support/text.js";
 import { INCLUDE_PATH, HOOK_LINE, SCRIPTS_FOLDER } from "../scripts.js";
 import { readRaw, withBlock, withoutBlock } from "./block.js";
 import { isTracked } from "./place.js";
@@ -11,6 +13,8 @@ const SETTING = `rc: '${INCLUDE_PATH}'`;
 const NAMES = ["lefthook", ".lefthook", ".config/lefthook"];
 const EXTENSIONS = ["yml", "yaml", "json", "jsonc", "toml"];
 
+const readText = (path: string): string => decodeText(readIfExists(path) ?? Buffer.alloc(0));
+
 function configFiles({ repo }: Plan, suffix: string): string[] {
   const names = NAMES.flatMap((name) => EXTENSIONS.map((type) => `${name}${suffix}.${type}`));
   return names.map((name) => join(repo.root, name)).filter((path) => existsSync(path));
@@ -21,13 +25,13 @@ export async function planLefthook(plan: Plan): Promise<string[]> {
   const [[main], [existing]] = [configFiles(plan, ""), configFiles(plan, "-local")];
   const local = existing ?? main?.replace(/\.\w+$/, "-local.yml");
   if (local === undefined) return [];
-  const settings = [local, main].map((path) => (path ? (readRaw(path) ?? "") : ""));
+  const settings = [local, main].map((path) => (path ? readText(path) : ""));
   const [rc] = settings.flatMap((text) => /^(?:rc|\s*"rc") *[:=] *(.+)/m.exec(text)?.[1] ?? []);
   if (rc?.includes(SCRIPTS_FOLDER)) return [];
   if (rc !== undefined) {
     const file = rc.replace(/^["']+|["',\s]+$/g, "");
     const path = file.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, plan.repo.env.HOME ?? "~");
-    if (readRaw(resolve(plan.repo.root, path))?.includes(SCRIPTS_FOLDER)) return [];
+    if (readText(resolve(plan.repo.root, path)).includes(SCRIPTS_FOLDER)) return [];
     const message = `lefthook will rewrite its hooks; add this line to its rc file, ${file}`;
     plan.tasks.push({ message, line: HOOK_LINE });
   } else if (/\.ya?ml$/.test(local) && isBlockYaml(local) && !(await isTracked(plan.repo, local))) {
@@ -43,7 +47,7 @@ export async function planLefthook(plan: Plan): Promise<string[]> {
 
 /** Our line would break a file in UTF-16, or one written as `{ … }`. */
 function isBlockYaml(path: string): boolean {
-  return !/\0|^\{/m.test(readRaw(path) ?? "");
+  return !/\0|^(\xef\xbb\xbf)?\{/m.test(readRaw(path) ?? "");
 }
 
 export async function planLefthookRemoval(plan: Plan): Promise<void> {
