@@ -94,8 +94,8 @@ export async function looksBack(
   const work = workOf(repo, entry);
   if (savedAt(entry) - committed > NEARBY_SECONDS) return false;
   if (work.some(({ status }) => status !== "??")) return false;
-  const tracked = await Promise.all(
-    work.slice(0, 20).map(({ path }) => repo.objects.resolve(`HEAD:${path}`)),
-  );
+  const tips = ["HEAD", `refs/heads/${entry.git?.branch ?? ""}`];
+  const names = work.slice(0, 20).flatMap(({ path }) => tips.map((tip) => `${tip}:${path}`));
+  const tracked = await Promise.all(names.map((name) => repo.objects.resolve(name)));
   return tracked.every((oid) => oid === null);
 }
