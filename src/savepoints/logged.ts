@@ -15,7 +15,10 @@ const SAVEPOINTS = { keys: [key.kind("savepoint")] };
 export async function* loggedSavepoints(log: Log, words: readonly string[]): AsyncGenerator<Entry> {
   const [first = []] = inBatches(log.records.rows(SAVEPOINTS), FEW);
   const narrowed = words.length > 0 && first.length === FEW && (await rowsHolding(log, words));
-  if (!narrowed) return yield* log.entries(SAVEPOINTS);
+  if (!narrowed) {
+    yield* log.entries(SAVEPOINTS);
+    return;
+  }
   const [withText, rows] = narrowed;
   for (const batch of inBatches(rows, 16)) {
     yield* (await withText.replay(batch)).filter(({ kind }) => kind === "savepoint");

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve, win32 } from "node:path";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { homeFolder, type Repository } from "../git/repository.js";
@@ -179,7 +179,7 @@ function toHit(entry: Entry, found: Places["found"]): SavepointHit {
   const origin = sharedBy
     ? ` (${entry.author.name})`
     : imported?.source
-      ? ` (from ${imported.source})`
+      ? ` (from ${win32.basename(imported.source)})`
       : "";
   return {
     id,

@@ -44,7 +44,10 @@ export async function* savepointsIn(
   path: string,
   { reporter }: SourceOptions = {},
 ): AsyncGenerator<FoundSavepoint> {
-  if (path === "-" || !statOf(path).isDirectory()) return yield* savepointsInFile(path, reporter);
+  if (path === "-" || !statOf(path).isDirectory()) {
+    yield* savepointsInFile(path, reporter);
+    return;
+  }
   for (const file of filesBelow(path, reporter)) {
     try {
       yield* savepointsInFile(file, reporter);

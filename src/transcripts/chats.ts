@@ -67,6 +67,8 @@ export async function* chatMessages(
       reporter?.warn(
         `passed over a record larger than ${formatBytes(MAX_CONVERSATION_BYTES)} in '${path}'`,
       ),
+    onBroken: () =>
+      isExport && reporter?.warn(`passed over a conversation of invalid JSON in '${path}'`),
     onCutShort: () =>
       isExport &&
       reporter?.warn(`'${path}' ends in the middle of a conversation`, "export it again"),

@@ -1,15 +1,16 @@
+import { stripVTControlCharacters } from "node:util";
+
 const LONGEST = 72;
 const SHORTEST_SENTENCE = 24;
 
 /** A searchable line from a request: its opening words, without markup or pasted code. */
 export function labelFrom(request: string): string | undefined {
-  const words = request
-    .slice(0, 4000)
+  const words = stripVTControlCharacters(request.slice(0, 4000))
     .replace(/```[^]*?(?:```|$)/g, " ")
     .replace(/\[(?:Image|Pasted text) #\d[^\]\n]{0,40}\]/g, " ")
     .replace(/^[ \t]*(?:#{1,6}|>|[-*•]) /gm, "")
     .replace(/\*\*|`/g, "")
-    .replace(/\s+/g, " ")
+    .replace(/[\s\u0000-\u001f]+/g, " ")
     .trim()
     .replace(/^(?:(?:hi|hello|hey|ok|okay)[,.!] )?(?:(?:can|could|would) you )?(?:please )?/i, "");
   const sentenceEnd = words.slice(SHORTEST_SENTENCE, LONGEST + 2).search(/[.!?] |[。！？]/);

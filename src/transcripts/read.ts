@@ -49,8 +49,16 @@ export async function readTranscript(
 ): Promise<Transcript> {
   const ends = quick || glance ? await readEnds(path, glance ? GLANCE : QUICK) : undefined;
   if (ends) return summarise(path, ends, true);
-  let oversized = 0;
-  const reading = await readSession(readChunks(path), { onOversized: () => oversized++ });
+  let [oversized, broken] = [0, 0];
+  const reading = await readSession(readChunks(path), {
+    onOversized: () => oversized++,
+    onBroken: () => broken++,
+  });
+  if (!reading && broken > 0) {
+    throw new UserError(`'${path}' is not valid JSON`, { hint: "use the file as it was written" });
+  }
+  if (broken > 0)
+    reporter?.warn(`passed over ${plural(broken, "record")} of invalid JSON in '${path}'`);
   if (!reading) {
     throw new UserError(
       `'${path}' is not a transcript of Claude Code, Codex, Gemini CLI or Cursor`,
@@ -70,6 +78,7 @@ interface SessionOptions {
   format?: TranscriptFormat;
   layout?: Layout;
   onOversized?: () => void;
+  onBroken?: () => void;
   /** Asked after each record whether that is enough. */
   until?: (reader: SessionReader) => boolean;
 }

@@ -3,6 +3,7 @@ import { isObject, tryParseJson } from "../support/json.js";
 import { decodeText } from "../support/text.js";
 import { peek, type Chunks } from "./bytes.js";
 import { CursorText } from "./formats/cursor.js";
+import { garbageLimiter } from "./garbage.js";
 import { DocumentSplitter, lineSplitter } from "./split.js";
 import type { Json } from "./types.js";
 
@@ -22,6 +23,8 @@ export interface RecordOptions {
   /** Spares the cost of decoding the records that it refuses. */
   wanted?: (bytes: Buffer) => boolean;
   onOversized?: () => void;
+  /** Called for a record that was written to its end and is not JSON. */
+  onBroken?: () => void;
   /** Called when a document stops in the middle of a record. */
   onCutShort?: () => void;
 }
@@ -41,22 +44,26 @@ export async function* readRecords(
   options: RecordOptions,
 ): AsyncGenerator<Iterable<Numbered>> {
   const [head, chunks] = await peek(source);
-  const { limit, layout = layoutOf(head), wanted, onOversized, onCutShort } = options;
+  const { limit, layout = layoutOf(head), wanted, onOversized, onBroken, onCutShort } = options;
   const splitter = layout === "document" ? new DocumentSplitter(limit) : lineSplitter(limit);
   const plain = layout === "cursor-text" ? new CursorText() : undefined;
   let line = 0;
-  function* decode(pieces: Iterable<Buffer | null>): Generator<Numbered> {
+  function* decode(pieces: Iterable<Buffer | null>, onInvalid?: () => void): Generator<Numbered> {
     for (const bytes of pieces) {
       line++;
       if (!bytes) onOversized?.();
       if (!bytes || (!plain && (bytes.length < 2 || wanted?.(bytes) === false))) continue;
       const kept = layout === "lines" && !wanted ? withoutLongOutput(bytes) : bytes;
       const text = isUtf8(kept) ? kept.toString() : decodeText(kept);
-      const record = plain ? plain.take(text.replace(/\r$/, "")) : parseObject(text);
+      const record = plain ? plain.take(text.replace(/\r$/, "")) : parseObject(text, onInvalid);
       if (record) yield { record, line: layout === "lines" ? line : undefined };
     }
   }
-  for await (const chunk of chunks) yield decode(splitter.take(chunk));
+  const limitGarbage = garbageLimiter();
+  for await (const chunk of chunks) {
+    yield decode(splitter.take(chunk), onBroken);
+    await limitGarbage(chunk.length);
+  }
   const rest = [...splitter.finish()];
   if (layout === "document" && rest[0]?.length !== 0) onCutShort?.();
   yield decode(rest);
@@ -86,9 +93,12 @@ function withoutLongOutput(bytes: Buffer): Buffer {
   return from === 0 ? bytes : Buffer.concat([...kept, bytes.subarray(from)]);
 }
 
-function parseObject(text: string): Json | undefined {
+function parseObject(text: string, onInvalid?: () => void): Json | undefined {
   // A failed parse is slow, and a file of prose would fail on every line.
   const trimmed = text.trim();
-  const value = trimmed.startsWith("{") && trimmed.endsWith("}") ? tryParseJson(trimmed) : null;
-  return isObject(value) ? value : undefined;
+  if (!trimmed.startsWith("{") || !trimmed.endsWith("}")) return undefined;
+  const value = tryParseJson(trimmed);
+  if (isObject(value)) return value;
+  onInvalid?.();
+  return undefined;
 }

@@ -75,7 +75,7 @@ function* sentencesOf(text: string): Generator<string> {
       const words = sentence
         .toLowerCase()
         .replaceAll("’", "'")
-        .replace(/[!?.()"\u2600-\u27bf\ud83c-\ud83e\udc00-\udfff]|\ufe0f|\u200d/g, "");
+        .replace(/[!?.()"\u2600-\u27bf\u{1f000}-\u{1faff}]|\ufe0f|\u200d/gu, "");
       yield words.trim();
     }
   }

@@ -42,21 +42,28 @@ test("what is no transcript is refused with the cause", async () => {
   await expect(read("# Notes\n")).rejects.toThrow("is not a transcript");
   await expect(read('{"title":"An entry"}\n')).rejects.toThrow("is not a transcript");
   await expect(read("")).rejects.toThrow("is not a transcript");
+  await expect(read('[{"mapping":{},"a":NaN}]')).rejects.toThrow("is not valid JSON");
   await expect(read("PK\x03\x04")).rejects.toThrow("is a zip archive");
   await expect(read(zlib.gzipSync(CLEAN).subarray(0, 40))).rejects.toThrow("cannot read");
   await expect(readTranscript(folder.path("none"))).rejects.toThrow("ENOENT");
   await expect(readTranscript(folder.dir)).rejects.toThrow("EISDIR");
 });
 
-test("an oversized record is passed over with a warning", async () => {
+test("an oversized or damaged record is passed over with a warning", async () => {
   const warnings: string[] = [];
   const reporter = { warn: (message: string) => void warnings.push(message), progress() {} };
   const huge = claude.user("r", "a", claude.result("t1", "x".repeat(17 * 2 ** 20)));
-  const transcript = await read(CLEAN + jsonl([huge, claude.user("u2", "r", "Thanks")]), {
-    reporter,
-  });
+  const transcript = await read(
+    `${CLEAN}{"type":"user",}\n` + jsonl([huge, claude.user("u2", "r", "Thanks")]),
+    {
+      reporter,
+    },
+  );
   expect(transcript.response).toBe(ANSWER);
-  expect(warnings).toEqual([expect.stringContaining("1 record larger than 16 MiB")]);
+  expect(warnings).toEqual([
+    expect.stringContaining("1 record of invalid JSON"),
+    expect.stringContaining("1 record larger than 16 MiB"),
+  ]);
 });
 
 test("a long tool result still counts for what else it says", async () => {

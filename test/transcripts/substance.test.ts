@@ -47,6 +47,7 @@ test.each([
   ["```\nError: boom\n```\nWhy does this\ncrash [Image #1]", "Why does this crash"],
   [`Deploy it with ${"k3Y".repeat(30)}`, "Deploy it with…"],
   ["修".repeat(100), `${"修".repeat(71)}…`],
+  ["\u001b[31mWhy\u001b[m does it fail\0", "Why does it fail"],
   ["x".repeat(100), undefined],
 ])("the label of %j", (request, label) => {
   expect(labelFrom(request)).toBe(label);
