@@ -175,6 +175,14 @@ describe("hook managers", () => {
     expect(repo.exists("lefthook-local.yml")).toBe(false);
   });
 
+  it("asks for a line in the rc file that lefthook has already, until it is there", async () => {
+    const repo = await scratchRepo();
+    repo.write("lefthook.yml", "\ufeffrc: './env.sh'  # for nvm\r\n");
+    expect((await init(repo)).todo).toMatchObject([{ line: HOOK_LINE }]);
+    repo.write("env.sh", `${HOOK_LINE}\n`);
+    expect(await problems(repo)).toEqual([]);
+  });
+
   it("reports a hook that another tool replaced, and --fix installs it again", async () => {
     const repo = await scratchRepo();
     await init(repo);

@@ -29,7 +29,7 @@ export async function planLefthook(plan: Plan): Promise<string[]> {
   const [rc] = settings.flatMap((text) => /^(?:rc|\s*"rc") *[:=] *(.+)/m.exec(text)?.[1] ?? []);
   if (rc?.includes(SCRIPTS_FOLDER)) return [];
   if (rc !== undefined) {
-    const file = rc.replace(/^["']+|["',\s]+$/g, "");
+    const file = (rc.split(/\s#/, 1)[0] ?? "").trim().replace(/^["']+|["',]+$/g, "");
     const path = file.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, plan.repo.env.HOME ?? "~");
     if (readText(resolve(plan.repo.root, path)).includes(SCRIPTS_FOLDER)) return [];
     const message = `lefthook will rewrite its hooks; add this line to its rc file, ${file}`;
