@@ -36,10 +36,11 @@ export async function findToPurge(log: Log, typed: string): Promise<string> {
 
 const SHORTEST_TEXT = 4;
 
-/** The text to look for, without the line break that a file or `echo` adds. */
-export function textToMatch(given: string): string {
-  const text = given.replaceAll("\r\n", "\n").trim();
-  if (text.length >= SHORTEST_TEXT) return text;
+/** The spellings to look for, whatever white space an editor or `echo` added to the text. */
+export function textsToMatch(given: string): string[] {
+  const text = given.replace(/\r\n?/g, "\n").trim();
+  const lines = text.split("\n").map((line) => line.trimEnd());
+  if (text.length >= SHORTEST_TEXT) return unique([text, lines.join("\n")]);
   throw new UserError(`the text to match is ${text ? "too short" : "empty"}`, {
     hint: `give at least ${SHORTEST_TEXT} characters`,
   });
@@ -65,9 +66,9 @@ export interface Matches {
 }
 
 /** Reads every stored file, since the index holds neither all fields nor the exact bytes. */
-export async function findHolding(log: Log, text: string): Promise<Matches> {
+export async function findHolding(log: Log, texts: string[]): Promise<Matches> {
   const { repo } = log;
-  const holds = matcherOf([text]);
+  const holds = matcherOf(texts);
   const matches: Matches = { ids: [], commits: [], teammates: [] };
   let done = 0;
   for (const [ref, tip] of Object.entries(log.index.tips)) {

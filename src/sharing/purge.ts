@@ -23,7 +23,7 @@ import {
   findHolding,
   findToPurge,
   setAsideHolding,
-  textToMatch,
+  textsToMatch,
   type Matches,
 } from "./purge-search.js";
 import { holdersOfPurged, purgePulledRefs } from "./purged.js";
@@ -63,17 +63,18 @@ export async function purgeCheckpoints(
   { confirm }: PurgeOptions = {},
 ): Promise<PurgeResult> {
   const log = new Log(repo, (await openLog(repo)).index, ownAuthorKey(repo));
-  const text = "matching" in target ? textToMatch(target.matching) : "";
+  const byText = "matching" in target;
+  const texts = byText ? textsToMatch(target.matching) : [];
   const { ids, commits, teammates }: Matches =
     "id" in target
       ? { ids: [await findToPurge(log, target.id)], commits: [], teammates: [] }
-      : await findHolding(log, text);
-  const setAside = setAsideHolding(repo, text ? [text] : ids);
+      : await findHolding(log, texts);
+  const setAside = setAsideHolding(repo, byText ? texts : ids);
   const plan: PurgePlan = {
     ids,
     damaged: commits.length + setAside.length,
-    rescuedFiles: purgeRescuedText(repo, text, { dryRun: true }),
-    spools: text ? deleteSpoolsHolding(repo, text, { dryRun: true }).length : 0,
+    rescuedFiles: sumOver(texts, (text) => purgeRescuedText(repo, text, { dryRun: true })),
+    spools: sumOver(texts, (text) => deleteSpoolsHolding(repo, text, { dryRun: true }).length),
     teammates,
   };
   if (!isEmptyPurge(plan) && confirm && !(await confirm(plan)))
@@ -85,8 +86,8 @@ export async function purgeCheckpoints(
     await appendTombstones(repo, ids);
     // These come before the rewrite, after which nothing says what the entries held.
     const entries = stored.map(({ record }) => record).filter(isEntry);
-    const rescued = await purgeRescued(repo, text, entries);
-    const needles = text ? [text] : await responsesOf(repo, stored);
+    const rescued = await purgeRescued(repo, texts, entries);
+    const needles = byText ? texts : await responsesOf(repo, stored);
     const spools = needles.flatMap((needle) => deleteSpoolsHolding(repo, needle)).length;
     for (const folder of setAside) rmSync(folder, { recursive: true, force: true });
     const dropped = await rewriteLog(repo, commits);
@@ -97,11 +98,15 @@ export async function purgeCheckpoints(
       ...plan,
       ...rescued,
       spools,
-      renderedFiles: await filesHolding(repo, text ? [text] : [...ids, ...wordsOf(stored)]),
+      renderedFiles: await filesHolding(repo, byText ? texts : [...ids, ...wordsOf(stored)]),
       remotes: unique(origins.map(({ remote }) => remote)),
       ...(await findLeftovers(repo, [...dropped, ...pulled.map(({ commit }) => commit)])),
     };
   });
+}
+
+function sumOver(texts: string[], count: (text: string) => number): number {
+  return texts.reduce((total, text) => total + count(text), 0);
 }
 
 export function isEmptyPurge({ ids, damaged, rescuedFiles, spools }: PurgePlan): boolean {
@@ -135,13 +140,13 @@ function appendTombstones(repo: Repository, ids: string[]): Promise<unknown> {
 
 async function purgeRescued(
   repo: Repository,
-  text: string,
+  texts: string[],
   entries: Entry[],
 ): Promise<Pick<PurgeResult, "rescuedFiles" | "rescuedFilesKept">> {
   const { removed, shared } = await purgeRescuedEntries(repo, entries);
   return {
-    rescuedFiles: removed + purgeRescuedText(repo, text),
-    rescuedFilesKept: text ? 0 : shared,
+    rescuedFiles: removed + sumOver(texts, (text) => purgeRescuedText(repo, text)),
+    rescuedFilesKept: texts.length > 0 ? 0 : shared,
   };
 }
 

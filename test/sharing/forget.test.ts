@@ -175,6 +175,12 @@ describe("purge", () => {
     expect(await afterPruning(a)).not.toContain(WORD);
   });
 
+  it("finds a text of several lines however its file was saved", async () => {
+    const a = await (await scratchTeam()).join("a");
+    const { id } = await a.save("Key", { response: "first line\r\nsecond line\r\n" });
+    expect((await a.purge({ matching: "first line  \rsecond line  \r" })).ids).toEqual([id]);
+  });
+
   it("refuses a text that would match almost anything", async () => {
     const a = await (await scratchTeam()).join("a");
     await expect(a.purge({ matching: "\n" })).rejects.toThrow("empty");
