@@ -16,7 +16,7 @@ export function garbageLimiter(): (bytes: number) => Promise<void> {
 }
 
 async function findCollector(): Promise<() => void> {
-  if (globalThis.gc) return globalThis.gc;
+  if (globalThis.gc) return () => void globalThis.gc?.();
   const [v8, vm] = await Promise.all([import("node:v8"), import("node:vm")]);
   v8.setFlagsFromString("--expose-gc");
   const collect = vm.runInNewContext("globalThis.gc") as (() => void) | undefined;
