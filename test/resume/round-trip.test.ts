@@ -82,6 +82,6 @@ it("gives back every byte after random edits, a save and a wipe, and can be undo
       expect(contentsOf(repo)).toEqual(wiped);
       expect(repo.warnings).toEqual([]);
     }),
-    { seed: 5, numRuns: Number(process.env.PROPERTY_RUNS ?? 20), endOnFailure: true },
+    { seed: 5, numRuns: 20, endOnFailure: true },
   );
 });

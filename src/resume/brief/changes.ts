@@ -140,13 +140,15 @@ const STATE_WORDS: [FileState, string][] = [
   ["unchanged", "Files unchanged and still uncommitted"],
 ];
 
-function fileLines({ files, newlyDirty, worktree }: Drift, { git, sharedBy }: Entry): string[] {
+function fileLines({ files, newlyDirty, worktree }: Drift, { id, git, sharedBy }: Entry): string[] {
   // What is only inferred, such as a folder of dependencies, must not bury what is known.
   const lines = [undefined, true].flatMap((inferred) =>
     STATE_WORDS.flatMap(([state, words]) => {
       const group = files.filter((file) => file.state === state && file.inferred === inferred);
       const paths = group.map(({ path }) => path);
-      return group.length > 0 ? `${words}: ${listPaths(paths)}${inferredNote(group)}.` : [];
+      const isKept = state === "changed" && group.some(({ restorable }) => restorable);
+      const hint = isKept ? ` ${command(`diff ${id}`)} shows what was saved.` : "";
+      return group.length > 0 ? `${words}: ${listPaths(paths)}${inferredNote(group)}.${hint}` : [];
     }),
   );
   const theirs = sharedBy ? (git?.changes.map(({ path }) => path) ?? []) : [];

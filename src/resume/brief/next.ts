@@ -73,8 +73,8 @@ function leadOf(facts: Facts, { status, leadText, items: [first], latest }: Stan
 
 function describeSide(facts: Facts, side: Standing): string {
   const { latest } = side;
-  const title = said(facts.log, latest, label(latest.title));
-  return `${leadOf(facts, side)} (from ${latest.id}, ${ageOf(latest)}: ${title})`;
+  const who = latest.sharedBy ? label(latest.author.name, 40) || "a teammate" : "you";
+  return `${leadOf(facts, side)} (last saved by ${who}, ${ageOf(latest)}, in ${latest.id})`;
 }
 
 /** Conversations that could be meant as well. */

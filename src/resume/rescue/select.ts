@@ -60,8 +60,11 @@ export async function select(repo: Repository, selection: Selection): Promise<Se
 }
 
 function adviseOnPath(error: unknown, name: string): never {
-  if (!(error instanceof NegativeAnswer) || !/[./\\]/.test(name)) throw error;
-  throw new NegativeAnswer(error.message, { hint: "put '--' before a path" });
+  const isUnknown = error instanceof NegativeAnswer && error.message.includes(`matches '${name}'`);
+  if (!isUnknown || /^[k-z]+$/.test(name)) throw error;
+  throw new NegativeAnswer(error.message, {
+    hint: "put '--' before a path, or see 'git checkpoint log'",
+  });
 }
 
 function pathMatcher(repo: Repository, given: string): (path: string) => boolean {
