@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { writeObject, type FsClient } from "isomorphic-git";
 import { cannot, errorCode } from "../support/errors.js";
-import { renameOver } from "../support/files.js";
+import { renameOver, writeSynced } from "../support/files.js";
 import { ownerTag } from "../support/owner.js";
 import { makeSharedFolder, shareWithGroup } from "./permissions.js";
 import type { Repository } from "./repository.js";
@@ -70,14 +70,7 @@ async function writeLooseObject(
   const temporary = join(dirname(target), `tmp_obj_${ownerTag()}`);
   const file = createInFolder(repo, temporary);
   try {
-    try {
-      fs.writeFileSync(file, bytes);
-      await new Promise<void>((synced, failed) =>
-        fs.fsync(file, (error) => (error ? failed(error) : synced())),
-      );
-    } finally {
-      fs.closeSync(file);
-    }
+    await writeSynced(file, bytes);
     shareWithGroup(repo, temporary);
     // Windows will not rename over a read-only file.
     if (process.platform === "win32" && fs.existsSync(target)) fs.chmodSync(target, 0o644);

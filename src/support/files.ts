@@ -99,6 +99,18 @@ export function writeFileAtomic(
   }
 }
 
+/** Writes to an open file, syncs it and closes it. Several calls wait for the disk together. */
+export async function writeSynced(file: number, bytes: Uint8Array): Promise<void> {
+  try {
+    fs.writeFileSync(file, bytes);
+    await new Promise<void>((synced, failed) =>
+      fs.fsync(file, (error) => (error ? failed(error) : synced())),
+    );
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
 /** Windows refuses a rename for as long as an editor or a virus scanner has the target open. */
 export function renameOver(from: fs.PathLike, to: fs.PathLike): void {
   for (let attempt = 0; ; attempt++) {
