@@ -5,7 +5,7 @@ import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 
 /** Raise this when `keysOf` or the searchable text changes, so that old indexes are rebuilt. */
-export const INDEX_VERSION = 3;
+export const INDEX_VERSION = 4;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */
 export const key = {

@@ -144,7 +144,8 @@ export class Log {
   /** Every stored copy of some entries, by id. */
   private async copiesOf(entries: Stored[]): Promise<Map<string, Stored[]>> {
     const known = new Set(entries.map(({ row }) => row.sequence));
-    const anyOf = entries.map(({ record }) => key.id(record.id));
+    // The private log holds an id once, and nothing outranks it.
+    const anyOf = entries.flatMap(({ record, origin }) => (origin ? key.id(record.id) : []));
     const all = [...this.records.rows({ keys: [key.listed], anyOf })];
     const others = await this.records.load(all.filter((row) => !known.has(row.sequence)));
     return groupBy([...entries, ...others], ({ record }) => record.id);

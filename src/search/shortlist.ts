@@ -16,14 +16,16 @@ export async function shortlist(log: Log, words: readonly string[]): Promise<Row
     void candidates.set(row.sequence, { row, score: score(text.split(PART_BREAK), words) });
   const corrections: Row[] = [];
   const { segments } = log.index;
-  const spare = Buffer.allocUnsafeSlow(Math.max(0, ...segments.map(({ textSize }) => textSize)));
+  const spare = Buffer.allocUnsafeSlow(
+    Math.max(0, ...segments.map(({ shape }) => shape.textBytes)),
+  );
   for (const segment of segments) {
     const text = segment.readText(spare);
     for (const at of segment.rowsHolding(longest, text)) {
       if (segment.hasKey(at, listed)) rate(segment.row(at), segment.textOf(at, text).toString());
     }
     // An entry may hold some of the words, and a correction of it the others.
-    for (const at of segment.rowsWithKey(amendment)) {
+    for (const at of segment.rowsIn(segment.spanOf(amendment))) {
       const own = segment.textOf(at, text);
       if (words.some((word) => own.includes(word))) corrections.push(segment.row(at));
     }

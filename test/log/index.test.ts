@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { listCheckpoints, save, search } from "../../src/index.js";
 import { findRows } from "../../src/log/index/lookup.js";
-import { hashKey, newestFirst, Segment } from "../../src/log/index/segment.js";
+import { hashKey, newestFirst } from "../../src/log/index/row.js";
+import { Segment } from "../../src/log/index/segment.js";
 import { openLog } from "../../src/log/log.js";
 import { LOG_REF } from "../../src/log/refs.js";
 import { collect } from "../../src/support/lists.js";
@@ -69,6 +70,25 @@ test("a missing, cut or corrupt index gives the same answers", async () => {
     }),
     { seed: 4, numRuns: 25 },
   );
+});
+
+test("a large segment is read in pages, outlives its file, and is checked whole once touched", async () => {
+  const scratch = await scratchRepo();
+  const entries = series(0, 700);
+  await plant(await scratch.open(), LOG_REF, entries);
+  const right = await answers(scratch);
+  expect(right.all).toEqual(entries.map(({ id }) => id).reverse());
+  const log = await openLog(await scratch.open());
+  rmSync(scratch.path(INDEX), { recursive: true });
+  for (const { id, title } of entries.filter((_, at) => at % 50 === 0))
+    expect((await log.get(id))?.title).toBe(title);
+  await answers(scratch);
+  const path = scratch.path(
+    INDEX,
+    readdirSync(scratch.path(INDEX)).find((name) => name !== "manifest"),
+  );
+  writeFileSync(path, readFileSync(path).fill(0, 60_000, 60_100));
+  expect(await answers(scratch)).toEqual(right);
 });
 
 test("an index of a log that was rewound or replaced is not believed, nor kept", async () => {

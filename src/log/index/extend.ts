@@ -7,7 +7,8 @@ import { ENUMERATED, key, keysOf } from "../keys.js";
 import { LOG_REF, RESPONSE_FILE } from "../refs.js";
 import { searchableText } from "../searchable.js";
 import { readAttachment, readRecord } from "../stored.js";
-import { hashKey, MAX_ROWS, Segment, type FullRow } from "./segment.js";
+import { hashKey, type FullRow } from "./row.js";
+import { MAX_ROWS, Segment } from "./segment.js";
 import { publishIndex, storeSegment, type Index } from "./store.js";
 
 /** What a ref has gained since it was indexed. */
@@ -23,7 +24,7 @@ export interface ExtendOptions {
   text: boolean;
 }
 
-const MAX_TEXT_BYTES = 4 * 2 ** 20;
+const MAX_TEXT_BYTES = 8 * 2 ** 20;
 const NO_TEXT = Buffer.alloc(0);
 
 export async function extendIndex(
@@ -113,7 +114,7 @@ function absorbSmallSegments(segments: Segment[], added: FullRow[], hurried: boo
   let rows = added;
   let textBytes = rows.reduce((sum, row) => sum + row.text.length, 0);
   for (let last = segments.at(-1); last; last = segments.at(-1)) {
-    textBytes += last.textSize;
+    textBytes += last.shape.textBytes;
     const fits = last.shape.rows + rows.length <= most && textBytes <= MAX_TEXT_BYTES;
     if (!fits || last.shape.rows > Math.max(rows.length, 16)) break;
     rows = [...last.fullRows(), ...rows];

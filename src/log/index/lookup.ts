@@ -1,4 +1,5 @@
-import { hashKey, MAX_ROWS, newestFirst, type Row, type Segment } from "./segment.js";
+import { hashKey, newestFirst, type Row } from "./row.js";
+import type { Segment, Span } from "./segment.js";
 
 export interface KeyFilter {
   /** A record must have all of these. */
@@ -12,12 +13,12 @@ export function* findRows(
   segments: readonly Segment[],
   filter: KeyFilter,
 ): Generator<Row, undefined> {
-  const all = (filter.keys ?? []).map(hashKey);
+  if (filter.anyOf?.length === 0) return;
+  // Long keys, such as hashes, are the rare ones, and most segments are ruled out by the first.
+  const all = (filter.keys ?? []).toSorted((a, b) => b.length - a.length).map(hashKey);
   const any = filter.anyOf?.map(hashKey);
   const cursors = segments.flatMap((segment) => {
-    const shortest = shortestPostings(segment, all, any);
-    if (!shortest) return [];
-    const rest = matchingRows(segment, shortest, all, any);
+    const rest = matchingRows(segment, all, any);
     const head = rest.next().value;
     return head ? [{ head, rest }] : [];
   });
@@ -30,40 +31,40 @@ export function* findRows(
   }
 }
 
-interface Shortlist {
-  postings: Float64Array;
-  /** Whether these already satisfy `anyOf`. */
-  fromAny: boolean;
-}
+const sizeOf = ({ start, end }: Span): number => end - start;
 
-function shortestPostings(segment: Segment, all: number[], any?: number[]): Shortlist | null {
-  let shortest: Float64Array | null = null;
+/** Walks the key with the fewest rows, and checks the others on each. */
+function* matchingRows(segment: Segment, all: number[], any?: number[]): Generator<Row, undefined> {
+  const narrowing: [hash: number, span: Span][] = [];
   for (const hash of all) {
-    const postings = segment.postingsOf(hash);
-    if (!postings) return null;
-    if (!shortest || postings.length < shortest.length) shortest = postings;
+    const span = segment.spanOf(hash);
+    if (!span) return;
+    if (sizeOf(span) < segment.shape.rows) narrowing.push([hash, span]);
   }
-  if (!any) return shortest && { postings: shortest, fromAny: false };
-  const lists = any.map((hash) => segment.postingsOf(hash)).filter((list) => list !== null);
-  const total = lists.reduce((sum, list) => sum + list.length, 0);
-  if (total === 0) return null;
-  if (shortest && shortest.length * any.length < total)
-    return { postings: shortest, fromAny: false };
-  const rows = new Set(lists.flatMap((list) => Array.from(list, (posting) => posting % MAX_ROWS)));
-  return { postings: Float64Array.from(rows).sort(), fromAny: true };
+  narrowing.sort(([, a], [, b]) => sizeOf(a) - sizeOf(b));
+  const smallest = narrowing[0]?.[1];
+  const spans = any?.flatMap((hash) => segment.spanOf(hash) ?? []);
+  const anySize = spans?.reduce((sum, span) => sum + sizeOf(span), 0) ?? Infinity;
+  const walksAny = spans && (!smallest || anySize <= sizeOf(smallest) * spans.length);
+  const rows = walksAny
+    ? union(segment, spans)
+    : smallest
+      ? segment.rowsIn(smallest)
+      : upTo(segment.shape.rows);
+  const unchecked = narrowing.slice(walksAny ? 0 : 1);
+  for (const at of rows) {
+    if (!unchecked.every(([hash]) => segment.hasKey(at, hash))) continue;
+    if (!any || walksAny || any.some((hash) => segment.hasKey(at, hash))) yield segment.row(at);
+  }
 }
 
-function* matchingRows(
-  segment: Segment,
-  { postings, fromAny }: Shortlist,
-  all: number[],
-  any?: number[],
-): Generator<Row, undefined> {
-  for (const posting of postings) {
-    const at = posting % MAX_ROWS;
-    if (!all.every((hash) => segment.hasKey(at, hash))) continue;
-    if (!any || fromAny || any.some((hash) => segment.hasKey(at, hash))) yield segment.row(at);
-  }
+function union(segment: Segment, spans: Span[]): Iterable<number> {
+  if (spans.length < 2) return segment.rowsIn(spans[0] ?? null);
+  return Uint16Array.from(new Set(spans.flatMap((span) => [...segment.rowsIn(span)]))).sort();
+}
+
+function* upTo(count: number): Generator<number> {
+  for (let at = 0; at < count; at++) yield at;
 }
 
 export function hasKeys(keys: readonly string[], { keys: all = [], anyOf }: KeyFilter): boolean {

@@ -6,7 +6,8 @@ import { warnIfVanished } from "../last-tip.js";
 import { LOG_REF, PULLED_REFS } from "../refs.js";
 import { readRecord } from "../stored.js";
 import { extendIndex, type Backlog } from "./extend.js";
-import { emptyIndex, IndexDamaged, loadIndex, type Index } from "./store.js";
+import { IndexDamaged } from "./segment-file.js";
+import { emptyIndex, loadIndex, type Index } from "./store.js";
 
 export interface IndexOptions {
   /** False spares a git process, and leaves pulled refs as the index last saw them. */

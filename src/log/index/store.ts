@@ -6,9 +6,10 @@ import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
 import { writeFileAtomic } from "../../support/files.js";
 import { withLock } from "../../support/lock.js";
-import { ownerIsDead, ownerTag } from "../../support/owner.js";
+import { ownerIsDead } from "../../support/owner.js";
 import { INDEX_VERSION } from "../keys.js";
-import { Segment, tableSize, type SegmentShape } from "./segment.js";
+import { openSegment, SEGMENT_PREFIX, writeSegment, type SegmentFile } from "./segment-file.js";
+import type { Segment } from "./segment.js";
 
 // On disk the index is immutable segment files and a manifest that names them. Every byte read is
 // checked against the manifest, so a damaged file costs a rebuild and never a wrong answer.
@@ -31,18 +32,9 @@ export interface Index {
   manifest: string;
 }
 
-interface SegmentFile extends SegmentShape {
-  name: string;
-  tableCheck: number;
-  textCheck: number;
-}
-
 type Manifest = Omit<Index, "segments" | "manifest"> & { files: SegmentFile[] };
 
-export class IndexDamaged extends Error {}
-
 const MANIFEST = "manifest";
-const SEGMENT = "segment-";
 const files = new WeakMap<Segment, SegmentFile>();
 const loaded = new WeakMap<Repository, Segment[]>();
 
@@ -83,56 +75,19 @@ export function loadIndex(repo: Repository): Index {
 function loadSegment(repo: Repository, file: SegmentFile): Segment {
   const known = loaded.get(repo)?.find((segment) => files.get(segment)?.name === file.name);
   if (known) return known;
-  const table = readChecked(join(folderOf(repo), file.name), 0, tableSize(file), file.tableCheck);
-  return attach(repo, new Segment(file, table, () => Buffer.alloc(0)), file);
-}
-
-/** From now on the segment reads its text from the file instead of holding it. */
-function attach(repo: Repository, segment: Segment, file: SegmentFile): Segment {
-  const path = join(folderOf(repo), file.name);
-  segment.readText = (spare) =>
-    readChecked(path, tableSize(file), segment.textSize, file.textCheck, spare);
+  const segment = openSegment(folderOf(repo), file);
   files.set(segment, file);
   return segment;
 }
 
-function readChecked(
-  path: string,
-  start: number,
-  size: number,
-  check: number,
-  spare?: Buffer,
-): Buffer {
-  const bytes =
-    spare && spare.length >= size ? spare.subarray(0, size) : Buffer.allocUnsafeSlow(size);
-  try {
-    const file = fs.openSync(path, "r");
-    try {
-      if (fs.readSync(file, bytes, 0, size, start) === size && crc32(bytes) === check) return bytes;
-    } finally {
-      fs.closeSync(file);
-    }
-  } catch (cause) {
-    throw new IndexDamaged(path, { cause });
-  }
-  throw new IndexDamaged(path);
-}
-
-/** Writes a segment's file. Where that fails, the segment goes on working from memory. */
+/** Moves a segment from memory to a file. Where that fails, it goes on working from memory. */
 export function storeSegment(repo: Repository, segment: Segment): Segment {
-  const name = SEGMENT + ownerTag();
-  const path = join(folderOf(repo), name);
-  const text = segment.readText();
   try {
     makeSharedFolder(repo, folderOf(repo));
-    fs.writeFileSync(path, segment.table);
-    fs.appendFileSync(path, text);
+    return loadSegment(repo, writeSegment(folderOf(repo), segment));
   } catch {
-    if (fs.existsSync(path)) fs.rmSync(path);
     return segment;
   }
-  const checks = { tableCheck: crc32(segment.table), textCheck: crc32(text) };
-  return attach(repo, segment, { ...segment.shape, name, ...checks });
 }
 
 /** Makes `index` the stored one, unless another process has stored a different one meanwhile. */
@@ -156,8 +111,8 @@ export async function publishIndex(repo: Repository, index: Index): Promise<void
 /** Removes what the manifest no longer names, but not what a live process may yet publish. */
 function sweepSegments(folder: string, manifest: string, previous: string): void {
   for (const name of fs.readdirSync(folder)) {
-    if (!name.startsWith(SEGMENT) || manifest.includes(name)) continue;
-    if (previous.includes(name) || ownerIsDead(name.slice(SEGMENT.length))) {
+    if (!name.startsWith(SEGMENT_PREFIX) || manifest.includes(name)) continue;
+    if (previous.includes(name) || ownerIsDead(name.slice(SEGMENT_PREFIX.length))) {
       fs.unlinkSync(join(folder, name));
     }
   }
@@ -168,3 +123,4 @@ export function dropIndex(repo: Repository): void {
   loaded.delete(repo);
   fs.rmSync(folderOf(repo), { recursive: true, force: true, maxRetries: 3 });
 }
+export { IndexDamaged } from "./segment-file.js";
