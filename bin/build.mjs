@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import fs, { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 
@@ -44,12 +44,40 @@ const shared = {
   define: { PACKAGE_VERSION: JSON.stringify(version) },
 };
 
-/** The bundle is one function expression, so that the launcher can compile it as it is. */
-async function buildCommand(file, external) {
+// The MCP SDK is as large as all the rest, so only its own bundle has it.
+const OWN_BUNDLES = "save hook log show search resume why render push pull mcp".split(" ");
+
+/** Leaves out what a bundle never runs, and the Markdown libraries, which it loads when needed. */
+const only = (name) => ({
+  name: "only",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/commands\/|\/mcp\/server\.js$/ }, ({ path }) => {
+      const isServer = path.endsWith("server.js");
+      const kept = isServer ? name === "mcp" : name === "cli" || path.endsWith(`/${name}.js`);
+      return kept ? undefined : { path, external: true };
+    });
+    bundler.onResolve({ filter: /\/processor\.js$/ }, ({ importer }) =>
+      name === "render" || importer.includes("node_modules")
+        ? undefined
+        : { path: "bundle:markdown", external: true },
+    );
+    // esbuild would copy all of node:fs for each module that imports it.
+    bundler.onResolve({ filter: /^node:fs$/ }, ({ kind }) =>
+      kind === "import-statement" ? { path: "fs", namespace: "once" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "once" }, () => {
+      const names = Object.keys(fs).filter((key) => /^(?!promises)[a-z]/.test(key));
+      return { contents: `export const { ${names} } = require("node:fs");` };
+    });
+  },
+});
+
+/** A bundle is one function expression, so that the launcher can compile it as it is. */
+async function buildBundle(name, entry = "src/cli/start.ts") {
   const result = await build({
     ...shared,
-    entryPoints: ["src/cli/start.ts"],
-    external,
+    entryPoints: [entry],
+    plugins: [...shared.plugins, only(name)],
     format: "cjs",
     minify: !process.env.CHECKPOINT_DEBUG_BUILD,
     write: false,
@@ -59,7 +87,10 @@ async function buildCommand(file, external) {
   const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const code = result.outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
   const hash = createHash("sha256").update(code).digest("hex").slice(0, 12);
-  writeFileSync(file, `(function (require, LAUNCHER_PATH) {${code}})\n//${hash}\n`);
+  writeFileSync(
+    `dist/${name}.cjs`,
+    `(function (module, require, LAUNCHER_PATH) {${code}})\n//${hash}\n`,
+  );
   return result.metafile;
 }
 
@@ -94,9 +125,8 @@ function writeLicences(metafiles) {
 for (const stale of ["dist/cache", "dist/library"]) rmSync(stale, { recursive: true, force: true });
 mkdirSync("dist", { recursive: true });
 const built = await Promise.all([
-  // The MCP SDK is as large as all the rest, so the other commands get a bundle without it.
-  buildCommand("dist/cli.cjs", ["*/mcp/server.js"]),
-  buildCommand("dist/mcp.cjs", []),
+  ...["cli", ...OWN_BUNDLES].map((name) => buildBundle(name)),
+  buildBundle("markdown", "src/markdown/processor.ts"),
   buildLibrary(),
 ]);
 writeLicences(built);

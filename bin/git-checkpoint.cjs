@@ -1,55 +1,71 @@
 #!/usr/bin/env node
 "use strict";
-// Start-up is most of a command's cost, so the bundle runs from a V8 code cache. Each command has
-// its own, holding only the functions that it ran.
+// Start-up is most of a command's cost. So the frequent commands have bundles of their own, and
+// each runs from a V8 code cache that holds only the functions that it has used.
 const fs = require("node:fs");
 const path = require("node:path");
 const { Script } = require("node:vm");
 
-const [first = "", second = ""] = process.argv.slice(2);
 const dist = path.join(__dirname, "..", "dist");
-const bundle = path.join(dist, first === "mcp" ? "mcp.cjs" : "cli.cjs");
-const source = fs.readFileSync(bundle, "latin1");
 
-// V8 checks only the length of the source, so the name holds the hash that ends the bundle.
-const hasSubcommand = /^(hook|render)$/.test(first) && /^[a-z-]{1,16}$/.test(second);
-const command = hasSubcommand ? `${first}-${second}` : /^[a-z]{1,16}$/.test(first) ? first : "save";
-const build = source.slice(-13, -1);
-const cacheFile = path.join(
-  dist,
-  "cache",
-  `${build}-${process.version}-${process.arch}-${command}`,
-);
+function load(name, use) {
+  const filename = path.join(dist, `${name}.cjs`);
+  const source = fs.readFileSync(filename, "latin1");
+  // V8 checks only the length of the source, so the name holds the hash that ends the bundle.
+  const build = source.slice(-13, -1);
+  const cacheFile = path.join(cacheFolder(), `${build}-${process.version}-${process.arch}-${use}`);
+  const cache = readCache(cacheFile);
+  const script = new Script(source, { filename, cachedData: cache?.subarray(0, -1) });
+  // Later runs take other paths, so the cache is written again now and then, ever more seldom. Its
+  // last byte counts the times.
+  const generation = cache && !script.cachedDataRejected ? cache.at(-1) : 0;
+  if (Math.random() * 2 ** generation <= 4) {
+    process.once("exit", (code) => code === 0 && writeCache(cacheFile, script, generation + 1));
+  }
+  const module = { exports: {} };
+  const find = (id) => (id.startsWith("bundle:") ? load(id.slice(7), use) : require(id));
+  script.runInThisContext()(module, find, path.join(__dirname, "git-checkpoint.cjs"));
+  return module.exports;
+}
 
-function readCache() {
+/** Beside the bundles, unless the install belongs to someone else. */
+function cacheFolder() {
   try {
-    return fs.readFileSync(cacheFile);
+    fs.accessSync(dist, fs.constants.W_OK);
+    return path.join(dist, "cache");
+  } catch {
+    const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
+    const user = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && path.join(HOME, ".cache"));
+    return path.join(user || dist, "git-checkpoint");
+  }
+}
+
+function readCache(file) {
+  try {
+    return fs.readFileSync(file);
   } catch {
     return undefined;
   }
 }
 
-function writeCache(generation) {
-  const temporary = `${cacheFile}.${process.pid}`;
+function writeCache(file, script, generation) {
+  const temporary = `${file}.${process.pid}`;
   try {
-    fs.mkdirSync(path.dirname(cacheFile), { recursive: true });
-    const file = fs.openSync(temporary, "w");
-    fs.writeFileSync(file, Buffer.concat([script.createCachedData(), Buffer.of(generation)]));
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    const descriptor = fs.openSync(temporary, "w");
+    fs.writeFileSync(descriptor, Buffer.concat([script.createCachedData(), Buffer.of(generation)]));
     // V8 trusts the bytes, so a power cut must not leave part of them under the real name.
-    fs.fsyncSync(file);
-    fs.closeSync(file);
-    fs.renameSync(temporary, cacheFile);
+    fs.fsyncSync(descriptor);
+    fs.closeSync(descriptor);
+    fs.renameSync(temporary, file);
   } catch {
-    // A read-only install only starts more slowly.
+    // Without a cache it only starts more slowly.
   }
 }
 
-const cache = readCache();
-const script = new Script(source, { filename: bundle, cachedData: cache?.subarray(0, -1) });
-// Later runs take other paths, so the cache is written again now and then, ever more seldom. Its
-// last byte counts the times.
-const generation = cache && !script.cachedDataRejected ? cache.at(-1) : 0;
-if (Math.random() * 2 ** generation <= 4) {
-  process.once("exit", (code) => code === 0 && writeCache(generation + 1));
-}
-script.runInThisContext()(require, path.join(__dirname, "git-checkpoint.cjs"));
+const [first = "--", second = ""] = process.argv.slice(2);
+const isWord = (text) => /^[a-z][a-z-]{0,15}$/.test(text);
+const command = isWord(first) ? first : /^-(?!h$|-help$)/.test(first) ? "save" : "help";
+const hasOwnBundle = fs.existsSync(path.join(dist, `${command}.cjs`)) && command !== "markdown";
+const isVaried = (command === "hook" || command === "render") && isWord(second);
+load(hasOwnBundle ? command : "cli", isVaried ? `${command}-${second}` : command);

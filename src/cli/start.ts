@@ -1,4 +1,7 @@
 import { main } from "./main.js";
 
-// `process.exit` would cut short output that is still on its way down a pipe.
-void main(process.argv.slice(2)).then((status) => (process.exitCode = status));
+void main(process.argv.slice(2)).then((status) => {
+  process.exitCode = status;
+  // Exiting any sooner would cut output short. Exiting now only skips Node's tidying up.
+  process.once("beforeExit", () => process.exit());
+});

@@ -13,12 +13,12 @@ export interface CommitDraft {
 // Past this many files, one pack costs less than a synced file for each object.
 const MOST_LOOSE_FILES = 12;
 
-/** Writes commits one on top of another and returns the last. No ref moves. */
+/** Writes commits one on top of another and returns the last. No ref moves. A caller who gives a writer flushes it. */
 export async function writeChain(
   repo: Repository,
   parent: string | null,
   drafts: Iterable<CommitDraft> | AsyncIterable<CommitDraft>,
-  writer: ObjectWriter = objectWriter(repo),
+  callersWriter?: ObjectWriter,
 ): Promise<string | null> {
   const rest = (async function* () {
     yield* drafts;
@@ -30,9 +30,10 @@ export async function writeChain(
     const nested = next.value.files.some(([path]) => path.includes("/"));
     if (nested || files > MOST_LOOSE_FILES) return writePack(repo, parent, first, rest);
   }
+  const writer = callersWriter ?? objectWriter(repo);
   let tip = parent;
   for (const draft of first) tip = await writeLoose(writer, tip, draft);
-  await writer.flush();
+  if (!callersWriter) await writer.flush();
   return tip;
 }
 

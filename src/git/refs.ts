@@ -49,13 +49,15 @@ export async function moveRefs(
   repo: Repository,
   reason: string,
   plan: (attempt: number) => Promise<RefMove[]>,
+  /** Finishes the writes of `plan` while git starts. No ref moves unless it succeeds. */
+  flush?: () => Promise<void>,
 ): Promise<void> {
   const deadline = performance.now() + RACE_WAIT_MS;
   const waitForLock = lockWatcher(repo.hurried ? LOCK_WAIT_MS / 10 : LOCK_WAIT_MS);
   for (let attempt = 0; ; attempt++) {
     const moves = await plan(attempt);
     if (moves.length === 0) return;
-    const result = await updateRefs(repo, reason, moves);
+    const result = await updateRefs(repo, reason, moves, flush);
     if (result.status === 0) return;
     const lockFile = /Unable to create '(.+\.lock)': File exists/.exec(result.stderr)?.[1];
     const tablesLocked = /cannot lock references|data is locked/.test(result.stderr);
@@ -67,13 +69,22 @@ export async function moveRefs(
   }
 }
 
-function updateRefs(repo: Repository, reason: string, moves: RefMove[]): Promise<GitResult> {
+function updateRefs(
+  repo: Repository,
+  reason: string,
+  moves: RefMove[],
+  flush?: () => Promise<void>,
+): Promise<GitResult> {
   const none = "0".repeat(repo.layout.objectFormat === "sha1" ? 40 : 64);
   const lines = moves.map(({ ref, from, to }) => `update ${ref} ${to ?? none} ${from ?? none}\n`);
+  async function* transaction(): AsyncGenerator<Buffer> {
+    await flush?.();
+    // Without these two words, a git whose input was cut short by a kill would still commit.
+    yield Buffer.from(`start\n${lines.join("")}commit\n`);
+  }
   const { name, email } = repo.author();
   return repo.tryGit(["update-ref", "--create-reflog", "-m", reason, "--stdin"], {
-    // Without the closing word, a git whose input was cut short by a kill would still commit.
-    input: `start\n${lines.join("")}commit\n`,
+    input: transaction(),
     sheltered: true,
     // The user's reference-transaction hook is meant for their own refs.
     config: [`core.hooksPath=${devNull}`],

@@ -48,26 +48,26 @@ export async function append<Kind extends LogRecord>(
   let move: RefMove | undefined;
   let notes: RefMove | "unchanged" | "pending" = "unchanged";
   let withNotes = true;
+  const writer = objectWriter(repo);
+  const flush = (): Promise<void> => writer.flush();
   const plan = async (): Promise<RefMove[]> => {
     notes = "unchanged";
     const log = await openLog(repo, { pulled, writing: true });
     const added = keepOrder(log, await prepare(log));
     records = added.map(({ record }) => record);
     if (added.length === 0) return [];
-    const writer = objectWriter(repo);
     const drafts = added.map(toCommitDraft);
     notes = withNotes ? await planAddedNotes(log, writer, records) : "pending";
     move = { ref: LOG_REF, from: log.tip, to: await writeChain(repo, log.tip, drafts, writer) };
-    await writer.flush();
     return typeof notes === "string" ? [move] : [move, notes];
   };
   try {
-    await moveRefs(repo, "append", plan);
+    await moveRefs(repo, "append", plan, flush);
   } catch (error) {
     // Trouble with the notes must not cost an entry.
     if (typeof notes === "string" || !errorText(error).includes("notes")) throw error;
     withNotes = false;
-    await moveRefs(repo, "append", plan);
+    await moveRefs(repo, "append", plan, flush);
   }
   if (records.length === 0 || !move?.to) return records;
   rememberTip(repo, move.to, move.from);

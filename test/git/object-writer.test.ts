@@ -35,7 +35,10 @@ describe.each([
     const repo = await scratch.open();
     const drafts = Array.from({ length: 14 }, (_, at) => draft(at));
     let tip = null;
-    for (const each of drafts) tip = await writeChain(repo, tip, [each], makeWriter(repo));
+    const writer = makeWriter(repo);
+    for (const each of drafts) tip = await writeChain(repo, tip, [each], writer);
+    await writer.flush();
+    expect(await scratch.git("rev-list", "--count", "--objects", tip)).toBe("42");
     expect(await writeChain(repo, null, drafts)).toBe(tip);
     expect(await scratch.git("for-each-ref", "refs/checkpoints")).toBe("");
     expect(await scratch.exec("git", "fsck", "--strict", "--no-dangling")).toMatchObject({
