@@ -2,7 +2,16 @@ import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { purgeRescuedEntries, purgeRescuedText } from "../../src/resume/rescue/purge.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { briefOf, restoreIn, saveIn, sectionOf, statesIn, STORE, wipe } from "./support.js";
+import {
+  briefOf,
+  contentsOf,
+  restoreIn,
+  saveIn,
+  sectionOf,
+  statesIn,
+  STORE,
+  wipe,
+} from "./support.js";
 
 const stored = (repo: Scratch) =>
   repo.exists(STORE) ? fs.readdirSync(repo.path(STORE)).map((name) => `${STORE}/${name}`) : [];
@@ -19,9 +28,10 @@ describe("capture", () => {
   it("keeps work privately and out of git's objects, but no ignored file or projection", async () => {
     const repo = await scratchRepo();
     await repo.commit("Ignore", { ".gitignore": "*.log\n" });
-    for (const name of [".env", "debug.log", "snapshot.md", "MEMORY.md"]) repo.write(name, name);
+    await repo.checkpoint("Rendered", "--render", "snapshot", "--render", "memory");
+    for (const name of [".env", "debug.log"]) repo.write(name, name);
     expect((await saveIn(repo)).rescue?.files).toBe(1);
-    expect([".env", "debug.log", "snapshot.md"].map((text) => holds(repo, text))).toEqual([
+    expect([".env", "debug.log", "Rendered"].map((text) => holds(repo, text))).toEqual([
       true,
       false,
       false,
@@ -30,6 +40,30 @@ describe("capture", () => {
     expect((await repo.exec("git", "cat-file", "-e", oid)).status).toBe(1);
     for (const path of [STORE, ...stored(repo)])
       expect(fs.statSync(repo.path(path)).mode & 0o77).toBe(0);
+  });
+
+  it("keeps what a person wrote in a file with a projection's name", async () => {
+    const repo = await scratchRepo();
+    await repo.commit("Notes", { "MEMORY.md": "# Notes\n\nBy hand.\n" });
+    await repo.checkpoint("Rendered", "--render", "memory");
+    expect((await saveIn(repo)).rescue).toBeUndefined();
+    fs.appendFileSync(repo.path("MEMORY.md"), "More by hand.\n");
+    for (const name of ["lib/MEMORY.md", "snapshot.md"]) repo.write(name, "Never rendered.\n");
+    const before = contentsOf(repo);
+    await saveIn(repo);
+    await wipe(repo);
+    await restoreIn(repo);
+    expect(contentsOf(repo)).toEqual(before);
+  });
+
+  it("keeps a new file beside folders that are only too many together", async () => {
+    const repo = await scratchRepo();
+    await repo.git("config", "checkpoint.rescueMaxFiles", "20");
+    for (let at = 0; at < 30; at++) repo.write(`src/gen${at % 2}/${at}`, "generated");
+    repo.write("src/lib/new.ts", "work");
+    const { rescue } = await saveIn(repo);
+    expect(rescue).toMatchObject({ files: 1, skippedFiles: 30 });
+    expect(rescue?.skipped?.map(({ path }) => path)).toEqual(["src/gen0/", "src/gen1/"]);
   });
 
   it("keeps nothing for a savepoint, or when it is turned off", async () => {

@@ -225,3 +225,30 @@ describe("diff", () => {
     ]);
   });
 });
+
+describe("what a restore overwrites", () => {
+  it("is never a later edit of work that was committed, unless it is named", async () => {
+    const repo = await scratchRepo();
+    await repo.commit("Base", { a: "base\n" });
+    repo.write("a", "work\n");
+    const { id } = await saveIn(repo);
+    await repo.git("commit", "-qam", "Work");
+    repo.write("a", "later\n");
+    expect((await restoreIn(repo)).undo).toBeNull();
+    expect(fs.readFileSync(repo.path("a"), "utf8")).toBe("later\n");
+    await restoreIn(repo, { name: id });
+    expect(fs.readFileSync(repo.path("a"), "utf8")).toBe("work\n");
+  });
+
+  it("comes back even when an older copy of it was damaged", async () => {
+    const repo = await scratchRepo();
+    repo.write("a", "first\n");
+    const { id } = await saveIn(repo);
+    repo.write("a", "second\n");
+    await saveIn(repo);
+    repo.write(`${STORE}/${await repo.git("hash-object", "a")}`, "damaged");
+    const { undo } = await restoreIn(repo, { name: id });
+    await restoreIn(repo, { name: undo ?? "" });
+    expect(fs.readFileSync(repo.path("a"), "utf8")).toBe("second\n");
+  });
+});

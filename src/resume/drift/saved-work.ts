@@ -30,7 +30,7 @@ export function savedWork(repo: Repository, store: RescueStore, entry: Entry): K
   const listed = new Set(kept.map(({ name }) => Buffer.from(name, "latin1").toString()));
   const isProjection = projectionMatcher(repo);
   const add = (path: string, known: Pick<KnownFile, "work" | "base" | "mark">): void => {
-    if (listed.has(path) || isProjection(path) || !isSafeName(path)) return;
+    if (listed.has(path) || (isProjection(path) && !known.mark) || !isSafeName(path)) return;
     files.set(nameOf(path), { name: nameOf(path), ...known, kept: false });
   };
   // What a restore saves about itself is not a list of uncommitted work.

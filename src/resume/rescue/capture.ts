@@ -1,7 +1,6 @@
 import type { Rescue } from "../../entry/fields/resume.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import { projectionMatcher } from "../../projections/paths.js";
 import type { Observation } from "../../saving/git-state.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { expire } from "./expire.js";
@@ -15,9 +14,8 @@ export async function captureWork(
   seen: Observation,
 ): Promise<Rescue | undefined> {
   if (entry.kind !== "snapshot" || !repo.layout.workTree) return undefined;
-  const isProjection = projectionMatcher(repo);
   try {
-    if (seen.items.every(({ path }) => isProjection(path))) return undefined;
+    if (seen.items.length === 0) return undefined;
     const { keepFiles } = await import("./keep.js");
     // The entry's git state is another when the caller gave one.
     const listed = entry.git?.changes === seen.git?.changes ? seen.items : [];

@@ -39,29 +39,64 @@ export function dirtyFiles(items: readonly StatusItem[]): Map<string, DirtyFile>
 }
 
 /**
- * Sets aside the deepest folders that each hold more than `most` untracked files. They are
- * dependencies or build output, and an arbitrary part of one is of no use to anybody.
+ * Sets aside the folders that hold more than `most` untracked files. They are dependencies or
+ * build output, and an arbitrary part of one is of no use to anybody.
  */
 export function withoutCrowds(items: StatusItem[], most: number): [StatusItem[], Skipped[]] {
   if (items.length <= most) return [items, []];
-  const sizes = new Map<string, number>();
-  const folders = items.map(({ status, path }) => (status === "??" ? parentOf(path) : ""));
-  for (const folder of folders) sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
-  // A map's iterator also visits the parents that are added on the way.
-  for (const folder of sizes.keys()) sizes.set(parentOf(folder), sizes.get(parentOf(folder)) ?? 0);
-  sizes.delete("");
-  const deepestFirst = [...sizes.keys()].sort((a, b) => b.length - a.length);
-  const crowded = new Set<string>();
-  const skipped: Skipped[] = [];
-  for (const folder of deepestFirst) {
-    const files = sizes.get(folder) ?? 0;
-    if (files > most) {
-      crowded.add(folder);
-      skipped.push({ path: `${folder}/`, reason: "past checkpoint.rescueMaxFiles", files });
-    } else sizes.set(parentOf(folder), (sizes.get(parentOf(folder)) ?? 0) + files);
+  const folders = new Map<string, Folder>();
+  const folderAt = (path: string): Folder => {
+    let folder = folders.get(path);
+    if (folder) return folder;
+    folder = { path, files: 0, children: [], parent: path ? folderAt(parentOf(path)) : undefined };
+    folder.parent?.children.push(folder);
+    folders.set(path, folder);
+    return folder;
+  };
+  const top = folderAt("");
+  let last = top;
+  const homes = items.map(({ status, path }) => {
+    if (status !== "??") return top;
+    // Neighbours mostly share a folder, which spares a look-up for each of thousands of files.
+    const parent = parentOf(path);
+    if (parent !== last.path) last = folderAt(parent);
+    last.files++;
+    return last;
+  });
+  // A folder is always listed after its parent.
+  const inOrder = [...folders.values()].slice(1);
+  for (const folder of inOrder.toReversed()) {
+    thinOut(folder, most);
+    if (!folder.isCrowd && folder.parent) folder.parent.files += folder.files;
   }
-  for (const folder of deepestFirst.reverse()) {
-    if (crowded.has(parentOf(folder))) crowded.add(folder);
+  const skipped = inOrder
+    .filter(({ isCrowd }) => isCrowd)
+    .map(({ path, files }) => ({
+      path: `${path}/`,
+      reason: "past checkpoint.rescueMaxFiles",
+      files,
+    }));
+  for (const folder of inOrder) folder.isCrowd ||= folder.parent?.isCrowd;
+  return [items.filter((_, at) => !homes[at]?.isCrowd), skipped];
+}
+
+interface Folder {
+  path: string;
+  /** The untracked files in and under it, but for those in a crowd. */
+  files: number;
+  parent: Folder | undefined;
+  children: Folder[];
+  isCrowd?: boolean;
+}
+
+/** When a few large subfolders are to blame, they go and the source beside them stays. */
+function thinOut(folder: Folder, most: number): void {
+  if (folder.files <= most) return;
+  const large = folder.children.filter(({ files, isCrowd }) => !isCrowd && files > most / 10);
+  const rest = large.reduce((left, { files }) => left - files, folder.files);
+  if (rest === 0 || rest > most / 10) folder.isCrowd = true;
+  else {
+    for (const child of large) child.isCrowd = true;
+    folder.files = rest;
   }
-  return [items.filter((_, at) => !crowded.has(folders[at] ?? "")), skipped];
 }

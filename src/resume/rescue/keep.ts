@@ -23,12 +23,12 @@ export async function keepFiles(
   repo: Repository,
   items: StatusItem[],
   listed: readonly StatusItem[],
-): Promise<Rescue> {
+): Promise<Rescue | undefined> {
   const settings = rescueSettings(repo);
   const keeper = new Keeper(repo, settings);
-  const isProjection = projectionMatcher(repo);
   const [rest, crowds] = withoutCrowds(items, settings.maxFiles);
-  const uncrowded = rest.filter(({ path }) => !isProjection(path));
+  const uncrowded = await withoutProjections(repo, rest);
+  if (uncrowded.length + crowds.length === 0) return undefined;
   const own = uncrowded.filter((item) => !isNested(item));
   const most = settings.capture ? settings.maxFiles : MOST_MARKS;
   const files = await keeper.readWork([...dirtyFiles(own.slice(0, most)).values()]);
@@ -53,6 +53,15 @@ export async function keepFiles(
     "commit or ignore them, or see 'git checkpoint restore -h' for the caps",
   );
   return rescue;
+}
+
+async function withoutProjections(repo: Repository, items: StatusItem[]): Promise<StatusItem[]> {
+  const isProjection = projectionMatcher(repo);
+  const ours = new Set(items.filter(({ path }) => isProjection(path)));
+  if (ours.size === 0) return items;
+  const { isHandWritten } = await import("./hand-written.js");
+  for (const item of ours) if (await isHandWritten(repo, item)) ours.delete(item);
+  return items.filter((item) => !ours.has(item));
 }
 
 class Keeper {

@@ -9,7 +9,7 @@ import { readContent } from "./content.js";
 import { hasCrlf, withLf } from "./line-ends.js";
 import type { DiskVersion, SavedFile } from "./manifest.js";
 import { mergeWork } from "./merge.js";
-import type { Selected } from "./select.js";
+import type { Selected, Selection } from "./select.js";
 import { blobId, RescueStore } from "./store.js";
 import { MODE, pathOf, WorkTree, type DiskFile } from "./work-tree.js";
 
@@ -26,8 +26,7 @@ export interface Step {
   note?: string;
 }
 
-export interface PlanOptions {
-  staged?: boolean;
+export interface PlanOptions extends Selection {
   /** Writes the saved bytes even where commits have changed the file since. */
   force?: boolean;
 }
@@ -35,6 +34,7 @@ export interface PlanOptions {
 type Outcome = Pick<Step, "action" | "target" | "note">;
 
 const skip = (note: string): Outcome => ({ action: "skip", note });
+const EDITED = "its saved work is committed, so the later edits stay; name it to overwrite them";
 const CONFLICT = "commits since have changed it, and the changes conflict; --force overwrites them";
 
 /** Decides everything before anything is written. */
@@ -109,7 +109,13 @@ class Planner {
       if (this.isInPlace(current, wanted && wanted.version)) return { action: "unchanged", note };
       return wanted ? { action: "write", target: wanted, note } : { action: "delete", note };
     };
-    if (this.tree.same(head, file.base) || this.isCommittedAs(target, head)) return outcome(target);
+    if (this.tree.same(head, file.base)) return outcome(target);
+    if (this.isCommittedAs(target, head)) {
+      const { name, paths = [], force } = this.options;
+      const isAskedFor = name !== undefined || paths.length > 0 || force;
+      const isEdited = current && !this.isCommittedAs(current, head);
+      return isEdited && !isAskedFor ? { action: "unchanged", note: EDITED } : outcome(target);
+    }
     if (this.options.force) return outcome(target, "overwriting what commits have changed since");
     const merged = target && (await this.merge(file.base, head, target));
     return merged ? outcome(merged, "merged with the commits since") : skip(CONFLICT);

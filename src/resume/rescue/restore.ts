@@ -3,10 +3,10 @@ import type { Repository } from "../../git/repository.js";
 import { applySteps } from "./apply.js";
 import { planRestore, type PlanOptions, type Step } from "./plan.js";
 import { checkKeepable, safeguard } from "./safeguard.js";
-import { select, type Selection } from "./select.js";
+import { select } from "./select.js";
 import { pathOf } from "./work-tree.js";
 
-export interface RestoreOptions extends Selection, PlanOptions {
+export interface RestoreOptions extends PlanOptions {
   dryRun?: boolean;
 }
 

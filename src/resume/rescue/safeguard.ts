@@ -38,7 +38,8 @@ export async function safeguard(
   try {
     const store = new RescueStore(repo);
     const files = steps.map(({ name, current, head }) => {
-      if (current) store.put(current.version.oid, current.content);
+      // This is about to be the only copy, and an older one may have been damaged.
+      if (current) store.replace(current.version.oid, current.content);
       const isBlob = Object.values<string>(MODE).includes(head?.mode ?? "");
       return { name, work: current && current.version, base: isBlob ? head : null };
     });

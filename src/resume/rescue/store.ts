@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
 import { errorCode } from "../../support/errors.js";
-import { readIfExists, renameOver } from "../../support/files.js";
+import { readIfExists, renameOver, writeSynced } from "../../support/files.js";
 import { chunksOf } from "../../support/lists.js";
 import { ownerTag } from "../../support/owner.js";
 
@@ -53,7 +53,11 @@ export class RescueStore {
 
   /** The content is not in place before `flush`. */
   put(name: string, content: Buffer): void {
-    if (this.reuse(name)) return;
+    if (!this.reuse(name)) this.replace(name, content);
+  }
+
+  /** Like `put`, but it does not trust a copy that is already there. */
+  replace(name: string, content: Buffer): void {
     this.pending.set(name, content);
     this.pendingBytes += content.length;
   }
@@ -95,14 +99,7 @@ export class RescueStore {
     const temporary = join(this.folder, UNFINISHED + ownerTag());
     const file = fs.openSync(temporary, "wx", 0o600);
     try {
-      try {
-        fs.writeFileSync(file, content);
-        await new Promise<void>((synced, failed) =>
-          fs.fsync(file, (error) => (error ? failed(error) : synced())),
-        );
-      } finally {
-        fs.closeSync(file);
-      }
+      await writeSynced(file, content);
       renameOver(temporary, join(this.folder, name));
     } catch (error) {
       removeIfExists(temporary);

@@ -61,10 +61,15 @@ export class WorkTree {
   /** Null when there is no file or link of that name. */
   read(name: string, stat = this.stat(name)): DiskFile | null {
     if (!isFileOrLink(stat)) return null;
-    const path = this.locate(name);
-    const content = stat.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, "buffer");
+    const content = this.bytesOf(name, stat);
     const version = { ...versionOf(stat, blobId(this.repo, content)), size: content.length };
     return { version, content };
+  }
+
+  /** A file's content, or a link's target. */
+  bytesOf(name: string, stat: fs.Stats): Buffer {
+    const path = this.locate(name);
+    return stat.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, "buffer");
   }
 
   /** Either id may be shortened. */
