@@ -36,10 +36,15 @@ export async function chooseCheckpoint(log: Log, wish: Wish): Promise<Choice | u
   const forHere = `the latest for this ${standalone ? "folder" : "worktree and branch"}`;
   const atAll = "the latest of all, as this branch has no notes";
   const ofAgent = [key.local, key.agentSession(agentSessionId), key.meaningful];
+  const meant = [...onBranch, key.meaningful];
+  const forBranch = "the latest for this branch";
+  // An entry whose git state was given may name no worktree, and then it is every worktree's.
+  const latest = branch ? await log.first({ keys: [key.local, ...meant] }) : undefined;
   const rules: [when: boolean, keys: string[], by: Choice["by"], reason: string][] = [
     [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
+    [!!latest && !latest.git?.worktree, [key.local, ...meant], "place", forBranch],
     [true, [...here, key.meaningful], "place", forHere],
-    [!!branch, [...onBranch, key.meaningful], "place", "the latest for this branch"],
+    [!!branch, meant, "place", forBranch],
     [true, [...here, key.explicit], "place", forHere],
     [true, [key.local, key.meaningful], "recency", atAll],
     [true, [key.meaningful], "recency", atAll],

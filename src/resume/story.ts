@@ -8,7 +8,7 @@ import { SECONDS_IN } from "../support/time.js";
 import type { Choice } from "./choose.js";
 import { stillInForce, type Item } from "./in-force.js";
 import { Line } from "./line.js";
-import { itemsOfThread, MOST_THREAD_ENTRIES, readThread } from "./threads.js";
+import { glanceAtThread, itemsOfThread, MOST_THREAD_ENTRIES } from "./threads.js";
 import { recentThreadIds, threadIdsOf } from "./threads.js";
 
 /** What the log says about the work that a checkpoint belongs to. */
@@ -40,15 +40,18 @@ export async function readStory(log: Log, choice: Choice, budget: number): Promi
   const line = new Line(log, choice);
   const anchor = await line.findAnchor();
   const isStated = ({ nextInferred }: Entry): boolean => !nextInferred;
+  // The session may go on past the checkpoint, in another worktree, but its own steps come first.
+  const findStated = async (): Promise<Entry | undefined> =>
+    checkpoint.next.length > 0 && isStated(checkpoint)
+      ? checkpoint
+      : line.first([key.hasNext], isStated);
   // Only its thread knows whether a step that was stated in one is done.
-  const threaded = anchor.conversations?.length
-    ? anchor
-    : await line.first([key.hasNext], isStated);
+  const threaded = anchor.conversations?.length ? anchor : await findStated();
   const own = choice.thread === undefined ? threadIdsOf(threaded ?? anchor) : [choice.thread];
   const isNamed = by === "conversation" || by === "id";
   const [thread, stated, newest, responder, milestone, others, teammates] = await Promise.all([
     own.length === 1 ? line.follow(own[0] ?? "") : undefined,
-    threaded === anchor ? line.first([key.hasNext], isStated) : threaded,
+    threaded === anchor ? findStated() : threaded,
     line.recent(({ next }) => next.length > 0),
     line.recent(({ responseInfo }) => !!responseInfo),
     line.recent((entry) => isMilestone(entry, anchor)),
@@ -57,7 +60,7 @@ export async function readStory(log: Log, choice: Choice, budget: number): Promi
   ]);
   const otherIds = unique([...own, ...others]).filter((id) => id !== thread?.id);
   const [otherThreads, gathered] = await Promise.all([
-    Promise.all(otherIds.slice(0, MOST_OTHER_THREADS).map((id) => readThread(log, id, 16))),
+    Promise.all(otherIds.slice(0, MOST_OTHER_THREADS).map((id) => glanceAtThread(log, id))),
     by === "conversation" ? { items: [], cut: false } : line.items(budget),
   ]);
   const items = [...gathered.items, ...(thread ? itemsOfThread(thread) : [])];

@@ -7,6 +7,7 @@ import { groupBy, unique } from "../support/lists.js";
 import { retirersOf, type Item } from "./in-force.js";
 
 export const MOST_THREAD_ENTRIES = 2000;
+const LAST_FEW = 16;
 
 /** A thread as its latest entries leave it. */
 export async function readThread(
@@ -29,6 +30,13 @@ export async function readThread(
   return outside.length === 0 ? thread : toConversation(toThread(id, [...outside, ...own]));
 }
 
+/** Enough of a thread to give its status and lead, which its last few entries mostly settle. */
+export async function glanceAtThread(log: Log, id: string): Promise<Conversation | undefined> {
+  const thread = await readThread(log, id, LAST_FEW);
+  const isUnsettled = thread?.status === "ready" && thread.items[0]?.inferred;
+  return isUnsettled && thread.entries.length === LAST_FEW ? readThread(log, id) : thread;
+}
+
 export const threadIdsOf = (entry: Entry): string[] =>
   unique(entry.conversations?.map(({ id }) => id) ?? []);
 
@@ -36,7 +44,7 @@ export const threadIdsOf = (entry: Entry): string[] =>
 export async function recentThreadIds(log: Log, keys: string[]): Promise<string[]> {
   const anyOf = log.names("conversation").map(key.conversation);
   if (anyOf.length === 0) return [];
-  return unique((await log.list({ keys, anyOf, limit: 16 })).flatMap(threadIdsOf));
+  return unique((await log.list({ keys, anyOf, limit: LAST_FEW })).flatMap(threadIdsOf));
 }
 
 /** Newest first. */

@@ -299,3 +299,40 @@ describe("the budget", () => {
     );
   });
 });
+
+describe("a true brief", () => {
+  it("takes a later entry whose git state names no worktree", async () => {
+    const repo = await scratchRepo();
+    await saveIn(repo, { title: "Earlier", next: ["Old step"] });
+    await saveIn(repo, { title: "Given", next: ["New step"], git: { branch: "main" } });
+    const brief = await briefOf(repo);
+    expect(brief).toMatch(/^# Given\nSaved .* on main\.\n[^]*## Next\n- New step\n/);
+    expect(sectionOf(brief, "Gaps")).toContain("names no commit");
+  });
+
+  it("gives this worktree's next step, not a later one from another", async () => {
+    const repo = await scratchRepo();
+    await saveIn(repo, { title: "Here", next: ["Own step"] });
+    const git = { branch: "main", worktree: "/elsewhere" };
+    await saveIn(repo, { title: "There", next: ["Other step"], git });
+    expect(sectionOf(await briefOf(repo), "Next")).toBe("- Own step");
+  });
+
+  it("finds another conversation's question behind many later notes", async () => {
+    const repo = await scratchRepo();
+    await repo.checkpoint(
+      "Asked",
+      "--conversation",
+      "storage",
+      "--waiting-user",
+      "Which database?",
+    );
+    for (let at = 0; at < 17; at++) {
+      await saveIn(repo, { findings: [`Note ${at}`], conversations: [{ id: "storage" }] });
+    }
+    await saveIn(repo, { next: ["Draft it"], conversations: [{ id: "manual" }] });
+    const brief = await briefOf(repo);
+    expect(brief).toMatch(/^# manual\n/);
+    expect(sectionOf(brief, "Other open conversations")).toContain("Which database?");
+  });
+});

@@ -227,3 +227,33 @@ describe("history", () => {
     });
   });
 });
+
+describe("look-alikes", () => {
+  it("does not call a file committed because its twin was", async () => {
+    const repo = await scratchRepo();
+    const names = ["committed", "changed", "lost"];
+    await repo.commit("Base", Object.fromEntries(names.map((name) => [name, "base\n"])));
+    for (const name of names) repo.write(name, "work\n");
+    await saveIn(repo, { title: "Work" });
+    await repo.git("commit", "-qm", "One", "committed");
+    repo.write("changed", "more\n");
+    await repo.git("checkout", "--quiet", "lost");
+    expect(await statesIn(repo)).toEqual(Object.fromEntries(names.map((name) => [name, name])));
+  });
+
+  it("tells a squash merge from other commits on the trunk", async () => {
+    const repo = await scratchRepo();
+    await repo.commit("Base", { a: "base\n" });
+    await repo.git("checkout", "-qb", "topic");
+    await repo.commit("One", { a: "one\n" });
+    await repo.commit("Two", { a: "two\n", b: "new\n" });
+    await saveIn(repo, { title: "Work" });
+    await repo.git("checkout", "--quiet", "main");
+    await repo.commit("Part of it", { b: "new\n" });
+    expect(await changesIn(repo)).not.toContain("merged");
+    await repo.git("merge", "--squash", "topic");
+    await repo.git("commit", "-qm", "Squashed");
+    await repo.git("branch", "-D", "topic");
+    expect(await changesIn(repo)).toContain("Branch topic was merged into main and was deleted.");
+  });
+});

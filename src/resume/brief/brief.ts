@@ -4,6 +4,7 @@ import { createdTime } from "../../entry/record.js";
 import { HOW_TO_SAVE } from "../../log/find.js";
 import { oneLine, plural } from "../../support/text.js";
 import { localMinute } from "../../support/time.js";
+import { namesNoCommit } from "../drift/drift.js";
 import { describeSkipped } from "../rescue/skipped.js";
 import { changeParts } from "./changes.js";
 import type { Facts } from "./facts.js";
@@ -36,7 +37,8 @@ function headerParts(facts: Facts): Part[] {
   const { git, agent } = checkpoint;
   const when = `${ageOf(checkpoint)} (${localMinute(new Date(createdTime(checkpoint)))})`;
   const how = `${checkpoint.automatic ? " automatically" : ""}`;
-  const where = git ? ` on ${label(describePosition(git), 120)}` : "";
+  const position = git && (namesNoCommit(checkpoint) ? git.branch : describePosition(git));
+  const where = position ? ` on ${label(position, 120)}` : "";
   const who = agent?.name ? ` by ${label(agent.name, 40)}` : "";
   const isHandOver = agentSessionId && agent?.sessionId && agent.sessionId !== agentSessionId;
   const sources = [
@@ -58,8 +60,9 @@ function headerParts(facts: Facts): Part[] {
     ),
   );
   const goal = conversation?.intent && said(log, stater ?? anchor, conversation.intent);
+  const title = anchor.titleInferred && conversation ? conversation.title : anchor.title;
   return [
-    top("title", "the title", `# ${said(log, anchor, label(anchor.title, 200)) || "Untitled"}`),
+    top("title", "the title", `# ${said(log, anchor, label(title, 200)) || "Untitled"}`),
     top("source", "the source", sources.join("\n")),
     ...(thread ? [top("status", "the conversation", `Conversation: ${thread}`)] : []),
     ...(goal ? [top("status", "the goal", `Goal: ${goal}`)] : []),

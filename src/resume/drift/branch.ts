@@ -1,7 +1,8 @@
 import type { Entry } from "../../entry/schema.js";
 import type { GitObject } from "../../git/object-reader.js";
 import type { Repository } from "../../git/repository.js";
-import { unique } from "../../support/lists.js";
+import { groupBy, unique } from "../../support/lists.js";
+import { versionsCommitted, type CommittedVersion } from "./committed.js";
 import { ask, CLOCK_SLACK_SECONDS, contains, distance, movesOf, savedSecond } from "./graph.js";
 import type { Present } from "./present.js";
 
@@ -79,7 +80,11 @@ async function findMerge(
   const others = refs.filter(
     (ref) => ref.replace(/^refs\/(heads|remotes\/origin)\//, "") !== branch,
   );
-  const merged = await Promise.all(others.map((ref) => tookIn(repo, ref, entry, tip)));
+  // While the user is still on the branch, a search for a squash would slow every resume.
+  const isMerged = async (ref: string): Promise<boolean> =>
+    (await tookIn(repo, ref, entry, tip)) ||
+    (branch !== current && !TRUNKS.includes(branch) && (await squashedInto(repo, ref, entry, tip)));
+  const merged = await Promise.all(others.map(isMerged));
   return others.find((_, at) => merged[at])?.replace(/^refs\/\w+\//, "");
 }
 
@@ -97,6 +102,28 @@ async function tookIn(repo: Repository, ref: string, entry: Entry, tip: string):
   // A clone's first position is in no line of the reflog, but git can still name it.
   const before = first < 0 ? "" : await ask(repo, "rev-list", "-n1", `${ref}@{${first + 1}}`);
   return before !== "" && !(await contains(repo, before, tip));
+}
+
+/** A squash or rebase merge leaves no ancestry, but commits each file as the branch left it. */
+async function squashedInto(
+  repo: Repository,
+  ref: string,
+  entry: Entry,
+  tip: string,
+): Promise<boolean> {
+  const top = await repo.objects.resolve(ref);
+  if (!top || top === tip) return false;
+  const recently = `--max-age=${savedSecond(entry) - CLOCK_SLACK_SECONDS}`;
+  const [own, taken] = await Promise.all([
+    versionsCommitted(repo, [tip, `^${top}`]),
+    versionsCommitted(repo, [top, `^${tip}`, recently]),
+  ]);
+  const spell = ({ name, version }: CommittedVersion): string => `${version?.oid} ${name}`;
+  const has = new Set(taken.map(spell));
+  const finals = [...groupBy(own, ({ name }) => name).values()].flatMap(([last]) => last ?? []);
+  // A file that the branch both added and removed is in no squash.
+  const lasting = finals.filter(({ version }) => version !== null);
+  return lasting.length > 0 && lasting.every((each) => has.has(spell(each)));
 }
 
 const commitTime = ({ content }: GitObject): number =>

@@ -40,7 +40,7 @@ export async function committedSince(
 }
 
 /** What the commits in a range did to files. `names`, when given, may narrow the search. */
-async function versionsCommitted(
+export async function versionsCommitted(
   repo: Repository,
   range: readonly string[],
   names: readonly string[] = [],

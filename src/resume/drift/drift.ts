@@ -26,10 +26,14 @@ export function noDrift(unavailable?: string): Drift {
   return { commits: 0, files: [], newlyDirty: [], unavailable };
 }
 
+/** A git state that was given with no commit says nothing, while one that we read was unborn. */
+export const namesNoCommit = ({ git, imported, sharedBy }: Entry): boolean =>
+  !git?.head && (!!imported || (!git?.worktree && !sharedBy));
+
 export async function driftSince(present: Present, entry: Entry): Promise<Drift> {
   const { repo, status } = present;
   if (!entry.git) return noDrift("the checkpoint has no git state");
-  if (!entry.git.head && entry.imported) return noDrift("the checkpoint names no commit");
+  if (namesNoCommit(entry)) return noDrift("the checkpoint names no commit");
   const elsewhere = await otherWorktreeOf(repo, entry);
   const [history, files, operation] = await Promise.all([
     historyDrift(present, entry, entry.git),

@@ -64,8 +64,9 @@ export class FileJudge {
     const atSave = new CommitFiles(this.repo, entry.git?.head ?? null);
     const files = savedWork(this.repo, this.store, entry);
     const judged = await Promise.all(files.map((file) => this.byDisk(file, entry, atSave)));
-    await this.lookInCommits(entry, judged);
-    this.lookForMoves(judged);
+    const known = new Set(files.map(({ name }) => name));
+    await this.lookInCommits(entry, judged, known);
+    this.lookForMoves(judged, known);
     const stash = new CommitFiles(this.repo, "refs/stash");
     const stashedNew = new CommitFiles(this.repo, "refs/stash^3");
     const describe = async ({ file, state, forms, staged }: Judged): Promise<FileDrift> => {
@@ -128,7 +129,7 @@ export class FileJudge {
     return { file: { ...file, base }, forms, state: !stat || atBase ? "lost" : "changed" };
   }
 
-  private async lookInCommits(entry: Entry, judged: Judged[]): Promise<void> {
+  private async lookInCommits(entry: Entry, judged: Judged[], known: Set<string>): Promise<void> {
     const open = judged.filter(({ state }) => state === "lost" || state === "changed");
     if (open.length === 0) return;
     const names = open.map(({ file }) => file.name);
@@ -136,21 +137,21 @@ export class FileJudge {
     const widely = open.some(({ state }) => state === "lost");
     const [onItsLine, anywhere] = await committedSince(this.present, entry, names, widely);
     const byName = groupBy([...onItsLine, ...anywhere], ({ name }) => name);
-    const contents = new Set(anywhere.map(({ version }) => version?.oid.slice(0, 12)));
+    // Another of the checkpoint's files may merely have had the same content.
+    const renamed = anywhere.filter(({ name }) => !known.has(name));
+    const contents = new Set(renamed.map(({ version }) => version?.oid.slice(0, 12)));
     for (const each of open) {
       const versions = byName.get(each.file.name) ?? [];
       const underItsName = versions.some(({ version }) => this.among(each.forms, version));
-      if (underItsName || this.tellingIds(each).some((id) => contents.has(id))) {
-        each.state = "committed";
-      }
+      const ids = each.state === "lost" ? this.tellingIds(each) : [];
+      if (underItsName || ids.some((id) => contents.has(id))) each.state = "committed";
     }
   }
 
   /** Work that was only moved to another name is still on disk. */
-  private lookForMoves(judged: Judged[]): void {
+  private lookForMoves(judged: Judged[], known: Set<string>): void {
     const gone = judged.filter((each) => each.state === "lost" && this.tellingIds(each).length > 0);
     if (gone.length === 0) return;
-    const known = new Set(judged.map(({ file }) => file.name));
     const bySize = groupBy(gone, ({ file }) => file.work?.size);
     const others = [...this.dirty.keys()].filter((name) => !known.has(name));
     for (const name of others.slice(0, MOST_MOVES_SOUGHT)) {
