@@ -110,6 +110,9 @@ export function firstResumeLine(document: Document): string {
   return (sectionText(document, "Resume").split("\n", 1)[0] ?? "").trim();
 }
 
+// No section may be empty, so writers fill one with words that are no decision or question.
+const SAYS_NOTHING = /^(none( known| yet)?|n\/a)\.?$/i;
+
 /** A section's bullets and paragraphs, each with the lines that continue it. */
 export function blocksOf({ sections }: Document, heading: string): string[] {
   const blocks: string[][] = [];
@@ -123,7 +126,7 @@ export function blocksOf({ sections }: Document, heading: string): string[] {
   }
   return blocks
     .map((lines) => lines.join("\n").trim())
-    .filter((block) => block !== "" && !isNoneKnown(block));
+    .filter((block) => block !== "" && !SAYS_NOTHING.test(block));
 }
 
 export function isNoneKnown(text: string): boolean {

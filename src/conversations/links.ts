@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Document, Line } from "./document.js";
+import { isTimestamp, type Document, type Line } from "./document.js";
 import type { Tree } from "./tree.js";
 
 export interface Link {
@@ -11,14 +11,16 @@ export interface Link {
 /** The `[text](target)` links of a line that name a file. A regular expression would be quadratic. */
 export function fileLinks(line: string): Link[] {
   const links: Link[] = [];
-  const first = line.indexOf("[");
-  const last = line.lastIndexOf(")");
-  for (let at = line.indexOf("](", first); first >= 0 && at >= 0 && at < last;) {
-    const end = line.indexOf(")", at);
-    const target = line.slice(at + 2, end).trim();
-    if (!/^<?(#|[a-z][a-z0-9+.-]*:|$)/i.test(target)) links.push({ target, at: at + 1 });
-    const next = line.indexOf("[", end);
-    at = next < 0 ? -1 : line.indexOf("](", next);
+  for (let open = line.indexOf("["); open >= 0;) {
+    const close = line.indexOf("]", open);
+    if (close < 0) break;
+    // Neither the text nor the target may be empty, so `[](int n)` is not a link.
+    const isLink = close > open + 1 && line[close + 1] === "(";
+    const end = isLink ? line.indexOf(")", close) : close;
+    if (end < 0) break;
+    const target = line.slice(close + 2, end).trim();
+    if (!/^<?(#|[a-z][a-z0-9+.-]*:|$)/i.test(target)) links.push({ target, at: close + 1 });
+    open = line.indexOf("[", end);
   }
   return links;
 }
@@ -42,7 +44,9 @@ export interface BrokenLink extends Link {
 export function brokenLinks(tree: Tree, path: string, { lines }: Document): BrokenLink[] {
   return lines.flatMap((line) => {
     const links = line.fenced ? [] : fileLinks(line.text);
-    const excused = line.section === "Legacy records" && /\[missing\] as of \d{4}-/.test(line.text);
+    const excused =
+      line.section === "Legacy records" &&
+      isTimestamp(/\[missing\]\s+as of\s+(\S+)/i.exec(line.text)?.[1] ?? "");
     return links
       .filter(({ target }) => !tree.exists(linkedPath(tree, path, target)))
       .map((link) => ({ ...link, line, excused }));

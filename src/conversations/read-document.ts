@@ -10,6 +10,9 @@ import { SPACER } from "./wording.js";
 
 type Item = NonNullable<ConversationUpdate["items"]>[number];
 
+// Each render writes this anew. Carried forward, an old one would stand beside it for ever.
+const GIT_LINE = /^Git as of \d{4}-\S+: .*$/;
+
 /** What a whole CONVERSATION.md says, as an update. It makes the best of an invalid one. */
 export function updateFromDocument(id: string, text: string): ConversationUpdate {
   const document = parseDocument(text.replaceAll(SPACER, ""));
@@ -30,7 +33,7 @@ export function updateFromDocument(id: string, text: string): ConversationUpdate
     intent: isNoneKnown(intent) ? undefined : intent,
     items: items.map(withWholeSubject),
     decisions: blocksOf(document, "Decisions"),
-    changes: blocksOf(document, "Changes"),
+    changes: blocksOf(document, "Changes").filter((change) => !GIT_LINE.test(change)),
     evidence: parseClaims(document, "Evidence").map(toEvidence),
     questions: blocksOf(document, "Open questions and risks"),
     artifacts: blocksOf(document, "Artifacts"),

@@ -87,11 +87,11 @@ export function leadNames(lead: string, { subject, detail }: ItemLine): boolean 
 /** The claim blocks of a section, each as its fields by name. */
 export function parseClaims({ sections }: Document, heading: string): Map<string, string>[] {
   const claims: Map<string, string>[] = [];
-  for (const { text, fenced } of sections.get(heading) ?? []) {
+  for (const { text } of sections.get(heading) ?? []) {
     const [, indent, name = "", value = ""] = /^(\s*)- (\w+):([^]*)/.exec(text) ?? [];
-    if (fenced || indent === undefined) continue;
+    if (indent === undefined) continue;
     if (indent === "" && name === "Claim") claims.push(new Map([[name, value.trim()]]));
-    else if (indent !== "" && !claims.at(-1)?.has(name)) claims.at(-1)?.set(name, value.trim());
+    else if (!claims.at(-1)?.has(name)) claims.at(-1)?.set(name, value.trim());
   }
   return claims;
 }

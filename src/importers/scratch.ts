@@ -104,7 +104,7 @@ export async function planScratch(job: Job, source: Pick<Source, "name" | "path"
     if (!document) continue;
     const latest = latestCheckpoint(tree, id, document) ?? "";
     if (!CONVERSATION_ID.test(id)) passOver(path, "its folder is not named as a conversation");
-    else if (forgotten.has(latest)) passOver(path, "its checkpoint was purged");
+    else if (forgotten.has(latest)) passOver(path, "its checkpoint was purged, so delete the file");
     else if (found.has(latest)) found.get(latest)?.conversations.set(id, document.text);
     else {
       found.set(path, {

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { snapshotConversations } from "../../src/projections/conversations/publisher.js";
 import { save } from "../../src/saving/save.js";
+import { purgeCheckpoints } from "../../src/sharing/purge.js";
 import { sha256 } from "../../src/support/hash.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, requestText, SESSIONS, TIME } from "./support.js";
@@ -21,6 +22,7 @@ describe("publish", () => {
     expect(await work.scratch.git("log", "--format=%s", "refs/checkpoints/log")).toBe(
       "Parser split",
     );
+    expect((await work.read()).latest.git?.changes).toEqual([]);
     expect(work.scratch.read(PARSER)).toBe(conversationDocument("parser", "Port the lexer", NAME));
     expect(work.scratch.read(`${SESSIONS}/${NAME}`)).toBe(
       checkpointDocument(work.repo.root, ["parser", "site"]),
@@ -69,6 +71,23 @@ describe("publish", () => {
     await save(work.repo, {}, { supersede: ["one module"] });
     await work.render();
     expect(work.scratch.read(PARSER)).not.toContain("one module");
+    expect(await work.validate()).toEqual([]);
+  });
+
+  test("does not take a section's filler for a decision or a question", async () => {
+    const work = await project();
+    const request = (await work.request()).replaceAll("- Keep one module.", "None.");
+    await work.publish(request.replace("Open loops\n\nNone known.", "Open loops\n\n- N/A"));
+    expect(await work.read()).toMatchObject({ decisions: [], latest: { questions: [] } });
+  });
+
+  test("drops the row of a purged publication once its file is deleted", async () => {
+    const work = await project();
+    const { entry } = await work.publish();
+    await purgeCheckpoints(work.repo, { id: entry as string });
+    for (const path of [PARSER, `${SESSIONS}/${NAME}`]) fs.rmSync(work.scratch.path(path));
+    await work.render();
+    expect(work.scratch.read(INDEX)).not.toContain("lexer");
     expect(await work.validate()).toEqual([]);
   });
 

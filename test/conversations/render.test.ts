@@ -124,6 +124,10 @@ describe("render conversations", () => {
     expect(scratch.exists("notes/threads/parser/CONVERSATION.md")).toBe(true);
     expect(linked.scratch.exists("notes")).toBe(false);
     expect(await linked.validate()).toEqual([]);
+    linked.edit("../project/notes/threads/parser/CONVERSATION.md", "Worked", "Edited");
+    await expect(linked.render()).rejects.toMatchObject({
+      hint: expect.stringMatching(/import \.\..project.notes.threads'/),
+    });
   });
 
   test("makes a moved project valid again", async () => {
@@ -181,6 +185,7 @@ describe("import", () => {
     expect(await work.read()).toMatchObject({
       title: "Renamed",
       intent: undefined,
+      changes: [],
       items: [{ subject: "Run: a | b" }],
     });
   });

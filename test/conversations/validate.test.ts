@@ -138,6 +138,8 @@ describe("an error", () => {
     [INDEX, row("site"), row("site") + row("zoo"), "has no conversation"],
     [INDEX, "| ready", "| closed", "not ordered"],
     [INDEX, `| ${TIME}`, "| 2026-01-01T00:00:00+00:00", "not ordered"],
+    [INDEX, /$/, "\n## Legacy records\n\n[a](gone) [missing] as of 2026-07", "does not exist"],
+    [THREAD, "not begun.", "not begun.\n```diff\n- old line\n```", "an item must read"],
     [INDEX, "# Conversations", "[a](gone.md) [missing] as of 2026-07-21", "does not exist"],
   ])("in %s when %s becomes %j", (path, from, to, words) => {
     const errors = findings([[path, from, to]]).filter((each) =>
@@ -188,6 +190,8 @@ test.each<[string, Edit[], Scope?]>([
   ["no evidence, in any case", [[THREAD, /- Claim[^]*exit 0\./, "none KNOWN"]]],
   ["a heading and a link in a fence", [inIntent("~~~\n## Resume\n```\n[a](gone)\n~~~")]],
   ["links that need no file", [inIntent("[a](https://example.com/x) [b](#top)")]],
+  ["brackets that make no link", [inIntent("`[](int n)` [a] b](c) [d]()")]],
+  ["a claim's fields in column 0", [[THREAD, /^ {2}- /gm, "- "]]],
   ["an escaped link", [inIntent("[a](../../two%20words.md#top)")]],
   ["a claim that is far from its subject", [inIntent(`Everything ${"x".repeat(80)} done`)]],
   ["another tool's file", [["theirs/CONVERSATION.md", "", "---\ntitle: Mine\n---\n"]]],

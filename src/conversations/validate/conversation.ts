@@ -25,7 +25,7 @@ export function checkConversation(review: Review, id: string): void {
 function checkItems(review: Review): ItemLine[] {
   const lines = review.document.sections.get("Current state") ?? [];
   const items = new Map<string, ItemLine>();
-  for (const { text } of lines.filter((line) => !line.fenced && line.text.startsWith("- "))) {
+  for (const { text } of lines.filter((line) => line.text.startsWith("- "))) {
     const item = parseItem(text.slice(2));
     if (!item) review.error(`an item must read '- [state] subject: detail', not ${quoted(text)}`);
     else if (!isOneOf(ITEM_STATES, item.state)) {

@@ -1,11 +1,19 @@
 import * as v from "valibot";
 import { MANAGED_BY } from "../../conversations/document.js";
-import { INDEX_FILE, PRIVATE_FOLDER, SESSIONS } from "../../conversations/tree.js";
+import {
+  conversationPath,
+  INDEX_FILE,
+  PRIVATE_FOLDER,
+  SESSIONS,
+} from "../../conversations/tree.js";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import { isObject, tryParseJson } from "../../support/json.js";
 
 export const MARKER = `${PRIVATE_FOLDER}/RECOVERY_REQUIRED.json`;
 export const STAGING = `${PRIVATE_FOLDER}/.staging`;
+
+/** Starts each of our tokens, which tells our transactions from another tool's. */
+export const TOKEN_PREFIX = "6c09c4ec";
 
 export const manifestPath = (token: string): string => `${STAGING}/${token}/manifest.json`;
 
@@ -26,8 +34,6 @@ export const manifestSchema = v.strictObject({
   absent: v.array(v.string()),
   candidate: hashes,
   created_directories: v.array(v.string()),
-  /** Ours: a render that adds several checkpoints or none, or removes files. */
-  whole_projection: v.optional(v.literal(true)),
 });
 
 export type Manifest = v.InferOutput<typeof manifestSchema>;
@@ -41,12 +47,7 @@ export function kindOf(path: string): "index" | "conversation" | "checkpoint" | 
 }
 
 /** Whether it is what the format's own publisher writes, and so what that can recover. */
-export function isOnePublication({
-  existing,
-  absent,
-  candidate,
-  new_checkpoint,
-}: Manifest): boolean {
+function isOnePublication({ existing, absent, candidate, new_checkpoint }: Manifest): boolean {
   const paths = Object.keys(candidate);
   const count = (kind: string): number => paths.filter((path) => kindOf(path) === kind).length;
   return (
@@ -65,7 +66,7 @@ export function manifestFault(manifest: Manifest): string | undefined {
   const before = [...Object.keys(existing), ...absent];
   const known = new Set(before);
   const isFolder = (path: string): boolean =>
-    [SESSIONS, PRIVATE_FOLDER].includes(path) || CONVERSATION_ID.test(path);
+    path === SESSIONS || (CONVERSATION_ID.test(path) && known.has(conversationPath(path)));
   if (!before.every(kindOf) || !folders.every(isFolder)) return "it names an unexpected path";
   if (
     known.size < before.length ||
@@ -74,7 +75,8 @@ export function manifestFault(manifest: Manifest): string | undefined {
   ) {
     return "its candidates are not its existing and absent files";
   }
-  if (manifest.whole_projection || isOnePublication(manifest)) return undefined;
+  // A render may add several checkpoints or none, and remove files.
+  if (manifest.token.startsWith(TOKEN_PREFIX) || isOnePublication(manifest)) return undefined;
   return "it does not list one new checkpoint, the index and a conversation";
 }
 

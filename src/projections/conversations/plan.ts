@@ -1,5 +1,6 @@
+import { relative } from "node:path";
 import { fieldOf, isManaged, listOf, parseDocument } from "../../conversations/document.js";
-import { rowFor } from "../../conversations/index-file.js";
+import { findTable, parseRow, rowFor } from "../../conversations/index-file.js";
 import { replay } from "../../conversations/replay.js";
 import { indexOrder, savedAt, threadsIn, toConversation } from "../../conversations/state.js";
 import type { Conversation } from "../../conversations/state.js";
@@ -38,6 +39,8 @@ export class Plan {
     private readonly tree: Tree,
     private readonly catalog: Catalog,
     private readonly redactor: Redactor,
+    /** Where the user would type a command. */
+    private readonly cwd: string,
   ) {
     this.prose = new Prose(redactor);
     this.shown = catalog.editions.filter(({ entry }) => entry);
@@ -48,7 +51,7 @@ export class Plan {
     const ids = threads.map(({ id }) => id);
     for (const id of ids) this.requireReplaceable(conversationPath(id));
     requirePlain(tree, SESSIONS, "folder");
-    const gone = this.removeWithdrawn(new Set(ids));
+    this.removeWithdrawn(new Set(ids));
     const missing = this.shown.filter(({ onDisk }) => !onDisk);
     // Links are judged against the finished tree, so every file is announced before any is written.
     for (const id of ids)
@@ -65,7 +68,7 @@ export class Plan {
       this.put(path, written ?? checkpointText(edition, tree.project, this.prose), !written);
     }
     for (const thread of threads) this.addConversation(thread);
-    this.ids = this.addIndex(threads, gone);
+    this.ids = this.addIndex(threads);
   }
 
   get result(): Tree {
@@ -82,25 +85,25 @@ export class Plan {
     requireManaged(this.tree, path);
     const file = this.tree.document(path);
     if (!file || this.catalog.accountsFor(file)) return;
+    const root = relative(this.cwd, this.tree.root) || ".";
     throw new Refusal("conflict", `'${this.tree.label(path)}' holds changes that the log lacks`, {
-      hint: `take them in with 'git checkpoint import ${this.tree.label("") || "."}', or delete the file`,
+      hint: `take them in with 'git checkpoint import ${root}', or delete the file`,
     });
   }
 
-  /** Removes our own files of entries that are now forgotten or private. Returns the threads gone. */
-  private removeWithdrawn(ids: Set<string>): string[] {
-    const remove = (path: string): boolean => {
+  /** Removes our own files of entries that are now forgotten or private. */
+  private removeWithdrawn(ids: Set<string>): void {
+    const remove = (path: string): void => {
       const file = this.tree.document(path);
-      return !!file && this.catalog.wrote(file) && !!this.changes.set(path, null);
+      if (file && this.catalog.wrote(file)) this.changes.set(path, null);
     };
     const kept = new Set(this.shown.map(({ name }) => name));
     for (const name of this.tree.list(SESSIONS)) {
       if (CHECKPOINT_NAME.test(name) && !kept.has(name)) remove(checkpointPath(name));
     }
-    const others = this.tree
-      .list("")
-      .filter((name) => CONVERSATION_ID.test(name) && !ids.has(name));
-    return others.filter((id) => remove(conversationPath(id)));
+    for (const name of this.tree.list("")) {
+      if (CONVERSATION_ID.test(name) && !ids.has(name)) remove(conversationPath(name));
+    }
   }
 
   private addConversation(thread: Thread): void {
@@ -150,16 +153,20 @@ export class Plan {
   }
 
   /** Other tools' conversations get rows too, or a new index would lose them. */
-  private addIndex(threads: Thread[], without: string[]): string[] {
-    if (threads.length + without.length === 0) return [];
+  private addIndex(threads: Thread[]): string[] {
     const { result, tree } = this;
+    const old = tree.document(INDEX_FILE);
+    // A row that outlives its file is a dead link, and may quote a purged entry.
+    const without = (old && isManaged(old) ? (findTable(old)?.rows ?? []) : [])
+      .flatMap((line) => parseRow(line)?.id ?? [])
+      .filter((id) => CONVERSATION_ID.test(id) && !result.exists(conversationPath(id)));
+    if (threads.length + without.length === 0) return [];
     const ids = new Set(threads.map(({ id }) => id));
     const rows = result.list("").flatMap((id) => {
       const document = CONVERSATION_ID.test(id) ? result.document(conversationPath(id)) : null;
       return document && isManaged(document) ? rowFor(id, document) : [];
     });
     const ours = rows.filter(({ id }) => ids.has(id)).sort(indexOrder);
-    const old = tree.document(INDEX_FILE);
     const was = old ? fieldOf(old, "updated_at") : "";
     // A publication dates the index by its own conversations, and a rebuild must agree with it.
     const last = this.catalog.entries.find((entry) => entry.conversations && !entry.private);

@@ -18,7 +18,7 @@ import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { captureWork } from "../../resume/rescue/capture.js";
 import { workFingerprint } from "../../saving/fingerprint.js";
-import { observe, type Observation } from "../../saving/git-state.js";
+import type { Observation } from "../../saving/git-state.js";
 import { joinSession } from "../../saving/session.js";
 import { sha256 } from "../../support/hash.js";
 import { defined } from "../../support/json.js";
@@ -30,15 +30,14 @@ import { requireNoMarker } from "./recovery.js";
 import { Refusal } from "./refusal.js";
 import { invalid, PLACEHOLDER, type Request } from "./request.js";
 import { requireManaged, requirePlain } from "./root.js";
-import { commitChanges } from "./transaction.js";
+import { commitChanges, type Committed } from "./transaction.js";
 
-export interface Published {
+export interface Published extends Committed {
   /** The id of its entry. */
   entry: string;
   checkpoint: string;
   conversations: string[];
   warnings: string[];
-  leftovers: string[];
 }
 
 /** A request with its checkpoint's name settled. */
@@ -68,11 +67,11 @@ export async function publishRequest(
   repo: Repository,
   tree: Tree,
   request: Request,
+  observation: Observation,
 ): Promise<Published> {
   requireNoMarker(tree);
   requireBases(tree, request);
-  const [log, observation] = await Promise.all([openLog(repo), observe(repo)]);
-  const catalog = await Catalog.open(log, tree);
+  const catalog = await Catalog.open(await openLog(repo), tree);
   const publication = reserve(repo, catalog, tree, request);
   const { id, file, conversations, logged } = publication;
   const ids = [...conversations.keys()];
@@ -81,7 +80,7 @@ export async function publishRequest(
   validate(tree.after(changes), ids, checkpointPath(file.name), warnings);
   const seen = catalog.entriesOnDisk();
   const content = contentFromDocuments(file, conversations, seen);
-  const leftovers = await commitChanges(tree, changes, async () => {
+  const committed = await commitChanges(tree, changes, async () => {
     if (!logged) await record(repo, { ...content, id }, observation);
   });
   const rendered = new Set(seen);
@@ -95,7 +94,7 @@ export async function publishRequest(
     );
   }
   const checkpoint = tree.label(checkpointPath(file.name));
-  return { entry: id, checkpoint, conversations: ids.sort(), warnings, leftovers };
+  return { entry: id, checkpoint, conversations: ids.sort(), warnings, ...committed };
 }
 
 function requireBases(tree: Tree, { indexBase, conversations }: Request): void {

@@ -1,8 +1,9 @@
 import { realpathSync } from "node:fs";
 import { conversationPath, INDEX_FILE, type Tree } from "../../conversations/tree.js";
 import type { Repository } from "../../git/repository.js";
+import { observe } from "../../saving/git-state.js";
 import { errorText, UserError } from "../../support/errors.js";
-import { withWriteLock } from "./lock.js";
+import { LOCK, withWriteLock } from "./lock.js";
 import { baseOfFile, publishRequest } from "./publish.js";
 import { clearLeftovers, hasMarker, requireNoMarker, rollBack } from "./recovery.js";
 import { Refusal } from "./refusal.js";
@@ -10,8 +11,11 @@ import { checkIds, parseRequest } from "./request.js";
 import { openTree, requireManaged } from "./root.js";
 
 /** What a `publisher-v1` command prints. A failure is an answer too. */
-export interface PublisherAnswer {
+export interface PublisherAnswer extends Outcome {
   protocol: "publisher-v1";
+}
+
+interface Outcome {
   status: string;
   warnings?: string[];
   error?: string;
@@ -26,8 +30,6 @@ export interface PublisherOptions {
   waitSeconds?: number;
 }
 
-type Outcome = Record<string, unknown> & { status: string; warnings: string[] };
-
 const protocol = "publisher-v1";
 
 const SUCCESSES = [
@@ -41,6 +43,9 @@ const SUCCESSES = [
 const WITH_LEFTOVERS: Record<string, string> = {
   published: "published-with-cleanup-warning",
   "recovered-retry-required": "recovered-with-cleanup-warning",
+  "rolled-back": "rolled-back-with-cleanup-warning",
+  snapshot: "cleanup-failed",
+  "no-recovery-needed": "cleanup-failed",
 };
 
 export const succeeded = ({ status }: PublisherAnswer): boolean => SUCCESSES.includes(status);
@@ -53,6 +58,7 @@ export function failureAnswer(error: unknown): PublisherAnswer {
     status: refusal?.status ?? "failed",
     error: (refusal?.reason ?? errorText(error)) + hint,
     details: refusal?.details ?? [],
+    ...(refusal?.status.startsWith("rolled-back") && { warnings: [...refusal.details] }),
   };
 }
 
@@ -94,9 +100,17 @@ export async function publishConversations(
 ): Promise<PublisherAnswer> {
   try {
     const request = parseRequest(bytes);
+    // Under the lock, the lock's own files would be listed as the user's changes.
+    const observation = await observe(repo);
     return await underLock(repo, options, async (tree) => {
-      const { leftovers, ...published } = await publishRequest(repo, tree, request);
-      return withLeftovers({ status: "published", ...published }, leftovers);
+      const { durable, leftovers, ...published } = await publishRequest(
+        repo,
+        tree,
+        request,
+        observation,
+      );
+      const status = durable ? "published" : "published-with-durability-warning";
+      return withLeftovers({ status, ...published }, leftovers);
     });
   } catch (error) {
     return failureAnswer(error);
@@ -110,23 +124,24 @@ export function recoverConversations(
 ): Promise<PublisherAnswer> {
   return underLock(repo, options, (tree) => {
     if (!hasMarker(tree)) return { status: "no-recovery-needed", warnings: clearLeftovers(tree) };
-    const outcome = { status: "recovered-retry-required", ...rollBack(tree), warnings: [] };
-    return withLeftovers(outcome, clearLeftovers(tree));
+    const { warnings, ...paths } = rollBack(tree);
+    // What other writes left is worth a word, but is no failure of this recovery.
+    const others = warnings.length > 0 ? [] : clearLeftovers(tree);
+    return withLeftovers(
+      { status: "recovered-retry-required", ...paths, warnings: others },
+      warnings,
+    );
   });
 }
 
+/** Qualifies a status, if something could not be cleared away. */
 function withLeftovers(outcome: Outcome, leftovers: string[]): Outcome {
   if (leftovers.length === 0) return outcome;
-  const isQualified = Object.values(WITH_LEFTOVERS).includes(outcome.status);
-  const status = isQualified
-    ? outcome.status
-    : (WITH_LEFTOVERS[outcome.status] ?? "cleanup-failed");
-  const warnings = [...outcome.warnings, ...leftovers];
-  const failure = !SUCCESSES.includes(status) && {
-    error: "cleaning up failed",
-    details: leftovers,
-  };
-  return { ...outcome, status, warnings, ...failure };
+  const status = WITH_LEFTOVERS[outcome.status] ?? outcome.status;
+  const warnings = [...(outcome.warnings ?? []), ...leftovers];
+  if (SUCCESSES.includes(status)) return { ...outcome, status, warnings };
+  const details = [...(outcome.details ?? []), ...leftovers];
+  return { error: leftovers[0], ...outcome, status, warnings, details };
 }
 
 async function underLock(
@@ -135,15 +150,15 @@ async function underLock(
   work: (tree: Tree) => Outcome | Promise<Outcome>,
 ): Promise<PublisherAnswer> {
   let outcome: Outcome | undefined;
+  // A lock that will not go must not hide what happened under it.
+  const keep = async (tree: Tree): Promise<Outcome> =>
+    (outcome = await Promise.resolve(tree).then(work).catch(failureAnswer));
   try {
-    const keep = async (tree: Tree): Promise<Outcome> => (outcome = await work(tree));
     const tree = openTree(repo, realpathSync.native(project));
     return { protocol, ...(await withWriteLock(tree, keep, waitSeconds)) };
   } catch (error) {
     if (!outcome) return failureAnswer(error);
-    return {
-      protocol,
-      ...withLeftovers(outcome, [`cannot release the lock: ${errorText(error)}`]),
-    };
+    const leftover = `cannot release the lock '${LOCK}': ${errorText(error)}`;
+    return { protocol, ...withLeftovers(outcome, [leftover]) };
   }
 }

@@ -7,12 +7,9 @@ import { syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { install, removeIfEmpty } from "./disk.js";
 import { manifestFault, manifestPath, manifestSchema, MARKER, markerSchema } from "./manifest.js";
-import { parseExact, STAGING, type Manifest } from "./manifest.js";
+import { parseExact, STAGING, TOKEN_PREFIX, type Manifest } from "./manifest.js";
 import { Refusal } from "./refusal.js";
 import { requirePlain, statOf } from "./root.js";
-
-/** Starts each of our tokens, so that we clear away our own staging folders and nobody else's. */
-export const TOKEN_PREFIX = "6c09c4ec";
 
 export const hasMarker = (tree: Tree): boolean => !!statOf(tree.absolute(MARKER));
 
@@ -24,9 +21,12 @@ export function requireNoMarker(tree: Tree): void {
   });
 }
 
+/** Paths are from the root, as in the manifest. */
 export interface Restored {
   restored: string[];
   removed: string[];
+  /** What went wrong once the old files were back. */
+  warnings: string[];
 }
 
 /** Undoes the marked transaction, or changes nothing if any part is unexpected. Hold the lock. */
@@ -35,20 +35,34 @@ export function rollBack({ project, root }: Tree): Restored {
   const { token, existing, absent, created_directories: folders } = checkedManifest(tree);
   const staging = `${STAGING}/${token}`;
   const restored = Object.keys(existing).sort();
-  const removed = absent.filter((path) => tree.bytes(path)).sort();
+  const removed = absent.toSorted();
   for (const path of restored) {
     const previous = tree.bytes(`${staging}/previous/${path}`) as Buffer;
     if (tree.bytes(path)?.equals(previous)) continue;
     install(tree.absolute(staging), tree.absolute(path), previous);
   }
-  for (const path of removed) rmSync(tree.absolute(path));
+  for (const path of removed) rmSync(tree.absolute(path), { force: true });
   for (const folder of folders.toSorted().reverse()) removeIfEmpty(tree.absolute(folder));
   syncFoldersOf(tree, [...restored, ...removed]);
   rmSync(tree.absolute(MARKER));
-  syncFolder(tree.absolute(PRIVATE_FOLDER));
-  discardStaging(tree, token);
-  const label = (path: string): string => tree.label(path);
-  return { restored: restored.map(label), removed: removed.map(label) };
+  return {
+    restored,
+    removed,
+    warnings: confirmUnmarked(tree, token) ?? discardStaging(tree, token),
+  };
+}
+
+/** Warns unless the marker's removal is durable. If it is not, a crash may need the staged copies. */
+export function confirmUnmarked(tree: Tree, token: string): string[] | undefined {
+  try {
+    syncFolder(tree.absolute(PRIVATE_FOLDER));
+    return undefined;
+  } catch (error) {
+    const kept = tree.label(`${STAGING}/${token}`);
+    return [
+      `the disk did not confirm the marker's removal, so '${kept}' is kept: ${errorText(error)}`,
+    ];
+  }
 }
 
 function checkedManifest(tree: Tree): Manifest {
@@ -97,24 +111,29 @@ export function syncFoldersOf(tree: Tree, paths: readonly string[]): void {
     if (statOf(tree.absolute(folder))) syncFolder(tree.absolute(folder));
 }
 
-export function discardStaging(tree: Tree, token: string): void {
+/** Returns a warning if the folder stays. */
+export function discardStaging(tree: Tree, token: string): string[] {
+  const staging = `${STAGING}/${token}`;
   try {
-    rmSync(tree.absolute(`${STAGING}/${token}`), { recursive: true, force: true });
-  } catch {
-    // `clearLeftovers` names whatever remains.
+    rmSync(tree.absolute(staging), { recursive: true, force: true });
+    removeIfEmpty(tree.absolute(STAGING));
+    return [];
+  } catch (error) {
+    return [`cannot remove '${tree.label(staging)}': ${errorText(error)}`];
   }
 }
 
 /** Clears what our killed runs left, and names what remains. Hold the lock, with no marker there. */
 export function clearLeftovers(tree: Tree): string[] {
   requirePlain(tree, STAGING, "folder");
-  for (const token of tree.list(STAGING)) {
-    if (token.startsWith(TOKEN_PREFIX)) discardStaging(tree, token);
-  }
-  removeIfEmpty(tree.absolute(STAGING));
+  const left = (path: string): string =>
+    `'${tree.label(path)}' was left by an earlier write, and can be removed`;
   const locks = tree.list(PRIVATE_FOLDER).filter((name) => name.startsWith(".write-lock.stale-"));
-  return [
-    ...tree.list(STAGING).map((name) => `${STAGING}/${name}`),
-    ...locks.map((name) => `${PRIVATE_FOLDER}/${name}`),
-  ].map((path) => `'${tree.label(path)}' was left by an earlier write, and can be removed`);
+  const warnings = tree
+    .list(STAGING)
+    .flatMap((token) =>
+      token.startsWith(TOKEN_PREFIX) ? discardStaging(tree, token) : left(`${STAGING}/${token}`),
+    );
+  removeIfEmpty(tree.absolute(STAGING));
+  return [...warnings, ...locks.map((name) => left(`${PRIVATE_FOLDER}/${name}`))];
 }

@@ -8,8 +8,6 @@ export type RefusalStatus =
   | "recovery-required"
   | "rolled-back"
   | "rolled-back-with-cleanup-warning"
-  | "published-with-durability-warning"
-  | "cleanup-failed"
   | "failed";
 
 const MOST_DETAILS = 200;

@@ -44,7 +44,8 @@ export async function renderConversations(
       : new Tree(project, resolve(repo.layout.cwd, output));
   const planFor = async (tree: Tree): Promise<Plan> => {
     requireNoMarker(tree);
-    return new Plan(tree, await Catalog.open(await openLog(repo), tree), createRedactor(repo));
+    const catalog = await Catalog.open(await openLog(repo), tree);
+    return new Plan(tree, catalog, createRedactor(repo), repo.layout.cwd);
   };
   const isIdle = !statOf(place.root) && (await openLog(repo)).names("conversation").length === 0;
   if (check || stdout || isIdle) return report(await planFor(place), stdout);
@@ -52,8 +53,8 @@ export async function renderConversations(
     const plan = await planFor(tree);
     if (plan.changes.size === 0) return report(plan);
     const warnings = validatePlan(plan);
-    warnings.push(...(await commitChanges(tree, plan.changes)));
-    for (const warning of warnings) repo.reporter.warn(warning);
+    const { leftovers } = await commitChanges(tree, plan.changes);
+    for (const warning of [...warnings, ...leftovers]) repo.reporter.warn(warning);
     return report(plan);
   });
 }

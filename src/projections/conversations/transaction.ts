@@ -9,25 +9,38 @@ import { syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { createFile, install, removeIfEmpty } from "./disk.js";
-import { isOnePublication, kindOf, manifestPath, MARKER, STAGING } from "./manifest.js";
+import { kindOf, manifestPath, MARKER, STAGING, TOKEN_PREFIX } from "./manifest.js";
 import type { Manifest } from "./manifest.js";
-import { clearLeftovers, discardStaging, hasMarker, rollBack } from "./recovery.js";
-import { syncFoldersOf, TOKEN_PREFIX } from "./recovery.js";
+import {
+  clearLeftovers,
+  confirmUnmarked,
+  discardStaging,
+  hasMarker,
+  rollBack,
+} from "./recovery.js";
+import { syncFoldersOf } from "./recovery.js";
 import { Refusal } from "./refusal.js";
 import { requirePlain, statOf } from "./root.js";
 
 const ORDER = ["checkpoint", "conversation", "index"];
 
+export interface Committed {
+  /** False when the disk did not confirm the last step. */
+  durable: boolean;
+  /** What is left behind, and why. */
+  leftovers: string[];
+}
+
 /**
  * Makes all of the changes or none, under a marker that lets a later run undo a part. `tree` is
  * what they were planned from, under the lock. `lastStep` runs once the files are in place, and
- * undoes them by failing. Returns warnings of leftovers.
+ * undoes them by failing.
  */
 export async function commitChanges(
   tree: Tree,
   changes: Changes,
   lastStep?: () => Promise<unknown>,
-): Promise<string[]> {
+): Promise<Committed> {
   const rank = (path: string): number => ORDER.indexOf(kindOf(path) ?? "");
   const paths = [...changes.keys()].sort((a, b) => rank(a) - rank(b));
   for (const path of paths) requirePlain(tree, path, "file");
@@ -52,16 +65,12 @@ export async function commitChanges(
   } catch (error) {
     throw undo(tree, token, error);
   }
-  try {
-    syncFolder(tree.absolute(PRIVATE_FOLDER));
-  } catch (error) {
-    const reason = `the files are written, but the disk did not confirm it: ${errorText(error)}`;
-    throw new Refusal("published-with-durability-warning", reason, { details: [staging] });
-  }
+  const unconfirmed = confirmUnmarked(tree, token);
+  if (unconfirmed) return { durable: false, leftovers: unconfirmed };
   for (const path of paths) {
     if (changes.get(path) === null) removeIfEmpty(tree.absolute(posix.dirname(path)));
   }
-  return clearLeftovers(tree);
+  return { durable: true, leftovers: clearLeftovers(tree) };
 }
 
 function headerFor(token: string): Pick<Manifest, "managed_by" | "transaction_version" | "token"> {
@@ -107,7 +116,6 @@ function stage(tree: Tree, changes: Changes, token: string): void {
     candidate: keep("candidate", tree.after(asWritten(tree, changes))),
     created_directories: folders.filter((folder) => !statOf(tree.absolute(folder))),
   };
-  if (!isOnePublication(manifest)) manifest.whole_projection = true;
   createFile(tree.absolute(manifestPath(token)), toJson(manifest));
   syncFoldersOf(tree, [...copies, manifestPath(token)]);
 }
@@ -128,19 +136,17 @@ function undo(tree: Tree, token: string, error: unknown): Error {
   const failure = cannot(`write in '${tree.label("")}'`, error);
   if (!hasMarker(tree)) {
     discardStaging(tree, token);
-    removeIfEmpty(tree.absolute(STAGING));
     return failure;
   }
   const reason = failure instanceof Refusal ? failure.reason : failure.message;
   try {
-    rollBack(tree);
+    const { warnings } = rollBack(tree);
+    const status = warnings.length > 0 ? "rolled-back-with-cleanup-warning" : "rolled-back";
+    return new Refusal(status, reason, { hint: failure.hint, details: warnings });
   } catch (second) {
     return new Refusal("recovery-required", reason, {
       hint: "put that right, then run 'git checkpoint conversation recover'",
       details: [tree.label(MARKER), errorText(second)],
     });
   }
-  const details = clearLeftovers(tree);
-  const status = details.length > 0 ? "rolled-back-with-cleanup-warning" : "rolled-back";
-  return new Refusal(status, reason, { hint: failure.hint, details });
 }
