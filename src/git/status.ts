@@ -59,6 +59,11 @@ export function parseStatus(output: Buffer): Status {
   };
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? "";
+    // There may be tens of thousands of these.
+    if (clean && line.startsWith("? ")) {
+      status.items.push({ status: "??", path: line.slice(2) });
+      continue;
+    }
     if (line.startsWith("# ")) readHeader(status, decode(line)[0]);
     const count = FIELD_COUNTS[line.charAt(0)];
     if (count === undefined) continue;

@@ -115,13 +115,18 @@ async function compareWith(
 /** A new source file must not be crowded out by an unignored folder of dependencies. */
 function mostTellingFirst(items: StatusItem[]): StatusItem[] {
   if (items.length <= 200) return items;
-  const sizes = new Map<string, number>();
-  const topFolders = items.map(({ status, path }) => {
-    const folder = status === "??" ? path.slice(0, path.indexOf("/") + 1) : null;
-    if (folder) sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
-    return folder;
-  });
-  const crowd = topFolders.map((folder) => (folder === null ? -1 : (sizes.get(folder) ?? 0)));
-  const order = Array.from(items.keys()).sort((a, b) => (crowd[a] ?? 0) - (crowd[b] ?? 0));
-  return order.map((at) => items[at] as StatusItem);
+  // Git lists tracked files first and sorts by path, so each top folder is one run.
+  const ordered: StatusItem[] = [];
+  const runs: StatusItem[][] = [];
+  for (let at = 0; at < items.length;) {
+    const item = items[at] as StatusItem;
+    const folder = item.status === "??" ? item.path.slice(0, item.path.indexOf("/") + 1) : "";
+    const start = at++;
+    while (folder && items[at]?.path.startsWith(folder)) at++;
+    if (folder) runs.push(items.slice(start, at));
+    else ordered.push(item);
+  }
+  for (const run of runs.sort((a, b) => a.length - b.length))
+    for (const item of run) ordered.push(item);
+  return ordered;
 }
