@@ -71,7 +71,7 @@ export async function renderAfterSave(
   const repo = await context.repo();
   context.out.flush();
   for (const name of names) {
-    const result = await render(repo, name).catch((error: unknown) => {
+    const result = await render(repo, name, { idle: false }).catch((error: unknown) => {
       const remedy = error instanceof UserError && error.hint ? `${error.hint}; ` : "";
       context.reporter.warn(
         `the checkpoint is saved, but '${name}' was not rendered: ${errorText(error)}`,

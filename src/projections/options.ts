@@ -20,7 +20,7 @@ export interface RenderOptions {
   gh?: boolean;
   /** session, quick-start: how many of the latest decisions to show. */
   decisions?: number;
-  /** session: refreshes the timestamp even when nothing else changed, and says so in the file. */
+  /** session: false leaves the file alone when only its timestamp would change. */
   idle?: boolean;
   /** session, quick-start: replaces our block even though someone edited it. */
   force?: boolean;

@@ -36,6 +36,8 @@ export async function updateFile(
   options: RenderOptions,
   planner: Planner,
 ): Promise<Outcome> {
+  // Before the lock, which must not be made beside a device or a pipe.
+  regularSize(path);
   const real = await realTarget(repo, path);
   const update = async (): Promise<Outcome> => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
@@ -68,7 +70,8 @@ function lockFor(repo: Repository, path: string): string {
     : join(dirname(path), `.${basename(path)}.checkpoint-lock`);
 }
 
-function readMarkdown(path: string): Buffer | null {
+/** Null when there is no such file. */
+function regularSize(path: string): number | null {
   let stat;
   try {
     stat = statSync(path, { throwIfNoEntry: false });
@@ -81,7 +84,13 @@ function readMarkdown(path: string): Buffer | null {
       hint: "name a file with --output, or use --stdout",
     });
   }
-  checkSize(path, stat.size);
+  return stat.size;
+}
+
+function readMarkdown(path: string): Buffer | null {
+  const size = regularSize(path);
+  if (size === null) return null;
+  checkSize(path, size);
   const bytes = readIfExists(path);
   if (["fffe0000", "0000feff"].includes(bytes?.toString("hex", 0, 4) ?? "")) {
     throw new UserError(`'${path}' is saved as UTF-32`, { hint: "save it as UTF-8 and try again" });

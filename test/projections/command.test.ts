@@ -91,3 +91,22 @@ it("finds its blocks whatever markers they quote", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+it.skipIf(process.platform === "win32")(
+  "prints to /dev/stdout, and refuses other devices",
+  async () => {
+    const { files, save } = await project();
+    await save({ title: "Race fixed" });
+    expect(await files.ok("render", "snapshot", "--output", "/dev/stdout")).toContain("Race fixed");
+    const { status, stderr } = await files.run("render", "snapshot", "--output", "/dev/stderr");
+    expect([status, stderr]).toEqual([128, expect.stringContaining("not a regular file")]);
+  },
+);
+
+it("reports a refusal to render conversations as JSON", async () => {
+  const { files } = await project();
+  await files.ok("-m", "Race fixed", "--conversation", "auth", "--next", "Load-test it");
+  files.write(".scratch/CONVERSATIONS.md", "mine\n");
+  const { status, stdout } = await files.run("render", "conversations", "--json");
+  expect([status, JSON.parse(stdout).status]).toEqual([1, expect.stringContaining("conflict")]);
+});

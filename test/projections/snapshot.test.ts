@@ -342,3 +342,27 @@ describe("its place", () => {
     await expect(render("snapshot")).rejects.toThrow("tracked link that leads out");
   });
 });
+
+describe("a long or imported history", () => {
+  it("gives the newest entries up to the limit, and the rest to --all", async () => {
+    const { files, save } = await project();
+    for (const title of ["one", "two", "three"]) await save({ title });
+    await files.git("config", "checkpoint.snapshotLimit", "2");
+    expect((await files.run("render", "snapshot")).stderr).toContain("newest 2 checkpoints");
+    expect(await files.ok("render", "snapshot")).toContain("Nothing new");
+    expect(statuses(files.read(FILE))).toEqual(["three", "two"]);
+    await files.ok("render", "snapshot", "--all");
+    expect(statuses(files.read(FILE))).toEqual(["three", "two", "one"]);
+  });
+
+  it("gives imported snapshots, with no HEAD made up, and no other format's notes", async () => {
+    const { files, render } = await project();
+    files.write("MEMORY.md", "## State Snapshot (2026-01-02, auth — Old)\n\n### TLDR\n- Old\n");
+    const git = "## Git state\n- **Branch:** topic\n\n## Last";
+    files.write("old/snapshot.md", byHand("2026-01-01 10:00", "typed").replace("## Last", git));
+    await files.ok("import", "MEMORY.md", "old/snapshot.md");
+    await render("snapshot");
+    expect(statuses(files.read(FILE))).toEqual(["typed"]);
+    expect(files.read(FILE)).toContain("- **Branch:** topic\n- **HEAD:** unavailable\n");
+  });
+});

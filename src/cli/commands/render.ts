@@ -1,3 +1,4 @@
+import { Refusal } from "../../projections/conversations/refusal.js";
 import { isProjectionName, PROJECTIONS, type ProjectionName } from "../../projections/names.js";
 import type { RenderOptions } from "../../projections/options.js";
 import { FILES } from "../../projections/paths.js";
@@ -18,7 +19,7 @@ const FLAGS = {
   },
   stdout: { type: "switch", help: "print the whole file as it would be, and write nothing" },
   check: { type: "switch", help: "write nothing, and exit 1 if the file is stale" },
-  all: { type: "switch", help: "snapshot, memory: bring back what was trimmed from the file" },
+  all: { type: "switch", help: "snapshot, memory: bring back what was trimmed or left out" },
   archive: { type: "switch", help: "snapshot: move older entries to snapshot-archive.md" },
   keep: { type: "text", value: "<count>", help: "snapshot: how many entries --archive leaves" },
   headline: { type: "text", help: "memory: the headline, in place of the newest title" },
@@ -28,7 +29,6 @@ const FLAGS = {
     value: "<count>",
     help: "session, quick-start: how many decisions to show",
   },
-  idle: { type: "switch", help: "session: refresh the timestamp even if nothing changed" },
   force: { type: "switch", help: "session, quick-start: replace the block although it was edited" },
 } as const satisfies Flags;
 
@@ -37,7 +37,7 @@ type FlagName = keyof typeof FLAGS;
 const OWN_FLAGS: Record<ProjectionName, FlagName[]> = {
   snapshot: ["all", "archive", "keep"],
   memory: ["all", "headline", "gh"],
-  session: ["decisions", "idle", "force"],
+  session: ["decisions", "force"],
   "quick-start": ["decisions", "force"],
   conversations: [],
 };
@@ -54,7 +54,8 @@ function toOptions(name: ProjectionName, flags: FlagValues<typeof FLAGS>): Rende
     .find((flag) => flags[flag] && !OWN_FLAGS[name].includes(flag));
   if (misplaced)
     throw new UsageError(`'render ${name}' takes no --${misplaced}`, { hint: "leave it out" });
-  const given = flags.output === "-" ? { ...flags, output: undefined, stdout: true } : flags;
+  const isPrinted = flags.output === "-" || flags.output === "/dev/stdout";
+  const given = isPrinted ? { ...flags, output: undefined, stdout: true } : flags;
   const clash = CLASHES.find((pair) => pair.every((flag) => given[flag]));
   if (clash)
     throw new UsageError(`--${clash.join(" and --")} cannot be used together`, {
@@ -94,6 +95,10 @@ export default defineCommand({
         [setting, `the file for \`render ${name}\`, from the top of the work tree`] as const,
     ),
     [
+      "checkpoint.snapshotLimit",
+      "the most entries that one `render snapshot` adds; 5,000 by default",
+    ],
+    [
       "checkpoint.sessionDecisions",
       "decisions to show; 20 in the session's file and 5 in the quick start",
     ],
@@ -105,6 +110,10 @@ export default defineCommand({
       "the workspace that snapshot.md goes in, outside a repository",
     ],
   ],
+  onError({ out }, error, argv) {
+    if (!(error instanceof Refusal) || !argv.includes("--json")) return;
+    out.json({ status: error.status, error: error.reason, details: error.details });
+  },
   async run(context, { flags, words: [name = ""] }) {
     if (!isProjectionName(name)) {
       const guess = closestWord(name, PROJECTIONS);

@@ -47,13 +47,14 @@ export async function renderSession(
     // The timestamp is left out of this, or the file would always be stale.
     const state = sha256(body).slice(0, 12);
     const isSame = range?.fields.state === state;
-    if (isSame && !isEdited && (!options.idle || options.check)) return { edits: [] };
+    const stampsAnyway = name === "session" && options.idle !== false && !options.check;
+    if (isSame && !isEdited && !stampsAnyway) return { edits: [] };
     const now = new Date();
     const time = `${localDate(now)} ${localSeconds(now)}`;
     const stamp = paragraph(
       `Last Updated: ${time}`,
       name === "session" ? `Auto-save: ${describeAutoSave(repo)}` : "",
-      isSame && options.idle ? "No significant changes this period" : "",
+      isSame && stampsAnyway ? "No significant changes this period" : "",
     );
     const block = markBlock(name, { state }, [
       `${stringify([heading(1, title), stamp])}\n${body}\n`,

@@ -11,6 +11,7 @@ import type { SessionState } from "./state.js";
 
 const NONE = "None currently";
 const MOST_FILES = 100;
+const MOST_ITEMS = 100;
 
 /** The sections of SESSION_MEMORY.md. */
 export function sessionSections(state: SessionState, mostDecisions: number): RootContent[] {
@@ -21,7 +22,7 @@ export function sessionSections(state: SessionState, mostDecisions: number): Roo
     heading(2, "Key Decisions This Session"),
     ...decisions(entries, mostDecisions),
     heading(2, "Important Context"),
-    listOr(importantContext(entries), NONE),
+    ...latestItems(importantContext(entries)),
     heading(2, "Workflow Patterns This Session"),
     listOr(patternCounts(state), NONE),
     heading(2, "Git State"),
@@ -34,10 +35,7 @@ export function sessionSections(state: SessionState, mostDecisions: number): Roo
     heading(2, "Files Modified This Session"),
     ...fileList(files.filter(({ created }) => !created)),
     heading(2, "Open Questions"),
-    listOr(
-      gathered(entries, (entry) => entry.questions),
-      NONE,
-    ),
+    ...latestItems(gathered(entries, (entry) => entry.questions)),
     heading(2, "Next Session Start Here"),
     list(startHere(state)),
   ];
@@ -52,14 +50,11 @@ export function quickStartSections(state: SessionState, mostDecisions: number): 
     heading(2, "Next Session Start Here"),
     list(startHere(state)),
     heading(2, "Open Questions"),
-    listOr(
-      gathered(entries, (entry) => entry.questions),
-      NONE,
-    ),
+    ...latestItems(gathered(entries, (entry) => entry.questions)),
     heading(2, "Key Decisions"),
     ...decisions(entries, mostDecisions),
     heading(2, "Important Context"),
-    listOr(importantContext(entries), NONE),
+    ...latestItems(importantContext(entries)),
     heading(2, "Git State"),
     list(state.git),
   ];
@@ -68,6 +63,17 @@ export function quickStartSections(state: SessionState, mostDecisions: number): 
 /** Oldest first, once each. */
 function gathered(entries: readonly Entry[], itemsOf: (entry: Entry) => string[]): string[] {
   return unique(entries.toReversed().flatMap(itemsOf));
+}
+
+function latestItems(oldestFirst: readonly string[]): RootContent[] {
+  const shown = listOr(oldestFirst.slice(-MOST_ITEMS), NONE);
+  const hidden = oldestFirst.length - MOST_ITEMS;
+  if (hidden <= 0) return [shown];
+  const command = code("git checkpoint log --json");
+  return [
+    paragraph(`${plural(hidden, "earlier item")} not shown; see all with ${command}.`),
+    shown,
+  ];
 }
 
 function currentWork(entries: readonly Entry[]): RootContent {

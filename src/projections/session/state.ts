@@ -37,9 +37,10 @@ export async function readSession(repo: Repository, target: string): Promise<Ses
     first ? commitsSince(repo, first) : [],
     describeState(repo, status),
   ]);
+  // Redaction is the costly step, so the bulky parts that no section shows are dropped first.
   const entries = withoutRetired(all)
     .filter((entry) => !entry.private)
-    .map((entry) => ({ ...entry, git: null }));
+    .map((entry) => ({ ...entry, git: null, findings: [], rescue: undefined }));
   const files = filesTouched(commits, status?.items ?? [], entries);
   const isWork = workMatcher(repo, target);
   return createRedactor(repo).deep({
@@ -50,12 +51,15 @@ export async function readSession(repo: Repository, target: string): Promise<Ses
   });
 }
 
-/** What someone saved on purpose decides the session, and this branch's saves come first. */
+/**
+ * What someone saved on purpose decides the session, and this branch's saves come first. A private
+ * save never does: a session with nothing to show would empty the file.
+ */
 async function latestSave(log: Log, status: Status | undefined): Promise<Entry | undefined> {
   const onBranch = key.branch(status?.branch);
   for (const keys of [[onBranch, key.explicit], [onBranch], [key.explicit]]) {
     const found = await log.first({
-      keys: [key.local, key.kind("snapshot"), ...keys],
+      keys: [key.local, key.kind("snapshot"), key.shareable, ...keys],
       where: wasSaved,
     });
     if (found) return found;

@@ -48,11 +48,13 @@ function gitState({ git, imported }: Entry): RootContent {
   if (!git && !imported) return paragraph("Not a git repository.");
   if (!git || (git.unavailable?.head && !git.branch)) return paragraph("Git state unavailable.");
   const { branch, head, subject, upstream, operation, comparisons = [] } = git;
-  const commit = head ? [shortHash(head), subject].filter(Boolean).join(" — ") : "no commits yet";
+  const absent = (part: "head" | "branch", meaning: string): string =>
+    git.unavailable?.[part] === undefined ? meaning : "unavailable";
+  const commit = head && [shortHash(head), subject].filter(Boolean).join(" — ");
   const distance = upstream && (upstream.error ?? describeDistance(upstream));
   return list([
-    labelled("Branch", branch ?? "(detached HEAD)"),
-    labelled("HEAD", commit),
+    labelled("Branch", branch ?? absent("branch", "(detached HEAD)")),
+    labelled("HEAD", commit || absent("head", "no commits yet")),
     labelled("Working tree", describeWorkingTree(git)),
     ...(git.changes.length > 0 ? [changedFiles(git)] : []),
     ...(distance ? [labelled("Ahead/behind remote", distance)] : []),

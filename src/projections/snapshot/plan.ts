@@ -7,14 +7,15 @@ import { stringify } from "../../markdown/processor.js";
 import { chunksOf } from "../../support/lists.js";
 import { localMinute } from "../../support/time.js";
 import { markBlock, type Piece } from "../markers.js";
-import { lastOf } from "../pending.js";
+import { lastOf, wasSaved } from "../pending.js";
 import type { Edit, TextFile } from "../text-file.js";
 import { entryNodes } from "./entry.js";
 import { endsWithResponse, responsePieces } from "./response.js";
 import { timeInHeading, type Slot } from "./slots.js";
 
-/** Commits, and hooks' saves with nothing but git state, would bury what people wrote. */
+/** Commits, hooks' saves of bare git state, and other formats' notes would bury people's saves. */
 export function belongsInSnapshot(entry: Entry): boolean {
+  if (!wasSaved(entry) && entry.imported?.format !== "snapshot") return false;
   return entry.kind === "snapshot" && !(entry.automatic && isBare(entry));
 }
 

@@ -5,6 +5,7 @@ import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
 import { errorCode, UserError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
 import { localMinute } from "../../support/time.js";
 import { readHistory, writeHistory, type History } from "../history.js";
 import { renderedRanges } from "../markers.js";
@@ -19,6 +20,7 @@ import { belongsInSnapshot, importedFrom, planInsertions } from "./plan.js";
 import { slotsOf } from "./slots.js";
 
 const LONG_FILE_LINES = 2000;
+const MOST_ADDED = 5000;
 const UNWRITABLE = ["EACCES", "EPERM", "EROFS", "ENOSPC", "EDQUOT"];
 
 /** Adds to snapshot.md the checkpoints that it lacks. */
@@ -57,7 +59,9 @@ function addEntries(repo: Repository, path: string, options: RenderOptions): Pro
     const ranges = renderedRanges(file.view);
     const history = readHistory(repo, "snapshot", realPath);
     const isFromHere = importedFrom(file, fromRoot(repo, path));
-    const entries = await pendingEntries(
+    const limit = Math.floor(repo.config.number("checkpoint.snapshotLimit", MOST_ADDED));
+    const most = options.all || limit < 1 ? Infinity : limit;
+    const pending = await pendingEntries(
       log,
       {
         ranges: ranges.filter(({ kind }) => kind === "snapshot"),
@@ -67,8 +71,16 @@ function addEntries(repo: Repository, path: string, options: RenderOptions): Pro
       {
         keys: [key.kind("snapshot")],
         where: (entry) => belongsInSnapshot(entry) && !isFromHere(entry),
+        limit: most + 1,
       },
     );
+    const entries = pending.slice(0, most);
+    if (pending.length > most && !options.check) {
+      repo.reporter.warn(
+        `only the newest ${plural(most, "checkpoint")} will be added`,
+        "'git checkpoint render snapshot --all' adds the older ones too",
+      );
+    }
     return {
       edits:
         entries.length > 0 ? await planInsertions(log, file, slotsOf(file, ranges), entries) : [],
