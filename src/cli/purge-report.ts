@@ -27,6 +27,11 @@ export function printPurge(out: Output, result: PurgeResult): void {
       ? `Purged ${describePurge(result)}`
       : "No checkpoint, rescued file or spool of yours holds that text",
   );
+  // A hand edit would make the next render a conflict.
+  if (result.inConversations)
+    list("If you rendered conversations, rewrite their files first:", [
+      "git checkpoint render conversations",
+    ]);
   list("These rendered files still hold the text; edit or delete them:", result.renderedFiles);
   list(
     "These checkpoints hold it too, and only their authors can purge them:",

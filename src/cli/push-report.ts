@@ -72,11 +72,7 @@ export function printPush(out: Output, result: PushResult): void {
   const left = counted([
     [leftBehind.private, "private checkpoint"],
     [leftBehind.bare, "with only git state", "with only git state"],
-    [
-      leftBehind.foreign,
-      "saved under another address (see checkpoint.formerEmail)",
-      "saved under other addresses (see checkpoint.formerEmail)",
-    ],
+    [leftBehind.foreign, "by another author", "by other authors"],
     [leftBehind.responses, "response"],
   ]);
   if (left) out.line(`Left behind: ${left}`);

@@ -70,7 +70,7 @@ export function isSecretWord(assignment: Assignment): boolean {
 function isCode({ name, isPassword, value, after }: Assignment): boolean {
   if (CONSTANT.test(value) || value.toLowerCase() === name.toLowerCase()) return true;
   if (isPassword && hasDigit(value))
-    return /[([]/.test(value) && /^[)\],]/.test(after) && !/\d[([]/.test(value);
+    return !!EXPRESSION.exec(value)?.[2] && /^[)\],]/.test(after) && !/\d[([]/.test(value);
   const [, member, call] = EXPRESSION.exec(value) ?? [];
   if (call || (member && !/\d[A-Za-z]|\d{3}/.test(value))) return true;
   if (isEnvironmentName(name)) return false;

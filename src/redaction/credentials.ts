@@ -50,8 +50,8 @@ const IN_HEADERS = whenSeen(/authorization|bearer |cookie:/i, [
   ),
   patternRule(
     "authorization",
-    /authorization\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?(?!AWS4-)([\w~+/=-]{16}[\w.~+/=-]*)/gi,
-    hasDigit,
+    /authorization\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?(?!AWS4-)([\w~+/=-]{12}[\w.~+/=-]*)/gi,
+    (value) => hasDigit(value) && !/^[a-z]+\d?(-[a-z]+)+\.?$/i.test(value),
   ),
   patternRule("authorization", /\bBearer ([\w~+/=-]{20}[\w.~+/=-]*)/g, hasDigit),
   patternRule("authorization", /(?:\bSignature=|\bresponse=")([\da-f]{32}[\da-f]*)/g),
@@ -60,13 +60,28 @@ const IN_HEADERS = whenSeen(/authorization|bearer |cookie:/i, [
   ),
 ]);
 
-const IN_COMMANDS = whenSeen(/curl |mysql/, [
+const IN_COMMANDS = whenSeen(/curl |mysql|sshpass |login /, [
   patternRule(
     "password",
     /\bcurl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']{0,64}:([^\s"'`]+)/g,
     isReal,
   ),
   patternRule("password", /\bmysql[a-z]{0,5} [^\n|;&]{0,200}?(?<= )-p["']?([^\s"'`]+)/g, isReal),
+  patternRule("password", /\bsshpass -p ?["']?([^\s"'`]+)/g, isReal),
+  // A .netrc file.
+  patternRule(
+    "password",
+    /\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password ([^\s"'`]+)/g,
+    isReal,
+  ),
+]);
+
+const IN_YAML_BLOCKS = whenSeen(/: [|>]/, [
+  patternRule(
+    "secret",
+    /(?:password|secret|token|api[_-]?key): [|>][+-]?\r?\n {1,40}(\S{1,4096})(?=\r?\n|$)/gi,
+    isReal,
+  ),
 ]);
 
 const IN_XML = whenSeen(/<\//, [
@@ -74,4 +89,10 @@ const IN_XML = whenSeen(/<\//, [
 ]);
 
 /** Secrets that are known by their place. */
-export const CREDENTIAL_RULES: readonly Rule[] = [IN_URLS, IN_HEADERS, IN_COMMANDS, IN_XML];
+export const CREDENTIAL_RULES: readonly Rule[] = [
+  IN_URLS,
+  IN_HEADERS,
+  IN_COMMANDS,
+  IN_YAML_BLOCKS,
+  IN_XML,
+];

@@ -27,14 +27,19 @@ export function homeRules(repo: Repository): Rule[] {
   return folderRules("home-folder", homeFolder(repo.env), "~");
 }
 
-/** Turns the work tree's path into `.`, and hides this machine's name unless it is a plain word. */
-export function placeRules(repo: Repository): Rule[] {
+/** Turns the paths of work trees into `.`, and hides this machine's name unless it is a plain word. */
+export function placeRules(roots: readonly string[]): Rule[] {
   const names = unique([hostname(), hostname().replace(/\..*/, "")]).filter(
     (name) => name.length >= 6 && /[\d.-]/.test(name),
   );
   const host = (name: string): Rule =>
     patternRule("host", new RegExp(`(?<![\\w-])${literal(name)}(?![\\w-])`, "gi"));
   // A root such as /app is also an ordinary word of URLs and routes, and says nothing of the user.
-  const isTelling = repo.root.split(/[\\/]/).length > 2;
-  return [...(isTelling ? folderRules("work-tree", repo.root, ".") : []), ...names.map(host)];
+  const telling = unique(roots).filter((root) => root.split(/[\\/]/).length > 2);
+  // One may be inside another, and the first rule to match names the replacement.
+  const longestFirst = telling.sort((a, b) => b.length - a.length);
+  return [
+    ...longestFirst.flatMap((root) => folderRules("work-tree", root, ".")),
+    ...names.map(host),
+  ];
 }

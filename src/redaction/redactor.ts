@@ -1,10 +1,11 @@
 import type { Repository } from "../git/repository.js";
 import { isObject } from "../support/json.js";
 import { assignments } from "./assignments.js";
+import { throughColours } from "./colours.js";
 import { CREDENTIAL_RULES } from "./credentials.js";
 import { homeRules, placeRules } from "./machine.js";
 import { privateKeys } from "./private-keys.js";
-import { replaceSpans, type Rule } from "./spans.js";
+import { replaceSpans, type Rule, type Span } from "./spans.js";
 import { PATTERN_SETTING, teamRule, timeLimiter } from "./team-patterns.js";
 import { tokens } from "./tokens.js";
 
@@ -19,8 +20,8 @@ export interface Redactor {
 }
 
 export interface RedactorOptions {
-  /** Also hides the work tree's path and this machine's name. */
-  hidePlace?: boolean;
+  /** Also hides the paths of these work trees, and this machine's name. */
+  hidePlace?: readonly string[];
   /** Called for each thing that is hidden. */
   onRedaction?: (kind: string) => void;
 }
@@ -30,17 +31,15 @@ export function createRedactor(repo: Repository, options: RedactorOptions = {}):
   const secretRules = [privateKeys, tokens, ...CREDENTIAL_RULES, assignments, ...team];
   const allRules = [
     ...secretRules,
-    ...(options.hidePlace ? placeRules(repo) : []),
+    ...(options.hidePlace ? placeRules(options.hidePlace) : []),
     ...homeRules(repo),
   ];
   const limited = team.length > 0 ? timeLimiter() : <T>(work: () => T): T => work();
 
-  const apply = (rules: readonly Rule[], text: string): string =>
-    replaceSpans(
-      text,
-      rules.flatMap((rule) => [...rule(text)]),
-      options.onRedaction,
-    );
+  const apply = (rules: readonly Rule[], text: string): string => {
+    const find = (seen: string): Span[] => rules.flatMap((rule) => [...rule(seen)]);
+    return replaceSpans(text, throughColours(text, find), options.onRedaction);
+  };
   const walk = (value: unknown): unknown => {
     if (typeof value === "string") return apply(allRules, value);
     if (Array.isArray(value)) return value.map(walk);

@@ -4,8 +4,8 @@ import { patternRule, whenSeen, type Rule } from "./spans.js";
 // Each pattern either fails within a bounded distance or consumes the run that it scanned, which
 // keeps it linear. `x{20}x*` is spelt so because `x{20,}` overflows V8's stack on a long run.
 
-/** Not in the middle of a word, though `\n` and `%20` may come first in escaped text. */
-const START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}))`;
+/** Not in the middle of a word, though `\n`, `\u0022` and `%20` may come first in escaped text. */
+const START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|\\u[\da-fA-F]{4}|%[\dA-Fa-f]{2}))`;
 
 type Shape = [kind: string, prefix: RegExp, rest: RegExp, accept?: (token: string) => boolean];
 

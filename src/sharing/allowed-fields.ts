@@ -40,7 +40,7 @@ const git: Policy = {
   comparisons: comparison,
   changes: all("text", "status", "path", "from"),
   counts: all("as-is", "modified", "staged", "untracked", "conflicted"),
-  unavailable: all(withoutDetail, "changes", "subject", "head"),
+  unavailable: all(withoutDetail, "changes", "subject", "head", "branch"),
   worktree: "never",
 };
 

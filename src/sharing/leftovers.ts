@@ -8,6 +8,7 @@ import { fromRoot, projectionMatcher } from "../projections/paths.js";
 import { readIfExists } from "../support/files.js";
 import { chunksOf, unique } from "../support/lists.js";
 import { matcherOf } from "./purge-search.js";
+import { worktreeRoots } from "./worktrees.js";
 
 /** What a purge leaves in the object store. */
 export interface Leftovers {
@@ -66,11 +67,9 @@ export async function filesHolding(repo: Repository, texts: string[]): Promise<s
 }
 
 async function projectionsOnDisk(repo: Repository): Promise<string[]> {
-  const listing = repo.layout.standalone ? "" : await repo.git(["worktree", "list", "--porcelain"]);
-  const others = [...listing.matchAll(/^worktree (.*)\nHEAD /gm)].map((found) => found[1] ?? "");
   const isProjection = projectionMatcher(repo);
   const paths: string[] = [];
-  for (const root of unique([repo.root, ...others])) {
+  for (const root of await worktreeRoots(repo)) {
     if (!statSync(root, { throwIfNoEntry: false })) continue;
     // With no exclude option, this lists ignored files too.
     const { stdout } = await repo.tryGit(

@@ -7,7 +7,11 @@ import { withLock } from "../support/lock.js";
 export const sharingFolder = (repo: Repository): string => join(repo.stateDir, "sharing");
 
 /** One push, pull or purge at a time in a clone. Saves never wait for it. */
-export async function exclusively<T>(repo: Repository, work: () => Promise<T>): Promise<T> {
+export async function exclusively<T>(
+  repo: Repository,
+  work: () => Promise<T>,
+  hurried = repo.hurried,
+): Promise<T> {
   await repo.ensureExists();
   try {
     makeSharedFolder(repo, sharingFolder(repo));
@@ -15,6 +19,6 @@ export async function exclusively<T>(repo: Repository, work: () => Promise<T>): 
     throw cannot(`create '${sharingFolder(repo)}'`, error);
   }
   return withLock(join(sharingFolder(repo), "lock"), work, {
-    waitMs: repo.hurried ? 1000 : 60_000,
+    waitMs: hurried ? 1000 : 60_000,
   });
 }

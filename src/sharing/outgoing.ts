@@ -6,10 +6,12 @@ import { key } from "../log/keys.js";
 import { applyAmendments, type Stored } from "../log/replay.js";
 import { errorText } from "../support/errors.js";
 import { collect, groupBy } from "../support/lists.js";
+import { oneLine, plural, truncate } from "../support/text.js";
 import { entryIdOf, readBatches } from "./chains.js";
 import { planLinks } from "./outgoing-links.js";
 import type { RemoteView } from "./remote-view.js";
 import { Copier, type Outgoing } from "./shared-copy.js";
+import { worktreeRoots } from "./worktrees.js";
 
 export interface SendRules {
   withResponses: boolean;
@@ -21,10 +23,12 @@ export interface LeftBehind {
   private: number;
   /** Entries that hold nothing but git state. */
   bare: number;
-  /** Entries in the private log that someone else wrote. */
+  /** Entries that someone else wrote elsewhere, and that were imported. */
   foreign: number;
   responses: number;
 }
+
+const MOST_NAMED = 5;
 
 /** Works out what the remote lacks, of all that concerns the records in some commits. */
 export async function planOutgoing(
@@ -33,7 +37,7 @@ export async function planOutgoing(
   rules: SendRules,
 ): Promise<{ sent: Outgoing[]; leftBehind: LeftBehind }> {
   const { repo } = view.log;
-  const plan = new Plan(view, rules);
+  const plan = new Plan(view, rules, await worktreeRoots(repo));
   const seen = new Set<string>();
   const links: Link[] = [];
   let done = 0;
@@ -49,21 +53,44 @@ export async function planOutgoing(
     await plan.consider(ids);
     repo.reporter.progress("Choosing checkpoints", (done += batch.length), commits.length);
   }
+  for (const address of [...plan.foreignAddresses].slice(0, MOST_NAMED)) {
+    repo.reporter.warn(
+      `checkpoints by <${truncate(oneLine(address), 100)}> were not saved in this clone, and stay behind`,
+      "if that address is yours, add it with 'git config --add checkpoint.formerEmail <address>'",
+    );
+  }
+  if (plan.earlierResponses > 0) {
+    repo.reporter.warn(
+      `--with-responses does not cover ${plural(plan.earlierResponses, "checkpoint")} shared earlier`,
+      "to send one, give it again with 'git checkpoint amend <id> --response-file <file>'",
+    );
+  }
   const going = plan.sent.map(({ record }) => record).filter(isEntry);
   const linked = (await planLinks(view, links, going)).map((link) => plan.copier.link(link));
   return { sent: [...plan.sent, ...linked], leftBehind: plan.leftBehind };
 }
 
+function isResponseIn(ref: string): (stored: Stored) => boolean {
+  return ({ record, row }) => {
+    const content = isEntry(record) ? record : record.kind === "amendment" ? record.changes : {};
+    return row.ref === ref && content.responseInfo !== undefined;
+  };
+}
+
 class Plan {
   readonly sent: Outgoing[] = [];
   readonly leftBehind: LeftBehind = { private: 0, bare: 0, foreign: 0, responses: 0 };
+  readonly foreignAddresses = new Set<string>();
+  /** Responses that were asked for, but whose entries the remote already has without them. */
+  earlierResponses = 0;
   readonly copier: Copier;
 
   constructor(
     private readonly view: RemoteView,
     private readonly rules: SendRules,
+    private readonly roots: readonly string[],
   ) {
-    this.copier = new Copier(view.log.repo);
+    this.copier = new Copier(view.log.repo, roots);
   }
 
   async consider(ids: string[]): Promise<void> {
@@ -114,7 +141,8 @@ class Plan {
       return;
     }
     const isNew = !onRemote.has(entry.id);
-    if (!wasShared && !this.rules.ownKeys.includes(authorKey(entry.author.email))) {
+    if (!wasShared && !this.isUsers(entry)) {
+      this.foreignAddresses.add(entry.author.email);
       return void this.leftBehind.foreign++;
     }
     const carrier = isNew ? entry : pending.findLast(({ changes }) => changes.responseInfo);
@@ -122,13 +150,23 @@ class Plan {
     const response = carrier && mayGo && entry.responseInfo ? await log.response(entry) : null;
     if (isNew) {
       const copy = this.copier.entry(entry, response);
-      if (!wasShared && isBare(copy.record)) return void this.leftBehind.bare++;
+      const isRetitled = amendments.some(({ record }) => record.changes.title !== undefined);
+      if (!wasShared && !isRetitled && isBare(copy.record))
+        return void this.leftBehind[entry.responseInfo ? "responses" : "bare"]++;
       if (!this.add(copy)) return;
     }
     if (carrier && entry.responseInfo && !response) this.leftBehind.responses++;
+    if (!carrier && mayGo && entry.responseInfo && !records.some(isResponseIn(live)))
+      this.earlierResponses++;
     for (const amendment of pending) {
       this.add(this.copier.amendment(amendment, entry, amendment === carrier ? response : null));
     }
+  }
+
+  /** What was saved in this clone is the user's to push, whatever address git had at the time. */
+  private isUsers({ author, imported, git }: Entry): boolean {
+    if (this.rules.ownKeys.includes(authorKey(author.email))) return true;
+    return !imported && this.roots.includes(git?.worktree ?? "");
   }
 
   /** One record that redaction made too large must not hold back the rest. */

@@ -6,6 +6,7 @@ import { isUnreadable } from "../entry/record.js";
 import { isEntry } from "../entry/schema.js";
 import { parseTree } from "../git/object-format.js";
 import type { Repository } from "../git/repository.js";
+import { FAILURES_FOLDER } from "../hooks/failures.js";
 import { walkChain } from "../log/chain.js";
 import { findById } from "../log/find.js";
 import { key } from "../log/keys.js";
@@ -112,13 +113,22 @@ async function commitHolds(
 /** The folders of damaged records that `doctor --fix` set aside and that hold any of some texts. */
 export function setAsideHolding(repo: Repository, texts: string[]): string[] {
   const holds = matcherOf(texts);
-  const inside = (folder: string, folders: boolean): string[] =>
-    readdirSync(folder, { withFileTypes: true }).flatMap((item) =>
-      item.isDirectory() === folders ? join(folder, item.name) : [],
-    );
-  const top = join(repo.stateDir, DAMAGED_FOLDER);
-  if (!existsSync(top)) return [];
-  return inside(top, true).filter((folder) =>
+  return inside(join(repo.stateDir, DAMAGED_FOLDER), true).filter((folder) =>
     inside(folder, false).some((file) => holds(readFileSync(file))),
+  );
+}
+
+/** The files of what hooks printed, kept for `doctor`, that hold any of some texts. */
+export function hookOutputHolding(repo: Repository, texts: string[]): string[] {
+  const holds = matcherOf(texts);
+  return inside(join(repo.stateDir, FAILURES_FOLDER), false).filter((file) =>
+    holds(readFileSync(file)),
+  );
+}
+
+function inside(folder: string, folders: boolean): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((item) =>
+    item.isDirectory() === folders ? join(folder, item.name) : [],
   );
 }

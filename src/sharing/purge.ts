@@ -22,6 +22,7 @@ import { exclusively } from "./lock.js";
 import {
   findHolding,
   findToPurge,
+  hookOutputHolding,
   setAsideHolding,
   textsToMatch,
   type Matches,
@@ -47,6 +48,8 @@ export interface PurgeResult extends PurgePlan, Leftovers {
   rescuedFilesKept: number;
   /** Files that `render` wrote and that still hold the text. */
   renderedFiles: string[];
+  /** Whether a purged entry updated a conversation, whose files `render` then has to rewrite. */
+  inConversations: boolean;
   /** The remotes that had a copy, and lose it at the next push. */
   remotes: string[];
 }
@@ -74,7 +77,7 @@ export async function purgeCheckpoints(
     ids,
     damaged: commits.length + setAside.length,
     rescuedFiles: sumOver(texts, (text) => purgeRescuedText(repo, text, { dryRun: true })),
-    spools: sumOver(texts, (text) => deleteSpoolsHolding(repo, text, { dryRun: true }).length),
+    spools: purgeSpools(repo, texts, { dryRun: true }),
     teammates,
   };
   if (!isEmptyPurge(plan) && confirm && !(await confirm(plan)))
@@ -88,8 +91,10 @@ export async function purgeCheckpoints(
     const entries = stored.map(({ record }) => record).filter(isEntry);
     const rescued = await purgeRescued(repo, texts, entries);
     const needles = byText ? texts : await responsesOf(repo, stored);
-    const spools = needles.flatMap((needle) => deleteSpoolsHolding(repo, needle)).length;
-    for (const folder of setAside) rmSync(folder, { recursive: true, force: true });
+    const spools = purgeSpools(repo, needles);
+    const words = byText ? texts : [...ids, ...wordsOf(stored)];
+    for (const path of [...setAside, ...hookOutputHolding(repo, words)])
+      rmSync(path, { recursive: true, force: true });
     const dropped = await rewriteLog(repo, commits);
     const pulled = await purgePulledRefs(repo);
     await clearTraces(repo);
@@ -98,11 +103,18 @@ export async function purgeCheckpoints(
       ...plan,
       ...rescued,
       spools,
-      renderedFiles: await filesHolding(repo, byText ? texts : [...ids, ...wordsOf(stored)]),
+      renderedFiles: await filesHolding(repo, words),
+      inConversations: entries.some(({ conversations }) => conversations?.length),
       remotes: unique(origins.map(({ remote }) => remote)),
       ...(await findLeftovers(repo, [...dropped, ...pulled.map(({ commit }) => commit)])),
     };
   });
+}
+
+/** Returns how many spools held any of some texts, with either line ending. */
+function purgeSpools(repo: Repository, texts: string[], options?: { dryRun: boolean }): number {
+  const forms = unique(texts.flatMap((text) => [text, text.replace(/\r?\n/g, "\r\n")]));
+  return unique(forms.flatMap((form) => deleteSpoolsHolding(repo, form, options))).length;
 }
 
 function sumOver(texts: string[], count: (text: string) => number): number {

@@ -57,10 +57,14 @@ export async function pushCheckpoints(
   const deadline = performance.now() + (options.withinMs ?? Infinity);
   const remote = await forPushing(repo, chooseRemote(repo, options.remote));
   const push = new Push(repo, new Transport(repo, remote, deadline), options);
-  return options.dryRun && repo.exists() ? push.run() : exclusively(repo, () => push.run());
+  return options.dryRun && repo.exists()
+    ? push.run()
+    : exclusively(repo, () => push.run(), push.hurried);
 }
 
 class Push {
+  /** Whether someone is waiting for something else, such as their `git push`. */
+  readonly hurried: boolean;
   private readonly key: string;
   private readonly remote: Remote;
   private readonly rules: SendRules;
@@ -71,6 +75,7 @@ class Push {
     private readonly transport: Transport,
     private readonly options: PushOptions,
   ) {
+    this.hurried = repo.hurried || options.withinMs !== undefined;
     this.key = pushingKey(repo);
     this.remote = transport.remote;
     this.confirm = options.confirmFirst;
@@ -130,7 +135,7 @@ class Push {
 
   private async plan(view: RemoteView): Promise<{ result: PushResult; doomed: Set<string> }> {
     const commits = await commitsToConsider(view, this.rules);
-    if (this.repo.hurried && commits.length > MOST_IN_A_HURRY) {
+    if (this.hurried && commits.length > MOST_IN_A_HURRY) {
       throw new UserError("there are too many to go through now");
     }
     const holders = await holdersOfPurged(view.log);
@@ -166,7 +171,7 @@ class Push {
         : { base: tip, tip };
     const to = await writeChain(repo, kept.tip, result.sent.map(toCommitDraft));
     return to && repo.config.boolean("checkpoint.sign", false)
-      ? signChain(repo, kept.base, to)
+      ? signChain(repo, kept.base, to, this.hurried)
       : to;
   }
 

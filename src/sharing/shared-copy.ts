@@ -26,19 +26,23 @@ export interface Outgoing<Kind extends LogRecord = LogRecord> extends NewRecord<
 
 /** Makes the copies that go to a remote. */
 export class Copier {
-  private readonly redactor: Redactor;
+  private readonly redactors = new Map<string | undefined, Redactor>();
+  private redactor: Redactor;
   private redactions: Redaction[] = [];
   private field = "";
 
-  constructor(repo: Repository) {
-    const onRedaction = (kind: string): void =>
-      void this.redactions.push({ field: this.field, kind });
-    this.redactor = createRedactor(repo, { hidePlace: true, onRedaction });
+  /** `roots` are the clone's work trees. */
+  constructor(
+    private readonly repo: Repository,
+    private readonly roots: readonly string[],
+  ) {
+    this.redactor = this.redactorFor(undefined);
   }
 
   /** Pass the corrected entry, so that what a correction replaced never leaves. */
   entry(entry: Entry, response: Buffer | null): Outgoing<Entry> {
-    const record = this.copy(entry, ENTRY);
+    this.redactor = this.redactorFor(entry.git?.worktree);
+    const record = this.attributed(entry, ENTRY);
     const shared = this.response(response);
     return this.finish(
       { ...record, ...(shared && { responseInfo: describeResponse(shared) }) },
@@ -48,7 +52,8 @@ export class Copier {
 
   /** It carries the entry's present values, for the same reason, and nothing of a private one. */
   amendment(amendment: Amendment, entry: Entry, response: Buffer | null): Outgoing<Amendment> {
-    const header = { ...this.copy(amendment, HEADER), target: amendment.target };
+    this.redactor = this.redactorFor(entry.git?.worktree);
+    const header = { ...this.attributed(amendment, HEADER), target: amendment.target };
     if (entry.private) return this.finish({ ...header, changes: { private: true } });
     // Whatever was corrected while the entry was private has not been sent.
     const reopens = amendment.changes.private === false;
@@ -63,11 +68,29 @@ export class Copier {
   }
 
   link(link: Link): Outgoing<Link> {
-    return this.finish(this.copy(link, LINK));
+    return this.finish(this.attributed(link, LINK));
   }
 
   tombstone(tombstone: Tombstone): Outgoing<Tombstone> {
-    return this.finish(this.copy(tombstone, TOMBSTONE));
+    return this.finish(this.attributed(tombstone, TOMBSTONE));
+  }
+
+  /** The work tree that an entry was saved in may since have been moved or removed. */
+  private redactorFor(savedIn: string | undefined): Redactor {
+    const redactor =
+      this.redactors.get(savedIn) ??
+      createRedactor(this.repo, {
+        hidePlace: savedIn === undefined ? this.roots : [savedIn, ...this.roots],
+        onRedaction: (kind) => void this.redactions.push({ field: this.field, kind }),
+      });
+    this.redactors.set(savedIn, redactor);
+    return redactor;
+  }
+
+  /** What was saved before git had an identity bears only the name of the login account. */
+  private attributed<T extends LogRecord>(record: T, policy: Policy): T {
+    const isAnonymous = record.author.email === "" && !("imported" in record && record.imported);
+    return this.copy(isAnonymous ? { ...record, author: this.repo.author() } : record, policy);
   }
 
   private copy<T extends object>(value: T, policy: Policy): T {

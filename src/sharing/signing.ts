@@ -9,8 +9,10 @@ export async function signChain(
   repo: Repository,
   base: string | null,
   tip: string,
+  hurried: boolean,
 ): Promise<string> {
   const { commits } = await walkChain(repo, { ref: SHARED_REFS, tip }, base);
+  const signer = repo.author();
   let parent = base;
   for (const [at, commit] of commits.entries()) {
     const text = String((await repo.objects.read(commit))?.content);
@@ -19,9 +21,17 @@ export async function signChain(
     const parents = parent ? ["-p", parent] : [];
     const result = await repo.tryGit(["commit-tree", "-S", ...parents, `${commit}^{tree}`], {
       input: message,
-      env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` },
+      env: {
+        ...{
+          GIT_AUTHOR_NAME: name || signer.name,
+          GIT_AUTHOR_EMAIL: email,
+          GIT_AUTHOR_DATE: `@${date}`,
+        },
+        // Left to itself, git may make up an address from the machine's name.
+        ...{ GIT_COMMITTER_NAME: signer.name, GIT_COMMITTER_EMAIL: signer.email },
+      },
       config: ["i18n.commitEncoding=UTF-8"],
-      stallMs: repo.hurried ? 5000 : undefined,
+      stallMs: hurried ? 5000 : undefined,
     });
     if (result.status !== 0) {
       throw new UserError(`cannot sign the checkpoints: ${gitComplaint(result)}`, {

@@ -15,6 +15,16 @@ const MUST_REDACT: [kind: string, secret: string, text?: string][] = [
   ["github-token", `github_pat_${noise(22)}_${noise(59)}`],
   ["github-token", githubToken(), "GITHUB_TOKEN=§"],
   ["github-token", githubToken(), "https://§@example.com/a.git"],
+  ["github-token", githubToken(), "\u001b[31m§\u001b[0m"],
+  ["github-token", githubToken(), String.raw`{"out":"ok\u001b[1;32m§\u001b[0m"}`],
+  ["github-token", githubToken().replace("_", "_\u001b[m\u001b[K"), "\u001b[01;31m\u001b[K§ found"],
+  ["github-token", githubToken(), String.raw`\u0022§\u0022`],
+  ["password", "hunter2", "\u001b[34mpassword\u001b[0m=\u001b[32m§\u001b[0m"],
+  ["password", "p@ss(w0rd", "password=§)"],
+  ["password", "hunter", "sshpass -p § ssh example.com"],
+  ["password", "hunter", "machine example.com\n  login dev\n  password §\n"],
+  ["secret", noise(12), "password: |\n  §\nport: 1"],
+  ["authorization", noise(12), "Authorization: §"],
   ["gitlab-token", `glpat-${noise(20)}`],
   ["aws-key", `AKIA${noise(16, 0, "ABCDEFGH23456")}`],
   ["secret", `/${noise(19)}/${noise(18)}+`, "aws_secret_access_key = §"],
@@ -125,6 +135,10 @@ const MUST_KEEP = [
   "The token is 401-prone",
   "task-management-system-for-everyone-2026 and risk-Assessment-Of-The-2026-Plan",
   `It starts with ${armour("BEGIN")} and a line break`,
+  "\u001b[32mtoken\u001b[0m refresh: \u001b[1mok\u001b[0m",
+  "Authorization: oauth2-based-login",
+  "the login form password field",
+  "token: |\n  ${{ secrets.TOKEN }}",
   "tests pass: 42, bypass=true",
   "naïve café 日本語 \r\n\t📸",
 ];
@@ -192,6 +206,7 @@ describe("redaction", () => {
       "sk-",
     ],
     ...["Authorization: ", "Bearer ", "curl ", "Cookie: a=", armour("BEGIN"), "a1", "-", "A_"],
+    ...["\u001b[0m", "machine a login ", "token: |\n "],
   ];
 
   it("finds a token whatever surrounds it", () => {

@@ -57,6 +57,7 @@ describe("purge", () => {
       response: SECRET,
     });
     a.write(".git/checkpoint/damaged/abc/response.md", SECRET);
+    a.write(".git/checkpoint/hook-failures/post-commit.output", SECRET);
     await a.push();
     await laptop.save("From the laptop");
     await laptop.push();
@@ -103,6 +104,20 @@ describe("purge", () => {
     }
     expect(await afterPruning(remote)).not.toContain(WORD);
     expect((await a.run("forget", "--purge", "--matching", "-", { input: SECRET })).status).toBe(1);
+  });
+
+  it("advises rendering again when the entry was in a conversation", async () => {
+    const a = await (await scratchTeam()).join("a");
+    const { id } = await a.save("Short", { conversations: [{ id: "topic" }] });
+    expect(await a.ok("forget", id, "--purge", "--yes")).toContain("render conversations\n");
+  });
+
+  it("finds a spooled text whatever its line endings", async () => {
+    const a = await (await scratchTeam()).join("a");
+    const spool = { agent: "claude", sessionId: "one", worktree: a.dir, branch: null, at: 0 };
+    spools.write(await a.open(), { ...spool, response: `open\r\n${WORD}` });
+    expect((await a.purge({ matching: `open\n${WORD}` })).spools).toBe(1);
+    expect(filesHolding(a)).toEqual([]);
   });
 
   it("is not undone by the machine that made the entry, or by an old ref put back", async () => {

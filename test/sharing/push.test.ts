@@ -7,7 +7,7 @@ import { shareOnPush } from "../../src/sharing/auto-share.js";
 import { sha256 } from "../../src/support/hash.js";
 import { githubToken } from "../redaction/fakes.js";
 import { entryNumber, plant } from "../support/records.js";
-import { everyObject, scratchTeam, type Member } from "./team.js";
+import { everyObject, Member, scratchTeam } from "./team.js";
 
 const REF = `refs/checkpoints/shared/${authorKey("a@example.com")}`;
 
@@ -60,6 +60,55 @@ describe("what leaves", () => {
     }
     expect(await remote.git("for-each-ref", "--format=%(refname)")).toBe(`${REF}\nrefs/heads/main`);
     await remote.git("fsck", "--strict");
+  });
+
+  it("holds the path of no work tree, even one that is gone", async () => {
+    const { remote, join } = await scratchTeam();
+    const a = await join("a");
+    const [kept, gone] = [a.path("inner/kept"), a.path("../gone")];
+    for (const path of [kept, gone]) await a.git("worktree", "add", "--quiet", "--detach", path);
+    await new Member(gone, a.env).save(`See ${gone}/a.ts, ${kept}/b.ts, ${a.dir}/c.ts, /etc/hosts`);
+    await a.git("worktree", "remove", gone);
+    await a.push();
+    expect(await remote.git("log", "--format=%s", REF)).toBe(
+      "See ./a.ts, ./b.ts, ./c.ts, /etc/hosts",
+    );
+  });
+
+  it("is whatever was saved here under any address, and says whose imports stay", async () => {
+    const { remote, join } = await scratchTeam();
+    const a = await join("a");
+    await a.save("Old address", { author: { name: "Developer A", email: "old@example.com" } });
+    await a.save("No identity", { author: { name: "login-account", email: "" } });
+    await a.amend((await a.save("Subject", { kind: "commit" })).id, { title: "Retitled" });
+    const line = { title: "Theirs", author: { name: "Developer B", email: "b@example.com" } };
+    await a.ok("import", a.write("../theirs.jsonl", JSON.stringify(line)));
+    await shareOnPush(await a.open(), "origin");
+    expect((await remote.git("log", "--format=%ae %s", REF)).split("\n")).toEqual([
+      expect.stringContaining("a@example.com Amend"),
+      "a@example.com Retitled",
+      "a@example.com No identity",
+      "old@example.com Old address",
+    ]);
+    expect(await everyObject(remote)).not.toContain("login-account");
+    expect(a.warnings).toEqual([expect.stringContaining("by <b@example.com>")]);
+    await a.git("config", "checkpoint.formerEmail", "b@example.com");
+    expect((await a.push()).sent).toMatchObject([{ record: { title: "Theirs" } }]);
+  });
+
+  it("is not the response of an entry shared earlier, until it is given again", async () => {
+    const { remote, join } = await scratchTeam();
+    const a = await join("a");
+    const { id } = await a.save("One", { response: "EARLIER" });
+    await a.save("", { response: "UNTITLED" });
+    expect((await a.push()).leftBehind).toMatchObject({ bare: 0, responses: 2 });
+    await a.push({ withResponses: true });
+    expect(a.warnings).toEqual([expect.stringContaining("1 checkpoint shared earlier")]);
+    expect((await everyObject(remote)).match(/EARLIER|UNTITLED/g)).toEqual(["UNTITLED"]);
+    await a.amend(id, { response: "EARLIER" });
+    await a.push({ withResponses: true });
+    expect(await everyObject(remote)).toContain("EARLIER");
+    expect(a.warnings).toHaveLength(1);
   });
 
   it("includes responses on request, redacted, unless they are private or replaced", async () => {
@@ -215,6 +264,22 @@ describe("push", () => {
     await a.push();
     expect((await everyObject(remote)).match(/^gpgsig/gm)).toHaveLength(2);
     expect(await remote.git("log", "--format=%s", REF)).toBe("Two\nOne");
+  });
+
+  it("goes with a push of code through the installed hook, but not with a dry run", async () => {
+    const { remote, join } = await scratchTeam();
+    const a = await join("a");
+    await a.ok("init", "--share-on-push");
+    await a.save("One");
+    await a.git("push", "--quiet", "--dry-run", "origin", "HEAD:refs/heads/other");
+    expect(await remote.git("for-each-ref", "refs/checkpoints")).toBe("");
+    await a.git("push", "--quiet", "origin", "HEAD:refs/heads/other");
+    expect(await remote.git("log", "--format=%s", REF)).toBe("One");
+    await a.git("config", "checkpoint.remote", a.path("../absent.git"));
+    expect(await a.exec("git", "push", "origin", "HEAD:refs/heads/third")).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining("checkpoints were not shared"),
+    });
   });
 
   it("rides on a push of code only to the team's remote, and only warns when it fails", async () => {

@@ -36,7 +36,7 @@ export default defineCommand({
     ["checkpoint.authorKey", "the name of your shared ref; set by the first push"],
     [
       "checkpoint.formerEmail",
-      "another address of yours whose checkpoints may be pushed; repeatable",
+      "another address of yours whose imported checkpoints may be pushed; repeatable",
     ],
   ],
   async run(context, { flags, words: [remote] }) {
