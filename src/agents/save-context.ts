@@ -1,10 +1,10 @@
 import type { Entry, EntryInput } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
-import { SECONDS_IN } from "../support/time.js";
 import { currentAgent } from "./current.js";
 import { isAgentEvent } from "./names.js";
 import { sessions } from "./sessions.js";
-import { clearSpool, currentBranch, newestSpool, spools, type Spool } from "./spool.js";
+import { clearSpool, currentBranch, FRESH_MS, newestSpool, spools } from "./spool.js";
+import { strandedSpools, type Spool } from "./spool.js";
 
 export interface SaveContext {
   input: EntryInput;
@@ -34,7 +34,11 @@ export async function withAgentContext(
   }
   const agent = draft.input.agent ?? currentAgent(repo);
   if (agent) draft.input = { ...draft.input, agent };
-  const spool = await spoolFor(repo, draft.input);
+  const { kind = "snapshot", automatic } = draft.input;
+  const takesSpools = kind === "snapshot" && (!automatic || isAgentEvent(automatic));
+  const spool = takesSpools ? await spoolFor(repo, draft.input) : undefined;
+  const stranded = takesSpools ? strandedSpools(repo, [spool?.sessionId]) : [];
+  if (stranded.length > 0) await (await import("./hooks/auto-save.js")).recover(repo, stranded);
   if (spool && !draft.response) draft = absorb(draft, spool);
   const onSaved = (entry: Entry): void => {
     try {
@@ -51,11 +55,9 @@ export async function withAgentContext(
 }
 
 /** An agent takes only its own. A person takes the newest from the last day's work on the branch. */
-async function spoolFor(repo: Repository, input: EntryInput): Promise<Spool | undefined> {
-  const { agent, kind = "snapshot", automatic } = input;
-  if (kind !== "snapshot" || (automatic && !isAgentEvent(automatic))) return undefined;
+async function spoolFor(repo: Repository, { agent }: EntryInput): Promise<Spool | undefined> {
   if (agent) return agent.sessionId === undefined ? undefined : spools.read(repo, agent.sessionId);
-  const spool = newestSpool(repo, Date.now() - SECONDS_IN.day * 1000);
+  const spool = newestSpool(repo, Date.now() - FRESH_MS);
   return spool && spool.branch === (await currentBranch(repo)) ? spool : undefined;
 }
 

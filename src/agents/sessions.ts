@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import * as v from "valibot";
 import { flag, text } from "../entry/fields/common.js";
 import type { Repository } from "../git/repository.js";
@@ -18,6 +19,9 @@ const sessionSchema = v.object({
   respondedAt: time,
   /** Of the response last spooled, which tells an event delivered twice. */
   responseHash: v.optional(text),
+  /** Whether that response was taken from the transcript, as the payload had none. */
+  gleaned: v.optional(flag),
+  transcriptPath: v.optional(text),
   ended: v.optional(flag),
 });
 
@@ -28,11 +32,16 @@ export const sessions = new SessionFiles("agent-sessions", sessionSchema);
 
 export function updateSession(
   repo: Repository,
-  { agent, sessionId }: Pick<AgentSession, "agent" | "sessionId">,
+  {
+    agent,
+    sessionId,
+    transcriptPath,
+  }: Pick<AgentSession, "agent" | "sessionId" | "transcriptPath">,
   changes: Partial<AgentSession>,
 ): AgentSession {
   const known = sessions.read(repo, sessionId);
   const session = { ...known, agent, sessionId, worktree: repo.root, ...changes };
+  if (transcriptPath) session.transcriptPath = resolve(repo.layout.cwd, transcriptPath);
   sessions.write(repo, session);
   return session;
 }

@@ -1,12 +1,16 @@
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import * as v from "valibot";
 import { text } from "../entry/fields/common.js";
 import type { Repository } from "../git/repository.js";
 import { readIfExists } from "../support/files.js";
+import { SECONDS_IN } from "../support/time.js";
 import { SessionFiles } from "./session-files.js";
 import { sessions } from "./sessions.js";
 
 const FILE_TIME_STEP_MS = 2000;
+/** How long a response may still be taken for part of the work at hand. */
+export const FRESH_MS = SECONDS_IN.day * 1000;
 
 const spoolSchema = v.object({
   agent: text,
@@ -43,13 +47,40 @@ export function newestSpool(repo: Repository, since?: number): Spool | undefined
   return undefined;
 }
 
+/**
+ * The spools of this worktree whose sessions may never save them, oldest first. A crash leaves no
+ * sign, so they are those that have been silent for a day, or since another session started here.
+ */
+export function strandedSpools(repo: Repository, except: readonly (string | undefined)[]): Spool[] {
+  const others = [...spools.newest(repo)].filter(
+    ({ worktree, sessionId }) => worktree === repo.root && !except.includes(sessionId),
+  );
+  return others.reverse().filter(({ sessionId, at }) => {
+    const activeAt = sessions.read(repo, sessionId)?.activeAt ?? at;
+    if (Date.now() - activeAt > FRESH_MS) return true;
+    return [...sessions.newest(repo, activeAt - FILE_TIME_STEP_MS)].some(
+      ({ worktree, startedAt = 0 }) => worktree === repo.root && startedAt > activeAt,
+    );
+  });
+}
+
 export async function currentBranch(repo: Repository): Promise<string | null> {
-  const { stdout } = await repo.tryGit(["symbolic-ref", "--quiet", "HEAD"]);
-  const branch = stdout
-    .toString()
-    .trim()
-    .replace(/^refs\/heads\//, "");
-  return branch && !repo.layout.standalone ? branch : null;
+  if (repo.layout.standalone) return null;
+  const ref = plainHead(repo) ?? (await repo.tryGit(["symbolic-ref", "--quiet", "HEAD"])).stdout;
+  return /^refs\/heads\/(.+)/.exec(ref.toString())?.[1] ?? null;
+}
+
+/** Spares every turn a git process. Reftable, and a branch that is an alias, are left to git. */
+function plainHead({ layout }: Repository): string | undefined {
+  const targetOf = (path: string): string | undefined =>
+    /^ref: (.+)/.exec(readIfExists(path)?.toString() ?? "")?.[1];
+  try {
+    const ref = targetOf(join(layout.gitDir, "HEAD"));
+    const isPlain = ref && ref !== "refs/heads/.invalid" && !targetOf(join(layout.commonDir, ref));
+    return isPlain ? ref : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Deletes a spool that a checkpoint now holds, unless a later turn has replaced it. */

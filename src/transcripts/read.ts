@@ -108,7 +108,8 @@ async function readEnds(path: string, windows: Windows): Promise<Reading | undef
     const start = readRange(path, 0, windows.head);
     const layout = layoutOf(start);
     if ((await chatKindOf(start)) === "export") return undefined;
-    const head = await readSession([start]);
+    const until = (reader: SessionReader): boolean => reader.finish().thread.label !== undefined;
+    const head = await readSession([start], windows === GLANCE ? { until } : {});
     let tail: Session | undefined;
     let format = head?.format;
     for (const length of windows.tails) {

@@ -56,7 +56,7 @@ test("each agent takes over from the one before, which ended or crashed", async 
     await agent.send("turn", { text: previous });
     if (at % 2 === 1) await agent.send("end");
   }
-  expect(await entries(repo)).toHaveLength(2);
+  expect((await entries(repo)).map(({ agent }) => agent?.name).reverse()).toEqual(AGENTS);
 });
 
 test.each(["one worktree", "two worktrees"])(

@@ -1,7 +1,10 @@
+import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { findSpool } from "../../src/agents/spool.js";
+import { findSpool, currentBranch, spools } from "../../src/agents/spool.js";
+import { sessions } from "../../src/agents/sessions.js";
 import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { parsePayload } from "../../src/agents/hooks/payload.js";
 import { Agent, entries, writeTranscript } from "./support.js";
 
 const ANSWER = "The cache key lacked the tenant, which mixed up two accounts.";
@@ -98,8 +101,10 @@ test("a subagent's transcript saves nothing", async () => {
   const source = { subagent: { thread_spawn: { parent_thread_id: "parent" } } };
   const meta = { type: "session_meta", payload: { id: agent.id, cwd: repo.dir, source } };
   const path = repo.write("../rollout-1.jsonl", `${JSON.stringify(meta)}\n`);
+  await agent.send("turn", { text: ANSWER, transcript_path: path });
   await agent.send("compact", { transcript_path: path });
   expect(await entries(repo)).toEqual([]);
+  expect(findSpool(await repo.open())).toBeUndefined();
 });
 
 test("a response that a person's save absorbed still comes back to its own session", async () => {
@@ -122,4 +127,102 @@ test("a long transcript is only glanced at after a turn, and read whole at the e
   const [end, turn] = await entries(repo);
   expect([turn.session, turn.tokens]).toEqual(["Fix the token refresh race", undefined]);
   expect(end.tokens?.output).toBe(40);
+});
+
+test.each(["its hook", "its own save"])(
+  "the next session keeps a crashed one's response: %s",
+  async (how) => {
+    const { repo, agent } = await started();
+    await agent.send("turn", { text: ANSWER, transcript_path: writeTranscript(repo) });
+    const next = new Agent(repo, "codex");
+    await next.send("start");
+    await next.send("turn", { text: "The billing job now runs hourly." });
+    const env = { ...repo.env, CODEX_THREAD_ID: next.id };
+    await (how === "its hook" ? next.send("end") : save(await repo.open({ env })));
+    const [own, recovered, ...rest] = await entries(repo);
+    expect([own.agent?.sessionId, own.session, rest]).toEqual([next.id, undefined, []]);
+    expect(await latestResponse(repo)).toContain("billing");
+    expect(recovered).toMatchObject({
+      private: true,
+      session: "Fix the token refresh race",
+      agent: { name: "claude", sessionId: agent.id },
+    });
+    expect(String((await showCheckpoint(await repo.open(), recovered.id)).response)).toBe(ANSWER);
+    // It was only idle after all.
+    await agent.send("end");
+    expect(await entries(repo)).toHaveLength(2);
+  },
+);
+
+test("a response from last week is kept, on its own branch and apart from today's save", async () => {
+  const { repo, agent } = await started();
+  await agent.send("turn", { text: ANSWER });
+  const opened = await repo.open();
+  const at = Date.now() - 7 * 86_400_000;
+  sessions.write(opened, { ...sessions.read(opened, agent.id)!, startedAt: at, activeAt: at });
+  utimesSync(spools.path(opened, agent.id), at / 1000, at / 1000);
+  await repo.git("switch", "--quiet", "-c", "elsewhere");
+  await save(await repo.open());
+  expect(await entries(repo)).toHaveLength(1);
+  await repo.git("switch", "--quiet", "-");
+  expect((await save(await repo.open())).responseInfo).toBeUndefined();
+  expect((await entries(repo))[1]).toMatchObject({
+    private: true,
+    responseInfo: { bytes: ANSWER.length },
+  });
+});
+
+test("two sessions that give the same answer each get a checkpoint", async () => {
+  const { repo, agent } = await started();
+  const other = new Agent(repo, "codex");
+  await other.send("start");
+  for (const each of [agent, other]) await each.send("turn", { text: ANSWER });
+  for (const each of [agent, other]) await each.send("end");
+  expect((await entries(repo)).map((entry) => entry.agent?.name)).toEqual(["codex", "claude"]);
+});
+
+test("with no start seen, the interval runs from the last save by hand", async () => {
+  const repo = await scratchRepo();
+  await save(await repo.open());
+  await new Agent(repo).send("turn", { text: ANSWER });
+  expect(await entries(repo)).toHaveLength(1);
+  expect(findSpool(await repo.open())?.response).toBe(ANSWER);
+});
+
+test("a turn without text spools the transcript's, but never over a payload's", async () => {
+  const { repo, agent } = await started("cursor");
+  const stop = async (reply: string) => {
+    await agent.send("turn", {
+      hook_event_name: "stop",
+      transcript_path: writeTranscript(repo, { reply }),
+    });
+    return findSpool(await repo.open())?.response;
+  };
+  for (const reply of ["Found 2 faults.", "Found 3 faults."]) expect(await stop(reply)).toBe(reply);
+  await agent.send("turn", { text: ANSWER });
+  expect(await stop("Found 3 faults.")).toBe(ANSWER);
+});
+
+test("the spool's branch is the one that git names", async () => {
+  const repo = await scratchRepo();
+  const branch = async () => currentBranch(await repo.open());
+  await repo.git("switch", "--quiet", "-c", "fix/größe");
+  expect(await branch()).toBe("fix/größe");
+  await repo.git("symbolic-ref", "refs/heads/alias", "refs/heads/fix/größe");
+  await repo.git("symbolic-ref", "HEAD", "refs/heads/alias");
+  expect(await branch()).toBe("fix/größe");
+  await repo.git("switch", "--quiet", "--detach");
+  expect(await branch()).toBeNull();
+});
+
+test.each([
+  [{ transcript_path: "/h/.gemini/tmp/chats/chats/session-1.jsonl" }, { subagent: false }],
+  [{ transcript_path: "/h/.gemini/tmp/subagents/chats/session-1.jsonl" }, { subagent: false }],
+  [{ transcript_path: "/h/.gemini/tmp/app/chats/parent/1.jsonl" }, { subagent: true }],
+  [{ transcript_path: "C:\\h\\s1\\subagents\\run\\agent-1.jsonl" }, { subagent: true }],
+  [{ transcript_path: "/h/agent-transcripts/c1/subagents/c2.jsonl" }, { subagent: true }],
+  [{ transcript_path: "/x/s1.jsonl", model: "gpt-x" }, { agent: "codex" }],
+  [{ transcript_path: "/x/s1.jsonl", model: "claude-x" }, { agent: "claude" }],
+])("the payload %o is read as %o", (raw, expected) => {
+  expect(parsePayload(Buffer.from(JSON.stringify(raw)), {})).toMatchObject(expected);
 });

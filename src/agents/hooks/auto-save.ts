@@ -11,23 +11,44 @@ import { sha256 } from "../../support/hash.js";
 import { defined } from "../../support/json.js";
 import type { AgentEvent } from "../names.js";
 import type { Draft } from "../save-context.js";
-import type { AgentSession } from "../sessions.js";
-import { clearSpool, spools } from "../spool.js";
+import { sessions, type AgentSession } from "../sessions.js";
+import { clearSpool, currentBranch, spools, type Spool } from "../spool.js";
 import type { Payload } from "./payload.js";
+
+/** The `automatic` of a checkpoint made for a session that did not come back to save its spool. */
+const RECOVERED = "spool";
+
+type Origin = Pick<Spool, "agent" | "sessionId"> & Pick<Payload, "model" | "transcriptPath">;
+type LastTurn = Pick<AgentSession, "respondedAt" | "responseHash" | "gleaned">;
+
+/** Gives each response a checkpoint of its own session, since that may still be running. */
+export async function recover(repo: Repository, stranded: readonly Spool[]): Promise<void> {
+  try {
+    const current = await currentBranch(repo);
+    for (const { agent, sessionId, branch } of stranded) {
+      if (branch !== current) continue;
+      const { transcriptPath, gleaned } = sessions.read(repo, sessionId) ?? {};
+      await saveIfChanged(repo, RECOVERED, { agent, sessionId, transcriptPath }, { gleaned });
+    }
+  } catch (error) {
+    repo.reporter.warn(`cannot save an earlier session's last response: ${errorText(error)}`);
+  }
+}
 
 /** Saves a private checkpoint of the session, unless it would say nothing new. */
 export async function saveIfChanged(
   repo: Repository,
-  event: AgentEvent,
-  payload: Payload,
-  session: AgentSession,
+  event: AgentEvent | typeof RECOVERED,
+  payload: Origin,
+  session: LastTurn,
 ): Promise<void> {
   const { agent: name, sessionId, model } = payload;
   const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
   const spool = spools.read(repo, sessionId);
-  const lastTurn = spool
-    ? { respondedAt: spool.at, responseHash: sha256(spool.response) }
-    : session;
+  if (event === RECOVERED && !spool) return;
+  const spooled = spool && { respondedAt: spool.at, responseHash: sha256(spool.response) };
+  // What came from the transcript is never newer than the transcript.
+  const lastTurn = session.gleaned ? {} : (spooled ?? session);
   const [observation, draft] = await Promise.all([
     observe(repo),
     withTranscript(repo, plain, payload, lastTurn).catch((error: unknown): Draft => {
@@ -36,8 +57,8 @@ export async function saveIfChanged(
     }),
   ]);
   if (!draft) return;
-  // Without a response here, the save takes the spool's.
-  await saveIf(repo, draft.input, { response: draft.response, observation }, saysSomethingNew);
+  const response = draft.response ?? (spool && Buffer.from(spool.response));
+  await saveIf(repo, draft.input, { response, observation }, saysSomethingNew);
   if (spool) clearSpool(repo, spool);
 }
 
@@ -45,8 +66,8 @@ export async function saveIfChanged(
 async function withTranscript(
   repo: Repository,
   given: EntryInput,
-  { transcriptPath }: Payload,
-  lastTurn: Pick<AgentSession, "respondedAt" | "responseHash">,
+  { transcriptPath }: Origin,
+  lastTurn: LastTurn,
 ): Promise<Draft | null> {
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
   const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
@@ -56,7 +77,7 @@ async function withTranscript(
   // The user is waiting at the end of a turn, and its text has come in the payload.
   const transcript = await readTranscript(path, {
     quick: true,
-    glance: given.automatic === "turn",
+    glance: given.automatic === "turn" || given.automatic === RECOVERED,
   });
   if (transcript.subagent) return null;
   const input = await withTranscriptFacts(repo, given, transcript);
@@ -83,7 +104,9 @@ async function saysSomethingNew(entry: Entry, log: Log): Promise<boolean> {
   });
   if (latest?.fingerprint !== entry.fingerprint) return true;
   const own = [...snapshots, key.agentSession(entry.agent?.sessionId)];
-  const recent = [...(await log.list({ keys: own, limit: RECENT_ENTRIES })), latest as Entry];
+  const recent = await log.list({ keys: own, limit: RECENT_ENTRIES });
+  // A person's save may have absorbed the spool. Another session's words are its own.
+  if (latest && latest.agent?.sessionId === undefined) recent.push(latest);
   const response = entry.responseInfo?.sha256;
   if (response && !recent.some(({ responseInfo }) => responseInfo?.sha256 === response))
     return true;

@@ -1,3 +1,6 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { createdTime } from "../../entry/record.js";
 import type { Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
 import { isSubstantive } from "../../transcripts/substance.js";
@@ -6,12 +9,14 @@ import { sessions, updateSession, type AgentSession } from "../sessions.js";
 import { currentBranch, spools } from "../spool.js";
 import type { HookOutput, Payload } from "./payload.js";
 import { intervalPassed, promptIsOn } from "./settings.js";
+import { hasSubagentHeader } from "./subagent.js";
 
 export async function handleEvent(
   repo: Repository,
   event: AgentEvent,
   payload: Payload,
 ): Promise<HookOutput> {
+  if (hasSubagentHeader(payload)) return {};
   await repo.ensureExists();
   if (event === "start") return (await import("./start.js")).onStart(repo, payload);
   if (event === "turn") return onTurn(repo, payload);
@@ -29,26 +34,55 @@ export async function handleEvent(
 async function onTurn(repo: Repository, payload: Payload): Promise<HookOutput> {
   const spooled = await spoolResponse(repo, payload);
   const session = updateSession(repo, payload, { ...spooled, activeAt: Date.now(), ended: false });
-  if (intervalPassed(repo, session.savedAt ?? session.startedAt)) {
+  const since = session.savedAt ?? session.startedAt ?? (await lastSaveByHand(repo));
+  if (intervalPassed(repo, since)) {
     await autoSave(repo, "turn", payload, session);
   }
   if (!payload.stopping || !promptIsOn(repo)) return {};
   return (await import("./prompt.js")).promptIfDue(repo, payload, session);
 }
 
+/** Stands in for the start of a session that was running before the hooks were installed. */
+async function lastSaveByHand(repo: Repository): Promise<number | undefined> {
+  const [{ openLog }, { key }] = await Promise.all([
+    import("../../log/log.js"),
+    import("../../log/keys.js"),
+  ]);
+  const log = await openLog(repo, { pulled: false });
+  const keys = [key.madeHere, key.kind("snapshot"), key.explicit, key.worktree(repo.root)];
+  const latest = await log.first({ keys });
+  return latest && createdTime(latest);
+}
+
 // What an agent says after a hook sent it back is mostly a word about that, not about the work.
 const LONGEST_ASIDE = 300;
 
 async function spoolResponse(repo: Repository, payload: Payload): Promise<Partial<AgentSession>> {
-  const { agent, sessionId, text: response, continued } = payload;
+  const { agent, sessionId, text, continued } = payload;
+  const known = sessions.read(repo, sessionId);
+  // Cursor's `stop` has no text, and the transcript may lag behind what the event before it gave.
+  const gleaned = text === undefined && known?.gleaned !== false;
+  const response = gleaned ? await transcriptResponse(repo, payload) : text;
   if (response === undefined || !isSubstantive(response)) return {};
   if (continued && response.length <= LONGEST_ASIDE && promptIsOn(repo)) return {};
   const responseHash = sha256(response);
-  if (sessions.read(repo, sessionId)?.responseHash === responseHash) return {};
+  if (known?.responseHash === responseHash) return {};
   const branch = await currentBranch(repo);
   const at = Date.now();
   spools.write(repo, { agent, sessionId, worktree: repo.root, branch, at, response });
-  return { responseHash, respondedAt: at };
+  return { responseHash, respondedAt: at, gleaned };
+}
+
+async function transcriptResponse(
+  repo: Repository,
+  { transcriptPath }: Payload,
+): Promise<string | undefined> {
+  const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
+  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  const { readTranscript } = await import("../../transcripts/read.js");
+  // The next save reads it again, and reports a fault.
+  const transcript = await readTranscript(path, { glance: true }).catch(() => undefined);
+  return transcript?.bestAvailable ? undefined : transcript?.response;
 }
 
 async function autoSave(

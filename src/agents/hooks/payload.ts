@@ -37,7 +37,9 @@ const PROJECT_VARIABLES: Partial<Record<AgentName, string>> = {
 };
 
 const MAX_NAME_LENGTH = 256;
-const SUBAGENT_TRANSCRIPT = /[\\/](subagents[\\/](.*[\\/])?|chats[\\/][^\\/]+[\\/])[^\\/]+$/;
+// A project's own folder may be called `chats` or `subagents`, so the file's name counts too.
+const SUBAGENT_TRANSCRIPT =
+  /\/(subagents\/(.*\/agent-)?|chats\/[^/]+\/)(?!session-|rollout-)[^/]+$/;
 
 /** `named` is the agent whose settings ran the hook, which is not always the one that is running. */
 export function parsePayload(bytes: Buffer, env: Environment, named?: string): Payload {
@@ -67,7 +69,7 @@ export function parsePayload(bytes: Buffer, env: Environment, named?: string): P
     subagent:
       text("agent_id", "subagent_id") !== undefined ||
       /^subagent/i.test(event) ||
-      SUBAGENT_TRANSCRIPT.test(transcriptPath?.slice(-200) ?? ""),
+      SUBAGENT_TRANSCRIPT.test(transcriptPath?.slice(-200).replaceAll("\\", "/") ?? ""),
     cause: name("source", "trigger"),
     text: text("last_assistant_message", "prompt_response", "text"),
     turnId: name("turn_id", "generation_id"),
@@ -86,9 +88,12 @@ function detectAgent(raw: Record<string, unknown>, env: Environment, named?: str
   // Cursor also runs the hooks in Claude Code's settings.
   if ("cursor_version" in raw || "conversation_id" in raw) return "cursor";
   if (isAgentName(named)) return named;
-  const { hook_event_name: event, transcript_path: path, session_id: sessionId } = raw;
+  const { hook_event_name: event, transcript_path: path, session_id: sessionId, model } = raw;
+  if (isFilled(sessionId) && env.CLAUDE_CODE_SESSION_ID === sessionId) return "claude";
   const geminiOnly = event === "AfterAgent" || event === "PreCompress" || "timestamp" in raw;
   if (geminiOnly || (isFilled(sessionId) && env.GEMINI_SESSION_ID === sessionId)) return "gemini";
   const rollout = isFilled(path) && /(^|[\\/])rollout-[^\\/]*$/.test(path.slice(-200));
-  return rollout || path === null || "turn_id" in raw ? "codex" : "claude";
+  // Codex names its model in every payload, and Claude Code at most at the start.
+  const otherModel = isFilled(model) && !/claude|opus|sonnet|haiku/i.test(model);
+  return rollout || otherModel || path === null || "turn_id" in raw ? "codex" : "claude";
 }
