@@ -3,6 +3,7 @@ import { sha256 } from "../support/hash.js";
 import { isObject } from "../support/json.js";
 import { formatBytes } from "../support/text.js";
 import { localTimestamp, parseTimestamp } from "../support/time.js";
+import type { GitInput } from "./fields/git.js";
 import { FORMAT, MAX_RESPONSE_BYTES } from "./limits.js";
 import { inputSchema, type Entry, type EntryInput } from "./schema.js";
 import { validate } from "./validate.js";
@@ -17,26 +18,44 @@ export function parseInput(value: unknown, label: string): EntryInput {
   if (typeof value.format === "number" && value.format > FORMAT) {
     throw new UserError(`${label} has format ${value.format}`, { hint: "upgrade git-checkpoint" });
   }
-  // Most JSON writers spell a missing value as null. Only `git` gives null a meaning.
-  const given = Object.entries(value).filter(
-    ([name, item]) => item !== undefined && (item !== null || name === "git"),
-  );
+  // Most JSON writers spell a missing value as null.
+  const given = withoutNulls(value);
   // A whole record that a later release printed may have fields that this one does not know.
   const printed = value.format === FORMAT && "id" in value && "createdAt" in value;
   const input = validate(
     inputSchema,
-    Object.fromEntries(given),
+    given,
     label,
     ({ suggestion }) => printed && suggestion === undefined,
   );
-  return input.createdAt === undefined
-    ? input
-    : { ...input, createdAt: withOffset(input.createdAt) };
+  if (input.createdAt !== undefined) input.createdAt = withOffset(input.createdAt);
+  if (input.git) input.git = withGapsNamed(input.git);
+  return input;
+}
+
+/** A copy without the fields that are null or undefined. Only in `git` does null mean something. */
+function withoutNulls(value: Record<string, unknown>, depth = 0): Record<string, unknown> {
+  const kept = Object.entries(value).flatMap(([name, item]): [string, unknown][] => {
+    if (item === undefined || (item === null && name !== "git")) return [];
+    return [
+      [name, isObject(item) && name !== "git" && depth < 2 ? withoutNulls(item, depth + 1) : item],
+    ];
+  });
+  return Object.fromEntries(kept);
+}
+
+/** What was left out must not read as "no commits yet", "detached" or "clean". */
+function withGapsNamed(git: GitInput): GitInput {
+  const gaps = (["branch", "head", "changes"] as const).filter((part) => git[part] === undefined);
+  if (gaps.length === 0) return git;
+  const unavailable = Object.fromEntries(gaps.map((part) => [part, "not given"]));
+  return { ...git, unavailable: { ...unavailable, ...git.unavailable } };
 }
 
 /** A time without an offset would mean another instant on another machine. */
 function withOffset(time: string): string {
-  if (/^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(time)) return time;
+  const spelt = time.replace(/^(.{10}) /, "$1T").replace(/ ?([+-]\d\d)(\d\d)$/, "$1:$2");
+  if (/^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(spelt)) return spelt;
   return localTimestamp(parseTimestamp(time) ?? new Date());
 }
 

@@ -17,11 +17,11 @@ export async function joinSession(log: Log, entry: Entry, fresh: boolean): Promi
   const sameLabel = [undefined, previous.session, source?.session].includes(entry.session);
   // Naming a session that had no name yet does not end it.
   if (!sameLabel && previous.session !== undefined) return { ...entry, sessionId: entry.id };
-  return defined({
-    ...entry,
-    session: entry.session ?? source?.session,
-    sessionId: previous.sessionId,
-  });
+  const session = entry.session ?? source?.session;
+  // Taking the last shareable label goes back to its session, past a private one of another name.
+  const followed =
+    source && previous.session !== undefined && session !== previous.session ? source : previous;
+  return defined({ ...entry, session, sessionId: followed.sessionId });
 }
 
 /** An agent follows its own session. Its first save follows a person's, never another agent's. */

@@ -72,7 +72,8 @@ function tryLock(path: string, { files = {}, onForeignLock }: LockOptions): bool
     return true;
   } catch (error) {
     // Another process took or released the lock between two of our steps.
-    if (errorCode(error) === "ENOENT") return false;
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" && (syscall !== "mkdir" || !fs.existsSync(dirname(path)))) return false;
     throw cannot(`take the lock '${path}'`, error);
   }
 }
@@ -80,7 +81,8 @@ function tryLock(path: string, { files = {}, onForeignLock }: LockOptions): bool
 /** The folder is filled first and renamed into place, so a kill never leaves it without an owner. */
 function create(path: string, files: Record<string, string>): boolean {
   const staged = temporaryPath(path);
-  fs.mkdirSync(staged, { recursive: true });
+  if (!fs.existsSync(dirname(staged))) fs.mkdirSync(dirname(staged), { recursive: true });
+  fs.mkdirSync(staged);
   try {
     sweepTemporaries(path);
     writeFiles(staged, files);

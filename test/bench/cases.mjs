@@ -67,10 +67,8 @@ function* makeEntries(count, authors, commits) {
         branch: stretch % 3 === 0 ? "main" : `feature/${WORDS[stretch]}`,
         head: commits[Math.floor(position)],
         subject: words(5),
-        changes: some(4, 1).map(() => ({
-          status: " M",
-          path: `src/file${random.below(FILES)}.ts`,
-        })),
+        // The first is the file that the next commit changes.
+        changes: [Math.floor(position) + 1, ...some(3, 1).map(() => random.below(FILES))].map((file) => ({ status: " M", path: `src/file${file % FILES}.ts` })),,
       },
       response: at % 10 === 1 ? words(100 + random.below(400)) : undefined,
     };

@@ -44,7 +44,12 @@ export const COMMANDS = [
     command: ({ oldest }) => checkpoint("show", oldest),
   },
   { name: "search <rare word>", limits: [2.5, 3], command: () => checkpoint("search", RARE_WORD) },
-  { name: "why <path>", limits: [3.5, 1.5], command: () => checkpoint("why", "src/file3.ts") },
+  {
+    name: "why <path>",
+    limits: [3.5, 1.5],
+    setUp: ({ dir }) => (edit(dir), saveOne(dir), git(dir, ...commit)),
+    command: () => checkpoint("why", "src/file7.ts"),
+  },
   {
     name: "resume",
     limits: [3.5, 1.5],

@@ -11,7 +11,12 @@ export const ROOT =
 const prefix = join(ROOT, "prefix");
 // The sealed environment also leaves out NODE_EXTRA_CA_CERTS, which slows every start of Node.
 const sealed = sealedEnvironment(join(ROOT, "home"));
-const env = { ...sealed, PATH: join(prefix, "bin") + delimiter + sealed.PATH };
+const env = {
+  ...sealed,
+  // Git would stop waiting for a slow hook, and so hide it.
+  GIT_CHECKPOINT_HOOK_WAIT: "120",
+  PATH: join(prefix, "bin") + delimiter + sealed.PATH,
+};
 
 export function installPackage() {
   mkdirSync(prefix, { recursive: true });

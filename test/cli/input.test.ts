@@ -71,3 +71,16 @@ test("text arrives as it was typed, and flags win over JSON", async () => {
     },
   );
 });
+
+test("what the JSON leaves out is not invented, and a date keeps its offset", async () => {
+  const repo = await scratchRepo();
+  const input = JSON.stringify({
+    createdAt: "2026-06-09 22:47:00 -0700",
+    git: { branch: "x" },
+    tokens: { total: null },
+  });
+  expect(await repo.ok("--input", "-", { input })).toContain(
+    "Git: x @ unavailable — changes unavailable\n",
+  );
+  expect((await repo.json("show")).createdAt).toBe("2026-06-09T22:47:00-07:00");
+});

@@ -133,7 +133,7 @@ test("the session label carries over on its branch, but never out of a private e
   expect(await save(repo)).toMatchObject({ session: "auth", sessionId: first.id });
   await save(repo, { session: "secret plan", private: true });
   expect((await save(repo, { private: true })).session).toBe("secret plan");
-  expect((await save(repo)).session).toBe("auth");
+  expect(await save(repo)).toMatchObject({ session: "auth", sessionId: first.id });
   const fresh = await save(repo, {}, { fresh: true });
   expect([fresh.session, fresh.sessionId]).toEqual([undefined, fresh.id]);
 });
