@@ -68,7 +68,9 @@ function* makeEntries(count, authors, commits) {
         head: commits[Math.floor(position)],
         subject: words(5),
         // The first is the file that the next commit changes.
-        changes: [Math.floor(position) + 1, ...some(3, 1).map(() => random.below(FILES))].map((file) => ({ status: " M", path: `src/file${file % FILES}.ts` })),,
+        changes: [Math.floor(position) + 1, ...some(3, 1).map(() => random.below(FILES))].map(
+          (file) => ({ status: " M", path: `src/file${file % FILES}.ts` }),
+        ),
       },
       response: at % 10 === 1 ? words(100 + random.below(400)) : undefined,
     };
