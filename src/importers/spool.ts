@@ -4,6 +4,8 @@ import type { CommitDraft } from "../git/commit-chain.js";
 import { cannot } from "../support/errors.js";
 import type { Workspace } from "./workspace.js";
 
+type Header = [subject: string, signature: string, files: [name: string, size: number][]];
+
 /** Keeps commits on disk between their check and their write, so that memory stays small. */
 export class Spool {
   private file: number | undefined;
@@ -11,23 +13,20 @@ export class Spool {
 
   constructor(private readonly workspace: Workspace) {}
 
-  /** Returns the function that reads it back. */
+  /** Returns the function that reads it back, which holds nothing but a place in the file. */
   keep({ subject, signature, files }: CommitDraft): () => CommitDraft {
-    const places = files.map(([name, bytes]) => [name, this.append(bytes), bytes.length] as const);
-    return this.reader(subject, signature, places);
+    const header: Header = [subject, signature, files.map(([name, { length }]) => [name, length])];
+    const parts = [Buffer.from(`${JSON.stringify(header)}\n`), ...files.map(([, bytes]) => bytes)];
+    const whole = Buffer.concat(parts);
+    return this.draftAt.bind(this, this.append(whole), whole.length);
   }
 
-  /** Apart from `keep`, so that the closure cannot hold on to the contents. */
-  private reader(
-    subject: string,
-    signature: string,
-    places: (readonly [name: string, start: number, length: number])[],
-  ): () => CommitDraft {
-    return () => ({
-      subject,
-      signature,
-      files: places.map(([name, start, length]) => [name, this.read(start, length)]),
-    });
+  private draftAt(start: number, length: number): CommitDraft {
+    const bytes = this.read(start, length);
+    let at = bytes.indexOf("\n") + 1;
+    const [subject, signature, sizes] = JSON.parse(bytes.toString("utf8", 0, at)) as Header;
+    const files = sizes.map(([name, size]) => [name, bytes.subarray(at, (at += size))] as const);
+    return { subject, signature, files };
   }
 
   private append(bytes: Buffer): number {
