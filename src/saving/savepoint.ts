@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { withAgentContext } from "../agents/save-context.js";
+import { currentAgent } from "../agents/current.js";
 import type { Entry } from "../entry/schema.js";
 import { validate } from "../entry/validate.js";
 import type { Repository } from "../git/repository.js";
@@ -42,16 +42,12 @@ export async function dropSavepoint(
   const savepoint = composeSavepoint({ project: projectName(repo), ...given }, now, mask);
   const tag = renderSavepoint(savepoint);
   if (options.printOnly) return { savepoint, tag, entry: null };
-  const [{ git }, { input }] = await Promise.all([
-    observe(repo),
-    // Given a response, it leaves the agent's spooled one for the next checkpoint.
-    withAgentContext(repo, {}, Buffer.alloc(0), undefined),
-  ]);
+  const { git } = await observe(repo);
   const own = entryOf(savepoint, localTimestamp(now), repo.author());
   const drafted = defined({
     ...own,
     git,
-    agent: input.agent,
+    agent: currentAgent(repo),
     private: options.private || undefined,
   });
   let repeated: Entry | undefined;
