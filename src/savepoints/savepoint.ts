@@ -56,9 +56,9 @@ export function instantOf(timestamp: string | undefined): Date | null {
   return parseTimestamp(HAS_ZONE.test(iso) ? iso : `${iso}Z`);
 }
 
-/** What two copies of one tag have in common, however each was wrapped, cased or quoted. */
+/** What two copies of one tag have in common, however each was wrapped, cased or encoded. */
 export function identityOf({ timestamp, category, content, body }: Savepoint): string {
   const words = `${content} ${body ?? ""}`.trim().split(/\s+/).join(" ");
   const when = instantOf(timestamp)?.getTime() ?? timestamp;
-  return JSON.stringify([when, category?.toLowerCase(), words]);
+  return JSON.stringify([when, category?.toLowerCase(), words]).normalize("NFC");
 }

@@ -5,6 +5,7 @@ import { groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { localMinute, parseTimestamp } from "../../support/time.js";
 import { defineCommand } from "../command.js";
+import type { Context } from "../context.js";
 import { styled, type Output } from "../output.js";
 
 const MOST_LISTED = 40;
@@ -51,6 +52,7 @@ export default defineCommand({
     });
     if (flags.json) context.out.json(result);
     else for (const source of result.sources) printSource(context.out, source, result.dryRun);
+    if (flags.private === undefined && !flags.json) explainPrivacy(context, result.sources);
     if (result.added + result.present > 0) return;
     context.out.flush();
     throw new NegativeAnswer("found nothing to import", {
@@ -58,6 +60,17 @@ export default defineCommand({
     });
   },
 });
+
+/** A line of a `.jsonl` file says for itself whether it is private, so that is no surprise. */
+function explainPrivacy({ out, err }: Context, sources: ImportedSource[]): void {
+  const byDefault = sources.filter(({ format }) => format !== "jsonl");
+  if (!byDefault.some(({ taken }) => taken.some((entry) => entry.private))) return;
+  out.flush();
+  err.line(
+    "hint: entries from snapshot.md, chats and files that git does not track are private, so ",
+    "'push' and committed files leave them out; --no-private on a first import makes them shareable",
+  );
+}
 
 function summary({ format, added, present, taken }: ImportedSource, dryRun: boolean): string {
   if (format === "unknown") return ": passed over, as it is in no known format";

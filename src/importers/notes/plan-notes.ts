@@ -12,6 +12,10 @@ import { Calendar, type Dating } from "./dating.js";
 import type { NoteFile } from "./note-file.js";
 import { plainSpaces, type Note, type NoteFormat } from "./note.js";
 
+const FOREIGN =
+  "rendered from another log ('pull' or an export brings its entries; if that log is lost, " +
+  "import a copy without the '<!-- git-checkpoint' lines)";
+
 /** The entries of a hand-kept file. Undefined when it is in none of the formats. */
 export async function planNotes(
   job: Job,
@@ -94,7 +98,7 @@ async function accountForRendered(
     passedOver: foreign.map(({ start, end }) => ({
       line: file.lineOf(start),
       what: firstLine(file.text.slice(start, end)),
-      reason: "rendered from another log, which 'pull' or an export can bring",
+      reason: FOREIGN,
     })),
   };
 }

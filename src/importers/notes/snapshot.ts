@@ -9,6 +9,7 @@ import { fieldsFrom, plainHeading, sectionsIn } from "./sections.js";
 
 const HEADING = /^#[ \t]{0,8}([^\p{L}\p{N}#]{0,8})snapshot\b(.*)/iu;
 const RESPONSE = /^##[ \t]{1,8}last response\b.*/im;
+const ENTRY_BODY = /^\s*(?:##|[-*_ ]{0,4}(?:session|project|phase|status)\b[^:\n]{0,12}:)/i;
 const INFERRED = /\(inferred\)/i;
 
 /** The entries of a snapshot.md, in the file's order. */
@@ -39,18 +40,27 @@ function isEntryHeading(line: string): boolean {
   );
 }
 
-/** Responses are unfenced, so a fence or comment that one leaves open ends at the entry's rule. */
+/**
+ * Responses are unfenced, so a fence or comment that one leaves open ends at the entry's rule. A
+ * heading in a response, with no rule above it and no entry below it, is a quotation.
+ */
 function entryStarts(text: string): number[] {
   const starts: number[] = [];
   let scanner = new BlockScanner(text);
   let previous = "";
+  let inResponse = false;
   for (const { 0: line, index: start } of text.matchAll(/^.*$/gm)) {
-    const isQuoted = scanner.closer !== undefined && !(starts.length > 0 && isRule(previous));
-    if (!isQuoted && isEntryHeading(line)) {
-      starts.push(start);
-      scanner = new BlockScanner(text);
+    const end = start + line.length;
+    if (isEntryHeading(line)) {
+      const isBare = inResponse && !ENTRY_BODY.test(text.slice(end, end + 200));
+      const followsEntry = starts.length > 0 && isRule(previous);
+      if (followsEntry || (scanner.closer === undefined && !isBare)) {
+        starts.push(start);
+        [scanner, inResponse] = [new BlockScanner(text), false];
+      }
     }
-    scanner.take(start, start + line.length, start + line.length + 1);
+    inResponse ||= starts.length > 0 && RESPONSE.test(line);
+    scanner.take(start, end, end + 1);
     if (line.trim() !== "") previous = line;
   }
   return starts;
