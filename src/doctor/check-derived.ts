@@ -14,8 +14,8 @@ export function checkCaches(repo: Repository): Checked {
     dropIndex(repo);
     await openLog(repo, { writing: true });
   };
-  const message = "the index is damaged or from another release, which costs time but no answers";
-  return { summary: "", found: [{ message, remedy: byFix("rebuild it"), harmless: true, fix }] };
+  const message = "the index is damaged or from another release; no checkpoint is affected";
+  return { summary: "", found: [{ message, remedy: byFix("rebuild it"), fix }] };
 }
 
 function indexIsSound(repo: Repository): boolean {

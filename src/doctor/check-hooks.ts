@@ -1,8 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
 import { inspectAgents } from "../agents/install.js";
 import type { Repository } from "../git/repository.js";
 import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../hooks/events.js";
 import { clearHookFailures, readHookFailures } from "../hooks/failures.js";
+import { blockIn, readRaw } from "../hooks/setup/block.js";
 import { planHooks } from "../hooks/setup/install.js";
 import { Plan } from "../hooks/setup/plan.js";
 import { recordedCommand, scriptPath } from "../hooks/setup/runner.js";
@@ -11,7 +13,12 @@ import { localMinute } from "../support/time.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
 
 export async function checkHooks(repo: Repository, launcher: string | undefined): Promise<Checked> {
-  const installed = existsSync(scriptPath(repo));
+  // Our hooks go idle without their scripts, so they too show that `init` has run.
+  const hasOurBlock = (hook: string): boolean => {
+    const path = join(repo.layout.commonDir, "hooks", hook);
+    return !!lstatSync(path, { throwIfNoEntry: false })?.isFile() && !!blockIn(readRaw(path));
+  };
+  const installed = existsSync(scriptPath(repo)) || GIT_HOOKS.some(hasOurBlock);
   const found = installed ? await checkInstall(repo, launcher) : [];
   const agents = inspectAgents(repo);
   for (const { agent, path, missing } of agents) {
@@ -43,7 +50,8 @@ export async function checkHooks(repo: Repository, launcher: string | undefined)
 /** Whatever `init` would change now is what has gone wrong since it ran. */
 async function checkInstall(repo: Repository, launcher: string | undefined): Promise<Observed[]> {
   // Another install that still works may well be the one that the user wants.
-  const works = recordedCommand(repo).every((path) => existsSync(path));
+  const works =
+    existsSync(scriptPath(repo)) && recordedCommand(repo).every((path) => existsSync(path));
   const plan = new Plan(repo);
   const made = await planHooks(plan, { launcher: works ? undefined : launcher });
   const changes = plan.changes.filter(({ action }) => action !== "moved");

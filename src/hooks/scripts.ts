@@ -1,3 +1,4 @@
+import { LOG_REF, RECORD_FILE } from "../log/refs.js";
 import { OFF_SWITCH, OFF_VALUES, type GitHook } from "./events.js";
 import { FAILURES_FOLDER } from "./failures.js";
 import { PRIVATE_NAMES, refusal } from "./push-guard.js";
@@ -12,7 +13,7 @@ export const KEPT_SUFFIX = ".before-checkpoint";
 export const INCLUDE_PATH = `"$(git rev-parse --git-common-dir)/${SCRIPTS_FOLDER}/include"`;
 
 /** The same for every hook and machine, and idle in a repository where `init` has not run. */
-export const HOOK_LINE = `git_checkpoint=${INCLUDE_PATH}; [ ! -f "$git_checkpoint" ] || . "$git_checkpoint"`;
+export const HOOK_LINE = `git_checkpoint="\${GIT_DIR:-.git}/${SCRIPTS_FOLDER}/include"; [ -f "$git_checkpoint" ] || git_checkpoint=${INCLUDE_PATH}; [ ! -f "$git_checkpoint" ] || . "$git_checkpoint"`;
 
 const REFUSED = 77;
 
@@ -73,12 +74,21 @@ is_dry_run() {
 
 case $event in
 pre-push)
-  while read -r source _ destination _; do
+  records=
+  while read -r source commit destination _; do
     case " $source $destination " in
     " (delete) "*) ;;
     ${privatePatterns.join(" | \\\n      ")}) refuse "$source" ;;
+    " "[!\\ ]*) records="$records$commit:${RECORD_FILE} $commit $source
+" ;;
     esac
   done
+  # Under any other name, a commit of the log has a record and shares the log's history.
+  [ -z "$records" ] || printf %s "$records" | git cat-file --batch-check='found %(rest)' 2>/dev/null |
+    while read -r found commit source; do
+      if [ "$found" = found ] && git merge-base "$commit" ${LOG_REF} >/dev/null 2>&1; then refuse "$source"; fi
+    done
+  [ $? != ${REFUSED} ] || exit ${REFUSED}
   [ "$(git config --bool checkpoint.shareOnPush 2>/dev/null)" = true ] || exit 0
   is_dry_run && exit 0
   patience=20
@@ -147,6 +157,13 @@ fi
 exit 0
 `);
 
+const SHELL_LINE = "^#! ?/[^ ]*(/env +|/)(ba|da|k|z)?sh( -[eux]+)?$";
+const SEEKS_ITSELF = [
+  "readlink|realpath|BASH_SOURCE|ZSH_|[$][{]0:",
+  "(^|[;&|(])[[:space:]]*([.]|source) ",
+  "(exec|ls|sed|awk|tail|head|grep|cat|-L|-h) [^;&|>]*[$][{]?0",
+].join("|");
+
 /** Runs a hook that could not take our line. It keeps its name, its depth and its neighbours. */
 export function handOver(hook: GitHook): string {
   return shell(`hooks=$(CDPATH= cd -P "#{0%/*}" && pwd) || exit
@@ -155,5 +172,13 @@ for file in "$hooks"/* "$hooks"/.[!.]*; do
   case $file in *.sample | */${hook}) continue ;; esac
   [ ! -e "$file" ] || [ -e "$kept/#{file##*/}" ] || ln -s "$file" "$kept/" 2>/dev/null
 done
-[ ! -x "$kept/${hook}" ] || exec "$kept/${hook}" "$@"`);
+[ -x "$kept/${hook}" ] || exit 0
+# A shell script gets its exact $0 too, unless it may use that to find or read its own file.
+if [ -z "$GIT_CHECKPOINT_KEPT" ] && read -r first <"$kept/${hook}" &&
+  printf '%s\\n' "$first" | grep -Eq '${SHELL_LINE}' &&
+  ! grep -Eq '${SEEKS_ITSELF}' "$kept/${hook}"; then
+  export GIT_CHECKPOINT_KEPT="$kept/${hook}"
+  exec #{first#??} -c 'eval "$(cat "$GIT_CHECKPOINT_KEPT")"' "$0" "$@"
+fi
+exec "$kept/${hook}" "$@"`);
 }

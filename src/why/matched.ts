@@ -1,10 +1,13 @@
+import { allPatchIds } from "../entry/fields/link.js";
 import type { Entry, Link } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
 import { SECONDS_IN } from "../support/time.js";
-import { readCommit, type Commit } from "./commits.js";
+import { readCommit, readCommits, type Commit } from "./commits.js";
+import { readDiffs } from "./diffs.js";
 import { lookingBack } from "./direct.js";
+import { patchIds as idsOf } from "./patch-ids.js";
 import { checkpointsOn, entriesOf, findLinks, vouchesFor } from "./relations.js";
 
 export interface Match {
@@ -33,6 +36,7 @@ export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): P
     ];
     const named = commit.pickedFrom.includes(original);
     if (found.length === 0 || !(named || (await mayBeCopy(log, commit, link.record)))) return [];
+    if (!named && (await repeatsAnAncestor(log, commit, link.record))) return [];
     const by = squashed ? "combined-patch-id" : same ? "patch-id" : "cherry-pick-line";
     return found.map((entry) => ({ entry, by, original }));
   });
@@ -58,4 +62,27 @@ async function mayBeCopy({ repo }: Log, commit: Commit, link: Link): Promise<boo
   const side = commit.parents.length > 1 ? parent : commit.oid;
   const { stdout } = await repo.tryGit(["merge-base", original.oid, side]);
   return ![original.oid, commit.oid].includes(stdout.toString().trim());
+}
+
+const MOST_ANCESTORS = 50;
+
+/** A change is copied into a line of history once. Whoever makes it again has reasons of their own. */
+async function repeatsAnAncestor({ repo }: Log, commit: Commit, link: Link): Promise<boolean> {
+  const [base] = commit.parents;
+  // A rebase and a cherry-pick keep the author date.
+  if (!base || link.authored === undefined || link.authored === commit.authored) return false;
+  const [diff] = await readDiffs(repo, [{ commit: commit.oid, base }]);
+  const path = diff?.files[0]?.path;
+  if (path === undefined) return false;
+  const { stdout } = await repo.tryGit(
+    ["rev-list", `--max-count=${MOST_ANCESTORS}`, `--max-age=${link.authored}`, base, "--", path],
+    { env: { GIT_LITERAL_PATHSPECS: "1", GIT_GLOB_PATHSPECS: undefined } },
+  );
+  const listed = await readCommits(repo, stdout.toString().split("\n").filter(Boolean));
+  const earlier = listed.filter(({ committed }) => committed > (link.authored ?? 0));
+  const requests = earlier.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
+  const same = diff ? idsOf(diff).filter((id) => allPatchIds(link).includes(id)) : [];
+  return (await readDiffs(repo, requests)).some((each) =>
+    idsOf(each).some((id) => same.includes(id)),
+  );
 }

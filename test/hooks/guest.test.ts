@@ -91,6 +91,41 @@ describe("init beside an existing hook", () => {
     await repo.git("push", "origin", "main");
   });
 
+  it("leaves the exact $0 to a linked shell script, or else its way to its own file", async () => {
+    const repo = await scratchRepo();
+    fs.symlinkSync("../../check", repo.path(".git/hooks/post-commit"));
+    for (const name of ['"$0"', '"$(readlink "$0")"']) {
+      script(repo, "check", `#!/usr/bin/env bash\necho ${name} >../seen\n`);
+      await repo.commit("Before");
+      const before = repo.read("../seen");
+      fs.rmSync(repo.path("../seen"));
+      await init(repo);
+      await repo.commit("After");
+      expect(repo.read("../seen")).toBe(before);
+      await uninstall(repo);
+    }
+  });
+
+  it("leaves no folder behind, and the user's own settings as they were", async () => {
+    const repo = await scratchRepo();
+    fs.rmSync(repo.path(".git/info"), { recursive: true });
+    await repo.git("config", "core.hooksPath", "tools/hooks");
+    await repo.git("config", "checkpoint.shareOnPush", "false");
+    fs.appendFileSync(repo.path(".git/config"), "# no final line feed");
+    const before = stateOf(repo);
+    await init(repo, { shareOnPush: true });
+    await uninstall(repo);
+    expect(stateOf(repo)).toEqual(before);
+  });
+
+  it("has doctor report hooks whose scripts have gone", async () => {
+    const repo = await scratchRepo();
+    await init(repo);
+    fs.rmSync(repo.path(".git/checkpoint-hooks"), { recursive: true });
+    expect(await problems(repo)).toEqual([expect.stringContaining("checkpoint-hooks")]);
+    expect(await problems(repo, true)).toEqual([]);
+  });
+
   it("keeps what the user adds to a hook that it made", async () => {
     const repo = await scratchRepo();
     await init(repo);

@@ -113,6 +113,7 @@ describe("pre-push", () => {
       "refs/notes/*:refs/notes/*",
       "checkpoints/log~1:refs/heads/leak",
       `${tip}:refs/checkpoints/log`,
+      `${tip}~1:refs/heads/leak`,
     ]) {
       const { status, stderr } = await repo.exec("git", "push", "origin", what);
       expect([what, status]).toEqual([what, 1]);

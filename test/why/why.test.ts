@@ -162,6 +162,20 @@ describe("why, where no hook saw the rewrite", () => {
     expect(await reasons(repo, "HEAD")).toEqual(["Four: linked", "Three: linked"]);
   });
 
+  it("matches a squash, and not the same change made again after it", async () => {
+    const repo = await hookedRepo({ flag: "off\n" });
+    await go(repo, "--create", "feature");
+    await work(repo, "On", { flag: "on\n" });
+    await go(repo, "main");
+    const later = Math.floor(Date.now() / 1000) + 60;
+    repo.env.GIT_AUTHOR_DATE = repo.env.GIT_COMMITTER_DATE = `${later} +0000`;
+    await squashMerge(repo, "feature");
+    await repo.commit("Off", { flag: "off\n" });
+    await repo.commit("On again", { flag: "on\n" });
+    expect(await reasons(repo, "HEAD~2")).toEqual(["On: patch-id"]);
+    expect(await reasons(repo, "HEAD")).toEqual([]);
+  });
+
   it("does not match a repeat of a change, the same line elsewhere, or an empty commit", async () => {
     const repo = await hookedRepo({ flag: "off\n", a: lines(20) });
     await work(repo, "On", { flag: "on\n" });

@@ -28,6 +28,7 @@ export default defineCommand({
     ["init", "Have checkpoints follow commits"],
     [`init --agent ${AGENTS[0]} --dry-run`, "See what setting up an agent would change"],
   ],
+  settings: [["checkpoint.shareOnPush", "whether each 'git push' shares redacted checkpoints"]],
   async run(context, { flags }) {
     const report = await initRepository(await context.repo(), {
       agents: flags.agent,

@@ -11,9 +11,10 @@ import { planLefthook, planLefthookRemoval } from "./lefthook.js";
 import { planManual, planManualRemoval } from "./manual.js";
 import { findHookPlace, type HookPlace } from "./place.js";
 import { Plan, type SetupChange, type SetupTask } from "./plan.js";
+import { applyNotingFolders, readReceipt, removeEmptyFolders } from "./receipt.js";
 import { planRunner, planRunnerRemoval } from "./runner.js";
 import { planExcludes, planExcludesRemoval, planHiddenRefs } from "./settings.js";
-import { planSettingsRemoval, planSharing } from "./settings.js";
+import { planSettingsRemoval, planSharing, restoreConfigEnd } from "./settings.js";
 
 export interface UninstallOptions {
   dryRun?: boolean;
@@ -66,7 +67,7 @@ export async function initRepository(
     if (options.shareOnPush !== undefined) planSharing(plan, options.shareOnPush);
     if (options.manual) planManual(plan, options.manual);
   }
-  if (!dryRun) await plan.apply();
+  if (!dryRun) await applyNotingFolders(plan);
   return report(plan, setups, dryRun);
 }
 
@@ -117,7 +118,10 @@ export async function uninstallRepository(
     planRunnerRemoval(plan);
   }
   if (!dryRun) {
+    const receipt = readReceipt(repo);
     await plan.apply();
+    restoreConfigEnd(repo, receipt);
+    removeEmptyFolders(repo, receipt);
     clearHookFailures(repo);
   }
   return report(plan, [agents], dryRun);

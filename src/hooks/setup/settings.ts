@@ -1,18 +1,33 @@
 import { join } from "node:path";
+import type { Repository } from "../../git/repository.js";
 import { LOG_REF, NOTES_REF } from "../../log/refs.js";
-import { followLinks } from "../../support/files.js";
+import { followLinks, writeFileAtomic } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { blockIn, readRaw, toRaw, withBlock, withoutBlock } from "./block.js";
 import { isInWorkTree } from "./place.js";
 import type { Plan } from "./plan.js";
+import { addToReceipt, readReceipt, type Receipt } from "./receipt.js";
 
 const HIDE_REFS = "transfer.hideRefs";
 const SHARE_ON_PUSH = "checkpoint.shareOnPush";
 const PRIVATE_REFS = [LOG_REF, NOTES_REF];
 
+const configFile = (repo: Repository): string => followLinks(join(repo.layout.commonDir, "config"));
+
 function planConfig(plan: Plan, what: string, args: string[]): void {
-  const file = join(plan.repo.layout.commonDir, "config");
-  plan.add("updated", file, what, () => plan.repo.git(["config", "--local", ...args]));
+  const { repo } = plan;
+  plan.add("updated", configFile(repo), what, async () => {
+    if (!readReceipt(repo).config) {
+      const text = readRaw(configFile(repo)) ?? "";
+      const config = { size: text.length, hash: sha256(text) };
+      const [hidden, sharing] = await Promise.all(
+        [HIDE_REFS, SHARE_ON_PUSH].map((name) => localValues(plan, name)),
+      );
+      addToReceipt(repo, { config, hidden, sharing });
+    }
+    await repo.git(["config", "--local", ...args]);
+  });
 }
 
 async function localValues({ repo }: Plan, name: string): Promise<string[]> {
@@ -34,13 +49,26 @@ export function planSharing(plan: Plan, wanted: boolean): void {
 }
 
 export async function planSettingsRemoval(plan: Plan): Promise<void> {
-  if ((await localValues(plan, SHARE_ON_PUSH)).length > 0) {
-    planConfig(plan, `${SHARE_ON_PUSH} is unset`, ["--unset-all", SHARE_ON_PUSH]);
+  const { config, hidden = [], sharing = [] } = readReceipt(plan.repo);
+  if (!config) return;
+  const [before, now] = [sharing.at(-1), (await localValues(plan, SHARE_ON_PUSH)).at(-1)];
+  if (now !== undefined && now !== before) {
+    const args = before ? ["--replace-all", SHARE_ON_PUSH, before] : ["--unset-all", SHARE_ON_PUSH];
+    planConfig(plan, `${SHARE_ON_PUSH} is ${before ?? "unset"}`, args);
   }
   for (const ref of unique(await localValues(plan, HIDE_REFS))) {
-    if (!PRIVATE_REFS.includes(ref)) continue;
+    if (!PRIVATE_REFS.includes(ref) || hidden.includes(ref)) continue;
     planConfig(plan, `${HIDE_REFS} no longer hides ${ref}`, ["--unset-all", HIDE_REFS, `^${ref}$`]);
   }
+}
+
+/** Git keeps the line feed that it added, and an emptied section that follows a comment. */
+export function restoreConfigEnd(repo: Repository, { config }: Receipt): void {
+  if (!config) return;
+  const text = readRaw(configFile(repo)) ?? "";
+  const [original, added] = [text.slice(0, config.size), text.slice(config.size)];
+  if (sha256(original) !== config.hash || !/^(\n|\[transfer]|\[checkpoint])+$/.test(added)) return;
+  writeFileAtomic(configFile(repo), Buffer.from(original, "latin1"));
 }
 
 const excludeFile = ({ repo }: Plan): string =>
