@@ -16,6 +16,7 @@ export const INCLUDE_PATH = `"$(git rev-parse --git-common-dir)/${SCRIPTS_FOLDER
 export const HOOK_LINE = `git_checkpoint="\${GIT_DIR:-.git}/${SCRIPTS_FOLDER}/include"; [ -f "$git_checkpoint" ] || git_checkpoint=${INCLUDE_PATH}; [ ! -f "$git_checkpoint" ] || . "$git_checkpoint"`;
 
 const REFUSED = 77;
+const MAY_SHARE = 78;
 
 /** Sourced by the user's own script, so it must suit `set -eu` and leave standard input whole. */
 export const INCLUDE = shell(`# Written by 'git checkpoint init'. Hooks source this file.
@@ -31,13 +32,26 @@ case $git_checkpoint_hook in post-commit | post-rewrite | pre-push)
   if [ "$git_checkpoint_hook" != post-commit ] && [ ! -t 0 ]; then
     git_checkpoint_input=$(PATH=$PATH:/usr/bin:/bin && cat) || :
   fi
-  /bin/sh "#{git_checkpoint%/*}/run" "$git_checkpoint_hook" #{1+"$@"} <<END || [ $? != ${REFUSED} ] || exit 1
+  git_checkpoint_status=0
+  /bin/sh "#{git_checkpoint%/*}/run" "$git_checkpoint_hook" #{1+"$@"} <<END || git_checkpoint_status=$?
 $git_checkpoint_input
 END
+  [ $git_checkpoint_status != ${REFUSED} ] || exit 1
   if [ -n "$git_checkpoint_input" ]; then
     exec <<END
 $git_checkpoint_input
 END
+  fi
+  if [ $git_checkpoint_status = ${MAY_SHARE} ]; then
+    # The rest of the hook may refuse the push. If none of it has run yet, all of it runs first.
+    git_checkpoint_first=$(grep -Ev '^[[:space:]]*(#|$)' "$0" 2>/dev/null | head -n 1) || :
+    case $git_checkpoint_first in git_checkpoint=*)
+      git_checkpoint_shell=
+      if [ ! -x "$0" ] || [ -f "#{0%/*}/_/h" ]; then git_checkpoint_shell="sh -e"; fi
+      GIT_CHECKPOINT_SHARING=later $git_checkpoint_shell "$0" #{1+"$@"} || exit
+    esac
+    GIT_CHECKPOINT_SHARING=now /bin/sh "#{git_checkpoint%/*}/run" pre-push #{1+"$@"} </dev/null || :
+    case $git_checkpoint_first in git_checkpoint=*) exit 0 ;; esac
   fi
 esac
 `);
@@ -90,6 +104,7 @@ pre-push)
     done
   [ $? != ${REFUSED} ] || exit ${REFUSED}
   [ "$(git config --bool checkpoint.shareOnPush 2>/dev/null)" = true ] || exit 0
+  case $GIT_CHECKPOINT_SHARING in now) ;; later) exit 0 ;; *) exit ${MAY_SHARE} ;; esac
   is_dry_run && exit 0
   patience=20
   ;;

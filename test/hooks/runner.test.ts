@@ -127,6 +127,20 @@ describe("pre-push", () => {
     expect(await remote.git("for-each-ref", "refs/checkpoints", "refs/notes")).toBe("");
   });
 
+  it("shares only once the user's own hook has accepted the push", async () => {
+    const repo = await scratchRepo();
+    const remote = await addRemote(repo);
+    script(repo, ".git/hooks/pre-push", "#!/bin/sh -eu\ncat >>../seen\nexec test -f ../accept\n");
+    await init(repo, { shareOnPush: true });
+    await think(repo, "Shared");
+    expect((await repo.exec("git", "push", "origin", "main")).status).toBe(1);
+    expect(await remote.git("for-each-ref")).toBe("");
+    repo.write("../accept", "");
+    await repo.git("push", "origin", "main");
+    expect(await remote.git("for-each-ref")).toContain("refs/checkpoints/shared/");
+    expect(repo.read("../seen")).toMatch(/^(refs.*\n)\1$/);
+  });
+
   it("guards as well when a hook of the user's runs the command itself", async () => {
     const repo = await scratchRepo();
     await addRemote(repo);
