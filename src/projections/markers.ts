@@ -34,23 +34,29 @@ const isLineStart = (text: string, at: number): boolean =>
 
 /** The parts of a text that we rendered, in order. The text has no BOM. */
 export function renderedRanges(text: string): RenderedRange[] {
-  const markers = [...text.matchAll(MARKER)].filter(({ index }) => isLineStart(text, index));
+  // A file may hold thousands, and this runs cold, where iterators and destructuring are slow.
+  const markers: RegExpExecArray[] = [];
+  for (let found = MARKER.exec(text); found; found = MARKER.exec(text)) {
+    if (isLineStart(text, found.index)) markers.push(found);
+  }
   // Going backwards, each opening marker takes the nearest closing one that has its sum.
   const nearestEnd = new Map<string | undefined, number>();
   const candidates: RenderedRange[] = [];
   let nextStart = text.length;
-  for (const { 0: line, 1: sum, 2: kind, 3: pairs = "", index } of markers.reverse()) {
-    if (sum) {
-      nearestEnd.set(sum, index + line.length);
+  for (let marker = markers.pop(); marker; marker = markers.pop()) {
+    const after = marker.index + marker[0].length;
+    if (marker[1]) {
+      nearestEnd.set(marker[1], after);
       continue;
     }
-    const fields = parseFields(pairs);
+    const kind = marker[2] as BlockKind;
+    const fields = parseFields(marker[3] ?? "");
     const closedAt = nearestEnd.get(fields.sum);
     nearestEnd.delete(fields.sum);
-    const start = headingBefore(text, index);
-    const end = closedAt ?? nextOfRank(text, index + line.length, nextStart, kind === "memory");
+    const start = headingBefore(text, marker.index);
+    const end = closedAt ?? nextOfRank(text, after, nextStart, kind === "memory");
     const ids = fields.ids?.split(",") ?? [];
-    candidates.push({ kind: kind as BlockKind, ids, start, end, closed: !!closedAt, fields });
+    candidates.push({ kind, ids, start, end, closed: !!closedAt, fields });
     nextStart = start;
   }
   let reached = 0;
@@ -59,10 +65,10 @@ export function renderedRanges(text: string): RenderedRange[] {
 
 function parseFields(pairs: string): RenderedRange["fields"] {
   const fields: Record<string, string> = {};
-  for (const pair of pairs.split(" ")) {
+  pairs.split(" ").forEach((pair) => {
     const split = pair.indexOf("=");
     fields[pair.slice(0, split)] = pair.slice(split + 1);
-  }
+  });
   return fields;
 }
 

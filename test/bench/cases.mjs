@@ -43,6 +43,8 @@ function makeHistory(dir, commits) {
     return `commit refs/heads/main\ncommitter ${person}\ndata ${subject.length}\n${subject}\n${others.join("")}${file(at, words(40))}`;
   });
   run(dir, ["git", "fast-import", "--quiet"], stream.join(""));
+  // fast-import chains its deltas the wrong way round, which no real history does for long.
+  git(dir, "repack", "-adfq");
   git(dir, "reset", "--quiet", "--hard");
   return git(dir, "rev-list", "--reverse", "main").split("\n");
 }
@@ -117,6 +119,8 @@ export function logCase(name, { count, authors, commits, pulled = false }) {
     const entries = [...makeEntries(count, authors, makeHistory(dir, commits))];
     const remote = join(base, "remote.git");
     git(ROOT, "clone", "--quiet", "--bare", "--no-local", dir, remote);
+    // Leaves room to pad snapshot.md to 2 MB.
+    git(dir, "config", "checkpoint.snapshotLimit", "1000");
     git(dir, "remote", "add", "origin", remote);
     git(dir, "gc", "--quiet");
     const before = packedBytes(dir);

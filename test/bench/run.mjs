@@ -54,6 +54,8 @@ function otherFigures(large) {
     );
     return `${save.toFixed(0)} ms; \`git status -uall\` takes ${status.toFixed(0)} ms`;
   };
+  const history = ["git", "log", "--follow", "--format=%H", "--", "src/file7.ts"];
+  const [walk] = interleave([() => run(large.dir, history).ms], 7);
   const pack = bigPackCase();
   const [node, save] = interleave([() => run(ROOT, BARE_NODE).ms, () => run(pack.dir, SAVE).ms]);
   return [
@@ -67,6 +69,7 @@ function otherFigures(large) {
       "`save` beside a 500 MB pack",
       `${(save / node).toFixed(2)} × \`node -e 0\`, ${runMeasured(pack.dir, SAVE).mb.toFixed(0)} MB`,
     ],
+    ["`git log --follow <path>` on the 10,000 commits, which `why` runs", `${walk.toFixed(0)} ms`],
     ["`save` among 100,000 tracked files", besideStatus(wideTreeCase())],
     ["`save` among 50,000 untracked files", besideStatus(untrackedCase())],
   ];
