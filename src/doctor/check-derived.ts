@@ -1,5 +1,6 @@
 import type { Repository } from "../git/repository.js";
-import { dropIndex, IndexDamaged, loadIndex } from "../log/index/store.js";
+import { IndexDamaged } from "../log/index/segment-file.js";
+import { dropIndex, loadIndex } from "../log/index/store.js";
 import { openLog } from "../log/log.js";
 import { expectedNotes, rebuildNotes } from "../log/notes.js";
 import { NOTES_REF } from "../log/refs.js";

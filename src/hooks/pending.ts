@@ -1,5 +1,5 @@
 import type { Entry } from "../entry/schema.js";
-import { newestFirst, type Row } from "../log/index/segment.js";
+import { newestFirst, type Row } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { SECONDS_IN } from "../support/time.js";
@@ -89,7 +89,15 @@ async function candidates(log: Log, branch: Branch, previous: string | null): Pr
     .flatMap((name) => rows([key.branch(name)], undefined, LOOK_BACK.entries))
     .filter(({ created }) => created >= since.getTime());
   const once = new Map([...onTop, ...recent].map((row) => [row.sequence, row]));
-  const entries = await log.replay([...once.values()].sort(newestFirst));
+  const all = [...once.values()].sort(newestFirst);
+  // A commit's entry matters only to the checkpoints before it.
+  const ofCommits = names.flatMap((name) =>
+    rows([key.branch(name), key.kind("commit")], undefined, LOOK_BACK.entries),
+  );
+  const isCommit = new Set(ofCommits.map(({ sequence }) => sequence));
+  const entries = await log.replay(
+    all.slice(0, all.findLastIndex(({ sequence }) => !isCommit.has(sequence)) + 1),
+  );
   return entries.filter((entry) => {
     if (names.includes(branchOf(entry)))
       return branch.name !== null || entry.git?.worktree === here;

@@ -5,7 +5,7 @@ import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 
 /** Raise this when `keysOf` or the searchable text changes, so that old indexes are rebuilt. */
-export const INDEX_VERSION = 4;
+export const INDEX_VERSION = 5;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */
 export const key = {
@@ -53,7 +53,6 @@ export const key = {
   /** Undefined stands for an entry that no agent's session made. */
   agentSession: (sessionId: string | undefined) => `agent:${sessionId ?? ""}`,
   conversation: (name: string) => `conversation:${name}`,
-  importedAs: (format: string) => `imported:${format}`,
 } as const;
 
 /** Keys whose values the index also lists. */
@@ -94,7 +93,6 @@ function entryKeys(entry: Entry): string[] {
     !entry.automatic && entry.kind !== "commit" && key.explicit,
     !isBare(entry) && key.meaningful,
     entry.rescue?.manifest && key.hasRescue,
-    entry.imported && key.importedAs(entry.imported.format),
   ].filter((found) => typeof found === "string" && found !== "") as string[];
 }
 

@@ -4,7 +4,7 @@ import type { Repository } from "../git/repository.js";
 import { collect, groupBy } from "../support/lists.js";
 import { hasKeys, type KeyFilter } from "./index/lookup.js";
 import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js";
-import { type Row } from "./index/segment.js";
+import type { Row } from "./index/row.js";
 import { key, keysOf } from "./keys.js";
 import { Records } from "./records.js";
 import { LOG_REF, RESPONSE_FILE } from "./refs.js";

@@ -2,7 +2,7 @@ import { isUnreadable } from "../entry/record.js";
 import type { Repository } from "../git/repository.js";
 import { findRows, hasKeys, type KeyFilter } from "./index/lookup.js";
 import type { CurrentIndex } from "./index/open.js";
-import type { Row } from "./index/segment.js";
+import type { Row } from "./index/row.js";
 import { keysOf } from "./keys.js";
 import { toStored, type Stored } from "./replay.js";
 import { readRecord } from "./stored.js";

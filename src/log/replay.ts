@@ -1,5 +1,5 @@
 import { contentSchema, type Amendment, type Entry, type LogRecord } from "../entry/schema.js";
-import type { Row } from "./index/segment.js";
+import type { Row } from "./index/row.js";
 import { LOG_REF, originOf, type Origin } from "./refs.js";
 
 /** A record as it was stored, and where. */

@@ -1,6 +1,6 @@
 import type { Amendment } from "../entry/schema.js";
 import type { KeyFilter } from "./index/lookup.js";
-import { newestFirst, type Row } from "./index/segment.js";
+import { newestFirst, type Row } from "./index/row.js";
 import { AMENDABLE, key } from "./keys.js";
 import { inBatches, type Records } from "./records.js";
 

@@ -1,7 +1,6 @@
 import type { Root, RootContent, Table } from "mdast";
 import remarkFrontmatter from "remark-frontmatter";
 import remarkGfm from "remark-gfm";
-import remarkParse from "remark-parse";
 import remarkStringify, { type Options } from "remark-stringify";
 import { unified } from "unified";
 
@@ -18,15 +17,9 @@ const compactTable: Handler = ({ children: rows }: Table, _parent, state, info) 
 };
 
 const processor = unified()
-  .use(remarkParse)
   .use(remarkGfm)
   .use(remarkFrontmatter)
   .use(remarkStringify, { bullet: "-", rule: "-", handlers: { table: compactTable } });
-
-/** Takes seconds for each megabyte: cut a long file up with `headings` first. */
-export function parse(text: string): Root {
-  return processor.parse(text);
-}
 
 /** Markdown with LF line ends and a final one. Only for trees that we built, never a user's file. */
 export function stringify(tree: Root | RootContent[]): string {

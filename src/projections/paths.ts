@@ -29,8 +29,18 @@ export function fromRoot(repo: Repository, path: string): string {
 const MEMORY_OR_TEMPORARY = /(?:^|\/)(?:MEMORY\.md$|\.[^/]+\.checkpoint-tmp-)/;
 const CONVERSATION_FILE = /^(?:CONVERSATIONS\.md$|_conversations\/|[^/]+\/CONVERSATION\.md$)/;
 
+type Matcher = (path: string) => boolean;
+
+const matchers = new WeakMap<Repository, Matcher>();
+
 /** Tells whether a path, from the top of the work tree, is one of the files that `render` writes. */
-export function projectionMatcher(repo: Repository): (path: string) => boolean {
+export function projectionMatcher(repo: Repository): Matcher {
+  const matcher = matchers.get(repo) ?? createMatcher(repo);
+  matchers.set(repo, matcher);
+  return matcher;
+}
+
+function createMatcher(repo: Repository): Matcher {
   const placeOf = (name: FileProjection): string =>
     fromRoot(repo, configuredPath(repo, name) ?? FILES[name].path);
   const names = Object.keys(FILES) as FileProjection[];

@@ -1,6 +1,6 @@
 import type { Entry } from "../entry/schema.js";
 import { walkChain } from "../log/chain.js";
-import type { Row } from "../log/index/segment.js";
+import type { Row } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import { matches, type Log, type Query } from "../log/log.js";
 import { inBatches } from "../log/records.js";

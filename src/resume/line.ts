@@ -1,7 +1,7 @@
 import type { Conversation } from "../conversations/state.js";
 import { createdTime, listedTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
-import { newestFirst } from "../log/index/segment.js";
+import { newestFirst } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import { matches, type Log, type Query } from "../log/log.js";
 import type { Choice } from "./choose.js";

@@ -1,6 +1,6 @@
 import type { Entry } from "../entry/schema.js";
-import { newestFirst, type Row } from "../log/index/segment.js";
-import { IndexDamaged } from "../log/index/store.js";
+import { newestFirst, type Row } from "../log/index/row.js";
+import { IndexDamaged } from "../log/index/segment-file.js";
 import { key } from "../log/keys.js";
 import { openLog, type Log } from "../log/log.js";
 import { inBatches } from "../log/records.js";

@@ -1,7 +1,7 @@
 import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { toQuery, type Filters } from "../log/filters.js";
-import type { Row } from "../log/index/segment.js";
+import type { Row } from "../log/index/row.js";
 import { IndexDamaged } from "../log/index/segment-file.js";
 import { matches, openLog, type Log } from "../log/log.js";
 import { inBatches } from "../log/records.js";

@@ -1,5 +1,5 @@
 import type { Amendment } from "../entry/schema.js";
-import { hashKey, newestFirst, type Row } from "../log/index/segment.js";
+import { hashKey, newestFirst, type Row } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { inBatches } from "../log/records.js";

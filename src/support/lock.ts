@@ -49,13 +49,6 @@ export async function withLock<T>(
   }
 }
 
-/** Whether a process that may be alive holds the lock. */
-export function lockIsHeld(path: string): boolean {
-  const names = listFolder(path);
-  const holder = names?.find((name) => name.startsWith(HOLDER));
-  return names !== null && !(holder && isAbandoned(path, holder));
-}
-
 function tryLock(path: string, { files = {}, onForeignLock }: LockOptions): boolean {
   const mine = HOLDER + ownerTag();
   try {

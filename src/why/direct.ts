@@ -3,7 +3,7 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
 import type { Commit } from "./commits.js";
-import { checkpointsOn, entriesOf, findLinks, isByAuthorOf, looksBack } from "./relations.js";
+import { checkpointsOn, entriesOf, findLinks, looksBack } from "./relations.js";
 
 /** What the logs say of one commit, by its hash. */
 export interface Direct {
@@ -17,11 +17,10 @@ export interface Direct {
 export async function directlyBehind(log: Log, commit: Commit): Promise<Direct> {
   const [links, onTop] = await Promise.all([
     findLinks(log, { keys: [key.commit(commit.oid)] }),
-    checkpointsOn(log, commit.oid),
+    checkpointsOn(log, commit.oid, commit.emails),
   ]);
   const linked = await Promise.all(links.map((link) => entriesOf(log, link, link.record.entries)));
-  const own = onTop.filter((entry) => isByAuthorOf(commit, entry));
-  return { links, linked: linked.flat(), following: await lookingBack(log, commit, own) };
+  return { links, linked: linked.flat(), following: await lookingBack(log, commit, onTop) };
 }
 
 /** Those of the checkpoints saved on top of a commit that are about it. */

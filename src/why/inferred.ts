@@ -3,15 +3,15 @@ import type { Repository } from "../git/repository.js";
 import type { Log } from "../log/log.js";
 import { isAncestor, type Commit } from "./commits.js";
 import type { Diff } from "./diffs.js";
-import { checkpointsOn, isByAuthorOf, NEARBY_SECONDS } from "./relations.js";
+import { checkpointsOn, NEARBY_SECONDS } from "./relations.js";
 import { pathsOf, savedAt, unlinked, workOf } from "./relations.js";
 
 /** For a commit that no hook saw: what its author saved on top of its parent, before making it. */
 export async function inferenceCandidates(log: Log, commit: Commit): Promise<Entry[]> {
   const [parent, ...others] = commit.parents;
   if (!parent || others.length > 0) return [];
-  const before = (await checkpointsOn(log, parent)).filter(
-    (entry) => isByAuthorOf(commit, entry) && savedAt(entry) <= commit.committed,
+  const before = (await checkpointsOn(log, parent, commit.emails)).filter(
+    (entry) => savedAt(entry) <= commit.committed,
   );
   // Where a hook has placed a checkpoint, it knew better.
   return unlinked(log, before);

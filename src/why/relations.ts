@@ -10,7 +10,6 @@ import type { Stored } from "../log/replay.js";
 import { projectionMatcher } from "../projections/paths.js";
 import { collect, unique } from "../support/lists.js";
 import { SECONDS_IN } from "../support/time.js";
-import type { Commit } from "./commits.js";
 
 /** The most checkpoints that one commit, or one squashed branch, is tied to. The newest win. */
 export const MOST_PER_COMMIT = 200;
@@ -33,10 +32,6 @@ export function workOf(repo: Repository, entry: Entry): Change[] {
 
 export function pathsOf(changes: readonly Change[]): string[] {
   return changes.flatMap(({ path, from }) => (from === undefined ? path : [path, from]));
-}
-
-export function isByAuthorOf(commit: Commit, { author }: Entry): boolean {
-  return commit.emails.includes(author.email.toLowerCase());
 }
 
 export function findLinks(log: Log, filter: KeyFilter): Promise<Stored<Link>[]> {
@@ -71,9 +66,20 @@ export async function entriesOf(log: Log, link: Stored<Link>, ids: string[]): Pr
   return entries.filter((entry) => vouchesFor(log, link, entry));
 }
 
-/** The checkpoints saved while HEAD was at a commit, newest first. */
-export async function checkpointsOn(log: Log, commit: string): Promise<Entry[]> {
-  const anyOf = [key.explicit, key.meaningful];
+/** The checkpoints saved while HEAD was at a commit, newest first: anyone's, or by some addresses. */
+export async function checkpointsOn(
+  log: Log,
+  commit: string,
+  emails?: readonly string[],
+): Promise<Entry[]> {
+  const isWanted = (author: string): boolean =>
+    !!emails?.some((email) => author.toLowerCase().endsWith(`<${email}>`));
+  const anyOf = emails
+    ? log
+        .names("author")
+        .filter(isWanted)
+        .map((author) => `author:${author}`)
+    : [key.explicit, key.meaningful];
   return log.list({
     keys: [key.commit(commit)],
     anyOf,

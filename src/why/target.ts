@@ -61,7 +61,8 @@ async function history(repo: Repository, typed: string): Promise<Target> {
   const path = fromTop(repo, typed);
   const { stdout } = await repo.tryGit(
     ["log", "--follow", "--format=%H", "--no-patch", "HEAD", "--", path],
-    LITERAL,
+    // The default cache of 96 MB makes this walk no quicker.
+    { ...LITERAL, config: ["core.deltaBaseCacheLimit=16m"] },
   );
   const commits = stdout.toString().split("\n").filter(Boolean);
   if (typed === "" || (commits.length === 0 && !isOnDisk(repo, typed))) {

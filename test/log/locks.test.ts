@@ -1,7 +1,7 @@
 import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { save } from "../../src/index.js";
-import { lockIsHeld, withLock } from "../../src/support/lock.js";
+import { withLock } from "../../src/support/lock.js";
 import { ownerTag } from "../../src/support/owner.js";
 import { sleep } from "../../src/support/time.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
@@ -36,7 +36,6 @@ test("a dead owner's lock goes to one waiter at a time", async () => {
   const folder = scratchFolder();
   const deadPid = (await folder.exec(process.execPath, "-p", "process.pid")).stdout.trim();
   folder.write(`lock/held-by-${ownerTag().replace(`-${process.pid}-`, `-${deadPid}-`)}`, "");
-  expect(lockIsHeld(folder.path("lock"))).toBe(false);
   let inside = 0;
   const work = async () => {
     const company = inside++;

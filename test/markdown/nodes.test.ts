@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { toString } from "mdast-util-to-string";
 import { expect, it } from "vitest";
 import { code, heading, list, paragraph, table } from "../../src/markdown/nodes.js";
-import { parse, stringify } from "../../src/markdown/processor.js";
+import { stringify } from "../../src/markdown/processor.js";
+import { parse } from "../support/markdown.js";
 
 const MARKS = [
   ..."`\\|#>-=*_[]:~+\n\r\t a1.",

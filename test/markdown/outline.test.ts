@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { frontMatterEnd, headings, missingCloser } from "../../src/markdown/outline.js";
-import { parse } from "../../src/markdown/processor.js";
+import { parse } from "../support/markdown.js";
 
 const LINES = [
   ...[

@@ -1,6 +1,6 @@
 import { toString } from "mdast-util-to-string";
 import type { EntryInput } from "../../src/entry/schema.js";
-import { parse } from "../../src/markdown/processor.js";
+import { parse } from "../support/markdown.js";
 import type { ProjectionName, RenderOptions } from "../../src/projections/api.js";
 import { render } from "../../src/projections/render.js";
 import { save, type SaveOptions } from "../../src/saving/save.js";

@@ -77,7 +77,6 @@ export const conversationFields = {
 };
 
 export type ConversationStatus = (typeof STATUSES)[number];
-export type OpenState = (typeof OPEN_STATES)[number];
 export type ItemState = (typeof ITEM_STATES)[number];
 export type ConversationUpdate = v.InferOutput<typeof update>;
 export type Evidence = v.InferOutput<typeof evidence>;

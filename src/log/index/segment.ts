@@ -201,4 +201,3 @@ function lowerBound(
   }
   return low;
 }
-export { hashKey, newestFirst, type Row } from "./row.js";

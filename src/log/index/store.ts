@@ -123,4 +123,3 @@ export function dropIndex(repo: Repository): void {
   loaded.delete(repo);
   fs.rmSync(folderOf(repo), { recursive: true, force: true, maxRetries: 3 });
 }
-export { IndexDamaged } from "./segment-file.js";

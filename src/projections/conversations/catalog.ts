@@ -2,7 +2,7 @@ import type { Document } from "../../conversations/document.js";
 import { entriesOf, savedAt } from "../../conversations/state.js";
 import { checkpointPath, SESSIONS, type Tree } from "../../conversations/tree.js";
 import { isEntry, type Entry } from "../../entry/schema.js";
-import type { Row } from "../../log/index/segment.js";
+import type { Row } from "../../log/index/row.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { LOG_REF } from "../../log/refs.js";
