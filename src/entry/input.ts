@@ -35,13 +35,14 @@ export function parseInput(value: unknown, label: string): EntryInput {
 
 /** A copy without the fields that are null or undefined. Only in `git` does null mean something. */
 function withoutNulls(value: Record<string, unknown>, depth = 0): Record<string, unknown> {
-  const kept = Object.entries(value).flatMap(([name, item]): [string, unknown][] => {
-    if (item === undefined || (item === null && name !== "git")) return [];
-    return [
-      [name, isObject(item) && name !== "git" && depth < 2 ? withoutNulls(item, depth + 1) : item],
-    ];
-  });
-  return Object.fromEntries(kept);
+  const kept = { ...value };
+  for (const name of Object.keys(kept)) {
+    const item = kept[name];
+    if (item === undefined || (item === null && name !== "git")) delete kept[name];
+    else if (isObject(item) && name !== "git" && depth < 2)
+      kept[name] = withoutNulls(item, depth + 1);
+  }
+  return kept;
 }
 
 /** What was left out must not read as "no commits yet", "detached" or "clean". */

@@ -7,7 +7,7 @@ import { id as idSchema } from "./fields/common.js";
 import { FORMAT, MAX_RECORD_BYTES } from "./limits.js";
 import { isEntry, recordSchemas } from "./schema.js";
 import type { Entry, EntryInput, LogRecord, Tombstone } from "./schema.js";
-import { describeIssue } from "./validate.js";
+import { describeIssue, firstIssue } from "./validate.js";
 
 export interface Unreadable {
   problem: "missing" | "malformed" | "oversized" | "newer";
@@ -15,8 +15,11 @@ export interface Unreadable {
   id?: string;
 }
 
-/** Reads a stored entry.json. Fields that this release does not know are kept. */
-export function parseRecord(bytes: Buffer): LogRecord | Unreadable {
+/**
+ * Reads a stored entry.json. Fields that this release does not know are kept. `checked` says that
+ * these very bytes have been read successfully before.
+ */
+export function parseRecord(bytes: Buffer, checked = false): LogRecord | Unreadable {
   const raw = tryParseJson(bytes.toString());
   if (!isObject(raw)) return { problem: "malformed", detail: "it is not a JSON object" };
   const id = v.is(idSchema, raw.id) ? raw.id : undefined;
@@ -28,10 +31,10 @@ export function parseRecord(bytes: Buffer): LogRecord | Unreadable {
   if (typeof raw.kind !== "string" || !Object.hasOwn(recordSchemas, raw.kind)) {
     return { problem: "malformed", detail: "its kind is unknown", id };
   }
-  const schema = recordSchemas[raw.kind as keyof typeof recordSchemas];
-  const [issue] = v.safeParse(schema, raw, { abortEarly: true }).issues ?? [];
+  const issue = !checked && firstIssue(recordSchemas[raw.kind as keyof typeof recordSchemas], raw);
   if (issue) return { problem: "malformed", detail: describeIssue(issue), id };
-  if (isTooDeep(raw, 32)) return { problem: "malformed", detail: "it is nested too deeply", id };
+  if (!checked && isTooDeep(raw, 32))
+    return { problem: "malformed", detail: "it is nested too deeply", id };
   // The schema has vouched for the known fields, and the result of parsing lacks the others.
   const record = { ...raw, author: personIn(raw) } as unknown as LogRecord;
   return isEntry(record) ? completeEntry(record) : record;
@@ -106,8 +109,7 @@ export function formatRecord(record: LogRecord): Buffer {
       hint: "pass long text with --response-file",
     });
   }
-  const [issue] =
-    v.safeParse(recordSchemas[record.kind], record, { abortEarly: true }).issues ?? [];
+  const issue = firstIssue(recordSchemas[record.kind], record);
   if (issue) throw new UserError(`cannot store the record: ${describeIssue(issue)}`);
   return bytes;
 }

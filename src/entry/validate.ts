@@ -4,6 +4,31 @@ import { isObject } from "../support/json.js";
 import { closestWord } from "../support/suggest.js";
 import { truncate } from "../support/text.js";
 
+const narrowed = new WeakMap<object, Map<string, v.GenericSchema>>();
+
+/** The first thing wrong with a value. */
+export function firstIssue(
+  schema: v.GenericSchema,
+  value: unknown,
+): v.BaseIssue<unknown> | undefined {
+  return v.safeParse(narrow(schema, value), value, { abortEarly: true }).issues?.[0];
+}
+
+/** valibot visits every optional field, and a record has few of its fifty, so the rest are dropped. */
+function narrow(schema: v.GenericSchema, value: unknown): v.GenericSchema {
+  const { entries } = schema as Partial<v.ObjectSchema<v.ObjectEntries, undefined>>;
+  if (!entries || "pipe" in schema || !isObject(value)) return schema;
+  const shapes = narrowed.get(schema) ?? new Map<string, v.GenericSchema>();
+  const shape = JSON.stringify(Object.keys(value));
+  if (!shapes.has(shape) && shapes.size < 64) {
+    const needed = Object.entries(entries).filter(
+      ([name, { type }]) => type !== "optional" || name in value,
+    );
+    narrowed.set(schema, shapes.set(shape, v.object(Object.fromEntries(needed))));
+  }
+  return shapes.get(shape) ?? schema;
+}
+
 export function describeIssue(issue: v.BaseIssue<unknown>): string {
   const path = v.getDotPath(issue);
   const subject = path ? `the field '${truncate(path, 80)}'` : "it";
@@ -40,16 +65,21 @@ export function unknownFields(schema: object, value: unknown, prefix = ""): Unkn
   const { entries, wrapped, item, options } = schema as Nesting;
   if (wrapped) return unknownFields(wrapped, value, prefix);
   if (item && Array.isArray(value)) {
+    if (!value.some(isObject)) return [];
     return value.flatMap((member, at) => unknownFields(item, member, `${prefix}${at}.`));
   }
   const option = options?.find((each) => isObject(each) && v.is(each as never, value));
   if (isObject(option)) return unknownFields(option, value, prefix);
   if (!entries || !isObject(value)) return [];
-  return Object.entries(value).flatMap(([name, member]) => {
+  const found: UnknownField[] = [];
+  for (const name of Object.keys(value)) {
     const known = Object.hasOwn(entries, name) ? entries[name] : undefined;
-    if (known) return unknownFields(known, member, `${prefix}${name}.`);
-    return [{ path: prefix + name, suggestion: closestWord(name, Object.keys(entries)) }];
-  });
+    if (!known)
+      found.push({ path: prefix + name, suggestion: closestWord(name, Object.keys(entries)) });
+    else if (typeof value[name] === "object")
+      for (const inner of unknownFields(known, value[name], `${prefix}${name}.`)) found.push(inner);
+  }
+  return found;
 }
 
 /** Checks a user's value against a schema. A field that the schema lacks is an error. */
@@ -67,7 +97,7 @@ export function validate<Schema extends v.GenericSchema>(
         : "remove it, or put its text under 'context'",
     });
   }
-  const [issue] = v.safeParse(schema, value, { abortEarly: true }).issues ?? [];
+  const issue = firstIssue(schema, value);
   if (issue) {
     throw new UserError(`${label}: ${describeIssue(issue)}`, { hint: "correct it and try again" });
   }

@@ -4,7 +4,7 @@ import { SHORTEST_PREFIX } from "../entry/limits.js";
 import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 
-/** Raise this when `keysOf` or the searchable text changes, so that old indexes are rebuilt. */
+/** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
 export const INDEX_VERSION = 5;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */

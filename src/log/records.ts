@@ -35,7 +35,10 @@ export class Records {
 
   /** Reads rows together. One that cannot be read is left out, with a warning. */
   async load(rows: readonly Row[]): Promise<Stored[]> {
-    const records = await Promise.all(rows.map((row) => readRecord(this.repo, row.commit)));
+    // A row has a date only if its record passed the schema when it was indexed.
+    const records = await Promise.all(
+      rows.map(({ commit, created }) => readRecord(this.repo, commit, created !== 0)),
+    );
     return rows.flatMap((row, at) => {
       const record = records[at];
       if (record && !isUnreadable(record)) return toStored(record, row);

@@ -9,14 +9,18 @@ const UNSEARCHED = new Set([
 ]);
 
 /** Every piece of text in a value, with the name of the top-level field that holds it. */
-export function* textsIn(value: unknown, field?: string): Generator<[field: string, text: string]> {
-  if (typeof value === "string") yield [field ?? "", value];
-  else if (Array.isArray(value)) for (const item of value) yield* textsIn(item, field);
-  else if (isObject(value)) {
-    for (const [name, item] of Object.entries(value)) {
-      if (!UNSEARCHED.has(name)) yield* textsIn(item, field ?? name);
+export function textsIn(value: unknown): [field: string, text: string][] {
+  const texts: [string, string][] = [];
+  const visit = (item: unknown, field?: string): void => {
+    if (typeof item === "string") texts.push([field ?? "", item]);
+    else if (Array.isArray(item)) for (const member of item) visit(member, field);
+    else if (isObject(item)) {
+      for (const name of Object.keys(item))
+        if (!UNSEARCHED.has(name)) visit(item[name], field ?? name);
     }
-  }
+  };
+  visit(value);
+  return texts;
 }
 
 /** Parts the title, the other fields and the response in a record's searchable text. */
@@ -27,7 +31,9 @@ export function searchableText(record: LogRecord, response: Buffer | null): stri
   if (record.kind === "link" || record.kind === "tombstone") return "";
   const { title, ...others }: Partial<Entry> =
     record.kind === "amendment" ? record.changes : record;
-  const fields = Array.from(textsIn(others), ([, text]) => text).join("\n");
+  const fields = textsIn(others)
+    .map(([, text]) => text)
+    .join("\n");
   return [title ?? "", fields, response ? decodeText(response) : ""]
     .map((part) => withoutRepeats(fold(part).replaceAll(PART_BREAK, " ")))
     .join(PART_BREAK);

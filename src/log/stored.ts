@@ -29,13 +29,14 @@ export function toCommitDraft({ record, response, attachments = {} }: NewRecord)
 export async function readRecord(
   repo: Repository,
   commit: string,
+  checked = false,
 ): Promise<LogRecord | Unreadable> {
   const blob = await repo.objects.read(`${commit}:${RECORD_FILE}`, MAX_RECORD_BYTES);
   if (blob?.type !== "blob") return { problem: "missing", detail: `its ${RECORD_FILE} is missing` };
   if (blob.size > MAX_RECORD_BYTES) {
     return { problem: "oversized", detail: `it is larger than ${formatBytes(MAX_RECORD_BYTES)}` };
   }
-  return parseRecord(blob.content);
+  return parseRecord(blob.content, checked);
 }
 
 /** Another file of a record's commit. Null when it is absent or past the limit. */

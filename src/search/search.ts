@@ -71,7 +71,7 @@ async function bestMatch(log: Log, entry: Entry, terms: string[]): Promise<Snipp
     author,
     id,
   };
-  const texts = Array.from(textsIn(parts), ([field, text]) => {
+  const texts = textsIn(parts).map(([field, text]) => {
     const folded = comparable(text);
     return { field, text, held: terms.filter((term) => folded.includes(term)) };
   });
