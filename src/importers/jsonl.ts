@@ -111,11 +111,12 @@ function contentOf(written: unknown): string {
 
 /** JSON that does not depend on the order of keys, or on a null for a missing value. */
 function canonical(value: unknown): string {
-  return JSON.stringify(value, (_, item: unknown) => {
-    if (!isObject(item)) return item;
-    const given = Object.entries(item).filter(([, member]) => member !== null);
-    return Object.fromEntries(given.sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const names = Object.keys(value)
+    .filter((name) => (value[name] ?? null) !== null)
+    .sort();
+  return `{${names.map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`).join()}}`;
 }
 
 /** Entries of one second list by position, and `log --json` prints the newest first. */

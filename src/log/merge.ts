@@ -117,8 +117,8 @@ async function missingFrom(log: Log, incoming: readonly Incoming[]): Promise<Inc
 /** Also brings the index up to date, so that the next command does not have to. */
 async function noteMerged(repo: Repository, ids: string[]): Promise<void> {
   try {
-    const log = await openLog(repo, { writing: true });
     if (ids.length > 1000) return await rebuildNotes(repo);
+    const log = await openLog(repo, { writing: true });
     const stored = await log.records.load([...log.records.rows({ anyOf: ids.map(key.id) })]);
     await refreshNotes(
       repo,

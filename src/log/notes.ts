@@ -1,4 +1,4 @@
-import { subjectOf } from "../entry/record.js";
+import { listedTime, subjectOf } from "../entry/record.js";
 import { isEntry, type Entry, type Link, type LogRecord } from "../entry/schema.js";
 import { writeChain } from "../git/commit-chain.js";
 import { formatCommit, formatSignature, formatTree } from "../git/object-format.js";
@@ -10,7 +10,7 @@ import { collect, groupBy, unique } from "../support/lists.js";
 import { key } from "./keys.js";
 import { openLog, type Log } from "./log.js";
 import { editNotes, readTree, type NoteEdit } from "./notes-tree.js";
-import { NOTES_REF } from "./refs.js";
+import { LOG_REF, NOTES_REF } from "./refs.js";
 import type { Stored } from "./replay.js";
 
 const SUBJECT = "Note checkpoints on their commits";
@@ -143,11 +143,30 @@ export function warnOfNotes(repo: Repository, error: unknown): void {
   );
 }
 
+/** When indexing has just read the whole log, as after a first import, it is not read again. */
+async function allNotes(repo: Repository): Promise<Map<string, string>> {
+  const lines: { time: number; commit: string; line: string }[] = [];
+  let plainEntries = 0;
+  const observe = (record: LogRecord, ref: string): void => {
+    if (ref !== LOG_REF || !isEntry(record)) return;
+    plainEntries++;
+    const commit = record.git?.head;
+    if (isNoted(record) && isFullHash(repo, commit))
+      lines.push({ time: listedTime(record), commit, line: noteLine(record) });
+  };
+  const log = await openLog(repo, { writing: true, observe });
+  if (plainEntries !== log.index.sequence) return expectedNotes(log);
+  const notes = new Map<string, string>();
+  for (const { commit, line } of lines.sort((a, b) => a.time - b.time))
+    notes.set(commit, (notes.get(commit) ?? "") + line);
+  return notes;
+}
+
 /** Replaces the notes ref, history and all, with what the logs call for. */
 export async function rebuildNotes(repo: Repository): Promise<void> {
   await moveRefs(repo, SUBJECT, async () => {
     const from = (await listRefs(repo, NOTES_REF)).get(NOTES_REF) ?? null;
-    const notes = await expectedNotes(await openLog(repo));
+    const notes = await allNotes(repo);
     if (notes.size === 0) return from ? [{ ref: NOTES_REF, from, to: null }] : [];
     const depth = notes.size > 8192 ? 2 : notes.size > 12 ? 1 : 0;
     const pathOf = (commit: string): string =>

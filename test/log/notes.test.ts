@@ -4,8 +4,10 @@ import { writeChain } from "../../src/git/commit-chain.js";
 import { formatSignature } from "../../src/git/object-format.js";
 import { amend, save } from "../../src/index.js";
 import { append, newHeader } from "../../src/log/append.js";
-import { rebuildNotes } from "../../src/log/notes.js";
-import { NOTES_REF } from "../../src/log/refs.js";
+import { openLog } from "../../src/log/log.js";
+import { expectedNotes, rebuildNotes } from "../../src/log/notes.js";
+import { LOG_REF, NOTES_REF } from "../../src/log/refs.js";
+import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
 
 const noteOn = async (scratch, commit = "HEAD") =>
@@ -93,4 +95,18 @@ test("a locked notes ref costs a warning, not the entry", async ({ skip }) => {
   await save(await scratch.open({ hurried: true }), { title: "Kept anyway" });
   expect(scratch.warnings).toEqual([expect.stringContaining("checkpoints.lock")]);
   expect((await scratch.json("show")).title).toBe("Kept anyway");
+});
+
+test("notes made while indexing a fresh log equal those worked out from the index", async () => {
+  const scratch = await scratchRepo();
+  const repo = await scratch.open();
+  const heads = [await scratch.git("rev-parse", "HEAD"), await scratch.commit("Second")];
+  const entries = [5, 3, 8, 1, 7, 2].map((at) =>
+    entryNumber(at, { git: { head: heads[at % 2] }, private: at === 7 }),
+  );
+  await plant(repo, LOG_REF, entries);
+  await rebuildNotes(repo);
+  const expected = await expectedNotes(await openLog(repo));
+  expect(await noteOn(scratch)).toMatch(/^\w+ Entry 1\n\w+ Entry 3\n\w+ Entry 5\n$/);
+  for (const head of heads) expect(await noteOn(scratch, head)).toBe(expected.get(head));
 });

@@ -22,6 +22,7 @@ export interface ExtendOptions {
   store: boolean;
   /** Whether the new rows need their searchable text. Stored rows always get it. */
   text: boolean;
+  observe?: (record: LogRecord, ref: string) => void;
 }
 
 const MAX_TEXT_BYTES = 8 * 2 ** 20;
@@ -49,11 +50,11 @@ export async function extendIndex(
     for (const commit of gaps) {
       index.unreadable.push({ ref, commit, problem: "missing", detail: "its commit is missing" });
     }
-    for (const batch of chunksOf(commits, 256)) {
-      const read = await Promise.all(batch.map((commit) => readRow(repo, ref, commit, options)));
+    for await (const read of readAhead(commits, (commit) => readRow(repo, ref, commit, options))) {
       for (const { commit, record, keys, text } of read) {
         const sequence = index.sequence++;
         if (isUnreadable(record)) index.unreadable.push({ ref, commit, ...record });
+        else options.observe?.(record, ref);
         const [time, created] = isUnreadable(record)
           ? [0, 0]
           : [listedTime(record), createdTime(record)];
@@ -77,6 +78,22 @@ export async function extendIndex(
   const extended = { ...index, segments, names: [...names] };
   if (options.store) await publishIndex(repo, extended);
   return extended;
+}
+
+/** Reads in batches, one ahead, so that git works on the next while we work on this one. */
+async function* readAhead(
+  commits: string[],
+  read: (commit: string) => Promise<ReadRow>,
+): AsyncGenerator<ReadRow[]> {
+  let current: Promise<ReadRow[]> | undefined;
+  for (const batch of chunksOf(commits, 128)) {
+    const next = Promise.all(batch.map(read));
+    // If the current batch fails, nobody is left to hear of this one.
+    next.catch(() => undefined);
+    if (current) yield await current;
+    current = next;
+  }
+  if (current) yield await current;
 }
 
 interface ReadRow {

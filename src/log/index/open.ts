@@ -5,7 +5,7 @@ import { walkChain } from "../chain.js";
 import { warnIfVanished } from "../last-tip.js";
 import { LOG_REF, PULLED_REFS } from "../refs.js";
 import { readRecord } from "../stored.js";
-import { extendIndex, type Backlog } from "./extend.js";
+import { extendIndex, type Backlog, type ExtendOptions } from "./extend.js";
 import { IndexDamaged } from "./segment-file.js";
 import { emptyIndex, loadIndex, type Index } from "./store.js";
 
@@ -16,6 +16,8 @@ export interface IndexOptions {
   text?: boolean;
   /** Writers keep the stored index close behind the log, so that readers need write nothing. */
   writing?: boolean;
+  /** Sees each record that has to be read to bring the index up to date. */
+  observe?: ExtendOptions["observe"];
   /** Ignores the stored index. */
   rebuild?: boolean;
 }
@@ -74,7 +76,7 @@ async function catchUp(
   repo: Repository,
   base: Index,
   tips: Map<string, string>,
-  { text = false, writing = false }: IndexOptions,
+  { text = false, writing = false, observe }: IndexOptions,
 ): Promise<CurrentIndex | null> {
   const most = repo.hurried ? MOST_IN_A_HURRY : Infinity;
   const backlogs: Backlog[] = [];
@@ -91,5 +93,5 @@ async function catchUp(
   const replacing = base.sequence === 0 && base.manifest !== "";
   const store = complete && (replacing || total >= STORE_FROM[writing ? "writing" : "reading"]);
   if (backlogs.length === 0 && !store) return { ...base, complete };
-  return { ...(await extendIndex(repo, base, backlogs, { store, text })), complete };
+  return { ...(await extendIndex(repo, base, backlogs, { store, text, observe })), complete };
 }
