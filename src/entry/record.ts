@@ -5,7 +5,7 @@ import { escapeControls, formatBytes, oneLine, truncate } from "../support/text.
 import { parseTimestamp } from "../support/time.js";
 import { id as idSchema } from "./fields/common.js";
 import { FORMAT, MAX_RECORD_BYTES } from "./limits.js";
-import { isEntry, recordSchemas } from "./schema.js";
+import { isEntry, LISTS, recordSchemas } from "./schema.js";
 import type { Entry, EntryInput, LogRecord, Tombstone } from "./schema.js";
 import { describeIssue, firstIssue } from "./validate.js";
 
@@ -74,31 +74,24 @@ function isTooDeep(value: unknown, levels: number): boolean {
 
 export type EntryDraft = EntryInput & Pick<Entry, "id" | "createdAt" | "author">;
 
+const NEVER_STORED = new Set(["response", "responseBase64", "sharedBy", "amendedAt", "__proto__"]);
+
 /** Fills in what every entry has, in the order that `--json` prints it. */
 export function completeEntry(draft: EntryDraft): Entry {
-  const { format, id, kind, createdAt, author, title, session, status, git, ...others } = draft;
-  const { findings, decisions, next, questions, lessons, context, ...more } = others;
-  const { response, responseBase64, sharedBy, amendedAt, ...rest } = more;
-  return {
-    format: FORMAT,
-    id,
-    kind: kind ?? "snapshot",
-    createdAt,
-    author,
-    title: title ?? "",
-    ...(session !== undefined && { session }),
-    ...(status !== undefined && { status }),
-    findings: findings ?? [],
-    decisions: decisions ?? [],
-    next: next ?? [],
-    questions: questions ?? [],
-    lessons: lessons ?? [],
-    context: context ?? [],
-    git: git
-      ? { branch: null, head: null, subject: null, upstream: null, changes: [], ...git }
-      : null,
-    ...rest,
-  };
+  const { id, kind = "snapshot", createdAt, author, title = "", session, status, git } = draft;
+  const entry: Record<string, unknown> = { format: FORMAT, id, kind, createdAt, author, title };
+  if (session !== undefined) entry.session = session;
+  if (status !== undefined) entry.status = status;
+  for (const name of LISTS) entry[name] = draft[name] ?? [];
+  entry.git = git
+    ? { branch: null, head: null, subject: null, upstream: null, changes: [], ...git }
+    : null;
+  // Every entry that is read comes through here, and rest patterns would copy it four times.
+  for (const name of Object.keys(draft) as (keyof EntryDraft)[]) {
+    if (!Object.hasOwn(entry, name) && !NEVER_STORED.has(name) && draft[name] !== undefined)
+      entry[name] = draft[name];
+  }
+  return entry as Entry;
 }
 
 /** The bytes of entry.json. Refuses what could not be read back. */

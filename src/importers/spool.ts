@@ -10,6 +10,7 @@ type Header = [subject: string, signature: string, files: [name: string, size: n
 export class Spool {
   private file: number | undefined;
   private size = 0;
+  private readonly unwritten: Buffer[] = [];
 
   constructor(private readonly workspace: Workspace) {}
 
@@ -30,16 +31,25 @@ export class Spool {
   }
 
   private append(bytes: Buffer): number {
-    try {
-      writeFileSync((this.file ??= this.workspace.newFile()), bytes);
-    } catch (error) {
-      throw cannot(`write to '${tmpdir()}'`, error);
-    }
     this.size += bytes.length;
+    if (this.unwritten.push(bytes) === 64 || bytes.length > 65_536) this.flush();
     return this.size - bytes.length;
   }
 
+  private flush(): void {
+    if (this.unwritten.length === 0) return;
+    try {
+      writeFileSync(
+        (this.file ??= this.workspace.newFile()),
+        Buffer.concat(this.unwritten.splice(0)),
+      );
+    } catch (error) {
+      throw cannot(`write to '${tmpdir()}'`, error);
+    }
+  }
+
   private read(start: number, length: number): Buffer {
+    this.flush();
     const bytes = Buffer.allocUnsafe(length);
     if (readSync(this.file as number, bytes, 0, length, start) === length) return bytes;
     throw new Error("a temporary file was cut short");

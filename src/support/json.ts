@@ -29,5 +29,10 @@ export function tryParseJson(text: string): unknown {
 
 /** Drops the keys whose value is undefined, so that spreading the result erases nothing. */
 export function defined<T extends object>(value: T): T {
-  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as T;
+  const kept: Partial<T> = {};
+  for (const name of Object.keys(value) as (keyof T)[]) {
+    // Assigning to this name would set the prototype.
+    if (value[name] !== undefined && name !== "__proto__") kept[name] = value[name];
+  }
+  return kept as T;
 }
