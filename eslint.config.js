@@ -44,7 +44,13 @@ export default defineConfig(
   {
     files: ["bin/**", "test/**/*.mjs", "test/**/*.cjs"],
     languageOptions: {
-      globals: { process: "readonly", console: "readonly", Buffer: "readonly", URL: "readonly" },
+      globals: {
+        performance: "readonly",
+        process: "readonly",
+        console: "readonly",
+        Buffer: "readonly",
+        URL: "readonly",
+      },
     },
   },
   { files: ["**/*.cjs"], languageOptions: { globals: { __dirname: "readonly" } } },

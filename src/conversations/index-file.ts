@@ -73,7 +73,7 @@ export function updateIndex(
   if (!table) return { damage: "its table does not have the format's exact header and separator" };
   const stamps = index.frontMatter.flatMap((line, at) => (/^updated_at:/.test(line) ? at + 1 : []));
   if (stamps.length !== 1) return { damage: "it does not have exactly one 'updated_at'" };
-  const old = table.rows.map((line) => ({ line, row: parseRow(line) as IndexRow | null }));
+  const old = table.rows.map((line) => ({ line, row: parseRow(line) }));
   const byId = groupBy(old, ({ row }) => row?.id);
   const twice = rows.find(({ id }) => (byId.get(id)?.length ?? 0) > 1);
   if (twice) return { damage: `it has more than one row for '${twice.id}'` };

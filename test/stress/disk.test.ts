@@ -35,7 +35,7 @@ test.runIf(canMount)(
   async () => {
     const lines = await onSmallDisk(`
     cat /dev/zero >.git/filler 2>/dev/null || true
-    try git checkpoint render snapshot
+    try git checkpoint render snapshot --output snapshot.md
     [ "$before" = "$(cksum snapshot.md)" ] && [ "$(ls -A)" = "$(printf '.git\\nsnapshot.md')" ] || exit 9
     try git checkpoint log
     for pages in $(seq 14); do

@@ -32,7 +32,8 @@ test(`${WRITERS} writers in 4 worktrees lose nothing beside gc, commits and rend
     Array.from({ length: SAVES_EACH }, (_, round) => `Writer ${writer} save ${round}.`),
   );
   const writers = titles.map(async (own, writer) => {
-    for (const title of own) await trees[writer % 4].ok("-m", title, "--finding", `Found by ${title}`);
+    for (const title of own)
+      await trees[writer % 4].ok("-m", title, "--finding", `Found by ${title}`);
   });
   await Promise.all([Promise.all(writers).finally(() => (writing = false)), background]);
 
@@ -43,7 +44,9 @@ test(`${WRITERS} writers in 4 worktrees lose nothing beside gc, commits and rend
     repo.read("snapshot.md"),
     await repo.git("log", "--branches", "--notes=checkpoints", "--format=%N"),
   ];
-  expect(titles.flat().filter((title) => rendered.split(`Found by ${title}`).length !== 2)).toEqual([]);
+  expect(titles.flat().filter((title) => rendered.split(`Found by ${title}`).length !== 2)).toEqual(
+    [],
+  );
   expect(titles.flat().filter((title) => !notes.includes(title))).toEqual([]);
   expect(await repo.git("rev-list", "--merges", "--count", "refs/checkpoints/log")).toBe("0");
 });
