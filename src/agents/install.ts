@@ -69,7 +69,10 @@ async function installHooks(editor: Editor, agent: AgentName): Promise<void> {
   const hadSome = hookedEvents(file.text, agent).length > 0;
   // Bytes that hold some of our hooks are not the ones to go back to.
   if (!hadSome) {
-    editor.receipt.files[path] = { before: bytes && bytes.toString("base64"), after: sha256(edited) };
+    editor.receipt.files[path] = {
+      before: bytes && bytes.toString("base64"),
+      after: sha256(edited),
+    };
   }
   await editor.write(path, edited, hooksOf(agent));
   editor.result.todo.push(todo);
