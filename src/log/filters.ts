@@ -23,10 +23,6 @@ export function toQuery(log: Log, filters: Filters): Query {
     ...(conversation === undefined ? [] : [key.conversation(conversation)]),
   ];
   const anyOf =
-    author === undefined
-      ? undefined
-      : log
-          .names("author")
-          .flatMap((name) => (fold(name).includes(fold(author)) ? `author:${name}` : []));
+    author === undefined ? undefined : log.authorKeys((name) => fold(name).includes(fold(author)));
   return { keys, anyOf, since, until, limit };
 }

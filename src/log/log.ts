@@ -85,6 +85,13 @@ export class Log {
     );
   }
 
+  /** The keys of the authors whose `name <email>` passes a test, for a query's `anyOf`. */
+  authorKeys(isWanted: (author: string) => boolean): string[] {
+    return this.names("author")
+      .filter(isWanted)
+      .map((author) => `author:${author}`);
+  }
+
   async provenance(entry: Entry): Promise<Provenance | undefined> {
     return this.provenances.get(entry) ?? this.provenances.get((await this.get(entry.id)) ?? entry);
   }

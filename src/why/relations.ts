@@ -74,12 +74,7 @@ export async function checkpointsOn(
 ): Promise<Entry[]> {
   const isWanted = (author: string): boolean =>
     !!emails?.some((email) => author.toLowerCase().endsWith(`<${email}>`));
-  const anyOf = emails
-    ? log
-        .names("author")
-        .filter(isWanted)
-        .map((author) => `author:${author}`)
-    : [key.explicit, key.meaningful];
+  const anyOf = emails ? log.authorKeys(isWanted) : [key.explicit, key.meaningful];
   return log.list({
     keys: [key.commit(commit)],
     anyOf,

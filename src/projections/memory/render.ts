@@ -72,7 +72,7 @@ function ownSaves(log: Log): Query {
     email ? author.toLowerCase().endsWith(`<${email.toLowerCase()}>`) : author === `${name} <>`;
   return {
     keys: [key.kind("snapshot"), key.explicit, key.shareable],
-    anyOf: log.names("author").flatMap((author) => (isOwn(author) ? `author:${author}` : [])),
+    anyOf: log.authorKeys(isOwn),
     where: wasSaved,
     limit: MOST_SAVES + 1,
   };
