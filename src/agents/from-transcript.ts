@@ -5,11 +5,14 @@ import { key } from "../log/keys.js";
 import { openLog } from "../log/log.js";
 import { UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
-import { readTranscript } from "../transcripts/read.js";
+import { labelFrom } from "../transcripts/label.js";
+import { readTranscript, type SessionFile } from "../transcripts/read.js";
 import type { Transcript } from "../transcripts/types.js";
+import { activityOf } from "./activity.js";
 import { currentAgent } from "./current.js";
 import { isAgentName } from "./names.js";
 import type { Draft } from "./save-context.js";
+import type { Spool } from "./spool.js";
 
 /** For `--transcript`: a file, or `auto` for the calling agent's own, else the newest. */
 export async function withNamedTranscript(
@@ -41,6 +44,18 @@ async function find(repo: Repository, input: EntryInput): Promise<string> {
   throw new UserError(`found no agent's transcript for '${repo.root}'`, {
     hint: "name the file with --transcript <file>",
   });
+}
+
+/** For an automatic save: what the session was asked and had done, with the request as the title. */
+export function withActivity(
+  repo: Repository,
+  input: EntryInput,
+  file: SessionFile,
+  spool?: Spool,
+): EntryInput {
+  const activity = activityOf(repo, file, spool);
+  const title = activity?.request && labelFrom(activity.request);
+  return defined({ ...input, activity, ...(title && { title, titleInferred: true }) });
 }
 
 /** All that a transcript tells but the response, under what the input says. */

@@ -4,7 +4,8 @@ import { currentAgent } from "./current.js";
 import { isAgentEvent } from "./names.js";
 import { sessions } from "./sessions.js";
 import { clearSpool, currentBranch, FRESH_MS, newestSpool, spools } from "./spool.js";
-import { strandedSpools, type Spool } from "./spool.js";
+import type { Spool } from "./spool.js";
+import { strandedSessions } from "./stranded.js";
 
 export interface SaveContext {
   input: EntryInput;
@@ -37,7 +38,9 @@ export async function withAgentContext(
   const { kind = "snapshot", automatic } = draft.input;
   const takesSpools = kind === "snapshot" && (!automatic || isAgentEvent(automatic));
   const spool = takesSpools ? await spoolFor(repo, draft.input) : undefined;
-  const stranded = takesSpools ? strandedSpools(repo, [spool?.sessionId]) : [];
+  const stranded = takesSpools
+    ? await strandedSessions(repo, [spool?.sessionId, agent?.sessionId])
+    : [];
   if (stranded.length > 0) await (await import("./hooks/auto-save.js")).recover(repo, stranded);
   if (spool && !draft.response) draft = absorb(draft, spool);
   const onSaved = (entry: Entry): void => {
@@ -68,7 +71,7 @@ function absorb({ input }: Draft, spool: Spool): Draft {
     input: {
       agent: { name: spool.agent },
       ...rest,
-      ...(!input.private && { responsePrivate: true }),
+      responsePrivate: true,
     },
     response: Buffer.from(spool.response),
   };

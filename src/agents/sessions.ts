@@ -11,6 +11,10 @@ const sessionSchema = v.object({
   agent: text,
   sessionId: text,
   worktree: text,
+  /** The branch that it was last seen on. */
+  branch: v.optional(v.nullable(text)),
+  /** When it first started, and when it last started or was resumed. */
+  openedAt: time,
   startedAt: time,
   activeAt: time,
   savedAt: time,

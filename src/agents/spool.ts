@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { text } from "../entry/fields/common.js";
@@ -47,27 +47,19 @@ export function newestSpool(repo: Repository, since?: number): Spool | undefined
   return undefined;
 }
 
-/**
- * The spools of this worktree whose sessions may never save them, oldest first. A crash leaves no
- * sign, so they are those that have been silent for a day, or since another session started here.
- */
-export function strandedSpools(repo: Repository, except: readonly (string | undefined)[]): Spool[] {
-  const others = [...spools.newest(repo)].filter(
-    ({ worktree, sessionId }) => worktree === repo.root && !except.includes(sessionId),
-  );
-  return others.reverse().filter(({ sessionId, at }) => {
-    const activeAt = sessions.read(repo, sessionId)?.activeAt ?? at;
-    if (Date.now() - activeAt > FRESH_MS) return true;
-    return [...sessions.newest(repo, activeAt - FILE_TIME_STEP_MS)].some(
-      ({ worktree, startedAt = 0 }) => worktree === repo.root && startedAt > activeAt,
-    );
-  });
-}
-
 export async function currentBranch(repo: Repository): Promise<string | null> {
   if (repo.layout.standalone) return null;
   const ref = plainHead(repo) ?? (await repo.tryGit(["symbolic-ref", "--quiet", "HEAD"])).stdout;
   return /^refs\/heads\/(.+)/.exec(ref.toString())?.[1] ?? null;
+}
+
+/** Whether this worktree has stayed on its branch since a time. False when that cannot be told. */
+export function sameBranchSince({ layout }: Repository, time: number): boolean {
+  // Reftable keeps HEAD elsewhere, in a file that every move of a ref rewrites.
+  const times = ["HEAD", "reftable/tables.list"].map(
+    (name) => statSync(join(layout.gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+  );
+  return Math.max(...times) <= time;
 }
 
 /** Spares every turn a git process. Reftable, and a branch that is an alias, are left to git. */

@@ -5,9 +5,11 @@ import {
   describePosition,
   inferNextStep,
 } from "../entry/describe.js";
+import type { Activity } from "../entry/fields/activity.js";
 import type { GitState } from "../entry/fields/git.js";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
+import { describeStep } from "../resume/brief/steps.js";
 import { savepointOf } from "../savepoints/entry.js";
 import { renderSavepoint } from "../savepoints/savepoint.js";
 import { decodeText, oneLine } from "../support/text.js";
@@ -49,6 +51,7 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
     if (items.length > 0) out.line("\n", styled("bold", heading));
     for (const item of items) out.line(`  - ${indent(item, 4)}`);
   }
+  if (entry.activity) printActivity(out, entry.activity);
   if (git) printChanges(out, git);
   if (entry.savepoint) printBlock(out, "Tag", renderSavepoint(savepointOf(entry)));
   printBlock(out, "Original text", entry.imported?.text);
@@ -61,7 +64,8 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
 }
 
 function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
-  const derived = entry.next.length === 0 && entry.kind === "snapshot" && !entry.imported;
+  const derived =
+    entry.next.length === 0 && entry.kind === "snapshot" && !entry.imported && !entry.activity;
   const comparisons = (entry.git?.comparisons ?? []).map(
     (each) => `${each.ref}: ${each.error ?? (describeDistance(each) || "in step")}`,
   );
@@ -85,6 +89,21 @@ function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
     ["Compared with", comparisons],
     ["Unavailable", Object.entries(entry.git?.unavailable ?? {}).map((pair) => pair.join(": "))],
   ];
+}
+
+function printActivity(out: Output, activity: Activity): void {
+  const { request, ending, error, previousReply, additions, steps, check, refused, earlier } =
+    activity;
+  const room = { text: Infinity, output: Infinity };
+  const list = (items: string[]): string => items.map((item) => `- ${oneLine(item)}`).join("\n");
+  printBlock(out, "Asked earlier", list(earlier.map(({ text }) => text)));
+  printBlock(out, "The reply before the request", previousReply);
+  printBlock(out, `Asked (${ending === "finished" ? "answered" : "not finished"})`, request);
+  for (const { kind, text } of additions) printBlock(out, `The user's ${kind}`, text);
+  printBlock(out, "Done since", steps.map((step) => describeStep(step, room)).join("\n"));
+  printBlock(out, "Stopped by", error);
+  printBlock(out, "Last test or build", check && describeStep(check, room));
+  printBlock(out, "Refused", list(refused));
 }
 
 function printChanges(out: Output, { changes, changesOmitted }: GitState): void {

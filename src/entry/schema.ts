@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Person } from "../git/repository.js";
+import { activityFields } from "./fields/activity.js";
 import { agentFields } from "./fields/agent.js";
 import { count, field, flag, id, text, texts, timestamp } from "./fields/common.js";
 import { conversationFields } from "./fields/conversation.js";
@@ -46,11 +47,12 @@ const recordedFields = {
   sessionId: v.optional(id),
   /** What saved it, when no one asked: a hook's event, `watch` or `restore`. */
   automatic: v.optional(text),
-  /** True when the title was made from the git state. */
+  /** True when the title was made from the git state or an agent's request. */
   titleInferred: v.optional(flag),
   /** Changes when the work on disk does. */
   fingerprint: v.optional(text),
   responseInfo: v.optional(responseInfo),
+  ...activityFields,
   ...rescueFields,
   ...importedFields,
 };

@@ -3,9 +3,10 @@ import { allPatchIds } from "../entry/fields/link.js";
 import { SHORTEST_PREFIX } from "../entry/limits.js";
 import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
+import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
-export const INDEX_VERSION = 5;
+export const INDEX_VERSION = 6;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */
 export const key = {
@@ -14,6 +15,8 @@ export const key = {
   /** In the private log, as against a pulled ref. */
   local: "local",
   pulled: "pulled",
+  /** Pulled from this author's ref. */
+  sharedBy: (authorKey: string) => `shared-by:${authorKey}`,
   /** Local and not imported. */
   madeHere: "made-here",
   /** An entry that is not private. */
@@ -24,6 +27,7 @@ export const key = {
   meaningful: "meaningful",
   hasNext: "has-next",
   hasRescue: "has-rescue",
+  hasActivity: "has-activity",
   /** An entry with a decision, question, lesson, piece of context or retirement. */
   hasItems: "has-items",
   /** An entry that asks or resolves a question. */
@@ -47,9 +51,11 @@ export const key = {
   commit: (oid: string) => `commit:${oid}`,
   patch: (patchId: string) => `patch:${patchId}`,
   author: ({ name, email }: Person) => `author:${name} <${email}>`,
-  /** The entries of the same session as this one. */
-  session: ({ sessionId, session, git }: Pick<Entry, "sessionId" | "session" | "git">) =>
-    `session:${sessionId ?? `${git?.branch ?? ""} ${session ?? ""}`}`,
+  /** The entries of the same session as this one. A pulled entry can join only its author's. */
+  session: (
+    { sessionId, session, git }: Pick<Entry, "sessionId" | "session" | "git">,
+    origin?: Origin,
+  ) => `session:${origin?.authorKey ?? ""}:${sessionId ?? `${git?.branch ?? ""} ${session ?? ""}`}`,
   /** Undefined stands for an entry that no agent's session made. */
   agentSession: (sessionId: string | undefined) => `agent:${sessionId ?? ""}`,
   conversation: (name: string) => `conversation:${name}`,
@@ -59,13 +65,14 @@ export const key = {
 export const ENUMERATED = /^(author|conversation):/;
 
 /** Keys that an amendment can give to an entry, which queries must then look for there too. */
-export const AMENDABLE = /^(shareable|meaningful|has-(?!rescue)|retires:|conversation:|agent:.)/;
+export const AMENDABLE =
+  /^(shareable|meaningful|has-(?!rescue|activity)|retires:|conversation:|agent:.)/;
 
-export function keysOf(record: LogRecord, local: boolean): string[] {
+export function keysOf(record: LogRecord, origin: Origin | undefined): string[] {
   const keys = [key.kind(record.kind), key.id(record.id)];
-  keys.push(local ? key.local : key.pulled);
-  if (local && !(isEntry(record) && record.imported)) keys.push(key.madeHere);
-  if (isEntry(record)) return [...keys, ...entryKeys(record), ...contentKeys(record)];
+  keys.push(...(origin ? [key.pulled, key.sharedBy(origin.authorKey)] : [key.local]));
+  if (!origin && !(isEntry(record) && record.imported)) keys.push(key.madeHere);
+  if (isEntry(record)) return [...keys, ...entryKeys(record, origin), ...contentKeys(record)];
   if (record.kind === "link") {
     const patches = allPatchIds(record).map(key.patch);
     return [...keys, key.commit(record.commit), ...record.entries.map(key.target), ...patches];
@@ -78,21 +85,22 @@ export function keysOf(record: LogRecord, local: boolean): string[] {
   return [...keys, key.meaningful, ...contentKeys(changes)];
 }
 
-function entryKeys(entry: Entry): string[] {
+function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
   const { git } = entry;
   return [
     key.listed,
     key.idPrefix(entry.id),
     key.author(entry.author),
     key.branch(git?.branch),
-    key.session(entry),
+    key.session(entry, origin),
     key.agentSession(entry.agent?.sessionId),
     git?.head && key.commit(git.head),
     git?.worktree && key.worktree(git.worktree),
     !entry.private && key.shareable,
     !entry.automatic && entry.kind !== "commit" && key.explicit,
-    !isBare(entry) && key.meaningful,
+    (entry.activity || !isBare(entry)) && key.meaningful,
     entry.rescue?.manifest && key.hasRescue,
+    entry.activity && key.hasActivity,
   ].filter((found) => typeof found === "string" && found !== "") as string[];
 }
 

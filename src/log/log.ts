@@ -78,6 +78,11 @@ export class Log {
     return !sharedBy || sharedBy.authorKey === this.ownKey;
   }
 
+  /** For a query's `anyOf`: what the user saved, here or on another machine. */
+  get ownKeys(): string[] {
+    return [key.local, key.sharedBy(this.ownKey)];
+  }
+
   /** The values of an enumerated key. Some may belong only to forgotten entries. */
   names(kind: "author" | "conversation"): string[] {
     return this.index.names.flatMap((name) =>
@@ -180,7 +185,7 @@ export function matches(entry: Entry, query: Query): boolean {
   const { since, until, where } = query;
   if (since && createdTime(entry) < since.getTime()) return false;
   if (until && createdTime(entry) > until.getTime()) return false;
-  return hasKeys(keysOf(entry, !entry.sharedBy), query) && (where?.(entry) ?? true);
+  return hasKeys(keysOf(entry, entry.sharedBy), query) && (where?.(entry) ?? true);
 }
 
 function oncePerId<Kind extends Stored>(records: Kind[]): Kind[] {

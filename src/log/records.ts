@@ -51,7 +51,7 @@ export class Records {
   async *find(filter: KeyFilter, firstBatch = 16): AsyncGenerator<Stored> {
     for (const rows of inBatches(this.rows(filter), firstBatch)) {
       for (const stored of await this.load(rows)) {
-        if (hasKeys(keysOf(stored.record, !stored.origin), filter)) yield stored;
+        if (hasKeys(keysOf(stored.record, stored.origin), filter)) yield stored;
       }
     }
   }

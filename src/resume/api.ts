@@ -1,3 +1,4 @@
+export type { AgentWork } from "./agent-work.js";
 export type { Drift } from "./drift/drift.js";
 export type { FileDrift, FileState } from "./drift/files.js";
 export { diffSaved, type SavedChange, type SavedDiff } from "./rescue/diff.js";

@@ -1,12 +1,16 @@
+import { sessions } from "../agents/sessions.js";
 import type { Conversation } from "../conversations/state.js";
 import { createdTime, listedTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { newestFirst } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import { matches, type Log, type Query } from "../log/log.js";
+import { unique } from "../support/lists.js";
 import type { Choice } from "./choose.js";
 import { ITEM_KINDS, scanItems, type Gathered, type ItemKind } from "./in-force.js";
 import { MOST_THREAD_ENTRIES, readThread, threadIdsOf } from "./threads.js";
+
+const SPOKEN = [key.explicit, key.meaningful, key.kind("snapshot")];
 
 const LAST_FEW = 8;
 const LOOK_BACK = 200;
@@ -15,7 +19,8 @@ const MOST_ITEM_ENTRIES = 2000;
 /** The entries that lead up to a checkpoint: its session, or the conversation that was named. */
 export class Line {
   private scopes: string[];
-  private readonly agents: Set<string | undefined>;
+  /** The checkpoint that an agent's session took over from. */
+  private handOver: Entry | undefined;
   private threadId: string | undefined;
   private lastFew: Promise<Entry[]> | undefined;
 
@@ -24,31 +29,49 @@ export class Line {
     private readonly choice: Choice,
   ) {
     const { checkpoint, thread } = choice;
-    this.scopes = [thread === undefined ? key.session(checkpoint) : key.conversation(thread)];
-    this.agents = new Set([undefined, checkpoint.agent?.sessionId]);
+    this.scopes = [
+      thread === undefined
+        ? key.session(checkpoint, checkpoint.sharedBy)
+        : key.conversation(thread),
+    ];
   }
 
   /** A session of nothing but automatic saves carries on from the last thing that anyone said. */
   async findAnchor(): Promise<Entry> {
-    const { log } = this;
     const { checkpoint, by } = this.choice;
     const saysWhat = (entry: Entry): boolean => !entry.titleInferred || !!entry.conversations?.[0];
     const isSpoken = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
-    if (by === "conversation" || (isSpoken && saysWhat(checkpoint))) return checkpoint;
-    const spoken = [key.explicit, key.meaningful, key.kind("snapshot")];
+    if (by === "conversation") return checkpoint;
+    const isAnchor = isSpoken && saysWhat(checkpoint);
+    const isByAgent = checkpoint.agent?.sessionId !== undefined;
+    if (isByAgent && !(isAnchor && checkpoint.next.length > 0)) await this.takeOver();
+    if (isAnchor) return checkpoint;
     const inSession =
-      (await this.first(spoken, saysWhat)) ?? (await this.first(spoken, () => true));
-    if (inSession || !checkpoint.automatic) return inSession ?? checkpoint;
-    const start = (checkpoint.sessionId && (await log.get(checkpoint.sessionId))) || checkpoint;
-    const keys = [key.branch(checkpoint.git?.branch), ...spoken];
-    for (const entry of await log.list({ keys, until: new Date(createdTime(start)), limit: 4 })) {
-      if (await follows(this.log, entry, start)) continue;
-      this.scopes = [...this.scopes, key.session(entry)];
+      (await this.first(SPOKEN, saysWhat)) ?? (await this.first(SPOKEN, () => true));
+    if (inSession || !checkpoint.automatic || isByAgent) return inSession ?? checkpoint;
+    return (await this.takeOver()) ?? checkpoint;
+  }
+
+  /** Adds the session of the last thing that was said on the branch before this work began. */
+  private async takeOver(): Promise<Entry | undefined> {
+    const { log } = this;
+    const { checkpoint } = this.choice;
+    const agentSession = checkpoint.agent?.sessionId;
+    const scope =
+      agentSession === undefined ? this.scopes : [key.local, key.agentSession(agentSession)];
+    const rows = [...log.records.rows({ keys: [key.listed, ...scope] })];
+    const [start = checkpoint] = await log.replay(rows.slice(-1));
+    const openedAt =
+      agentSession === undefined ? undefined : sessions.read(log.repo, agentSession)?.openedAt;
+    const until = new Date(Math.min(openedAt ?? Infinity, createdTime(start)));
+    const keys = [key.branch(checkpoint.git?.branch), ...SPOKEN];
+    for (const entry of await log.list({ keys, until, limit: 4 })) {
+      if (entry.id === start.id || (await follows(log, entry, start))) continue;
+      this.scopes = unique([...this.scopes, key.session(entry, entry.sharedBy)]);
       this.lastFew = undefined;
-      this.agents.add(entry.agent?.sessionId);
-      return entry;
+      return (this.handOver = entry);
     }
-    return checkpoint;
+    return undefined;
   }
 
   /** Reads a thread. From then on, what the session said in other threads is left out. */
@@ -105,8 +128,14 @@ export class Line {
   private async includes(entry: Entry): Promise<boolean> {
     const threads = threadIdsOf(entry);
     if (this.threadId && threads.length > 0 && !threads.includes(this.threadId)) return false;
-    // Two agents that began from one person's session share it.
-    if (this.choice.by === "agent" && !this.agents.has(entry.agent?.sessionId)) return false;
+    const { by, checkpoint } = this.choice;
+    // Two agents that began from one person's session share it, but only up to the hand-over.
+    if (
+      by === "agent" &&
+      ![undefined, checkpoint.agent?.sessionId].includes(entry.agent?.sessionId)
+    ) {
+      return !!this.handOver && !(await follows(this.log, entry, this.handOver));
+    }
     return this.isInTime(entry);
   }
 

@@ -6,13 +6,16 @@ import type { Repository } from "../git/repository.js";
 import { openLog } from "../log/log.js";
 import { errorText, UsageError } from "../support/errors.js";
 import { decodeText } from "../support/text.js";
+import type { AgentWork } from "./agent-work.js";
 import { writeBrief, writeEmptyBrief } from "./brief/brief.js";
 import { chooseCheckpoint, type Choice } from "./choose.js";
 import { driftSince, noDrift, type Drift } from "./drift/drift.js";
 import { lossBeside } from "./drift/other-loss.js";
+import { stateNow } from "./drift/now.js";
 import { readPresent } from "./drift/present.js";
 import { isRetirable, type ItemKind } from "./in-force.js";
 import { readStory } from "./story.js";
+import { workInHand } from "./work-in-hand.js";
 
 export const DEFAULT_BUDGET = 8000;
 
@@ -23,6 +26,10 @@ export interface ResumeOptions {
   budget?: number;
   /** Prefers that agent session's own work to another's. */
   agentSessionId?: string;
+  /** True when that session has just been compacted or resumed, and so needs its own request. */
+  continuing?: boolean;
+  /** An agent's transcript to take the request from, in place of this worktree's latest. */
+  transcript?: string;
 }
 
 export interface Resumption {
@@ -39,6 +46,8 @@ export interface Resumption {
   items: { kind: ItemKind; text: string; entry: string; handle?: string; pulled?: true }[];
   /** The conversation that was resumed, then the other open ones of its branch. */
   conversations: { id: string; status: string; lead: string; sides: number }[];
+  /** What an agent was asked and had done, when the brief shows that. */
+  work?: AgentWork;
   /** An agent's last response, when no checkpoint holds it yet. */
   spool?: Spool;
   /** True when there is nothing at all to resume. */
@@ -56,25 +65,45 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
   const branch = present ? present.status.branch : await branchOf(repo);
   const choice = await chooseCheckpoint(log, { name, agentSessionId, branch });
   const spool = name === undefined ? unsavedResponse(repo, choice, agentSessionId) : undefined;
+  const finding = workInHand(log, present, choice, { ...options, branch, isCheckedOut: true });
   if (!choice) {
     log.records.reportUnreadable();
-    const { text: brief, omitted } = writeEmptyBrief(spool, budget);
-    const nothing = { checkpoint: null, reason: "there are no checkpoints", drift: noDrift() };
+    const [inHand, drift] = await Promise.all([finding, present ? stateNow(present) : noDrift()]);
+    const { text: brief, omitted } = writeEmptyBrief({
+      ...inHand,
+      log,
+      drift,
+      spool,
+      agentSessionId,
+      budget,
+    });
+    const nothing = { checkpoint: null, reason: "there are no checkpoints", drift };
     const lists = { items: [], conversations: [] };
-    return { ...nothing, brief, omitted: omitted.length, ...lists, spool, empty: !spool };
+    const empty = !spool && !inHand.work && inHand.otherWork.length === 0;
+    return {
+      ...nothing,
+      brief,
+      omitted: omitted.length,
+      ...lists,
+      work: inHand.work,
+      spool,
+      empty,
+    };
   }
+
   const { checkpoint, reason } = choice;
-  const [{ thread: conversation, ...story }, drift, otherLoss] = await Promise.all([
+  const [{ thread: conversation, ...story }, drift, otherLoss, inHand] = await Promise.all([
     readStory(log, choice, budget),
     present
       ? driftSince(present, checkpoint)
       : noDrift(typeof found === "string" ? found : "there is no git work tree here"),
     present && name === undefined ? lossBeside(log, present, checkpoint) : undefined,
+    finding,
   ]);
   const saved = story.responder && !spool ? await log.response(story.responder) : null;
   const response = spool?.response ?? (saved ? decodeText(saved) : undefined);
   const facts = { ...choice, ...story, log, conversation, drift, otherLoss, spool, response };
-  const { text: brief, omitted } = writeBrief({ ...facts, agentSessionId, budget });
+  const { text: brief, omitted } = writeBrief({ ...facts, ...inHand, agentSessionId, budget });
   const items = story.items.map(({ kind, text, entry }) => ({
     ...{ kind, text, entry: entry.id },
     ...(isRetirable(kind) && { handle: handleOf(kind, text) }),
@@ -91,6 +120,7 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     brief,
     omitted: omitted.length,
     ...lists,
+    work: inHand.work,
     spool,
     empty: false,
   };

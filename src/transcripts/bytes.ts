@@ -41,10 +41,14 @@ export async function peek(chunks: Chunks): Promise<[Buffer, AsyncGenerator<Buff
 }
 
 /** Some bytes from the middle of a plain file. */
-export function readRange(path: string, start: number, length: number): Buffer {
+export function readRange(
+  path: string,
+  start: number,
+  length: number,
+  bytes: Buffer = Buffer.allocUnsafe(length),
+): Buffer {
   const file = fs.openSync(path, "r");
   try {
-    const bytes = Buffer.allocUnsafe(length);
     return bytes.subarray(0, fs.readSync(file, bytes, 0, length, start));
   } finally {
     fs.closeSync(file);

@@ -4,12 +4,14 @@ import { homeFolder, type Repository } from "../git/repository.js";
 import { sha256 } from "../support/hash.js";
 import { tryParseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";
-import { readChunks } from "./bytes.js";
+import { readChunks, readRange } from "./bytes.js";
+import { FolderCache, modified, namesIn, orElse } from "./folder-cache.js";
 import { readSession } from "./read.js";
 import type { Session, SessionReader, TranscriptAgent } from "./types.js";
 import { objectIn, textIn } from "./values.js";
 
 const MOST_OPENING_RECORDS = 50;
+const HEADER_BYTES = 2048;
 
 export interface WantedTranscript {
   /** Look only among this agent's. */
@@ -27,53 +29,95 @@ interface Candidate {
 /** The newest main-thread transcript of a session that ran in this work tree. */
 export async function findTranscript(
   repo: Repository,
-  { agent, sessionId }: WantedTranscript = {},
+  wanted: WantedTranscript = {},
 ): Promise<string | undefined> {
-  const isWanted = (path: string): number =>
-    Number(!!sessionId && basename(path).includes(sessionId));
-  const candidates = Object.entries(PLACES)
-    .flatMap(([name, candidatesIn]) => (agent && agent !== name ? [] : candidatesIn(repo)))
-    .map((found) => ({ ...found, wanted: isWanted(found.path), time: modified(found.path) }))
-    .sort((a, b) => b.wanted - a.wanted || b.time - a.time);
-  for (const { path, placed, wanted } of candidates) {
-    const session = await startOf(path);
-    if (!session || session.subagent) continue;
-    if (wanted || (session.cwd === undefined ? placed : isInside(repo, session.cwd))) return path;
-  }
+  for await (const { path } of transcriptsOf(repo, wanted)) return path;
   return undefined;
 }
 
+/** All of them, newest first, each checked when it is asked for. `since` leaves out older files. */
+export async function* transcriptsOf(
+  repo: Repository,
+  { agent, sessionId }: WantedTranscript = {},
+  since = 0,
+): AsyncGenerator<{ path: string; time: number }> {
+  const isWanted = (path: string): boolean => !!sessionId && basename(path).includes(sessionId);
+  const candidates = Object.entries(PLACES)
+    .flatMap(([name, candidatesIn]) =>
+      agent && agent !== name ? [] : candidatesIn(repo, sessionId),
+    )
+    .map((found) => ({ ...found, wanted: isWanted(found.path), time: modified(found.path) }))
+    .filter(({ time }) => time >= since)
+    .sort((a, b) => Number(b.wanted) - Number(a.wanted) || b.time - a.time);
+  for (const { path, placed, wanted, time } of candidates) {
+    const session = await startOf(path);
+    if (!session || session.subagent) continue;
+    if (wanted || (session.cwd === undefined ? placed : isInside(repo, session.cwd)))
+      yield { path, time };
+  }
+}
+
+const ROLLOUT = /^rollout-.*\.jsonl(\.zst)?$/;
+
 const dashed = (path: string): string => path.replace(/[^a-zA-Z0-9]/g, "-");
 
-const PLACES: Record<TranscriptAgent, (repo: Repository) => Candidate[]> = {
+const PLACES: Record<TranscriptAgent, (repo: Repository, sessionId?: string) => Candidate[]> = {
   // Folder names are lossy and cut at 200 characters, so the records' own `cwd` decides.
   claude(repo) {
     const home = repo.env.CLAUDE_CONFIG_DIR || join(homeFolder(repo.env), ".claude");
     const own = rootsOf(repo).map(dashed);
-    return within(join(home, "projects"))
-      .filter((folder) => own.some((name) => basename(folder).startsWith(name.slice(0, 200))))
-      .flatMap((folder) => filesIn(folder, 0, /\.jsonl$/, own.includes(basename(folder))));
+    const starts = own.map((name) => name.slice(0, 200));
+    return namesIn(join(home, "projects"))
+      .filter((name) => starts.some((start) => name.startsWith(start)))
+      .flatMap((name) => filesIn(join(home, "projects", name), 0, /\.jsonl$/, own.includes(name)));
   },
-  codex({ env }) {
-    const home = env.CODEX_HOME || join(homeFolder(env), ".codex");
-    return ["sessions", "archived_sessions"].flatMap((name) =>
-      filesIn(join(home, name), 3, /^rollout-.*\.jsonl(\.zst)?$/, false),
-    );
+  codex(repo, sessionId) {
+    const home = repo.env.CODEX_HOME || join(homeFolder(repo.env), ".codex");
+    const cache = new FolderCache(repo, "codex");
+    const verdicts = new Map<string, boolean>();
+    const mayBeOurs = (path: string, name: string): boolean => {
+      if (!ROLLOUT.test(name)) return !name.includes(".");
+      const header = orElse("", () => readRange(path, 0, HEADER_BYTES).toString());
+      const cwd = textIn(tryParseJson(/"cwd": ?("(?:[^"\\]|\\.)*")/.exec(header)?.[1] ?? "null"));
+      if (cwd !== undefined && !verdicts.has(cwd)) verdicts.set(cwd, isInside(repo, cwd));
+      return cwd === undefined || verdicts.get(cwd) === true;
+    };
+    const walk = (folder: string, depth: number): Candidate[] =>
+      cache.members(folder, mayBeOurs).flatMap((path) => {
+        if (ROLLOUT.test(basename(path))) return { path, placed: false };
+        return depth > 0 ? walk(path, depth - 1) : [];
+      });
+    const folders = ["sessions", "archived_sessions"].map((name) => join(home, name));
+    const found = folders.flatMap((folder) => walk(folder, 3));
+    cache.save();
+    if (!sessionId || found.some(({ path }) => path.includes(sessionId))) return found;
+    // The caller's own session may have started in another folder.
+    const all = folders.flatMap((folder) => filesIn(folder, 3, ROLLOUT, false));
+    return [...found, ...all.filter(({ path }) => path.includes(sessionId))];
   },
   gemini(repo) {
     const home = join(repo.env.GEMINI_CLI_HOME || homeFolder(repo.env), ".gemini");
-    const { projects } = objectIn(tryParseJson(textOf(join(home, "projects.json"))));
-    const registered = Object.entries(objectIn(projects))
-      .filter(([root]) => isInside(repo, root))
-      .map(([, slug]) => textIn(slug));
-    const names = [...registered, ...foldersDownTo(repo).map(sha256)];
-    const isOurs = (folder: string): boolean => {
-      const root = textOf(join(folder, ".project_root")).trim();
-      return root ? isInside(repo, root) : names.includes(basename(folder));
+    const hashes = foldersDownTo(repo).map(sha256);
+    let slugs: unknown[] | undefined;
+    const registered = (): unknown[] => {
+      const { projects } = objectIn(tryParseJson(textOf(join(home, "projects.json"))));
+      return Object.entries(objectIn(projects)).flatMap(([root, slug]) =>
+        isInside(repo, root) ? [slug] : [],
+      );
     };
-    return within(join(home, "tmp"))
-      .filter(isOurs)
-      .flatMap((folder) => filesIn(join(folder, "chats"), 0, /^session-.*\.jsonl?$/, true));
+    const isOurs = (folder: string, name: string): boolean => {
+      const root = textOf(join(folder, ".project_root")).trim();
+      return root
+        ? isInside(repo, root)
+        : hashes.includes(name) || (slugs ??= registered()).includes(name);
+    };
+    const cache = new FolderCache(repo, "gemini");
+    const folders = cache.members(join(home, "tmp"), isOurs);
+    cache.save();
+    // An older release's folder is named after the folder that it ran in, which the cache cannot know.
+    return unique([...folders, ...hashes.map((name) => join(home, "tmp", name))]).flatMap(
+      (folder) => filesIn(join(folder, "chats"), 0, /^session-.*\.jsonl?$/, true),
+    );
   },
   // Nothing inside says where it ran, so only an exact folder name will do.
   cursor(repo) {
@@ -109,7 +153,7 @@ function foldersUp(from: string, root: string): string[] {
 }
 
 /** A submodule or another worktree kept inside this one is other work. */
-function isInside({ root }: Repository, folder: string): boolean {
+export function isInside({ root }: Repository, folder: string): boolean {
   if (folder.length > 4096 || !isAbsolute(folder)) return false;
   const folders = foldersUp(realPath(folder), root);
   return (
@@ -118,9 +162,10 @@ function isInside({ root }: Repository, folder: string): boolean {
 }
 
 function filesIn(folder: string, depth: number, name: RegExp, placed: boolean): Candidate[] {
-  return within(folder).flatMap((path) => {
-    if (name.test(basename(path))) return { path, placed };
-    const descends = depth > 0 && basename(path) !== "subagents";
+  return namesIn(folder).flatMap((member) => {
+    const path = join(folder, member);
+    if (name.test(member)) return { path, placed };
+    const descends = depth > 0 && member !== "subagents";
     return descends ? filesIn(path, depth - 1, name, placed) : [];
   });
 }
@@ -136,18 +181,6 @@ async function startOf(path: string): Promise<Session | undefined> {
   return isStub && records < MOST_OPENING_RECORDS ? undefined : reading?.session;
 }
 
-/** Agents delete their files as they expire, and most users have only some of these folders. */
-function orElse<T>(fallback: T, read: () => T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
-
-const within = (folder: string): string[] =>
-  orElse([], () => fs.readdirSync(folder).map((name) => join(folder, name)));
-const modified = (path: string): number => orElse(0, () => fs.statSync(path).mtimeMs);
 const textOf = (path: string): string => orElse("", () => fs.readFileSync(path, "utf8"));
 const realPath = (path: string): string =>
   orElse(resolve(path), () => fs.realpathSync.native(path));

@@ -4,35 +4,28 @@ import { cannot, UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
 import type { Reporter } from "../support/reporter.js";
 import { formatBytes, plural } from "../support/text.js";
+import type { Progress } from "./activity/progress.js";
 import { readChunks, readRange, type Chunks } from "./bytes.js";
-import { chatKindOf } from "./chats.js";
+import { EXPORT_FORMATS } from "./formats/exports.js";
 import { formatOf } from "./formats/index.js";
 import { layoutOf, readRecords, type Layout } from "./records.js";
-import { NEW_THREAD, openTodos } from "./thread.js";
+import { GLANCE, QUICK, skim, type Windows } from "./skim.js";
+import { openTodos } from "./thread.js";
 import type { Session, SessionReader, Transcript, TranscriptFormat } from "./types.js";
 
 const MIB = 2 ** 20;
 /** A longer record is a tool's output or an image, and decoding it would take too much memory. */
 export const MAX_RECORD_BYTES = 16 * MIB;
 
-interface Windows {
-  /** A file up to this size is read whole. */
-  whole: number;
-  head: number;
-  /** A longer one is tried only when the shorter holds no response. */
-  tails: number[];
-}
-
-const QUICK: Windows = { whole: 8 * MIB, head: MIB, tails: [MIB, 16 * MIB] };
-const GLANCE: Windows = { whole: MIB / 2, head: MIB / 4, tails: [MIB / 4] };
-
 /** A file that shows no known record among this many is not a transcript. */
 const MOST_UNKNOWN_RECORDS = 1000;
 
+const HEAD_BYTES = MIB / 4;
+
 export interface TranscriptOptions {
-  /** For hooks: of a file over 8 MiB, read only the start and the end. */
+  /** For hooks: of a file over 8 MiB, read the end and skim the rest. */
   quick?: boolean;
-  /** For hooks that run at every turn: the same, of a file over 512 KiB. */
+  /** For hooks that run at every turn: the same, of a file over 768 KiB. */
   glance?: boolean;
   reporter?: Reporter;
 }
@@ -42,13 +35,44 @@ interface Reading {
   session: Session;
 }
 
+/** A transcript, with how far its session had got. */
+export interface SessionFile {
+  path: string;
+  transcript: Transcript;
+  progress: Progress;
+  branch?: string;
+  /** When the file was last written, in milliseconds. */
+  writtenAt: number;
+  /** True when the latest request may be in a part that was not read. */
+  partial: boolean;
+}
+
 /** Reads the transcript of any of the four agents, in memory that does not grow with the file. */
 export async function readTranscript(
   path: string,
-  { quick, glance, reporter }: TranscriptOptions = {},
+  options?: TranscriptOptions,
 ): Promise<Transcript> {
-  const ends = quick || glance ? await readEnds(path, glance ? GLANCE : QUICK) : undefined;
-  if (ends) return summarise(path, ends, true);
+  return (await readSessionFile(path, options)).transcript;
+}
+
+export async function readSessionFile(
+  path: string,
+  { quick, glance, reporter }: TranscriptOptions = {},
+): Promise<SessionFile> {
+  const skimmed = quick || glance ? await readSkimmed(path, glance ? GLANCE : QUICK) : undefined;
+  const reading = skimmed ?? (await readWhole(path, reporter));
+  const { thread, branch } = reading.session;
+  return {
+    path,
+    transcript: summarise(path, reading, !!skimmed),
+    progress: thread.progress,
+    branch: branch === "HEAD" ? undefined : branch,
+    writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
+    partial: skimmed?.mayLackRequest ?? false,
+  };
+}
+
+async function readWhole(path: string, reporter: Reporter | undefined): Promise<Reading> {
   let [oversized, broken] = [0, 0];
   const reading = await readSession(readChunks(path), {
     onOversized: () => oversized++,
@@ -71,7 +95,7 @@ export async function readTranscript(
     const limit = formatBytes(MAX_RECORD_BYTES);
     reporter?.warn(`passed over ${plural(oversized, "record")} larger than ${limit} in '${path}'`);
   }
-  return summarise(path, reading, false);
+  return reading;
 }
 
 interface SessionOptions {
@@ -101,47 +125,31 @@ export async function readSession(
 }
 
 /** Undefined when the file is small, or cannot be read from the middle, as an export or a compressed one. */
-async function readEnds(path: string, windows: Windows): Promise<Reading | undefined> {
+async function readSkimmed(
+  path: string,
+  windows: Windows,
+): Promise<(Reading & { mayLackRequest: boolean }) | undefined> {
   try {
     const { size } = statSync(path);
     if (size <= windows.whole) return undefined;
-    const start = readRange(path, 0, windows.head);
+    const start = readRange(path, 0, HEAD_BYTES);
     const layout = layoutOf(start);
-    if ((await chatKindOf(start)) === "export") return undefined;
-    const until = (reader: SessionReader): boolean => reader.finish().thread.label !== undefined;
-    const head = await readSession([start], windows === GLANCE ? { until } : {});
-    let tail: Session | undefined;
-    let format = head?.format;
-    for (const length of windows.tails) {
-      const end = fromRecord(readRange(path, Math.max(0, size - length), length), layout);
-      ({ format, session: tail } = (await readSession(end, { format, layout })) ?? {});
-      if (tail?.thread.response !== undefined) break;
-    }
-    return format && tail && { format, session: joinEnds(head?.session ?? tail, tail) };
+    const until = (): boolean => true;
+    const lastRecords = (): Buffer[] =>
+      layout === "lines" ? [readRange(path, size - HEAD_BYTES, HEAD_BYTES)] : [];
+    // The first record may be longer than what was read of the start.
+    const { format } =
+      (await readSession([start], { until })) ??
+      (await readSession(lastRecords(), { until, layout })) ??
+      {};
+    if (!format || EXPORT_FORMATS.includes(format)) return undefined;
+    const { chunks, mayLackRequest } = skim(path, size, layout, format.marks, windows);
+    const { session } = (await readSession(chunks, { format, layout })) as Reading;
+    const tokens = session.cumulative ? session.tokens : undefined;
+    return { format, session: { ...session, tokens }, mayLackRequest };
   } catch (error) {
     throw cannot(`read '${path}'`, error);
   }
-}
-
-/** Drops the record that the cut went through. Gemini CLI indents each message by four spaces. */
-function fromRecord(bytes: Buffer, layout: Layout): Buffer[] {
-  const start = bytes.indexOf(layout === "document" ? "\n    {" : "\n");
-  if (start < 0) return [];
-  return [Buffer.from(layout === "document" ? "[" : ""), bytes.subarray(start)];
-}
-
-/** What was current at the start of a long session is stale, so only its identity is kept. */
-function joinEnds(head: Session, tail: Session): Session {
-  const { label, weakLabel } = head.thread;
-  const compacted = head.thread.compacted || tail.thread.compacted;
-  return {
-    thread: { ...tail.thread, label: label ?? tail.thread.label, weakLabel, compacted },
-    sessionId: head.cumulative === undefined ? (tail.sessionId ?? head.sessionId) : head.sessionId,
-    cwd: head.cwd ?? tail.cwd,
-    model: tail.model ?? head.model,
-    tokens: head.cumulative ? tail.tokens : undefined,
-    subagent: head.subagent,
-  };
 }
 
 function summarise(path: string, { format, session }: Reading, abridged: boolean): Transcript {
@@ -150,7 +158,7 @@ function summarise(path: string, { format, session }: Reading, abridged: boolean
   const isNamed = agent === "cursor" && path.includes("agent-transcripts");
   const subagent =
     session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
-  const thread = subagent ? NEW_THREAD : session.thread;
+  const { thread } = session;
   const reply = thread.response ?? (thread.summary === undefined ? thread.narration : undefined);
   return defined<Transcript>({
     agent,

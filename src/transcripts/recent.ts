@@ -2,8 +2,8 @@ import type { Tokens } from "./types.js";
 import { addGrowth, combine, NO_USAGE, toTokens, type Usage } from "./values.js";
 
 /**
- * How much of a session stays within reach of a rewind, in characters. Tools' output and
- * thinking do not count. The bound keeps memory flat however long the file is.
+ * How much of a session stays within reach of a rewind, in characters. Tools' output counts
+ * for little, and thinking not at all. The bound keeps memory flat however long the file is.
  */
 export const REACH = 1_000_000;
 /** What a record weighs before its text. */

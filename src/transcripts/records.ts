@@ -72,25 +72,37 @@ export async function* readRecords(
 }
 
 const LONG_OUTPUT = 65_536;
+const KEPT_OUTPUT = 12_000;
 // Inside a string the quotes would be escaped, so no message can hold this.
 const OUTPUT_MARK = /"type": ?"(?:tool_result|function_call_output|custom_tool_call_output)"/;
 
-/** Empties the long strings in a tool's result. Nothing reads them, and they are most of a file. */
+/** Keeps only the first and last lines of the long strings in a tool's result, which are most of a file. */
 function withoutLongOutput(bytes: Buffer): Buffer {
   if (bytes.length < LONG_OUTPUT || !OUTPUT_MARK.test(bytes.toString("latin1", 0, 1024)))
     return bytes;
   const kept: Buffer[] = [];
   let from = 0;
   for (let open = bytes.indexOf(0x22); open >= 0;) {
-    let close = open + 1;
-    while (close < bytes.length && bytes[close] !== 0x22) close += bytes[close] === 0x5c ? 2 : 1;
+    const close = closingQuote(bytes, open);
     if (close - open > LONG_OUTPUT) {
-      kept.push(bytes.subarray(from, open + 1));
-      from = close;
+      // A cut just after an escaped line feed splits no escape and no character.
+      const start = bytes.subarray(open, open + KEPT_OUTPUT).lastIndexOf("\\n");
+      const end = bytes.subarray(close - KEPT_OUTPUT, close).indexOf("\\n");
+      kept.push(bytes.subarray(from, start < 0 ? open + 1 : open + start + 2));
+      from = end < 0 ? close : close - KEPT_OUTPUT + end + 2;
     }
     open = bytes.indexOf(0x22, close + 1);
   }
   return from === 0 ? bytes : Buffer.concat([...kept, bytes.subarray(from)]);
+}
+
+function closingQuote(bytes: Buffer, open: number): number {
+  for (let at = open; (at = bytes.indexOf(0x22, at + 1)) >= 0;) {
+    let slashes = 0;
+    while (bytes[at - 1 - slashes] === 0x5c) slashes++;
+    if (slashes % 2 === 0) return at;
+  }
+  return bytes.length;
 }
 
 function parseObject(text: string, onInvalid?: () => void): Json | undefined {

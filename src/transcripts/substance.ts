@@ -1,6 +1,9 @@
 /** `narration` only announces work: "Let me run the tests." */
 export type Substance = "none" | "narration" | "content";
 
+/** What an agent says after our hook sent it back is, up to this length, only a word about that. */
+export const MAX_SAVE_CHECK_REPLY = 300;
+
 // Anything longer has content, so no pattern below ever runs on a long text.
 const LONGEST_TRIVIAL = 1200;
 const LONGEST_NARRATION = 240;

@@ -1,8 +1,9 @@
+import { advanceProgress, NO_PROGRESS } from "./activity/progress.js";
 import { labelFrom } from "./label.js";
-import { substanceOf } from "./substance.js";
+import { MAX_SAVE_CHECK_REPLY, substanceOf } from "./substance.js";
 import type { Step, Thread, Todo } from "./types.js";
 
-export const NEW_THREAD: Thread = { compacted: false, todos: [] };
+export const NEW_THREAD: Thread = { compacted: false, todos: [], progress: NO_PROGRESS };
 
 const MOST_TODOS = 200;
 const LONGEST_ASIDE = 240;
@@ -10,6 +11,18 @@ const LONGEST_JOINED_REPLY = 2 ** 20;
 const CLOSED = /^(completed?|done|deleted|cancell?ed)$/i;
 
 export function advance(thread: Thread, step: Step): Thread {
+  if (step.kind === "save-check") {
+    return { ...advance(thread, { kind: "end", ending: "finished" }), inSaveCheck: true };
+  }
+  const asks = step.kind === "request" || step.kind === "command" || step.kind === "addition";
+  // What the agent does for a save check is about the check, unless it has much to say.
+  const isAside = step.kind !== "reply" || step.text.length <= MAX_SAVE_CHECK_REPLY;
+  if (thread.inSaveCheck && !asks && isAside && step.kind !== "compaction") return thread;
+  const progress = advanceProgress(thread.progress, step);
+  return { ...withStep(thread, step), progress, inSaveCheck: thread.inSaveCheck && !asks };
+}
+
+function withStep(thread: Thread, step: Step): Thread {
   switch (step.kind) {
     case "request":
       return withRequest(thread, step.text);
@@ -19,20 +32,51 @@ export function advance(thread: Thread, step: Step): Thread {
       return { ...thread, compacted: true, summary: step.summary ?? thread.summary };
     case "todos": {
       const todos = step.todos.slice(0, MOST_TODOS);
-      return { ...thread, todos: step.merge ? todos.reduce(withTask, thread.todos) : todos };
+      return withTodos(
+        thread,
+        step.merge ? todos.reduce(withTask, thread.todos) : todos,
+        step.call,
+      );
     }
     case "task":
-      return { ...thread, todos: withTask(thread.todos, step) };
+      return withTodos(thread, withTask(thread.todos, step), step.call);
+    case "result": {
+      const { todosBefore } = thread;
+      const failed = step.outcome === "failed" || step.outcome === "refused";
+      return failed && todosBefore?.call === step.id
+        ? { ...thread, todos: todosBefore.todos }
+        : thread;
+    }
+    default:
+      return thread;
   }
+}
+
+function withTodos(thread: Thread, todos: readonly Todo[], call: string | undefined): Thread {
+  return { ...thread, todos, todosBefore: call ? { call, todos: thread.todos } : undefined };
 }
 
 /** Roughly how much memory the threads that follow some steps hold on to, in characters. */
 export function weightOf(steps: readonly Step[]): number {
-  return steps.reduce((sum, step) => {
-    if (step.kind === "compaction") return sum + (step.summary?.length ?? 0);
-    if (step.kind !== "todos") return sum + 100 + (step.text?.length ?? 0);
-    return step.todos.reduce((all, { text }) => all + 50 + text.length, sum);
-  }, 0);
+  return steps.reduce((sum, step) => sum + 100 + lengthOf(step), 0);
+}
+
+function lengthOf(step: Step): number {
+  switch (step.kind) {
+    case "compaction":
+      return step.summary?.length ?? 0;
+    case "todos":
+      return step.todos.reduce((all, { text }) => all + 50 + text.length, 0);
+    case "addition":
+      return step.addition.text.length;
+    case "call":
+      return step.action.text.length;
+    // Output is bounded, and at full weight a few hundred calls would put a rewind out of reach.
+    case "result":
+      return (step.output?.length ?? 0) / 4;
+    default:
+      return "text" in step ? (step.text?.length ?? 0) : 0;
+  }
 }
 
 export function openTodos({ todos }: Thread): string[] {

@@ -1,4 +1,6 @@
+import type { ActivityStep, Addition, Ending, Outcome } from "../entry/fields/activity.js";
 import type { Entry } from "../entry/schema.js";
+import type { Progress } from "./activity/progress.js";
 
 export type TranscriptAgent = "claude" | "codex" | "gemini" | "cursor";
 /** Of their exports, the conversation that was updated last is read. */
@@ -26,9 +28,9 @@ export interface Transcript {
   tokens?: Tokens;
   /** Undefined when a compaction could be in a part that was not read. */
   coverage?: Entry["coverage"];
-  /** True for a subagent's own transcript, which has no main thread. */
+  /** True for a subagent's own transcript. */
   subagent: boolean;
-  /** True when only the start and the end of the file were read. */
+  /** True when only part of the file was read. */
   abridged: boolean;
 }
 
@@ -47,14 +49,37 @@ export interface Reply {
   time?: number;
 }
 
+export type Action = Pick<ActivityStep, "kind" | "text">;
+
+export interface Result {
+  outcome?: Outcome;
+  /** The end of the output, and its start. */
+  output?: string;
+  opening?: string;
+  /** Set when the command is still running: the name under which a later call waits for it. */
+  process?: string;
+}
+
 /** What a record means, whichever agent wrote it. */
-export type Step =
+export type Step = { time?: number } & (
   | { kind: "request"; text: string }
-  /** `aside` marks a remark between tool calls. */
-  | ({ kind: "reply"; aside?: boolean } & Reply)
+  /** A slash command, which is a request unless `local-command` follows it. */
+  | { kind: "command"; text: string }
+  | { kind: "local-command" }
+  /** With `answers`, it counts only if that call was to that tool, since any tool can print the same. */
+  | { kind: "addition"; addition: Addition; answers?: { id: string; tool: string } }
+  | { kind: "save-check" }
+  /** `aside` marks a remark that is no response when short, and `midTurn` one that more work follows. */
+  | ({ kind: "reply"; aside?: boolean; midTurn?: boolean } & Reply)
+  | { kind: "call"; id?: string; action: Action; outcome?: Outcome }
+  | { kind: "wait"; id: string; on: string }
+  | ({ kind: "result"; id: string; parts?: Result[] } & Result)
+  | { kind: "end"; ending: Ending; error?: string }
   | { kind: "compaction"; summary?: string }
-  | { kind: "todos"; todos: Todo[]; merge?: boolean }
-  | { kind: "task"; id: string; text?: string; status?: string };
+  /** `call` names the call that set them, which may yet be refused. */
+  | { kind: "todos"; todos: Todo[]; merge?: boolean; call?: string }
+  | { kind: "task"; id: string; text?: string; status?: string; call?: string }
+);
 
 /** Where the conversation stands after some steps. Never changed, so branches can share one. */
 export interface Thread {
@@ -69,10 +94,17 @@ export interface Thread {
   summary?: string;
   compacted: boolean;
   todos: readonly Todo[];
+  /** The list before the latest call that changed it. */
+  todosBefore?: { call: string; todos: readonly Todo[] };
+  /** True from our hook's save check until the next request. */
+  inSaveCheck?: boolean;
+  progress: Progress;
 }
 
 export interface Session extends Pick<Transcript, "sessionId" | "cwd" | "model" | "tokens"> {
   thread: Thread;
+  /** The git branch, where the format says. */
+  branch?: string;
   subagent: boolean;
   /** True when the last count in the file is the whole session's. */
   cumulative?: boolean;
@@ -90,4 +122,14 @@ export interface TranscriptFormat {
   /** A record's steps, whichever branch it is on. */
   steps(record: Json): Step[];
   reader(): SessionReader;
+  /** How to tell a line's kind from its first bytes, to skim a long file. */
+  marks?: Marks;
+}
+
+export interface Marks {
+  /** The user typed, answered, refused or interrupted, or the session was compacted. */
+  user: RegExp;
+  /** The agent spoke or called a tool. */
+  agent: RegExp;
+  result: RegExp;
 }

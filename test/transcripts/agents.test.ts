@@ -139,12 +139,12 @@ describe("Claude Code", () => {
     expect(transcript.todos).toEqual(["Ship", "Test"]);
   });
 
-  test("a subagent's own file has no response", async () => {
+  test("a subagent's own file is read like any other", async () => {
     const transcript = await read(start.map((record) => ({ ...record, isSidechain: true })));
     expect([transcript.subagent, transcript.response, transcript.label]).toEqual([
       true,
-      undefined,
-      undefined,
+      ANSWER,
+      "Fix the token refresh race",
     ]);
   });
 });
@@ -224,7 +224,7 @@ describe("Codex", () => {
   });
 
   test("knows a subagent, a compaction and the oldest layout", async () => {
-    expect((await read([meta({ source: { subagent: {} } }), ...start])).response).toBeUndefined();
+    expect((await read([meta({ source: { subagent: {} } }), ...start])).response).toBe(ANSWER);
     expect(
       await read([meta(), { type: "compacted", payload: { message: "The summary." } }]),
     ).toMatchObject({ response: "The summary.", bestAvailable: true, coverage: "partial" });

@@ -114,8 +114,8 @@ test("quick reading keeps Codex's total, and looks further back for a response",
   const glance = await read([...records, output], { glance: true });
   expect([glance.label, glance.response, glance.tokens]).toEqual([
     "Fix the race",
-    undefined,
-    undefined,
+    ANSWER,
+    expect.objectContaining({ total: 950 }),
   ]);
   expect(await read(records, { quick: true })).toMatchObject({
     response: ANSWER,

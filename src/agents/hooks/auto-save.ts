@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Activity } from "../../entry/fields/activity.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
@@ -11,27 +12,26 @@ import { sha256 } from "../../support/hash.js";
 import { defined } from "../../support/json.js";
 import type { AgentEvent } from "../names.js";
 import type { Draft } from "../save-context.js";
-import { sessions, type AgentSession } from "../sessions.js";
-import { clearSpool, currentBranch, spools, type Spool } from "../spool.js";
+import { updateSession, type AgentSession } from "../sessions.js";
+import { clearSpool, spools, type Spool } from "../spool.js";
+import type { Stranded } from "../stranded.js";
 import type { Payload } from "./payload.js";
 
-/** The `automatic` of a checkpoint made for a session that did not come back to save its spool. */
+/** The `automatic` of a checkpoint made for a session that did not come back to save its work. */
 const RECOVERED = "spool";
 
 type Origin = Pick<Spool, "agent" | "sessionId"> & Pick<Payload, "model" | "transcriptPath">;
 type LastTurn = Pick<AgentSession, "respondedAt" | "responseHash" | "gleaned">;
 
-/** Gives each response a checkpoint of its own session, since that may still be running. */
-export async function recover(repo: Repository, stranded: readonly Spool[]): Promise<void> {
+/** Gives each session a checkpoint of its own, since it may still be running. */
+export async function recover(repo: Repository, stranded: readonly Stranded[]): Promise<void> {
   try {
-    const current = await currentBranch(repo);
-    for (const { agent, sessionId, branch } of stranded) {
-      if (branch !== current) continue;
-      const { transcriptPath, gleaned } = sessions.read(repo, sessionId) ?? {};
-      await saveIfChanged(repo, RECOVERED, { agent, sessionId, transcriptPath }, { gleaned });
+    for (const session of stranded) {
+      await saveIfChanged(repo, RECOVERED, session, { gleaned: session.gleaned });
+      updateSession(repo, session, { savedAt: Date.now() });
     }
   } catch (error) {
-    repo.reporter.warn(`cannot save an earlier session's last response: ${errorText(error)}`);
+    repo.reporter.warn(`cannot save an earlier session's last work: ${errorText(error)}`);
   }
 }
 
@@ -45,18 +45,17 @@ export async function saveIfChanged(
   const { agent: name, sessionId, model } = payload;
   const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
   const spool = spools.read(repo, sessionId);
-  if (event === RECOVERED && !spool) return;
   const spooled = spool && { respondedAt: spool.at, responseHash: sha256(spool.response) };
   // What came from the transcript is never newer than the transcript.
   const lastTurn = session.gleaned ? {} : (spooled ?? session);
   const [observation, draft] = await Promise.all([
     observe(repo),
-    withTranscript(repo, plain, payload, lastTurn).catch((error: unknown): Draft => {
+    withTranscript(repo, plain, payload, lastTurn, spool).catch((error: unknown): Draft => {
       repo.reporter.warn(`saving without the transcript: ${errorText(error)}`);
       return { input: plain, response: undefined };
     }),
   ]);
-  if (!draft) return;
+  if (!draft || (event === RECOVERED && !spool && !draft.input.activity)) return;
   const response = draft.response ?? (spool && Buffer.from(spool.response));
   await saveIf(repo, draft.input, { response, observation }, saysSomethingNew);
   if (spool) clearSpool(repo, spool);
@@ -68,19 +67,25 @@ async function withTranscript(
   given: EntryInput,
   { transcriptPath }: Origin,
   lastTurn: LastTurn,
+  spool: Spool | undefined,
 ): Promise<Draft | null> {
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
   const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
   if (!path || !file?.isFile() || file.size === 0) return { input: given, response: undefined };
-  const { readTranscript } = await import("../../transcripts/read.js");
-  const { withTranscriptFacts } = await import("../from-transcript.js");
+  const { readSessionFile } = await import("../../transcripts/read.js");
+  const { withActivity, withTranscriptFacts } = await import("../from-transcript.js");
   // The user is waiting at the end of a turn, and its text has come in the payload.
-  const transcript = await readTranscript(path, {
+  const session = await readSessionFile(path, {
     quick: true,
     glance: given.automatic === "turn" || given.automatic === RECOVERED,
   });
+  const { transcript } = session;
   if (transcript.subagent) return null;
-  const input = await withTranscriptFacts(repo, given, transcript);
+  const input = await withTranscriptFacts(
+    repo,
+    withActivity(repo, given, session, spool),
+    transcript,
+  );
   const { response, bestAvailable, respondedAt = 0 } = transcript;
   // A transcript lags the end of a turn, and a summary never beats words that we were handed.
   const isLater = !lastTurn.respondedAt || (!bestAvailable && respondedAt > lastTurn.respondedAt);
@@ -94,6 +99,13 @@ async function withTranscript(
 }
 
 const RECENT_ENTRIES = 20;
+
+/** A turn that only says thanks is not worth a checkpoint, so a finished one counts by its work. */
+function progressMark(activity: Activity | undefined): string {
+  if (!activity || (activity.ending === "finished" && activity.steps.length === 0)) return "";
+  const { request, additions, steps, ending } = activity;
+  return JSON.stringify([request, additions, steps, ending]);
+}
 
 /** Runs on the log that the entry would follow, so that an event delivered twice saves once. */
 async function saysSomethingNew(entry: Entry, log: Log): Promise<boolean> {
@@ -110,6 +122,12 @@ async function saysSomethingNew(entry: Entry, log: Log): Promise<boolean> {
   const response = entry.responseInfo?.sha256;
   if (response && !recent.some(({ responseInfo }) => responseInfo?.sha256 === response))
     return true;
+  const { activity } = entry;
+  const before = recent.find((each) => each.activity)?.activity;
+  const mark = progressMark(activity);
+  // The log must not go on saying that a request is under way once it has been answered.
+  const hasFinished = activity?.ending === "finished" && !!before && before.ending !== "finished";
+  if (hasFinished || (mark !== "" && mark !== progressMark(before))) return true;
   const todos = recent.find(({ nextInferred }) => nextInferred)?.next ?? [];
   return entry.next.length > 0 && JSON.stringify(todos) !== JSON.stringify(entry.next);
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { createdTime } from "../../entry/record.js";
 import type { Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
-import { isSubstantive } from "../../transcripts/substance.js";
+import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../transcripts/substance.js";
 import type { AgentEvent } from "../names.js";
 import { sessions, updateSession, type AgentSession } from "../sessions.js";
 import { currentBranch, spools } from "../spool.js";
@@ -54,23 +54,29 @@ async function lastSaveByHand(repo: Repository): Promise<number | undefined> {
   return latest && createdTime(latest);
 }
 
-// What an agent says after a hook sent it back is mostly a word about that, not about the work.
-const LONGEST_ASIDE = 300;
-
 async function spoolResponse(repo: Repository, payload: Payload): Promise<Partial<AgentSession>> {
   const { agent, sessionId, text, continued } = payload;
   const known = sessions.read(repo, sessionId);
   // Cursor's `stop` has no text, and the transcript may lag behind what the event before it gave.
   const gleaned = text === undefined && known?.gleaned !== false;
-  const response = gleaned ? await transcriptResponse(repo, payload) : text;
+  const response = gleaned
+    ? await transcriptResponse(repo, payload)
+    : await lastMessage(repo, payload);
   if (response === undefined || !isSubstantive(response)) return {};
-  if (continued && response.length <= LONGEST_ASIDE && promptIsOn(repo)) return {};
+  if (continued && response.length <= MAX_SAVE_CHECK_REPLY && promptIsOn(repo)) return {};
   const responseHash = sha256(response);
   if (known?.responseHash === responseHash) return {};
   const branch = await currentBranch(repo);
   const at = Date.now();
   spools.write(repo, { agent, sessionId, worktree: repo.root, branch, at, response });
   return { responseHash, respondedAt: at, gleaned };
+}
+
+/** Gemini CLI gives all the messages of the turn, joined. Its transcript tells where the last begins. */
+async function lastMessage(repo: Repository, payload: Payload): Promise<string | undefined> {
+  const { agent, text } = payload;
+  const last = agent === "gemini" && text ? await transcriptResponse(repo, payload) : undefined;
+  return last !== undefined && text?.includes(last.trim()) ? last : text;
 }
 
 async function transcriptResponse(

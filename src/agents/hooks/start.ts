@@ -3,7 +3,7 @@ import { resume } from "../../resume/resume.js";
 import { errorText } from "../../support/errors.js";
 import { SAVED_NOTES } from "../saved-notes.js";
 import { sessions, updateSession } from "../sessions.js";
-import { spools } from "../spool.js";
+import { currentBranch, spools } from "../spool.js";
 import type { HookOutput, Payload } from "./payload.js";
 import { promptIsOn } from "./settings.js";
 
@@ -19,11 +19,16 @@ export async function onStart(repo: Repository, payload: Payload): Promise<HookO
   return { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: context } };
 }
 
+const goesOn = ({ cause }: Payload): boolean => cause === "compact" || cause === "resume";
+
 async function noteStart(repo: Repository, payload: Payload): Promise<void> {
   const now = Date.now();
   const { cause } = payload;
   const started = cause === "compact" ? {} : { startedAt: now };
-  updateSession(repo, payload, { ...started, activeAt: now, ended: false });
+  const openedAt =
+    sessions.read(repo, payload.sessionId)?.openedAt ?? (goesOn(payload) ? undefined : now);
+  const branch = await currentBranch(repo);
+  updateSession(repo, payload, { ...started, openedAt, branch, activeAt: now, ended: false });
   for (const files of [sessions, spools]) files.expire(repo);
   if (!promptIsOn(repo)) return;
   await (await import("./prompt.js")).promptAtStart(repo, payload);
@@ -31,7 +36,8 @@ async function noteStart(repo: Repository, payload: Payload): Promise<void> {
 
 async function briefFor(repo: Repository, payload: Payload): Promise<string | undefined> {
   for (let budget = MOST_CHARACTERS - SAVED_NOTES.length; ;) {
-    const { brief, empty } = await resume(repo, { budget, agentSessionId: payload.sessionId });
+    const options = { budget, agentSessionId: payload.sessionId, continuing: goesOn(payload) };
+    const { brief, empty } = await resume(repo, options);
     if (empty) return undefined;
     const context = SAVED_NOTES + brief;
     const excess = payload.agent === "codex" ? Buffer.byteLength(context) / MOST_CODEX_BYTES : 0;

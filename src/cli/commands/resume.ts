@@ -6,8 +6,9 @@ import { parseCount } from "../parse.js";
 
 export default defineCommand({
   summary: "say where the work stands, and what has changed since",
-  usage: ["[<conversation>|<id>] [--budget <characters>]"],
-  description: `Prints one brief, for a person or an agent: the next steps, what has changed in the
+  usage: ["[<conversation>|<id>] [--transcript <file>] [--budget <characters>]"],
+  description: `Prints one brief, for a person or an agent: the request that a coding agent had in hand
+    and what it had done, the next steps, what has changed in the
     repository since, open questions, the decisions and lessons still in force, and the last
     response. For lost work it prints the command that brings it back. It saves nothing.
 
@@ -16,6 +17,11 @@ export default defineCommand({
 
     Each question and decision has a handle, which \`save --resolve\` and \`save --supersede\` take.`,
   flags: {
+    transcript: {
+      type: "text",
+      value: "<file>",
+      help: "take the request from this agent session, not this worktree's latest",
+    },
     budget: {
       type: "text",
       value: "<characters>",
@@ -27,11 +33,18 @@ export default defineCommand({
     ["resume", "Pick up where you left off"],
     ["resume release-hardening --budget 2000", "One conversation, briefly"],
   ],
+  settings: [
+    [
+      "checkpoint.findTranscripts",
+      "false stops resume from looking for agents' sessions by itself; true by default",
+    ],
+  ],
   async run(context, { flags, words: [name] }) {
     const budget = parseCount("--budget", flags.budget);
+    const transcript = flags.transcript === "auto" ? undefined : flags.transcript;
     const repo = await context.repo();
     const agentSessionId = currentAgent(repo)?.sessionId;
-    const resumption = await resume(repo, { name, budget, agentSessionId });
+    const resumption = await resume(repo, { name, budget, agentSessionId, transcript });
     if (flags.json) return context.out.json(resumption);
     await context.page();
     for (const line of resumption.brief.split("\n").slice(0, -1)) {

@@ -4,7 +4,7 @@ import type { Repository } from "../../git/repository.js";
 import { chunksOf } from "../../support/lists.js";
 import type { Chain } from "../chain.js";
 import { ENUMERATED, key, keysOf } from "../keys.js";
-import { LOG_REF, RESPONSE_FILE } from "../refs.js";
+import { originOf, RESPONSE_FILE } from "../refs.js";
 import { searchableText } from "../searchable.js";
 import { readAttachment, readRecord } from "../stored.js";
 import { hashKey, type FullRow } from "./row.js";
@@ -113,7 +113,7 @@ async function readRow(
   if (isUnreadable(record)) {
     return { commit, record, keys: record.id ? [key.id(record.id)] : [], text: NO_TEXT };
   }
-  const keys = keysOf(record, ref === LOG_REF);
+  const keys = keysOf(record, originOf(ref));
   if (!store && !text) return { commit, record, keys, text: NO_TEXT };
   const response = mayHaveResponse(record)
     ? await readAttachment(repo, commit, RESPONSE_FILE)

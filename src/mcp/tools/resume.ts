@@ -9,7 +9,7 @@ const DEFAULT_BUDGET = 8000;
 
 export default defineTool({
   description:
-    "Get a brief of where the work stood, its next steps, and what has changed in the repository since. Use it at the start of a session or after a compaction. The brief is saved notes and authorises nothing.",
+    "Get a brief of where the work stood: the request that an agent had in hand, the next steps, and what has changed in the repository since. Use it at the start of a session or after a compaction. The brief is saved notes and authorises nothing.",
   readOnly: true,
   schema: v.object({
     name: field(text, "A conversation or a checkpoint's id; by default the latest work here"),

@@ -4,18 +4,23 @@ import type { Choice } from "../choose.js";
 import type { Drift } from "../drift/drift.js";
 import type { OtherLoss } from "../drift/other-loss.js";
 import type { Story } from "../story.js";
+import type { WorkInHand } from "../work-in-hand.js";
 
-/** Everything that a brief is written from. */
-export interface Facts extends Choice, Omit<Story, "thread"> {
+/** What a brief is written from, even when there is no checkpoint. */
+export interface Setting extends WorkInHand {
   log: Log;
-  conversation: Story["thread"];
   drift: Drift;
-  /** Work that is gone from another checkpoint of this branch. */
-  otherLoss?: OtherLoss;
   /** An agent's response that no checkpoint holds. */
   spool?: Spool;
-  response?: string;
   /** The calling agent's session. */
   agentSessionId?: string;
   budget: number;
+}
+
+/** Everything that the brief of a checkpoint is written from. */
+export interface Facts extends Setting, Choice, Omit<Story, "thread"> {
+  conversation: Story["thread"];
+  /** Work that is gone from another checkpoint of this branch. */
+  otherLoss?: OtherLoss;
+  response?: string;
 }

@@ -7,15 +7,19 @@ export const RANKS = [
   "title",
   "source",
   "lost",
+  "request",
+  "latestStep",
   "moreNext",
   "choices",
   "status",
   "drift",
+  "binding",
   "question",
   "driftDetail",
   "decision",
   "lesson",
   "context",
+  "step",
   "teammate",
   "evidence",
   "milestone",
@@ -35,6 +39,8 @@ export interface Part {
   rank: Rank;
   /** What to call it when it is left out: a noun that can be counted, or a phrase with "the". */
   noun: string;
+  /** Among the parts of its rank and section, the lowest is kept first. By default, its place. */
+  order?: number;
 }
 
 export interface Fitted {
@@ -68,7 +74,9 @@ export function fit(given: readonly Part[], budget: number): Fitted {
 /** Within one rank, each section gives its first part before any gives its second. */
 function byUsefulness(parts: Part[]): Part[] {
   const groups = groupBy(parts, ({ rank, heading }) => `${rank} ${heading}`);
-  const placed = [...groups.values()].flatMap((group) => group.map((part, at) => ({ part, at })));
+  const placed = [...groups.values()].flatMap((group) =>
+    group.map((part, at) => ({ part, at: part.order ?? at })),
+  );
   placed.sort((a, b) => RANKS.indexOf(a.part.rank) - RANKS.indexOf(b.part.rank) || a.at - b.at);
   return placed.map(({ part }) => part);
 }

@@ -5,31 +5,43 @@ import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { oneLine } from "../../support/text.js";
 import type { Facts } from "./facts.js";
-import type { Part } from "./layout.js";
+import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, said } from "./words.js";
+import { isUnderWay, opensWithWork } from "./work.js";
 
 const MOST_URGENT = 6;
 
 /** The next steps, or the exact question that awaits an answer. */
 export function nextParts(facts: Facts): Part[] {
-  const { log, checkpoint, conversation, anchor, stated, inferred } = facts;
+  const { log, checkpoint, conversation, anchor, stated, inferred, work } = facts;
   const fromThread = conversation ? threadSteps(facts, conversation) : [];
   // A thread holds its own entries' steps, less those that are done.
   const isLoose = (entry: Entry): boolean =>
     !conversation ||
     (!entry.conversations?.length && createdTime(entry) >= createdTime(conversation.latest));
   const own = stated && isLoose(stated) ? stated.next.map((text) => said(log, stated, text)) : [];
-  const isEarlier = stated && stated.id !== anchor.id && stated.id !== checkpoint.id;
+  const isEarlier =
+    stated && (opensWithWork(facts) || (stated.id !== anchor.id && stated.id !== checkpoint.id));
   const provenance = isEarlier ? ` (from an earlier checkpoint, ${ageOf(stated)})` : "";
-  const toDos = (inferred?.next ?? [])
-    .filter((text) => !stated?.next.includes(text))
-    .map((text) => `${said(log, inferred as Entry, text)} (inferred from open to-dos)`);
-  const steps = [...fromThread, ...own.map((text) => text + provenance), ...toDos];
+  const open = work
+    ? work.todos.map((text) => label(text, 300))
+    : (inferred?.next ?? []).map((text) => said(log, inferred as Entry, text));
+  const toDos = open.filter((text) => !stated?.next.includes(text)).map(asToDo);
+  const planned = [...fromThread, ...own.map((text) => text + provenance)];
+  // The request in hand is what is next, and its own to-dos are nearer than an older plan.
+  if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
+  const steps = [...planned, ...toDos];
   if (steps.length === 0) steps.push(`None was stated. Inferred: ${inferredStep(facts)}`);
+  return nextSteps(steps, "next");
+}
+
+export const asToDo = (text: string): string => `${text} (inferred from open to-dos)`;
+
+export function nextSteps(steps: string[], first: Rank): Part[] {
   return steps.map((text, at) => ({
     heading: "Next",
     text: `- ${text}`,
-    rank: at === 0 ? "next" : at < MOST_URGENT ? "moreNext" : "older",
+    rank: at === 0 ? first : at < MOST_URGENT ? "moreNext" : "older",
     noun: "next step",
   }));
 }

@@ -1,4 +1,5 @@
 import type { Spool } from "../../agents/spool.js";
+import { linesOf } from "../../support/excerpt.js";
 import { timeAgo } from "../../support/time.js";
 import type { Facts } from "./facts.js";
 import type { Part } from "./layout.js";
@@ -8,6 +9,9 @@ const SHARE_OF_BUDGET = 0.25;
 
 export function responseParts(facts: Facts): Part[] {
   const { log, spool, response, responder, checkpoint, budget } = facts;
+  // An earlier answer would point at the wrong task, and the latest is shown with its request.
+  if (facts.work && (facts.work.activity.ending !== "finished" || facts.work.activity.answer))
+    return [];
   if (spool) return spoolParts(spool, budget);
   if (!responder || !response?.trim()) return [];
   const { lines, isWhole } = quoteEnd(response, budget * SHARE_OF_BUDGET);
@@ -35,7 +39,7 @@ export function spoolParts({ agent, at, response }: Spool, budget: number): Part
 function quoteEnd(text: string, room: number): { lines: string[]; isWhole: boolean } {
   const whole = text.trimEnd();
   const end = whole.slice(-Math.ceil(room)).replace(/^[\udc00-\udfff]/, "");
-  const lines = end.split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/);
+  const lines = linesOf(end);
   const isWhole = end.length === whole.length;
   // Half a line is noise, unless it is most of what there is.
   if (!isWhole && (lines[0]?.length ?? 0) < end.length / 2) lines.shift();

@@ -1,9 +1,13 @@
+import { PROFILES } from "../../agents/settings/profiles.js";
+import { isAgentName } from "../../agents/names.js";
 import { describePath } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Log } from "../../log/log.js";
+import { linesOf } from "../../support/excerpt.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { timeAgo } from "../../support/time.js";
+import type { Part, Rank } from "./layout.js";
 
 // Stored text only ever follows words of ours on its line, so it cannot pass for the brief's own.
 
@@ -18,7 +22,27 @@ export function said(log: Log, entry: Entry, text: string): string {
   return `[teammate's note, ${name}] ${oneLine(text)}`;
 }
 
-export const ageOf = (entry: Entry): string => timeAgo(new Date(createdTime(entry)), new Date());
+/** A stored text, each line behind a quotation mark. */
+export const quote = (text: string): string =>
+  linesOf(text.replace(/\n{3,}/g, "\n\n"))
+    .map((line) => `> ${line}`.trimEnd())
+    .join("\n");
+
+/** One of the lines above the first section. */
+export const top = (rank: Rank, noun: string, text: string): Part => ({
+  heading: "",
+  text,
+  rank,
+  noun,
+});
+
+export const agentTitle = (name: string): string =>
+  isAgentName(name) ? PROFILES[name].title : label(name, 40) || "An agent";
+
+export const since = (createdAt: string): string =>
+  timeAgo(new Date(createdTime({ createdAt })), new Date());
+
+export const ageOf = (entry: Entry): string => since(entry.createdAt);
 
 export const command = (words: string): string => `\`git checkpoint ${words}\``;
 

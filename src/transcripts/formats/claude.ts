@@ -1,51 +1,10 @@
 import { Recent, UsageByMessage } from "../recent.js";
 import { advance, NEW_THREAD, weightOf } from "../thread.js";
 import type { Json, Session, SessionReader, Step, Thread, TranscriptFormat } from "../types.js";
-import { countIn, idIn, objectIn, objectsIn, textBlocks, textIn } from "../values.js";
-import { timeIn, todosIn } from "../values.js";
+import { countIn, idIn, objectIn, objectsIn, textIn, timeIn } from "../values.js";
+import { isSynthetic, queuedSteps, steps } from "./claude-steps.js";
 
-const NOT_TYPED =
-  /^\s*(?:<(?:command-|local-command-|bash-|task-notification|ide_|system-reminder|user-prompt-submit-hook)|\[Request interrupted by user|Stop hook feedback:)/;
-
-function steps(record: Json): Step[] {
-  const message = objectIn(record.message);
-  if (record.subtype === "compact_boundary") return [{ kind: "compaction" }];
-  if (record.type === "user") return userSteps(record, message);
-  if (record.type !== "assistant" || isSynthetic(record)) return [];
-  const text = textBlocks(message.content).join("\n\n");
-  const time = timeIn(record.timestamp);
-  const reply: Step[] = text ? [{ kind: "reply", text, message: idIn(message.id), time }] : [];
-  return [...reply, ...objectsIn(message.content).flatMap(toolSteps)];
-}
-
-/** Written by the client in the model's place, as for an API error. */
-function isSynthetic(record: Json): boolean {
-  return record.isApiErrorMessage === true || objectIn(record.message).model === "<synthetic>";
-}
-
-function userSteps(record: Json, { content }: Json): Step[] {
-  const blocks = textBlocks(content);
-  if (record.isCompactSummary)
-    return [{ kind: "compaction", summary: textIn(blocks.join("\n\n")) }];
-  if (objectsIn(content).some(({ type }) => type === "tool_result")) {
-    // A new task has no id until its result.
-    const task = objectIn(objectIn(record.toolUseResult).task);
-    const [id, text] = [idIn(task.id), textIn(task.subject)];
-    return id && text ? [{ kind: "task", id, text }] : [];
-  }
-  const text = blocks.filter((block) => !NOT_TYPED.test(block)).join("\n\n");
-  return text && !record.isMeta ? [{ kind: "request", text }] : [];
-}
-
-function toolSteps({ type, name, input }: Json): Step[] {
-  if (type !== "tool_use") return [];
-  const { todos, taskId, subject, status } = objectIn(input);
-  if (name === "TodoWrite" && Array.isArray(todos)) {
-    return [{ kind: "todos", todos: todosIn(todos, "content") }];
-  }
-  const id = name === "TaskUpdate" ? idIn(taskId) : undefined;
-  return id ? [{ kind: "task", id, text: textIn(subject), status: textIn(status) }] : [];
-}
+const MAX_QUEUED = 50;
 
 /** The records are a tree. Each gets its parent's thread, so the last one knows only its own branch. */
 class ClaudeReader implements SessionReader {
@@ -55,29 +14,58 @@ class ClaudeReader implements SessionReader {
   private readonly subjects = new Recent<string>();
   private readonly session: Session = { thread: NEW_THREAD, subagent: false };
   private hasMainThread = false;
+  /** What was typed while the agent worked, and has not been delivered. */
+  private queue: Step[][] = [];
+  /** What was delivered in the middle of a turn, which older releases record nowhere else. */
+  private delivered: Step[] = [];
+  private lastMessage: string | undefined;
+  /** True once a turn's end has been recorded, so that a reply without one is not the last. */
+  private marksEnds = false;
 
   take(record: Json): void {
     const { session } = this;
     const message = objectIn(record.message);
+    const isTalk = record.type === "user" || record.type === "assistant";
     if (record.type === "assistant") this.count(record, message);
     session.cwd ??= textIn(record.cwd);
-    if (record.isSidechain === true) return void (session.subagent = !this.hasMainThread);
+    if (record.type === "queue-operation") return this.takeQueued(record);
+    if (record.isSidechain === true) {
+      if (this.hasMainThread) return;
+      session.subagent = true;
+    } else if (isTalk && !this.hasMainThread) {
+      if (session.subagent) session.thread = NEW_THREAD;
+      [this.hasMainThread, session.subagent] = [true, false];
+    }
     // A fork starts with a copy of another session's records.
     session.sessionId = textIn(record.sessionId) ?? session.sessionId;
-    const isTalk = record.type === "user" || record.type === "assistant";
-    const taken = [...steps(record), ...this.createdTasks(record, message)];
+    session.branch = textIn(record.gitBranch) ?? session.branch;
+
+    const taken = [
+      ...(isTalk ? this.delivered.splice(0) : []),
+      ...steps(record, this.marksEnds),
+      ...this.createdTasks(record, message),
+    ];
+    this.marksEnds ||= record.subtype === "stop_hook_summary";
     const thread = taken.reduce(advance, this.parentOf(record, message));
     const uuid = idIn(record.uuid);
     if (uuid) this.threads.set(uuid, thread, weightOf(taken));
     if (isTalk || taken.length > 0) session.thread = thread;
-    if (isTalk) [this.hasMainThread, session.subagent] = [true, false];
-    if (record.type === "assistant" && !isSynthetic(record)) {
-      session.model = textIn(message.model) ?? session.model;
-    }
+    if (record.type !== "assistant") return;
+    this.lastMessage = idIn(message.id);
+    if (!isSynthetic(record)) session.model = textIn(message.model) ?? session.model;
   }
 
   finish(): Session {
-    return { ...this.session, tokens: this.usage.tokens() };
+    const thread = [...this.delivered, ...this.queue.flat()].reduce(advance, this.session.thread);
+    return { ...this.session, thread, tokens: this.usage.tokens() };
+  }
+
+  private takeQueued({ operation, content, timestamp }: Json): void {
+    if (operation === "enqueue") {
+      this.queue = [...this.queue, queuedSteps(content, timeIn(timestamp))].slice(-MAX_QUEUED);
+    } else if (operation === "remove") this.delivered.push(...(this.queue.shift() ?? []));
+    // The user took them back, or they come next as an ordinary message.
+    else this.queue = operation === "dequeue" ? this.queue.slice(1) : [];
   }
 
   private parentOf(record: Json, message: Json): Thread {
@@ -86,7 +74,10 @@ class ClaudeReader implements SessionReader {
     const parent = idIn(record.parentUuid) ?? idIn(record.logicalParentUuid);
     const isRoot = record.parentUuid === null && !parent && record.type === "user";
     if (isRoot && !record.isCompactSummary && !isResult) return NEW_THREAD;
-    return (parent && !isResult ? this.threads.get(parent) : undefined) ?? this.session.thread;
+    // Nor does the rest of their message, or a report of their progress.
+    const goesOn = record.type === "progress" || (!!message.id && message.id === this.lastMessage);
+    const branches = parent && !isResult && !goesOn;
+    return (branches ? this.threads.get(parent) : undefined) ?? this.session.thread;
   }
 
   private createdTasks(record: Json, { content }: Json): Step[] {
@@ -118,6 +109,11 @@ export const claude: TranscriptFormat = {
       "leafUuid" in record ||
       record.type === "file-history-snapshot" ||
       (["user", "assistant"].includes(record.type) && "content" in objectIn(record.message))),
-  steps,
+  steps: (record) => steps(record, false),
   reader: () => new ClaudeReader(),
+  marks: {
+    user: /"role": ?"user", ?"content": ?(?:"|\[\{ ?"type": ?"(?:text|image)")|"compact_boundary"|"queued_command"|"content": ?"(?:The user doesn't want to|User has (?:answered|approved)|Your questions have)/,
+    agent: /"role": ?"assistant"(?![^]*"type": ?"thinking")/,
+    result: /"tool_use_id"|"tool_result"/,
+  },
 };

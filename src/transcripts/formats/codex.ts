@@ -1,9 +1,11 @@
-import { isObject, tryParseJson } from "../../support/json.js";
+import { isObject } from "../../support/json.js";
 import { History } from "../history.js";
 import { NEW_THREAD } from "../thread.js";
+import { isSaveCheck } from "../tools.js";
 import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
 import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../values.js";
-import { textIn, timeIn, todosIn, toTokens, totalOf, type Usage } from "../values.js";
+import { textIn, timeIn, toTokens, totalOf, type Usage } from "../values.js";
+import { eventSteps, subagentSteps, toolSteps } from "./codex-tools.js";
 
 const NOT_TYPED =
   /^\s*(?:# AGENTS\.md|<\/?(?:environment_context|turn_aborted|subagent_notification|user_instructions|user_shell_command|user_action|skill|hook_prompt|image)\b)/;
@@ -18,24 +20,29 @@ const isBareHeader = (record: Json): boolean =>
   !("type" in record) && "id" in record && "timestamp" in record && "instructions" in record;
 
 function steps(record: Json): Step[] {
+  const time = timeIn(record.timestamp);
+  return untimedSteps(record).map((step) => ({ ...step, time }));
+}
+
+function untimedSteps(record: Json): Step[] {
   const item = payloadOf(record);
   if (record.type === "compacted") return [{ kind: "compaction", summary: textIn(item.message) }];
   if (item.type === "context_compacted") return [{ kind: "compaction" }];
   // Events repeat the messages, and some releases leave them out.
-  if (item !== record && record.type !== "response_item") return [];
-  if (item.type === "function_call" && item.name === "update_plan") {
-    const { plan } = objectIn(tryParseJson(textIn(item.arguments) ?? ""));
-    return Array.isArray(plan) ? [{ kind: "todos", todos: todosIn(plan, "step") }] : [];
-  }
-  if (item.type !== "message") return [];
+  if (item !== record && record.type !== "response_item") return eventSteps(item);
+  if (item.type !== "message") return toolSteps(item);
+
   const blocks = textBlocks(item.content, ["input_text", "output_text", "text"]);
   if (item.role === "assistant" && blocks.length > 0) {
     const aside = item.phase === "commentary";
-    return [{ kind: "reply", text: blocks.join(""), aside, time: timeIn(record.timestamp) }];
+    const reply: Step = { kind: "reply", text: blocks.join(""), aside, midTurn: aside };
+    return item.phase === "final_answer" ? [reply, { kind: "end", ending: "finished" }] : [reply];
   }
-  const typed = blocks.filter((block) => item.role === "user" && !NOT_TYPED.test(block));
+  if (item.role !== "user") return [];
+  if (blocks.some(isSaveCheck)) return [{ kind: "save-check" }];
+  const typed = blocks.filter((block) => !NOT_TYPED.test(block));
   const text = typed.join("\n\n").split(AFTER_EDITOR_CONTEXT).at(-1);
-  return text ? [{ kind: "request", text }] : [];
+  return text ? [{ kind: "request", text }] : blocks.flatMap(subagentSteps);
 }
 
 /** Cached tokens are counted inside the input, and reasoning inside the output. */
@@ -53,6 +60,8 @@ class CodexReader implements SessionReader {
   private used = NO_USAGE;
   private lastTotal: Usage | undefined;
   private startedAt: number | undefined;
+  private marksTurns = false;
+  private isWorking = false;
 
   take(record: Json): void {
     const { session } = this;
@@ -61,7 +70,17 @@ class CodexReader implements SessionReader {
     if (record.type === "turn_context") session.model = textIn(item.model) ?? session.model;
     if (item.type === "token_count") this.count(record, objectIn(item.info));
     if (item.type === "thread_rolled_back") this.history.dropTurns(countIn(item.num_turns));
-    this.history.put(steps(record));
+    if (item.type === "task_started") [this.isWorking, this.marksTurns] = [false, true];
+    this.history.put(steps(record).map((step) => this.placed(step)));
+  }
+
+  /** A message that comes before the turn has ended, and starts no other, steers this one. */
+  private placed(step: Step): Step {
+    const steers = step.kind === "request" && this.isWorking && this.marksTurns;
+    if (step.kind === "call" || step.kind === "end") this.isWorking = step.kind === "call";
+    return steers
+      ? { kind: "addition", addition: { kind: "message", text: step.text }, time: step.time }
+      : step;
   }
 
   finish(): Session {
@@ -75,6 +94,7 @@ class CodexReader implements SessionReader {
     this.startedAt = timeOf(record);
     session.sessionId = textIn(meta.id);
     session.cwd = textIn(meta.cwd);
+    session.branch = textIn(objectIn(meta.git).branch);
     session.subagent = "subagent" in objectIn(meta.source);
     session.cumulative = !session.subagent && !textIn(meta.forked_from_id);
   }
@@ -106,4 +126,9 @@ export const codex: TranscriptFormat = {
     (record.type === "message" && "role" in record && Array.isArray(record.content)),
   steps,
   reader: () => new CodexReader(),
+  marks: {
+    user: /"role": ?"user"|"type": ?"(?:compacted|task_started|turn_aborted|thread_rolled_back)"|rejected by user/,
+    agent: /"role": ?"assistant"|"type": ?"(?:function|custom_tool|local_shell)_call"/,
+    result: /_call_output"/,
+  },
 };

@@ -1,25 +1,36 @@
 import { advance, NEW_THREAD } from "../thread.js";
+import { callSteps, isSaveCheck } from "../tools.js";
 import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
 import { objectIn, objectsIn, textBlocks, textIn, todosIn } from "../values.js";
 
 const HIDDEN = "[REDACTED]";
 const [QUERY, QUERY_END] = ["<user_query>", "</user_query>"];
 
-function steps({ role, message }: Json): Step[] {
+function steps({ role, message, type, status, error }: Json): Step[] {
+  if (type === "turn_ended") {
+    const ending =
+      status === "error" ? "failed" : status === "aborted" ? "interrupted" : "finished";
+    return [{ kind: "end", ending, error: textIn(error) }];
+  }
   const { content } = objectIn(message);
   const blocks = textBlocks(content);
   if (role === "user") {
     const text = queryIn(blocks.join("\n\n"));
+    if (isSaveCheck(text)) return [{ kind: "save-check" }];
     return text ? [{ kind: "request", text }] : [];
   }
   if (role !== "assistant") return [];
   const text = blocks.map(withoutHidden).filter(Boolean).join("\n\n");
-  const lists = objectsIn(content).flatMap(({ name, input }): Step[] => {
+  const calls = objectsIn(content).flatMap(({ type, name, input }): Step[] => {
     const { todos, merge } = objectIn(input);
-    if ((name !== "TodoWrite" && name !== "todo_write") || !Array.isArray(todos)) return [];
-    return [{ kind: "todos", todos: todosIn(todos, "content"), merge: merge === true }];
+    if ((name === "TodoWrite" || name === "todo_write") && Array.isArray(todos)) {
+      return [{ kind: "todos", todos: todosIn(todos, "content"), merge: merge === true }];
+    }
+    // Cursor records no results, so a call has no id to wait under.
+    const given = typeof input === "string" ? { input } : objectIn(input);
+    return type === "tool_use" || type === "tool_call" ? callSteps(undefined, name, given) : [];
   });
-  return text ? [{ kind: "reply", text }, ...lists] : lists;
+  return text ? [{ kind: "reply", text, midTurn: calls.length > 0 }, ...calls] : calls;
 }
 
 function queryIn(text: string): string {
@@ -56,6 +67,11 @@ export const cursor: TranscriptFormat = {
     (typeof record.role === "string" && "content" in objectIn(record.message)),
   steps,
   reader,
+  marks: {
+    user: /^\{"role": ?"user"|"turn_ended"/,
+    agent: /^\{"role": ?"assistant"/,
+    result: /"tool.result"/,
+  },
 };
 
 /** Turns the older plain-text transcript into the records of the newer, a line at a time. */

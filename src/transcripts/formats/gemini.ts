@@ -1,11 +1,15 @@
 import { History } from "../history.js";
 import { UsageByMessage } from "../recent.js";
 import { NEW_THREAD } from "../thread.js";
-import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
+import { callSteps, isSaveCheck, resultOf } from "../tools.js";
+import type { Json, Result, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
 import { countIn, idIn, objectIn, objectsIn, textIn, timeIn, todosIn } from "../values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:session_context|hook_context)>|\/[\w:-]+\s*$|This is the Gemini CLI\.)/;
+// A hook's text is escaped, so it cannot hold the closing tag. Headless, the prompt follows it.
+const HOOK_CONTEXT = /<hook_context>[^<]*<\/hook_context>\s*/g;
+const CUT_OFF = /^(?:\[The previous response was interrupted|Request cancelled)/;
 const AFTER_REQUEST = "--- Content from referenced files ---";
 
 function partsOf(content: unknown): string[] {
@@ -16,27 +20,73 @@ function partsOf(content: unknown): string[] {
 }
 
 function messageSteps(message: Json): Step[] {
-  if (message.type !== "user" && message.type !== "gemini") return [];
+  const time = timeIn(message.timestamp);
+  return untimedSteps(message).map((step) => ({ ...step, time: step.time ?? time }));
+}
+
+function untimedSteps(message: Json): Step[] {
+  const { type } = message;
   const parts = partsOf(message.content);
   const text = parts.join("");
-  const isSummary = message.type === "user" || text.trimEnd().endsWith("</state_snapshot>");
+  if (type === "error") return [{ kind: "end", ending: "failed", error: textIn(text) }];
+  if (type !== "user" && CUT_OFF.test(text)) return [{ kind: "end", ending: "interrupted" }];
+  if (type !== "user" && type !== "gemini") return [];
+  const isSummary = type === "user" || text.trimEnd().endsWith("</state_snapshot>");
   if (isSummary && /^[ \t]*<state_snapshot>/m.test(text)) {
     return [{ kind: "compaction", summary: text }];
   }
-  if (message.type === "user") {
-    const typed = parts.filter((part) => !NOT_TYPED.test(part)).join("");
-    const request = textIn(typed.split(AFTER_REQUEST, 1)[0]);
-    return request ? [{ kind: "request", text: request }] : [];
+  if (type === "gemini") {
+    const calls = objectsIn(message.toolCalls);
+    const said: Step[] = textIn(text) ? [{ kind: "reply", text, midTurn: calls.length > 0 }] : [];
+    return [...said, ...calls.flatMap(toolSteps)];
   }
-  const lists = objectsIn(message.toolCalls).flatMap(({ name, args, status }): Step[] => {
-    const { todos } = objectIn(args);
-    const took = name === "write_todos" && status !== "error" && status !== "cancelled";
-    return took && Array.isArray(todos)
-      ? [{ kind: "todos", todos: todosIn(todos, "description") }]
-      : [];
-  });
-  const time = timeIn(message.timestamp);
-  return textIn(text) ? [{ kind: "reply", text, time }, ...lists] : lists;
+  // Text beside a tool's result is the tool's, such as the content of a file.
+  if (objectsIn(message.content).some((part) => part.functionResponse)) return [];
+  const typed = parts
+    .map((part) => part.replace(HOOK_CONTEXT, ""))
+    .filter((part) => !NOT_TYPED.test(part));
+  const shown = textIn(partsOf(message.displayContent).join(""));
+  const request = textIn(typed.join("").split(AFTER_REQUEST, 1)[0]);
+  if (!request) return [];
+  if (isSaveCheck(request)) return [{ kind: "save-check" }];
+  // A slash command is stored as the prompt that it expands to.
+  return [{ kind: "request", text: shown?.startsWith("/") ? `${shown}\n\n${request}` : request }];
+}
+
+function toolSteps(call: Json, at: number): Step[] {
+  const { name, args, status } = call;
+  const { todos } = objectIn(args);
+  if (name === "write_todos" && Array.isArray(todos)) {
+    const took = status !== "error" && status !== "cancelled";
+    return took ? [{ kind: "todos", todos: todosIn(todos, "description") }] : [];
+  }
+  const id = idIn(call.id) ?? `call:${at}`;
+  const { output, error } = objectIn(
+    objectIn(objectsIn(call.result)[0]?.functionResponse).response,
+  );
+  const text = (textIn(output) ?? textIn(error) ?? "").replace(
+    /^<untrusted_context>\n|\n<\/untrusted_context>$/g,
+    "",
+  );
+  const found: Step[] = [
+    ...callSteps(id, name, objectIn(args)),
+    { kind: "result", id, ...judge(call, text), time: timeIn(call.timestamp) },
+  ];
+  const kind = name === "ask_user" ? "answer" : name === "exit_plan_mode" ? "plan" : undefined;
+  return kind && status === "success" && text
+    ? [...found, { kind: "addition", addition: { kind, text } }]
+    : found;
+}
+
+/** A command that fails is still a call that succeeded. */
+function judge({ name, status }: Json, text: string): Result {
+  if (status === "cancelled") return { outcome: "refused" };
+  if (status === "error") return resultOf("failed", text);
+  if (status !== "success") return { outcome: "pending" };
+  if (name !== "run_shell_command") return resultOf("ok", text);
+  const failed = /^(?:Exit Code: [1-9]|Signal: \w)/m.test(text.slice(-200));
+  const output = text.replace(/^Output: /, "").replace(/\nProcess Group PGID: .*$/, "");
+  return resultOf(failed ? "failed" : "ok", output);
 }
 
 /** A line is a message, or a header or update that may hold a whole list of them. */
@@ -56,10 +106,10 @@ class GeminiReader implements SessionReader {
     if ("$rewindTo" in record) history.rewindTo(idIn(record.$rewindTo) ?? "");
     if (record.$set && Array.isArray(header.messages)) {
       // Compression drops the first request from the list, but the session is still about it.
-      const { label, todos } = history.thread();
+      const { label, todos, progress } = history.thread();
       const taken = messagesIn(record).flatMap(messageSteps);
       const isCompression = taken.some(({ kind }) => kind === "compaction");
-      history.restart(isCompression ? { ...NEW_THREAD, label, todos } : NEW_THREAD);
+      history.restart(isCompression ? { ...NEW_THREAD, label, todos, progress } : NEW_THREAD);
     }
     for (const message of messagesIn(record)) {
       history.put(messageSteps(message), idIn(message.id));
@@ -93,4 +143,10 @@ export const gemini: TranscriptFormat = {
     ("id" in record && "content" in record && (record.type === "gemini" || record.type === "user")),
   steps: (record) => messagesIn(record).flatMap(messageSteps),
   reader: () => new GeminiReader(),
+  // A message holds its calls and their results.
+  marks: {
+    user: /^\{(?:"\w+": ?"[^"]*", ?)*"type": ?"user"(?![^]*"functionResponse")|^\{"\$rewindTo"/,
+    agent: /^\{(?:"\w+": ?"[^"]*", ?)*"type": ?"gemini"/,
+    result: /"functionResponse"/,
+  },
 };

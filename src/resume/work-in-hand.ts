@@ -1,0 +1,146 @@
+import { lstatSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { createdTime } from "../entry/record.js";
+import type { Entry } from "../entry/schema.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import { projectionMatcher } from "../projections/paths.js";
+import { orElse } from "../transcripts/folder-cache.js";
+import { findWork, namedWork, storedWork, type AgentWork, type FoundWork } from "./agent-work.js";
+import type { Choice } from "./choose.js";
+import type { Present } from "./drift/present.js";
+
+/** The agent's request that a brief opens with, and what the repository adds to it. */
+export interface WorkInHand {
+  work?: AgentWork;
+  otherWork: AgentWork[];
+  /** Why a transcript could not be read. */
+  transcriptProblem?: string;
+  /** HEAD, if it was already there when the work stopped. */
+  headAtWork?: string;
+  /** The uncommitted files that were written after the session's last test or build. */
+  changedAfterCheck: string[];
+}
+
+export interface WorkOptions {
+  transcript?: string;
+  agentSessionId?: string;
+  continuing?: boolean;
+  branch: string | null;
+  /** False for a branch that is not checked out, whose sessions are not this worktree's. */
+  isCheckedOut: boolean;
+}
+
+const LAST_FEW = 8;
+const MAX_FILES_DATED = 500;
+/** A test may still be writing its reports as its result is recorded. */
+const CHECK_SLACK_MS = 1000;
+
+export async function workInHand(
+  log: Log,
+  present: Present | null,
+  choice: Choice | undefined,
+  options: WorkOptions,
+): Promise<WorkInHand> {
+  const { work, others, problem } = await chooseWork(log, choice, options);
+  const found = { work, otherWork: others, transcriptProblem: problem, changedAfterCheck: [] };
+  if (!work || !present || work.folder || work.branch !== present.status.branch) return found;
+  const { repo, status } = present;
+  const head = status.head ? await repo.objects.read(status.head) : null;
+  const committed = Number(/^committer .*> (\d+) /m.exec(String(head?.content))?.[1]) * 1000;
+  const checked = Date.parse(work.activity.check?.at ?? "") + CHECK_SLACK_MS;
+  const isProjection = projectionMatcher(repo);
+  const isLater = (path: string): boolean =>
+    !isProjection(path) && orElse(0, () => lstatSync(join(repo.root, path)).mtimeMs) > checked;
+  return {
+    ...found,
+    headAtWork: committed <= Date.parse(work.activity.at) ? head?.oid : undefined,
+    changedAfterCheck: checked
+      ? status.items
+          .slice(0, MAX_FILES_DATED)
+          .map(({ path }) => path)
+          .filter(isLater)
+      : [],
+  };
+}
+
+async function chooseWork(
+  log: Log,
+  choice: Choice | undefined,
+  options: WorkOptions,
+): Promise<FoundWork> {
+  const { transcript, agentSessionId, branch } = options;
+  if (transcript !== undefined) return namedWork(log.repo, transcript, branch);
+  if (choice?.by === "conversation") return { others: [] };
+  if (choice?.by === "id") return { work: storedWork(choice.checkpoint), others: [] };
+
+  const prefersOwn = !!options.continuing || choice?.by === "agent";
+  const here = [key.local, key.branch(branch), key.hasActivity];
+  const own = choice?.by === "agent" ? [key.agentSession(agentSessionId)] : [];
+  const [spoken, kept] = await Promise.all([
+    lastSpoken(log, branch),
+    log.list({ keys: [...here, ...own], limit: 3 }),
+  ]);
+  const spokenAt = spoken ? await savedInstant(log, spoken) : 0;
+  const speaker = spoken?.agent?.sessionId;
+  // A session's own save is part of its work, and another agent's says nothing of the caller's.
+  const since = (sessionId: string | undefined): number =>
+    speaker !== undefined &&
+    sessionId !== undefined &&
+    (sessionId === speaker || sessionId === agentSessionId)
+      ? 0
+      : spokenAt;
+  const live: FoundWork = options.isCheckedOut
+    ? await findWork(log.repo, { branch, agentSessionId, prefersOwn, since })
+    : { others: [] };
+  const stored = kept
+    .filter(
+      ({ git }) => !options.isCheckedOut || (git?.worktree ?? log.repo.root) === log.repo.root,
+    )
+    .flatMap((entry) => storedWork(entry) ?? [])
+    .filter(({ sessionId }) => !live.work || sessionId !== live.work.sessionId)
+    .filter((each) => timeOf(each) >= since(each.sessionId));
+  const isOwn = prefersOwn && live.work?.sessionId === agentSessionId;
+  const [work] = [...(live.work ? [live.work] : []), ...(live.work && isOwn ? [] : stored)].sort(
+    (a, b) => timeOf(b) - timeOf(a),
+  );
+  const displaced =
+    live.work && live.work !== work && live.work.activity.ending !== "finished" ? [live.work] : [];
+  const others = [...displaced, ...live.others].filter(
+    ({ sessionId }) => !sessionId || sessionId !== work?.sessionId,
+  );
+  // A session with no transcript may have answered since, and then this answer is not the last word.
+  const { checkpoint } = choice ?? {};
+  const isOvertaken =
+    work?.activity.ending === "finished" &&
+    checkpoint?.automatic &&
+    checkpoint.responseInfo &&
+    !checkpoint.activity &&
+    checkpoint.agent?.sessionId !== work.sessionId &&
+    createdTime(checkpoint) + 1000 > timeOf(work);
+  return { work: isOvertaken ? undefined : work, others, problem: live.problem };
+}
+
+const timeOf = ({ activity }: AgentWork): number => Date.parse(activity.at);
+
+/** The user's latest checkpoint on a branch that says where the work stands. */
+async function lastSpoken(log: Log, branch: string | null): Promise<Entry | undefined> {
+  const keys = [key.branch(branch), key.explicit, key.meaningful, key.kind("snapshot")];
+  const entries = await log.list({ keys, anyOf: log.ownKeys, until: new Date(), limit: LAST_FEW });
+  return entries.find(({ titleInferred, next, nextInferred, status, conversations, git }) => {
+    const isHere = (git?.worktree ?? log.repo.root) === log.repo.root;
+    return (
+      isHere &&
+      (!titleInferred || status || conversations?.length || (next.length > 0 && !nextInferred))
+    );
+  });
+}
+
+/** An entry's time is cut to the second, but its commit's file has the rest while it is loose. */
+async function savedInstant(log: Log, entry: Entry): Promise<number> {
+  const second = createdTime(entry);
+  const oid = (await log.provenance(entry))?.original.row.commit ?? "";
+  const path = join(log.repo.layout.commonDir, "objects", oid.slice(0, 2), oid.slice(2));
+  const written = orElse(0, () => statSync(path).mtimeMs);
+  return written >= second && written < second + 5000 ? written : second + 999;
+}
