@@ -97,7 +97,8 @@ export const ENTRY: Record<string, Policy> = {
 export const LINK: Record<string, Policy> = {
   ...HEADER,
   ...all("as-is", "commit", "entries", "patchIds", "authored"),
-  combined: all("as-is", "base", "patchIds", "entries"),
+  combined: all("as-is", "base", "patchIds", "entries", "commits"),
+  replaces: "never",
 };
 
 export const TOMBSTONE: Record<string, Policy> = { ...HEADER, ...all("as-is", "target", "purge") };
