@@ -1,5 +1,6 @@
 import type { Repository } from "../git/repository.js";
 import { unique } from "../support/lists.js";
+import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
 
 export interface BranchStep {
   oid: string;
@@ -16,16 +17,13 @@ export interface Branch {
   steps: BranchStep[];
 }
 
-/** A longer branch is linked commit by commit, but not as one squash. */
-const MOST_COMMITS = 250;
-
 // `@{0}` names it too, but makes git print positions in place of times.
 const LATEST_MOVE = "@{2099-12-31}";
 
 /** The current branch and its latest moves, from one git process. */
 export async function readBranch(repo: Repository): Promise<Branch> {
   const { stdout } = await repo.tryGit([
-    ...["log", "--walk-reflogs", `--max-count=${MOST_COMMITS}`, "--date=unix"],
+    ...["log", "--walk-reflogs", `--max-count=${MAX_SQUASHED_COMMITS}`, "--date=unix"],
     ...["--format=%H %gD %gs", LATEST_MOVE, "--"],
   ]);
   const lines = stdout.toString().split("\n");
@@ -84,13 +82,13 @@ export async function squashRanges(
 
 async function rangeAfter(repo: Repository, tip: string, stops: string[]): Promise<Range | null> {
   const listing = await repo.git([
-    ...["rev-list", "--parents", `--max-count=${MOST_COMMITS + 1}`, tip],
+    ...["rev-list", "--parents", `--max-count=${MAX_SQUASHED_COMMITS + 1}`, tip],
     ...["--not", ...stops, "--"],
   ]);
   const lines = listing.split("\n").flatMap((line) => (line ? [line.split(" ")] : []));
   const commits = lines.map(([oid = ""]) => oid);
   const edges = unique(lines.flat()).filter((oid) => !commits.includes(oid));
-  if (edges[0] === undefined || commits.length > MOST_COMMITS) return null;
+  if (edges[0] === undefined || commits.length > MAX_SQUASHED_COMMITS) return null;
   // The main line was merged in, and a forge diffs from the latest such merge.
   const base = edges.length > 1 ? await repo.git(["merge-base", tip, ...stops]) : edges[0];
   return { base, commits };

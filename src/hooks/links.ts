@@ -1,5 +1,5 @@
 import type { Combined } from "../entry/fields/link.js";
-import type { Link } from "../entry/schema.js";
+import type { Entry, Link } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { newHeader } from "../log/append.js";
 import { key } from "../log/keys.js";
@@ -11,7 +11,9 @@ import { readDiffs, type Diff } from "../why/diffs.js";
 import { directlyBehind } from "../why/direct.js";
 import { matchedTo } from "../why/matched.js";
 import { patchIds } from "../why/patch-ids.js";
-import { findLinks, isCheckpoint, MOST_PER_COMMIT, ownPatchIds } from "../why/relations.js";
+import { findLinks, isCheckpoint, looksBack, MOST_PER_COMMIT } from "../why/relations.js";
+import { ownPatchIds, savedAt, unlinked } from "../why/relations.js";
+import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
 import { squashRanges, type Branch, type Range } from "./branch.js";
 
 export type Squash = Range & { branch: string | null; patchIds: string[] };
@@ -21,12 +23,14 @@ export interface Ties {
   entries: string[];
   /** Of a replaced commit that was itself a match, so that what it matched stays a match. */
   formerPatchIds: string[];
+  /** Replaced commits that were made elsewhere, whose links this clone may not have pulled. */
+  replaces: string[];
 }
 
 export function newLink(
   repo: Repository,
   { commit, diff }: { commit: Commit; diff: Diff },
-  { entries, formerPatchIds }: Ties,
+  { entries, formerPatchIds, replaces }: Ties,
   combined: Combined[] = [],
 ): Link {
   return defined({
@@ -40,6 +44,7 @@ export function newLink(
         ? undefined
         : unique([...patchIds(diff, commit), ...formerPatchIds]),
     authored: commit.authored,
+    replaces: replaces.length > 0 ? replaces : undefined,
     combined: combined.length > 0 ? combined : undefined,
   });
 }
@@ -65,8 +70,12 @@ export async function readChanges(
   return { diffs, squashes };
 }
 
-/** What a squash would be tied to: the checkpoints of all its commits, and `added`. */
-export async function combine(log: Log, squash: Squash, added: string[]): Promise<Combined> {
+/** What a squash would be tied to. `added` holds the ties of the commits that are being linked now. */
+export async function combine(
+  log: Log,
+  squash: Squash,
+  added: Map<string, Ties>,
+): Promise<Combined> {
   const { base, commits, patchIds } = squash;
   const linksOn = async (oids: string[]): Promise<Link[]> =>
     (await findLinks(log, { keys: [key.local], anyOf: oids.map(key.commit) }))
@@ -76,7 +85,10 @@ export async function combine(log: Log, squash: Squash, added: string[]): Promis
   // The previous commit's link sums up all before it, so a long branch costs no more than a short.
   const latest = commits.slice(0, 2);
   const near = await linksOn(latest);
-  const summed = near.some((link) => link.commit !== commits[0] && sumsUp(link).length > 0);
+  const [tip] = await readCommits(log.repo, commits.slice(0, 1));
+  const summed =
+    tip?.parents.length === 1 &&
+    near.some((link) => link.commit !== tip.oid && sumsUp(link).some((sum) => sum.commits));
   const [links, read] = summed ? [near, latest] : [await linksOn(commits), commits];
   const onTop = await log.list({
     keys: [key.madeHere, key.meaningful],
@@ -84,12 +96,33 @@ export async function combine(log: Log, squash: Squash, added: string[]): Promis
     where: (entry) => isCheckpoint(entry) && entry.git?.branch === squash.branch,
     limit: MOST_PER_COMMIT,
   });
+  const fresh = commits.toReversed().flatMap((oid) => added.get(oid) ?? []);
+  const sums = links.flatMap(sumsUp);
   const ids = [
     ...links.flatMap((link) => [...sumsUp(link), link].flatMap(({ entries }) => entries)),
-    ...onTop.map(({ id }) => id).reverse(),
-    ...added,
+    ...(await stillOnBranch(log, onTop)).map(({ id }) => id).reverse(),
+    ...fresh.flatMap(({ entries }) => entries),
   ];
-  return { base, patchIds, entries: unique(ids).slice(-MOST_PER_COMMIT) };
+  const others = [
+    ...read.filter((oid) => !added.has(oid) && !links.some(({ commit }) => commit === oid)),
+    ...[...fresh, ...links].flatMap(({ replaces = [] }) => replaces),
+    ...sums.flatMap((sum) => sum.commits ?? []),
+  ];
+  return {
+    base,
+    patchIds,
+    entries: unique(ids).slice(-MOST_PER_COMMIT),
+    commits: unique(others).slice(0, MAX_SQUASHED_COMMITS),
+  };
+}
+
+/** Leaves out the checkpoints whose work a commit took, since that commit may have been dropped. */
+async function stillOnBranch(log: Log, onTop: Entry[]): Promise<Entry[]> {
+  const waiting = await unlinked(log, onTop);
+  const kept = await Promise.all(
+    onTop.map(async (entry) => waiting.includes(entry) || looksBack(log, entry, savedAt(entry))),
+  );
+  return onTop.filter((_, at) => kept[at]);
 }
 
 /** What a commit takes over from those that it replaces. */
@@ -99,6 +132,7 @@ export async function inheritance(log: Log, originals: string[]): Promise<Ties> 
   return {
     entries: ties.flatMap(({ entries }) => entries),
     formerPatchIds: ties.flatMap(({ formerPatchIds }) => formerPatchIds),
+    replaces: unique(ties.flatMap(({ replaces }) => replaces)).slice(-MAX_SQUASHED_COMMITS),
   };
 }
 
@@ -108,5 +142,9 @@ async function tiesOf(log: Log, commit: Commit): Promise<Ties> {
   const known = ownPatchIds(links) ?? [];
   const matches = await matchedTo(log, commit, known);
   const needed = matches.some(({ entry }) => !entries.includes(entry.id));
-  return { entries, formerPatchIds: needed ? known : [] };
+  const own = links.flatMap(({ origin, record }) => (origin ? [] : record));
+  const isOurs = commit.emails[0] === log.repo.author().email.toLowerCase();
+  const isElsewhere = own.length === 0 && (links.length > 0 || !isOurs);
+  const replaces = isElsewhere ? [commit.oid] : own.flatMap((link) => link.replaces ?? []);
+  return { entries, formerPatchIds: needed ? known : [], replaces };
 }

@@ -1,4 +1,7 @@
+import { currentAgent } from "../agents/current.js";
+import { sessions } from "../agents/sessions.js";
 import type { Entry } from "../entry/schema.js";
+import type { Repository } from "../git/repository.js";
 import { newestFirst, type Row } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
@@ -7,6 +10,7 @@ import type { Commit } from "../why/commits.js";
 import type { Diff } from "../why/diffs.js";
 import { isCheckpoint, MOST_PER_COMMIT, NEARBY_SECONDS } from "../why/relations.js";
 import { pathsOf, savedAt, workOf } from "../why/relations.js";
+import { withoutBystanders, type Committer } from "../why/writers.js";
 import { creationOf, type Branch, type BranchStep } from "./branch.js";
 
 export interface NewCommit {
@@ -28,7 +32,7 @@ export async function checkpointsFor(log: Log, made: NewCommit): Promise<string[
   const files = new Map(diff.files.map((file) => [file.path, file]));
   const taken = new Set<string>();
   let overtaken = false;
-  const verdicts: Promise<string | false>[] = [];
+  const verdicts: Promise<Entry | false>[] = [];
 
   // It reads `taken` and `overtaken` before its first await, so it sees only the later commits.
   const belongs = async (entry: Entry): Promise<boolean> => {
@@ -53,9 +57,10 @@ export async function checkpointsFor(log: Log, made: NewCommit): Promise<string[
     });
   };
 
-  for (const entry of await candidates(log, branch, previous)) {
+  const seen = await candidates(log, branch, previous);
+  for (const entry of seen) {
     if (entry.kind !== "commit") {
-      if (isCheckpoint(entry)) verdicts.push(belongs(entry).then((yes) => yes && entry.id));
+      if (isCheckpoint(entry)) verdicts.push(belongs(entry).then((yes) => yes && entry));
       continue;
     }
     const paths = pathsOf(entry.git?.changes ?? []);
@@ -63,8 +68,20 @@ export async function checkpointsFor(log: Log, made: NewCommit): Promise<string[
     // A commit that was undone took the plan with it, unless this one does the same work again.
     overtaken ||= !paths.some((path) => files.has(path));
   }
-  const ids = (await Promise.all(verdicts)).filter((id) => id !== false);
-  return ids.slice(0, MOST_PER_COMMIT).reverse();
+  const related = (await Promise.all(verdicts)).filter((entry) => entry !== false);
+  const committer = related.some(({ agent }) => agent) ? committerIn(log.repo) : undefined;
+  const kept = withoutBystanders(log.repo, related, seen, new Set(files.keys()), committer);
+  return kept
+    .slice(0, MOST_PER_COMMIT)
+    .map(({ id }) => id)
+    .reverse();
+}
+
+/** The hook inherits the environment of whoever ran `git commit`. */
+function committerIn(repo: Repository): Committer | undefined {
+  const agent = currentAgent(repo);
+  if (agent?.sessionId === undefined) return agent;
+  return { ...agent, startedAt: sessions.read(repo, agent.sessionId)?.startedAt };
 }
 
 /** The latest entries of this line of work, newest first. */

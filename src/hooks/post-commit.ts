@@ -30,13 +30,11 @@ export async function afterCommit(repo: Repository): Promise<void> {
       squashedByReset(repo, made).then((originals) => inheritance(log, originals)),
       checkpointsFor(log, made),
     ]);
-    const ids = [...folded.entries, ...pending];
-    const combined = await Promise.all(squashes.map((squash) => combine(log, squash, ids)));
+    const ties = { ...folded, entries: [...folded.entries, ...pending] };
+    const added = new Map([[commit.oid, ties]]);
+    const combined = await Promise.all(squashes.map((squash) => combine(log, squash, added)));
     // Even a link to nothing is needed: a checkpoint saved after the commit is found through it.
-    return [
-      { record: newLink(repo, made, { ...folded, entries: ids }, combined) },
-      { record: entry },
-    ];
+    return [{ record: newLink(repo, made, ties, combined) }, { record: entry }];
   });
 }
 

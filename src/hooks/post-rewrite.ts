@@ -1,3 +1,4 @@
+import type { Combined } from "../entry/fields/link.js";
 import type { Link } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { append } from "../log/append.js";
@@ -6,8 +7,9 @@ import { groupBy } from "../support/lists.js";
 import { readCommits } from "../why/commits.js";
 import type { Diff } from "../why/diffs.js";
 import { readBranch } from "./branch.js";
-import { combine, inheritance, newLink, readChanges, type Squash, type Ties } from "./links.js";
+import { combine, inheritance, newLink, readChanges, type Ties } from "./links.js";
 import { isReplaying } from "./rebase.js";
+import { withoutDropped } from "./replayed.js";
 
 /** Git's list of `<old> <new>` lines, as the old commits of each new one. */
 export function parseRewrites(input: string): Map<string, string[]> {
@@ -21,7 +23,8 @@ export function parseRewrites(input: string): Map<string, string[]> {
 
 /** Links each rewritten commit's checkpoints to the commit that replaced it. */
 export async function afterRewrite(repo: Repository, cause: string, input: string): Promise<void> {
-  const rewrites = parseRewrites(input);
+  const reported = parseRewrites(input);
+  const rewrites = cause === "rebase" ? await withoutDropped(repo, reported) : reported;
   const [branch, commits] = await Promise.all([
     readBranch(repo),
     readCommits(repo, [...rewrites.keys()]),
@@ -36,18 +39,18 @@ export async function afterRewrite(repo: Repository, cause: string, input: strin
         ...(await inheritance(log, rewrites.get(commit.oid) ?? [])),
       })),
     );
-    const inherits = (ties: Ties): boolean => ties.entries.length + ties.formerPatchIds.length > 0;
+    const inherits = (ties: Ties): boolean =>
+      [ties.entries, ties.formerPatchIds, ties.replaces].some((list) => list.length > 0);
     if (cause === "amend" && !all.some(inherits)) return [];
     // The tip gets a link even with nothing of its own, since a squash is matched through it.
     const moved = all.filter((each) => inherits(each) || each.commit === tip);
     const wanted = moved.map(({ commit }) => commit);
     const { diffs, squashes } = await readChanges(repo, branch, tip.oid, wanted);
-    const entriesIn = ({ commits }: Squash): string[] =>
-      moved.flatMap(({ commit, entries }) => (commits.includes(commit.oid) ? entries : []));
-    const combined = await Promise.all(
-      squashes.map((squash) => combine(log, squash, entriesIn(squash))),
-    );
-    if (!all.some(inherits) && combined.every(({ entries }) => entries.length === 0)) return [];
+    const added = new Map(all.map(({ commit, ...ties }) => [commit.oid, ties]));
+    const combined = await Promise.all(squashes.map((squash) => combine(log, squash, added)));
+    const isEmpty = ({ entries, commits = [] }: Combined): boolean =>
+      entries.length + commits.length === 0;
+    if (!all.some(inherits) && combined.every(isEmpty)) return [];
     return moved.map(({ commit, ...ties }, at) => ({
       record: newLink(
         repo,

@@ -9,6 +9,10 @@ import type { RemoteView } from "./remote-view.js";
 const namedBy = (link: Link): string[] =>
   [link, ...(link.combined ?? [])].flatMap(({ entries }) => entries);
 
+/** Only the last committer's link can lead from a squash to the others' checkpoints. */
+const joinsOthers = ({ combined = [] }: Link): boolean =>
+  combined.some(({ commits = [] }) => commits.length > 0);
+
 /** The links that the remote lacks, naming only the entries that it has or is about to get. */
 export async function planLinks(view: RemoteView, recent: Link[], going: Entry[]): Promise<Link[]> {
   const { log, live, tracking, remote } = view;
@@ -39,8 +43,8 @@ export async function planLinks(view: RemoteView, recent: Link[], going: Entry[]
         if (row.ref === live || (origin && row.ref !== tracking)) continue;
         const link = keeping(record, (id) => goingIds.has(id) || remoteHas(key.id(id)));
         // With no entries, a link still leads from a rewritten commit to those saved at it.
-        if (namedBy(link).length === 0 && !goingHeads.has(commit) && !remoteHas(key.commit(commit)))
-          continue;
+        const leads = goingHeads.has(commit) || remoteHas(key.commit(commit));
+        if (namedBy(link).length === 0 && !leads && !joinsOthers(link)) continue;
         const told = new Set(there.flatMap(factsOf));
         if (factsOf(link).every((fact) => told.has(fact))) continue;
         const taken = there.some(({ id }) => id === link.id);
@@ -63,10 +67,10 @@ function keeping(link: Link, isShared: (id: string) => boolean): Link {
 
 /** What a link says about its commit, in pieces that can be compared. */
 function factsOf(link: Link): string[] {
-  const parts = [{ ...link, base: "" }, ...(link.combined ?? [])];
+  const parts = [{ ...link, base: "", commits: [] }, ...(link.combined ?? [])];
   return unique(
-    parts.flatMap(({ base, entries, patchIds = [] }) =>
-      ["", ...entries, ...patchIds].map((fact) => `${base} ${fact}`),
+    parts.flatMap(({ base, entries, patchIds = [], commits = [] }) =>
+      ["", ...entries, ...patchIds, ...commits].map((fact) => `${base} ${fact}`),
     ),
   );
 }

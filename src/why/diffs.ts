@@ -1,4 +1,5 @@
 import type { Repository } from "../git/repository.js";
+import { gitComplaint } from "../git/run.js";
 
 export interface DiffRequest {
   commit: string;
@@ -21,6 +22,8 @@ export interface Diff {
   patch: string | null;
   /** True when `files` may stop short. */
   filesCut: boolean;
+  /** What git said, when it could not read the change, as in a partial or shallow clone. */
+  failure?: string;
 }
 
 /** Git is stopped here, so that a huge commit costs no more than a large one. */
@@ -47,7 +50,7 @@ export async function readDiffs(
   const diffs: Diff[] = [];
   while (diffs.length < requests.length) {
     const rest = requests.slice(diffs.length);
-    const { status, stalled, stdout } = await repo.tryGit(DIFF_TREE, {
+    const result = await repo.tryGit(DIFF_TREE, {
       input: rest
         .map(({ commit, base }) => (base ? `${commit} ${base}\n` : `${commit}\n`))
         .join(""),
@@ -55,6 +58,7 @@ export async function readDiffs(
       env: { GIT_DIFF_OPTS: undefined },
       mostBytes: MOST_DIFF_BYTES + 1024,
     });
+    const { status, stalled, stdout } = result;
     const texts = splitDiffs(stdout.toString("latin1"));
     if (status === 0 && !stalled && texts.length === rest.length) {
       return [...diffs, ...texts.map((text) => parseDiff(text, true))];
@@ -62,7 +66,8 @@ export async function readDiffs(
     const last = texts.pop() ?? "";
     diffs.push(...texts.map((text) => parseDiff(text, true)));
     // A diff that the others left no room for gets a process of its own.
-    if (texts.length === 0) diffs.push(parseDiff(last, false));
+    if (texts.length > 0) continue;
+    diffs.push({ ...parseDiff(last, false), ...(!stalled && { failure: gitComplaint(result) }) });
   }
   return diffs;
 }

@@ -5,6 +5,7 @@ import { isAncestor, type Commit } from "./commits.js";
 import type { Diff } from "./diffs.js";
 import { checkpointsOn, NEARBY_SECONDS } from "./relations.js";
 import { pathsOf, savedAt, unlinked, workOf } from "./relations.js";
+import { withoutBystanders } from "./writers.js";
 
 /** For a commit that no hook saw: what its author saved on top of its parent, before making it. */
 export async function inferenceCandidates(log: Log, commit: Commit): Promise<Entry[]> {
@@ -39,7 +40,8 @@ export async function inferFrom(
     return (await branches.get(branch)) ?? work.length > 0;
   });
   const kept = await Promise.all(verdicts);
-  return candidates.filter((_, at) => kept[at]);
+  const related = candidates.filter((_, at) => kept[at]);
+  return withoutBystanders(repo, related, candidates, committed);
 }
 
 /** Undefined when no branch has that name, here or on a remote. */

@@ -1,14 +1,15 @@
-import { allPatchIds } from "../entry/fields/link.js";
+import { allPatchIds, type Combined } from "../entry/fields/link.js";
 import type { Entry, Link } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
 import { SECONDS_IN } from "../support/time.js";
-import { readCommit, readCommits, type Commit } from "./commits.js";
+import { LITERAL_PATHS, readCommit, readCommits, type Commit } from "./commits.js";
 import { readDiffs } from "./diffs.js";
 import { lookingBack } from "./direct.js";
 import { patchIds as idsOf } from "./patch-ids.js";
 import { checkpointsOn, entriesOf, findLinks, vouchesFor } from "./relations.js";
+import { otherCommitsOf } from "./squashed.js";
 
 export interface Match {
   entry: Entry;
@@ -18,7 +19,7 @@ export interface Match {
 }
 
 // A forge's clock and a laptop's can disagree.
-const CLOCK_SKEW_SECONDS = SECONDS_IN.hour;
+export const CLOCK_SKEW_SECONDS = SECONDS_IN.hour;
 
 /** The checkpoints of other commits that made the same change as this one. */
 export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): Promise<Match[]> {
@@ -33,6 +34,7 @@ export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): P
     const found = [
       ...(await entriesOf(log, link, squashed?.entries ?? entries)),
       ...(await savedAfter(log, link)),
+      ...(squashed ? await ofOtherCommits(log, link.record, squashed) : []),
     ];
     const named = commit.pickedFrom.includes(original);
     if (found.length === 0 || !(named || (await mayBeCopy(log, commit, link.record)))) return [];
@@ -41,6 +43,17 @@ export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): P
     return found.map((entry) => ({ entry, by, original }));
   });
   return (await Promise.all(matches)).flat();
+}
+
+/** Each person's link names only their own checkpoints, so a squash needs everybody's links. */
+async function ofOtherCommits(log: Log, last: Link, squashed: Combined): Promise<Entry[]> {
+  const commits = await otherCommitsOf(log.repo, last, squashed);
+  const links = commits.length > 0 ? await findLinks(log, { anyOf: commits.map(key.commit) }) : [];
+  const found = links.map(async (link) => [
+    ...(await savedAfter(log, link)),
+    ...(await entriesOf(log, link, link.record.entries)),
+  ]);
+  return (await Promise.all(found)).flat();
 }
 
 /** The original may be gone, so the time of its link stands in for its own. */
@@ -76,7 +89,7 @@ async function repeatsAnAncestor({ repo }: Log, commit: Commit, link: Link): Pro
   if (path === undefined) return false;
   const { stdout } = await repo.tryGit(
     ["rev-list", `--max-count=${MOST_ANCESTORS}`, `--max-age=${link.authored}`, base, "--", path],
-    { env: { GIT_LITERAL_PATHSPECS: "1", GIT_GLOB_PATHSPECS: undefined } },
+    LITERAL_PATHS,
   );
   const listed = await readCommits(repo, stdout.toString().split("\n").filter(Boolean));
   const earlier = listed.filter(({ committed }) => committed > (link.authored ?? 0));

@@ -85,17 +85,21 @@ export async function checkpointsOn(
 
 /**
  * Whether a checkpoint saved on top of a commit looks back at it: it came soon after, and no other
- * work was under way. Untracked files count as work only if they have been committed since.
+ * work was under way. Untracked files count as work only if they have been committed since, even
+ * by a commit that was then dropped.
  */
-export async function looksBack(
-  repo: Repository,
-  entry: Entry,
-  committed: number,
-): Promise<boolean> {
+export async function looksBack(log: Log, entry: Entry, committed: number): Promise<boolean> {
+  const { repo } = log;
   const work = workOf(repo, entry);
   if (savedAt(entry) - committed > NEARBY_SECONDS) return false;
   if (work.some(({ status }) => status !== "??")) return false;
-  const tips = ["HEAD", `refs/heads/${entry.git?.branch ?? ""}`];
+  if (work.length === 0) return true;
+  const links = await findLinks(log, { keys: [key.target(entry.id)] });
+  const linked = links.flatMap((link) => (vouchesFor(log, link, entry) ? link.record.commit : []));
+  // A commit that took its files may be gone, and then its link is all that is left to show it.
+  if ((await Promise.all(linked.map((oid) => repo.objects.resolve(oid)))).includes(null))
+    return false;
+  const tips = ["HEAD", `refs/heads/${entry.git?.branch ?? ""}`, ...linked];
   const names = work.slice(0, 20).flatMap(({ path }) => tips.map((tip) => `${tip}:${path}`));
   const tracked = await Promise.all(names.map((name) => repo.objects.resolve(name)));
   return tracked.every((oid) => oid === null);

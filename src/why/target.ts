@@ -1,9 +1,10 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Repository } from "../git/repository.js";
-import { gitComplaint } from "../git/run.js";
+import { gitComplaint, type GitResult } from "../git/run.js";
 import { UserError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
+import { LITERAL_PATHS } from "./commits.js";
 
 /** What `why` was asked about. */
 export interface Target {
@@ -13,9 +14,9 @@ export interface Target {
   path?: string;
   /** Whether checkpoints of work that is not committed yet belong in the answer. */
   uncommitted: boolean;
+  /** What git said, when it could not list all the commits. */
+  failure?: string;
 }
-
-const LITERAL = { env: { GIT_LITERAL_PATHSPECS: "1", GIT_GLOB_PATHSPECS: undefined } };
 
 /** As in git, a name that could be either is a commit unless `asPath` is set. */
 export async function resolveTarget(
@@ -59,18 +60,24 @@ function fromTop(repo: Repository, typed: string): string {
 
 async function history(repo: Repository, typed: string): Promise<Target> {
   const path = fromTop(repo, typed);
-  const { stdout } = await repo.tryGit(
-    ["log", "--follow", "--format=%H", "--no-patch", "HEAD", "--", path],
-    // The default cache of 96 MB makes this walk no quicker.
-    { ...LITERAL, config: ["core.deltaBaseCacheLimit=16m"] },
-  );
-  const commits = stdout.toString().split("\n").filter(Boolean);
-  if (typed === "" || (commits.length === 0 && !isOnDisk(repo, typed))) {
+  const list = (...options: string[]): Promise<GitResult> =>
+    repo.tryGit(
+      ["log", ...options, "--format=%H", "--no-patch", "HEAD", "--", path],
+      // The default cache of 96 MB makes this walk no quicker.
+      { ...LITERAL_PATHS, config: ["core.deltaBaseCacheLimit=16m", "log.follow=false"] },
+    );
+  const result = await list("--follow");
+  // Before the first commit git fails too, but then there is no history to miss.
+  const failed = result.status !== 0 && !!(await repo.objects.resolve("HEAD"));
+  // Looking for a rename takes the contents of old files, which a partial clone may lack.
+  const listings = failed ? [result, await list()] : [result];
+  const commits = unique(listings.flatMap(({ stdout }) => stdout.toString().match(/\w+/g) ?? []));
+  if (typed === "" || (commits.length === 0 && !failed && !isOnDisk(repo, typed))) {
     throw new UserError(`'${typed}' is neither a commit nor a path in this history`, {
       hint: "give a commit, a path or <path>:<line>",
     });
   }
-  return { commits, path, uncommitted: true };
+  return { commits, path, uncommitted: true, failure: failed ? gitComplaint(result) : undefined };
 }
 
 async function blame(

@@ -50,12 +50,29 @@ export async function why(
     for (const answer of found) if (!answers.has(answer.id)) answers.set(answer.id, answer);
   };
   const pending = asked.uncommitted ? await uncommittedWork(log, asked) : [];
+  let { failure } = asked;
   for (const oids of inBatches(asked.commits, 32)) {
     if (answers.size >= limit) break;
-    add(await behind(log, await readCommits(repo, oids)));
+    const leads = await leadsOnAll(log, await readCommits(repo, oids));
+    failure ??= leads.find(({ diff }) => diff?.failure)?.diff?.failure;
+    add((await Promise.all(leads.map((lead) => follow(log, lead)))).flat());
   }
   const first = pending.filter(({ id }) => !answers.has(id));
-  return [...first, ...answers.values()].slice(0, limit);
+  const found = [...first, ...answers.values()].slice(0, limit);
+  if (failure === undefined || found.length >= limit) return found;
+  // What git could not read may hold an answer, so "none" would be a guess.
+  const problem = `cannot read all the history of '${target}': ${failure}`;
+  const hint = await remedyForHistory(repo, asked);
+  if (found.length === 0) throw new UserError(problem, { hint });
+  repo.reporter.warn(problem, hint);
+  return found;
+}
+
+async function remedyForHistory(repo: Repository, { path }: Target): Promise<string> {
+  const isShallow = (await repo.git(["rev-parse", "--is-shallow-repository"])) === "true";
+  if (isShallow) return "run 'git fetch --unshallow'";
+  const command = path === undefined ? "git show" : "git log --patch --full-diff";
+  return `in a partial clone, run '${command}' on it once, so that git fetches what is missing`;
 }
 
 const tie = (entry: Entry, commit: Commit, how: WhyTie["how"], more = {}): WhyAnswer => ({
@@ -88,7 +105,7 @@ interface Lead extends Direct {
   diff?: Diff;
 }
 
-async function behind(log: Log, commits: Commit[]): Promise<WhyAnswer[]> {
+async function leadsOnAll(log: Log, commits: Commit[]): Promise<Lead[]> {
   const leads = await Promise.all(commits.map((commit) => leadsOn(log, commit)));
   const anyLinks = !log.records.rows({ keys: [key.kind("link")] }).next().done;
   const unread = leads.filter(
@@ -97,7 +114,7 @@ async function behind(log: Log, commits: Commit[]): Promise<WhyAnswer[]> {
   const requests = unread.map(({ commit }) => ({ commit: commit.oid, base: commit.parents[0] }));
   const diffs = await readDiffs(log.repo, requests);
   for (const [at, lead] of unread.entries()) lead.diff = diffs[at];
-  return (await Promise.all(leads.map((lead) => follow(log, lead)))).flat();
+  return leads;
 }
 
 async function leadsOn(log: Log, commit: Commit): Promise<Lead> {

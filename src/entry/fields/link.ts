@@ -2,7 +2,13 @@ import * as v from "valibot";
 import { count, id, objectId } from "./common.js";
 
 /** What a squash of the branch, from `base` up to the link's commit, would hold. */
-const combined = v.object({ base: objectId, patchIds: v.array(objectId), entries: v.array(id) });
+const combined = v.object({
+  base: objectId,
+  patchIds: v.array(objectId),
+  entries: v.array(id),
+  /** Its commits that were made elsewhere, also by their former hashes. Their own links name more. */
+  commits: v.optional(v.array(objectId)),
+});
 
 /** A record that ties checkpoints to a commit. It goes to teammates, so it holds no text. */
 export const linkFields = {
@@ -12,6 +18,8 @@ export const linkFields = {
   patchIds: v.optional(v.array(objectId)),
   /** The commit's author date in seconds. No commit made before it can be a copy. */
   authored: v.optional(count),
+  /** The commits made elsewhere that this one is a rewrite of. */
+  replaces: v.optional(v.array(objectId)),
   combined: v.optional(v.array(combined)),
 };
 
