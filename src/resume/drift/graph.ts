@@ -26,11 +26,6 @@ export async function distance(
   return [left, right];
 }
 
-export async function contains(repo: Repository, tip: string, commit: string): Promise<boolean> {
-  if (tip === commit) return true;
-  return (await repo.tryGit(["merge-base", "--is-ancestor", commit, tip])).status === 0;
-}
-
 /** A ref's reflog, newest first. */
 export async function movesOf(repo: Repository, ref: string): Promise<Move[]> {
   const log = await ask(repo, "log", "-g", "-n200", "--date=unix", "--format=%H %gd %gs", ref);
