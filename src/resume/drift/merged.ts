@@ -18,6 +18,7 @@ interface Source {
   branch: string;
   /** Its last known commit, which may not be in this clone. */
   tip: string;
+  isCurrent: boolean;
 }
 
 /** The current branch or main line that has taken in a checkpoint's branch since it was saved. */
@@ -37,7 +38,7 @@ export async function findMerge(
     Promise.all(refs.map((ref) => readCommit(repo, ref))),
   ]);
   if (!tip) return undefined;
-  const source = { entry, branch, tip };
+  const source = { entry, branch, tip, isCurrent: branch === current };
   const tipTime = (await readCommit(repo, tip))?.committed ?? 0;
   const copies = new Map<string, Promise<boolean>>();
   const merged = refs.map(async (ref, at) => {
@@ -122,7 +123,8 @@ async function copiedInto(repo: Repository, top: string, source: Source): Promis
   const { wasCopiedInto } = await import("../../why/copied.js");
   const verdicts = await Promise.all([
     wasCopiedInto(repo, source.tip, top, source.entry),
-    tookEachFile(repo, top, source),
+    // While the user is still on the branch, a second search would slow most resumes.
+    !source.isCurrent && tookEachFile(repo, top, source),
   ]);
   return verdicts.includes(true);
 }
