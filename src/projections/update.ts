@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Repository } from "../git/repository.js";
 import { cannot, UserError } from "../support/errors.js";
-import { readIfExists, writeFileAtomic } from "../support/files.js";
+import { ChangedMeanwhile, readIfExists, writeFileAtomic } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { withLock } from "../support/lock.js";
 import { formatBytes } from "../support/text.js";
@@ -12,7 +12,7 @@ import { TextFile, type Edit } from "./text-file.js";
 
 // Just under the longest string that Node can hold.
 const MAX_FILE_BYTES = 500 * 2 ** 20;
-const MOST_ATTEMPTS = 5;
+const MAX_ATTEMPTS = 5;
 
 export type Outcome = Omit<RenderResult, "projection">;
 
@@ -40,7 +40,7 @@ export async function updateFile(
   regularSize(path);
   const real = await realTarget(repo, path);
   const update = async (): Promise<Outcome> => {
-    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const file = new TextFile(readMarkdown(real));
       const { edits, report, mode, finish } = await planner(file, real);
       const changed = edits.length > 0;
@@ -50,10 +50,12 @@ export async function updateFile(
       const after = changed ? new TextFile(content).size : before;
       const outcome = { path, changed, before, after, content, ...report };
       if (writesNothing(options)) return outcome;
-      if (changed) {
-        // An editor does not take our lock.
-        if (!file.bytes.equals(readIfExists(real) ?? Buffer.alloc(0))) continue;
-        writeFileAtomic(real, content, { mode: file.exists ? undefined : mode });
+      try {
+        const how = file.exists ? { expected: file.bytes } : { expected: null, mode };
+        if (changed) writeFileAtomic(real, content, how);
+      } catch (error) {
+        if (error instanceof ChangedMeanwhile) continue;
+        throw error;
       }
       await finish?.(outcome);
       return outcome;

@@ -29,19 +29,28 @@ export interface Restored {
   warnings: string[];
 }
 
-/** Undoes the marked transaction, or changes nothing if any part is unexpected. Hold the lock. */
-export function rollBack({ project, root }: Tree): Restored {
+/**
+ * Undoes the marked transaction, or changes nothing if any part is unexpected. Hold the lock.
+ * `spared` are files that the transaction is known not to have reached.
+ */
+export function rollBack(
+  { project, root }: Tree,
+  spared: ReadonlySet<string> = new Set(),
+): Restored {
   const tree = new Tree(project, root);
-  const { token, existing, absent, created_directories: folders } = checkedManifest(tree);
+  const { token, existing, absent, created_directories: folders } = checkedManifest(tree, spared);
   const staging = `${STAGING}/${token}`;
-  const restored = Object.keys(existing).sort();
-  const removed = absent.toSorted();
+  const restored = Object.keys(existing)
+    .filter((path) => !spared.has(path))
+    .sort();
+  const removed = absent.filter((path) => !spared.has(path)).sort();
+  const putBack = (path: string, previous: Buffer | null): void =>
+    install(tree.absolute(staging), tree.absolute(path), previous, tree.bytes(path));
   for (const path of restored) {
     const previous = tree.bytes(`${staging}/previous/${path}`) as Buffer;
-    if (tree.bytes(path)?.equals(previous)) continue;
-    install(tree.absolute(staging), tree.absolute(path), previous);
+    if (!tree.bytes(path)?.equals(previous)) putBack(path, previous);
   }
-  for (const path of removed) rmSync(tree.absolute(path), { force: true });
+  for (const path of removed) putBack(path, null);
   for (const folder of folders.toSorted().reverse()) removeIfEmpty(tree.absolute(folder));
   syncFoldersOf(tree, [...restored, ...removed]);
   rmSync(tree.absolute(MARKER));
@@ -65,7 +74,7 @@ export function confirmUnmarked(tree: Tree, token: string): string[] | undefined
   }
 }
 
-function checkedManifest(tree: Tree): Manifest {
+function checkedManifest(tree: Tree, spared: ReadonlySet<string>): Manifest {
   const refuse = (path: string, fault: string): never => {
     throw new Refusal("recovery-required", `cannot recover from '${tree.label(path)}': ${fault}`, {
       hint: `nothing was changed; put the files right from '${tree.label(STAGING)}', then remove '${tree.label(MARKER)}'`,
@@ -94,7 +103,7 @@ function checkedManifest(tree: Tree): Manifest {
       const copy = `${STAGING}/${marker.token}/${copies}/${path}`;
       const document = sha256(read(copy) ?? "") === hash ? tree.document(copy) : null;
       if (!document || !isManaged(document)) refuse(copy, "it is not the copy that was staged");
-      const live = read(path);
+      const live = spared.has(path) ? null : read(path);
       if (live && ![existing[path], candidate[path]].includes(sha256(live))) {
         refuse(path, "it was changed after the interruption");
       }

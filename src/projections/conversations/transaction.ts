@@ -5,7 +5,7 @@ import { MANAGED_BY } from "../../conversations/document.js";
 import { PRIVATE_FOLDER, readRegularFile } from "../../conversations/tree.js";
 import type { Changes, Tree } from "../../conversations/tree.js";
 import { cannot, errorText } from "../../support/errors.js";
-import { syncFolder } from "../../support/files.js";
+import { ChangedMeanwhile, syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { createFile, install, removeIfEmpty } from "./disk.js";
@@ -47,23 +47,25 @@ export async function commitChanges(
   requirePlain(tree, STAGING, "folder");
   const token = TOKEN_PREFIX + randomBytes(12).toString("hex");
   const staging = tree.absolute(`${STAGING}/${token}`);
+  const untouched = new Set(paths);
   try {
     stage(tree, changes, token);
     requireContent(tree, paths, "while the new files were being staged");
     const marker = { ...headerFor(token), manifest: manifestPath(token) };
-    install(staging, tree.absolute(MARKER), toJson(marker), 0o600);
+    install(staging, tree.absolute(MARKER), toJson(marker), null, 0o600);
     syncFolder(tree.absolute(PRIVATE_FOLDER));
+    const result = tree.after(asWritten(tree, changes));
     for (const path of paths) {
-      const [target, text] = [tree.absolute(path), changes.get(path)];
-      if (typeof text === "string") install(staging, target, withLineEndsOf(tree, path, text));
-      else rmSync(target);
+      install(staging, tree.absolute(path), result.bytes(path), tree.bytes(path));
+      untouched.delete(path);
     }
     syncFoldersOf(tree, paths);
-    requireContent(tree.after(asWritten(tree, changes)), paths, "as it was being written");
+    requireContent(result, paths, "as it was being written");
     await lastStep?.();
     rmSync(tree.absolute(MARKER));
   } catch (error) {
-    throw undo(tree, token, error);
+    // What an editor saved before its turn came is not ours to put back.
+    throw undo(tree, token, error, error instanceof ChangedMeanwhile ? untouched : new Set());
   }
   const unconfirmed = confirmUnmarked(tree, token);
   if (unconfirmed) return { durable: false, leftovers: unconfirmed };
@@ -132,7 +134,7 @@ function requireContent(expected: Tree, paths: readonly string[], when: string):
 }
 
 /** We hold the lock and found no marker, so one that is there now is ours. */
-function undo(tree: Tree, token: string, error: unknown): Error {
+function undo(tree: Tree, token: string, error: unknown, spared: ReadonlySet<string>): Error {
   const failure = cannot(`write in '${tree.label("")}'`, error);
   if (!hasMarker(tree)) {
     discardStaging(tree, token);
@@ -140,7 +142,7 @@ function undo(tree: Tree, token: string, error: unknown): Error {
   }
   const reason = failure instanceof Refusal ? failure.reason : failure.message;
   try {
-    const { warnings } = rollBack(tree);
+    const { warnings } = rollBack(tree, spared);
     const status = warnings.length > 0 ? "rolled-back-with-cleanup-warning" : "rolled-back";
     return new Refusal(status, reason, { hint: failure.hint, details: warnings });
   } catch (second) {

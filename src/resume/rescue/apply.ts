@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { relative, sep } from "node:path";
 import type { Repository } from "../../git/repository.js";
-import { errorText } from "../../support/errors.js";
-import { renameOver } from "../../support/files.js";
+import { errorText, UserError } from "../../support/errors.js";
+import { ChangedMeanwhile, renameIfUnchanged, requireUnchanged } from "../../support/files.js";
 import { ownerTag } from "../../support/owner.js";
 import type { Step } from "./plan.js";
 import { removeIfExists } from "./store.js";
@@ -18,7 +18,7 @@ export function applySteps(repo: Repository, steps: readonly Step[]): Step[] {
         // Each step looks afresh, since the one before may have made a link.
         applyStep(repo, new WorkTree(repo), step);
       } catch (error) {
-        failures.set(step, errorText(error));
+        failures.set(step, describeFailure(error));
       }
     }
   }
@@ -27,12 +27,17 @@ export function applySteps(repo: Repository, steps: readonly Step[]): Step[] {
   );
 }
 
+function describeFailure(error: unknown): string {
+  if (error instanceof ChangedMeanwhile) return "it changed while the restore ran";
+  const hint = error instanceof UserError && error.hint;
+  return errorText(error) + (hint ? `; ${hint}` : "");
+}
+
 function applyStep(repo: Repository, tree: WorkTree, { name, current, target }: Step): void {
   if (tree.obstacleAbove(name) !== null) throw new Error("a folder above it is a file or a link");
-  if (tree.read(name)?.version.oid !== current?.version.oid) {
-    throw new Error("it changed while the restore ran");
-  }
-  if (target) return write(tree, name, target);
+  const expected = current?.content ?? null;
+  if (target) return write(tree, name, target, expected);
+  requireUnchanged(name, expected, contentOf(tree, name));
   fs.unlinkSync(tree.locate(name));
   const here = `${nameOf(relative(repo.root, repo.layout.cwd).split(sep).join("/"))}/`;
   // Like git, remove the folders that this empties, but not the one that the user is in.
@@ -42,8 +47,15 @@ function applyStep(repo: Repository, tree: WorkTree, { name, current, target }: 
   }
 }
 
+const contentOf = (tree: WorkTree, name: string): Buffer | null => tree.read(name)?.content ?? null;
+
 /** The rename replaces a link rather than following it, and a kill never leaves half a file. */
-function write(tree: WorkTree, name: string, { version, content }: DiskFile): void {
+function write(
+  tree: WorkTree,
+  name: string,
+  { version, content }: DiskFile,
+  expected: Buffer | null,
+): void {
   const folder = parentOf(name);
   fs.mkdirSync(tree.locate(folder), { recursive: true });
   if (tree.stat(name)?.isDirectory()) removeEmptyFolders(tree, name);
@@ -55,7 +67,7 @@ function write(tree: WorkTree, name: string, { version, content }: DiskFile): vo
       fs.writeFileSync(temporary, content, { flag: "wx", mode, flush: true });
       if (version.permissions !== undefined) fs.chmodSync(temporary, mode & 0o777);
     }
-    renameOver(temporary, tree.locate(name));
+    renameIfUnchanged(temporary, tree.locate(name), expected, () => contentOf(tree, name));
   } finally {
     removeIfExists(temporary);
   }
