@@ -22,6 +22,7 @@ export interface AgentSetup {
 export class Editor {
   readonly result: AgentSetup = { changes: [], todo: [], problems: [], personalFiles: [] };
   readonly receipt: Receipt;
+  private readonly lastRead = new Map<string, Buffer | null>();
 
   constructor(
     private readonly repo: Repository,
@@ -31,7 +32,9 @@ export class Editor {
   }
 
   read(path: string): Buffer | null {
-    return readSettingsBytes(join(this.repo.root, path), path);
+    const bytes = readSettingsBytes(join(this.repo.root, path), path);
+    this.lastRead.set(path, bytes);
+    return bytes;
   }
 
   /** Trouble with one file is reported, and the others still get their turn. */
@@ -58,7 +61,7 @@ export class Editor {
         if (!fs.existsSync(join(this.repo.root, folder))) this.receipt.folders.push(folder);
       }
       await writeReceipt(this.repo, this.receipt);
-      writeFileAtomic(target, bytes);
+      writeFileAtomic(target, bytes, { expected: this.lastRead.get(path) });
     }
     this.result.changes.push({ path, action, what });
   }

@@ -51,8 +51,10 @@ export class Plan {
   ): void {
     if (after === before) return;
     if (after === null) return this.add("removed", path, what, () => rmSync(path));
+    const how =
+      before === null ? { expected: null, mode } : { expected: Buffer.from(before, "latin1") };
     this.add(before === null ? "created" : "updated", path, what, () =>
-      writeFileAtomic(path, Buffer.from(after, "latin1"), before === null ? { mode } : {}),
+      writeFileAtomic(path, Buffer.from(after, "latin1"), how),
     );
   }
 

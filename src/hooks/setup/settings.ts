@@ -68,7 +68,9 @@ export function restoreConfigEnd(repo: Repository, { config }: Receipt): void {
   const text = readRaw(configFile(repo)) ?? "";
   const [original, added] = [text.slice(0, config.size), text.slice(config.size)];
   if (sha256(original) !== config.hash || !/^(\n|\[transfer]|\[checkpoint])+$/.test(added)) return;
-  writeFileAtomic(configFile(repo), Buffer.from(original, "latin1"));
+  writeFileAtomic(configFile(repo), Buffer.from(original, "latin1"), {
+    expected: Buffer.from(text, "latin1"),
+  });
 }
 
 const excludeFile = ({ repo }: Plan): string =>
