@@ -5,11 +5,13 @@ import { NegativeAnswer } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { localDate, localSeconds } from "../../support/time.js";
 import { writeHistory } from "../history.js";
-import { isUnedited, markBlock, renderedRanges } from "../markers.js";
+import { isUnedited, markBlock, renderedRanges, type RenderedRange } from "../markers.js";
 import type { RenderOptions } from "../options.js";
 import { fromRoot } from "../paths.js";
 import { chosenPath, usualPath } from "../target.js";
+import type { Edit, TextFile } from "../text-file.js";
 import { updateFile, type Outcome } from "../update.js";
+import { replaceableBlocks, sourcesOf } from "./blocks.js";
 import { quickStartSections, sessionSections } from "./sections.js";
 import { readSession } from "./state.js";
 
@@ -33,8 +35,12 @@ export async function renderSession(
   const most =
     options.decisions ?? Math.floor(repo.config.number("checkpoint.sessionDecisions", decisions));
   return updateFile(repo, path, options, async (file, realPath) => {
-    const range = renderedRanges(file.view).find(({ kind }) => kind === name);
-    const isEdited = !!range && !isUnedited(file.decode(range.start, range.end), range);
+    const blocks = renderedRanges(file.view).filter(({ kind }) => kind === name);
+    const [range, ...others] = await replaceableBlocks(repo, realPath, blocks);
+    const isIntact = (block: RenderedRange): boolean =>
+      isUnedited(file.decode(block.start, block.end), block);
+    const isEdited = !!range && !isIntact(range);
+    const removals = others.filter(isIntact).map((block) => removalOf(file, block));
     if (isEdited && !options.force && !options.stdout) {
       throw new NegativeAnswer(
         `${fromRoot(repo, path)} was edited between its git-checkpoint markers`,
@@ -43,12 +49,13 @@ export async function renderSession(
         },
       );
     }
-    const body = stringify(sections(await readSession(repo, realPath), most));
+    const session = await readSession(repo, realPath);
+    const body = stringify(sections(session, most));
     // The timestamp is left out of this, or the file would always be stale.
     const state = sha256(body).slice(0, 12);
     const isSame = range?.fields.state === state;
     const stampsAnyway = name === "session" && options.idle !== false && !options.check;
-    if (isSame && !isEdited && !stampsAnyway) return { edits: [] };
+    if (isSame && !isEdited && !stampsAnyway && removals.length === 0) return { edits: [] };
     const now = new Date();
     const time = `${localDate(now)} ${localSeconds(now)}`;
     const stamp = paragraph(
@@ -56,7 +63,7 @@ export async function renderSession(
       name === "session" ? `Auto-save: ${describeAutoSave(repo)}` : "",
       isSame && stampsAnyway ? "No significant changes this period" : "",
     );
-    const block = markBlock(name, { state }, [
+    const block = markBlock(name, { state, from: sourcesOf(session.entries) }, [
       `${stringify([heading(1, title), stamp])}\n${body}\n`,
     ]);
     // With its closing marker gone, there is no telling where our block ends, so it all stays.
@@ -64,11 +71,24 @@ export async function renderSession(
       ? { start: range.start, end: range.end, pieces: block }
       : file.insertion(range?.start ?? file.top, block);
     return {
-      edits: [edit],
+      edits: [edit, ...removals],
       report: { time },
-      finish: () => writeHistory(repo, name, { path: realPath }),
+      finish() {
+        writeHistory(repo, name, { path: realPath });
+        if (range || blocks.length === 0) return;
+        repo.reporter.warn(
+          `${fromRoot(repo, path)} shows checkpoints that this clone lacks, so their block stays below yours`,
+          "it goes once 'git checkpoint pull' has brought them, or you can delete it",
+        );
+      },
     };
   });
+}
+
+/** The blank line that sets a block apart goes with it. */
+function removalOf({ view }: TextFile, { start, end }: RenderedRange): Edit {
+  const blank = /\n(\r?\n)$/.exec(view.slice(Math.max(0, start - 3), start))?.[1] ?? "";
+  return { start: start - blank.length, end, pieces: [] };
 }
 
 function describeAutoSave(repo: Repository): string {
