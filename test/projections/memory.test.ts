@@ -128,6 +128,31 @@ describe("a block", () => {
     const failed = await withGh("echo 'please log in' >&2; exit 4");
     expect([failed.status, failed.stderr]).toEqual([0, expect.stringContaining("please log in")]);
   });
+
+  it("lists every pull request, though issues are disabled and colour is forced", async () => {
+    const { files, save } = await project();
+    await save({ title: "x" });
+    const standIn = `#!${process.execPath}
+      const { argv, env } = process;
+      if (argv[2] === "issue") {
+        console.error("the 'a/b' repository has disabled issues");
+        process.exit(1);
+      }
+      const limit = argv.includes("--limit") ? Number(argv[argv.indexOf("--limit") + 1]) : 30;
+      const length = Math.min(limit, Number(env.PULL_REQUESTS));
+      const items = Array.from({ length }, (_, at) => ({ number: at + 1, title: "T", state: "OPEN" }));
+      const isColoured = (env.CLICOLOR_FORCE ?? "0") !== "0" || env.GH_FORCE_TTY;
+      console.log((isColoured ? "\\x1b[1;37m" : "") + JSON.stringify(items));`;
+    fs.chmodSync(files.write("../bin/gh", standIn), 0o755);
+    const PATH = files.path("../bin") + delimiter + files.env.PATH;
+    const withPullRequests = (count: number) =>
+      files.run("render", "memory", "--gh", "--stdout", {
+        env: { PATH, CLICOLOR_FORCE: "1", GH_FORCE_TTY: "80", PULL_REQUESTS: String(count) },
+      });
+    const { stdout, stderr } = await withPullRequests(45);
+    expect([stdout.match(/^- PR #/gm)?.length, stderr]).toEqual([45, ""]);
+    expect((await withPullRequests(1200)).stderr).toContain("only the first 1000 pull requests");
+  });
 });
 
 describe("its place in the file", () => {

@@ -7,10 +7,16 @@ import { oneLine, truncate } from "../../support/text.js";
 
 const listing = v.array(v.object({ number: v.number(), title: v.string(), state: v.string() }));
 const PATIENCE_MS = 20_000;
+// GitHub's search gives no more than this.
+const MAX_ITEMS = 1000;
+// Either of these makes gh colour its JSON, even in a pipe.
+const PLAIN_OUTPUT = { CLICOLOR_FORCE: undefined, GH_FORCE_TTY: undefined };
 
 function list(repo: Repository, label: string, args: readonly string[]): Promise<string[]> {
   const words = [...args, "--state", "all", "--json", "number,title,state"];
-  const options = { cwd: repo.root, env: repo.env, timeout: PATIENCE_MS, windowsHide: true };
+  words.push("--limit", String(MAX_ITEMS));
+  const env = { ...repo.env, ...PLAIN_OUTPUT };
+  const options = { cwd: repo.root, env, timeout: PATIENCE_MS, windowsHide: true };
   return new Promise((resolve, reject) => {
     execFile("gh", words, options, (error, stdout, stderr) => {
       const items = tryParseJson(stdout);
@@ -19,6 +25,7 @@ function list(repo: Repository, label: string, args: readonly string[]): Promise
           items.map((it) => `${label}#${it.number} ${it.title} (${it.state.toLowerCase()})`),
         );
       }
+      if (stderr.includes("has disabled issues")) return resolve([]);
       const said =
         truncate(oneLine(stderr), 200) ||
         (error ? "it gave no answer" : "its answer is not a list");
@@ -27,20 +34,27 @@ function list(repo: Repository, label: string, args: readonly string[]): Promise
   });
 }
 
-/** The user's pull requests and issues that changed since a day. None, with a warning, if `gh` fails. */
+/** The user's pull requests and issues that changed since a day. A list that fails is a warning. */
 export async function askGitHub(repo: Repository, sinceDay: string): Promise<string[]> {
   const updated = `updated:>=${sinceDay}`;
-  try {
-    const lists = await Promise.all([
-      list(repo, "PR ", ["pr", "list", "--author", "@me", "--search", updated]),
-      list(repo, "", ["issue", "list", "--search", `involves:@me ${updated}`]),
-    ]);
-    return lists.flat();
-  } catch (error) {
-    repo.reporter.warn(
-      `cannot ask gh: ${(error as Error).message}`,
-      "the block goes without its list",
-    );
-    return [];
+  const failures = new Map<string, string[]>();
+  const ask = async (what: string, label: string, args: string[]): Promise<string[]> => {
+    const lines = await list(repo, label, args).catch(({ message }: Error) => {
+      failures.set(message, [...(failures.get(message) ?? []), what]);
+      return [];
+    });
+    if (lines.length >= MAX_ITEMS) {
+      repo.reporter.warn(`gh lists only the first ${MAX_ITEMS} ${what}`, "render more often");
+    }
+    return lines;
+  };
+  const lists = await Promise.all([
+    ask("pull requests", "PR ", ["pr", "list", "--author", "@me", "--search", updated]),
+    ask("issues", "", ["issue", "list", "--search", `involves:@me ${updated}`]),
+  ]);
+  for (const [reason, missing] of failures) {
+    const hint = `the block goes without its ${missing.sort().join(" and ")}`;
+    repo.reporter.warn(`cannot ask gh: ${reason}`, hint);
   }
+  return lists.flat();
 }
