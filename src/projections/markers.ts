@@ -115,7 +115,8 @@ export function isUnedited(
   block: string,
   { closed, fields: { sum = "" } }: RenderedRange,
 ): boolean {
-  const text = block.replace(/\r\n?/g, "\n");
-  const covered = text.slice(0, text.lastIndexOf("<!-- git-checkpoint end "));
-  return closed && sumOf([covered.replace(`sum=${sum}`, "sum=")]) === sum;
+  const covered = block.slice(0, block.lastIndexOf("<!-- git-checkpoint end "));
+  const text = covered.replace(`sum=${sum}`, "sum=");
+  // A response keeps its own line ends, and the sum covers them.
+  return closed && (sumOf([text]) === sum || sumOf([text.replace(/\r\n?/g, "\n")]) === sum);
 }

@@ -26,8 +26,14 @@ export function fromRoot(repo: Repository, path: string): string {
   return relative(repo.root, resolve(repo.root, path)).split(sep).join("/");
 }
 
-const MEMORY_OR_TEMPORARY = /(?:^|\/)(?:MEMORY\.md$|\.[^/]+\.checkpoint-tmp-)/;
+const MEMORY = /(?:^|\/)MEMORY\.md$/;
+const TEMPORARY = /(?:^|\/)\.[^/]+\.checkpoint-tmp-/;
+const TRANSACTION = /(?:^|\/)_conversations\/(?:\.write-lock|\.staging\/|RECOVERY_REQUIRED\.json$)/;
 const CONVERSATION_FILE = /^(?:CONVERSATIONS\.md$|_conversations\/|[^/]+\/CONVERSATION\.md$)/;
+
+/** Whether a projection's path is that of a lock, a marker or a copy that a render works with. */
+export const isWorkingFile = (path: string): boolean =>
+  TEMPORARY.test(path) || TRANSACTION.test(path);
 
 type Matcher = (path: string) => boolean;
 
@@ -49,6 +55,7 @@ function createMatcher(repo: Repository): Matcher {
   const scratch = `${fromRoot(repo, root)}/`;
   return (path) =>
     files.has(path) ||
-    MEMORY_OR_TEMPORARY.test(path) ||
+    MEMORY.test(path) ||
+    TEMPORARY.test(path) ||
     (path.startsWith(scratch) && CONVERSATION_FILE.test(path.slice(scratch.length)));
 }

@@ -56,6 +56,50 @@ describe("capture", () => {
     expect(contentsOf(repo)).toEqual(before);
   });
 
+  it("keeps text beside and inside rendered blocks, and conversation files of other hands", async () => {
+    const repo = await scratchRepo();
+    const response = repo.write("../response", "Line ends\r\nof both\nkinds\n");
+    await repo.checkpoint("Rendered", "--conversation", "parser", "--response-file", response);
+    for (const name of ["snapshot", "session", "quick-start", "conversations"])
+      await repo.ok("render", name);
+    expect((await saveIn(repo)).rescue).toBeUndefined();
+    const edited = [
+      "snapshot.md",
+      "docs/SESSION_MEMORY.md",
+      ".scratch/CONVERSATIONS.md",
+      ".scratch/parser/CONVERSATION.md",
+    ];
+    for (const name of edited) fs.appendFileSync(repo.path(name), "\nBy hand.\n");
+    const quickStart = "docs/QUICK_START_NEXT_SESSION.md";
+    repo.write(quickStart, repo.read(quickStart).replace("None currently", "By hand."));
+    const added = [
+      "snapshot-archive.md",
+      ".scratch/mine/CONVERSATION.md",
+      ".scratch/_conversations/sessions/mine.md",
+      ".scratch/_conversations/notes.txt",
+    ];
+    for (const name of added) repo.write(name, "By hand.\n");
+    repo.write(".scratch/_conversations/.write-lock/owner", "a lock");
+    await saveIn(repo);
+    await wipe(repo);
+    const { files } = await restoreIn(repo);
+    expect(files.map(({ path }) => path)).toEqual([...edited, quickStart, ...added].sort());
+    for (const { path } of files) expect(repo.read(path)).toContain("By hand.");
+  });
+
+  it("keeps hand-written text that is only staged, and names a file that is too large", async () => {
+    const repo = await scratchRepo();
+    await repo.git("config", "checkpoint.rescueMaxFileSize", "100");
+    repo.write("docs/SESSION_MEMORY.md", "By hand.\n");
+    await repo.git("add", "docs");
+    fs.rmSync(repo.path("docs/SESSION_MEMORY.md"));
+    repo.write("MEMORY.md", "By hand.\n".repeat(20));
+    expect((await saveIn(repo)).rescue).toMatchObject({
+      files: 1,
+      skipped: [{ path: "MEMORY.md" }],
+    });
+  });
+
   it("keeps a new file beside folders that are only too many together", async () => {
     const repo = await scratchRepo();
     await repo.git("config", "checkpoint.rescueMaxFiles", "20");
