@@ -49,12 +49,12 @@ describe("restore", () => {
   });
 
   it("leaves surviving files alone, and can be undone over newer edits", async () => {
-    const { repo, before } = await afterAccident();
+    const { repo, before, id } = await afterAccident();
     repo.write("src/new.ts", "new\n");
     repo.write("src/a.ts", "typed since\n");
     const survivor = repo.fingerprints()["src/new.ts"];
     const meanwhile = contentsOf(repo);
-    const { undo } = await restoreIn(repo);
+    const { undo } = await restoreIn(repo, { name: id });
     expect(contentsOf(repo)).toEqual(before);
     expect(repo.fingerprints()["src/new.ts"]).toBe(survivor);
     await restoreIn(repo, { name: undo as string });
@@ -143,7 +143,7 @@ describe("restore", () => {
     fs.rmSync(repo.path("src"), { recursive: true });
     fs.symlinkSync(outside.dir, repo.path("src"));
     fs.symlinkSync(outside.path("old.ts"), repo.path("logo.bin"));
-    const { files } = await restoreIn(repo);
+    const { files } = await restoreIn(repo, { force: true });
     expect(files.find(({ path }) => path === "src/a.ts")?.note).toContain("symbolic link");
     expect(fs.lstatSync(repo.path("logo.bin")).isFile()).toBe(true);
     expect(contentsOf(outside)).toEqual({ "old.ts": expect.stringContaining("theirs") });
@@ -179,7 +179,7 @@ describe("restore", () => {
     repo.write("src/a.ts", "typed since\n");
     const meanwhile = contentsOf(repo);
     await repo.git("config", "checkpoint.rescueMaxFileSize", "4");
-    await expect(restoreIn(repo)).rejects.toThrow("cannot checkpoint 'src/a.ts'");
+    await expect(restoreIn(repo, { force: true })).rejects.toThrow("cannot checkpoint 'src/a.ts'");
     await repo.git("config", "--unset", "checkpoint.rescueMaxFileSize");
     const broken = { ...repo.env, GIT_COMMITTER_DATE: "not a date" };
     const { status, stderr } = await repo.run("restore", { env: broken });
@@ -227,6 +227,50 @@ describe("diff", () => {
 });
 
 describe("what a restore overwrites", () => {
+  it("is never a newer edit, unless it is asked for, and then it says so", async () => {
+    const { repo, before, id } = await afterAccident();
+    const edited = ["src/a.ts", "src/new.ts", "src/old.ts"];
+    for (const path of edited) repo.write(path, "typed since\n");
+    const { status, stdout } = await repo.run("restore");
+    expect(status).toBe(1);
+    expect(stdout).toContain("skipped   src/a.ts: it has newer edits;");
+    expect(edited.map((path) => repo.read(path))).toEqual(edited.map(() => "typed since\n"));
+    expect(repo.exists("logo.bin")).toBe(true);
+    expect(await repo.ok("restore", id)).toContain("restored  src/a.ts: overwriting newer edits");
+    expect(contentsOf(repo)).toEqual(before);
+  });
+
+  it("may be the checkpoint's own staged version, which is no newer edit", async () => {
+    const repo = await scratchRepo();
+    repo.write("README.md", "staged\n");
+    await repo.git("add", "README.md");
+    repo.write("README.md", "on disk\n");
+    await saveIn(repo);
+    await repo.git("checkout", "--", "README.md");
+    expect((await restoreIn(repo)).files).toEqual([{ path: "README.md", action: "restored" }]);
+    expect(repo.read("README.md")).toBe("on disk\n");
+  });
+
+  it.each(["cloned", "added", "committed", "not checked out"])(
+    "is never inside a repository that was %s since",
+    async (stage) => {
+      const repo = await scratchRepo();
+      repo.write("lib/README.md", "work\n");
+      repo.write("lib/deep/new.ts", "work\n");
+      const { id } = await saveIn(repo);
+      await wipe(repo);
+      await repo.git("clone", "--quiet", ".", "lib");
+      if (stage !== "cloned") await repo.git("submodule", "--quiet", "add", "./", "lib");
+      if (stage !== "cloned" && stage !== "added") await repo.commit("Add the submodule");
+      if (stage === "not checked out") await repo.git("submodule", "--quiet", "deinit", "lib");
+      const before = contentsOf(repo);
+      const { files } = await restoreIn(repo, { name: id, force: true });
+      const skipped = { action: "skipped", note: expect.stringContaining("another repository") };
+      expect(files).toMatchObject([skipped, skipped]);
+      expect(contentsOf(repo)).toEqual(before);
+    },
+  );
+
   it("is never a later edit of work that was committed, unless it is named", async () => {
     const repo = await scratchRepo();
     await repo.commit("Base", { a: "base\n" });

@@ -29,7 +29,8 @@ export default defineCommand({
     const neverKept = paths.length === 0 && describeSkipped(checkpoint.rescue ?? {});
     if (neverKept) reporter.warn(`the checkpoint did not keep ${neverKept}`);
     if (unavailable.length > 0) {
-      reporter.warn(`the content is gone of ${unavailable.map(describePath).join(", ")}`);
+      const names = unavailable.map(describePath).join(", ");
+      reporter.warn(`left out ${names}: the content is gone, or its clean filter failed`);
     }
     await context.page();
     if (flags.json) {

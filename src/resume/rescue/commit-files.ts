@@ -19,6 +19,11 @@ export class CommitFiles {
     return item && item.mode !== TREE_MODE ? { mode: item.mode, oid: item.oid } : null;
   }
 
+  /** A folder has a mode too. */
+  async modeOf(name: string): Promise<string | undefined> {
+    return (await this.item(name))?.mode;
+  }
+
   private async item(name: string): Promise<TreeItem | undefined> {
     const parent = parentOf(name);
     if (!this.folders.has(parent)) this.folders.set(parent, this.read(parent));

@@ -1,18 +1,14 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { deflateSync } from "node:zlib";
 import type { Entry } from "../../entry/schema.js";
-import { formatTree, TREE_MODE, type TreeItem } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
-import { GitError } from "../../git/run.js";
 import type { Version } from "../../git/status.js";
-import { groupBy } from "../../support/lists.js";
+import { withScratchFolder } from "../../support/scratch-folder.js";
 import { readContent } from "./content.js";
+import { Filters } from "./filters.js";
 import { hasCrlf } from "./line-ends.js";
 import type { SavedFile } from "./manifest.js";
-import { withScratchFolder } from "./scratch-folder.js";
+import { ScratchObjects, type Leaf } from "./scratch-objects.js";
 import { select, type Selection } from "./select.js";
-import { objectId, RescueStore } from "./store.js";
+import { RescueStore } from "./store.js";
 import { MODE, pathOf } from "./work-tree.js";
 
 export interface SavedChange {
@@ -31,20 +27,22 @@ export interface SavedDiff {
   patch: Buffer;
   /** As `git diff --stat` prints it. */
   stat: string;
-  /** Files that are left out because their content is no longer kept. */
+  /** Files that are left out because their content is no longer kept, or their filter failed. */
   unavailable: string[];
 }
-
-type Leaf = Version & { name: string };
 
 /** The uncommitted work that a checkpoint holds. Nothing is written inside the repository. */
 export async function diffSaved(repo: Repository, selection: Selection = {}): Promise<SavedDiff> {
   const { entry, files } = await select(repo, selection);
   return withScratchFolder(async (folder) => {
     const objects = new ScratchObjects(repo, folder);
+    const filters = new Filters(
+      repo,
+      files.map(({ name }) => name),
+    );
     const [before, after, unavailable]: [Leaf[], Leaf[], string[]] = [[], [], []];
     for (const file of files) {
-      const sides = await objects.addSides(file, selection.staged ?? false);
+      const sides = await addSides({ repo, objects, filters }, file, selection.staged ?? false);
       if (!sides) unavailable.push(pathOf(file.name));
       if (sides?.[0]) before.push({ ...sides[0], name: file.name });
       if (sides?.[1]) after.push({ ...sides[1], name: file.name });
@@ -73,65 +71,47 @@ function parseCounts(output: string): SavedChange[] {
   }));
 }
 
-/** A throwaway object folder, so that git can compare content that must stay out of its own. */
-class ScratchObjects {
-  private readonly store: RescueStore;
+interface Comparison {
+  repo: Repository;
+  objects: ScratchObjects;
+  filters: Filters;
+}
 
-  constructor(
-    private readonly repo: Repository,
-    private readonly folder: string,
-  ) {
-    this.store = new RescueStore(repo);
-  }
+/** Adds a file's base and saved version. Null when the content of either cannot be had. */
+async function addSides(
+  { repo, objects, filters }: Comparison,
+  file: SavedFile,
+  staged: boolean,
+): Promise<(Version | null)[] | null> {
+  const store = new RescueStore(repo);
+  const saved = staged ? (file.staged ?? null) : file.work;
+  const [base, work] = await Promise.all(
+    [file.base, saved].map(async (version) =>
+      version ? readContent(repo, store, version.oid) : undefined,
+    ),
+  );
+  if (base === null || work === null) return null;
+  if (base) objects.addBlob(base);
+  if (!saved || !work) return [file.base, null];
+  const mode = repo.config.boolean("core.fileMode", true) ? saved.mode : plainMode(file, saved);
+  const isRaw = !staged && saved.mode !== MODE.link;
+  const content = isRaw ? await asPatched(filters, file.name, work, base) : work;
+  return content && [file.base, { mode, oid: objects.addBlob(content) }];
+}
 
-  /** A file's base and saved version. Null when the content of either is gone. */
-  async addSides(file: SavedFile, staged: boolean): Promise<(Version | null)[] | null> {
-    const saved = staged ? (file.staged ?? null) : file.work;
-    const [base, work] = await Promise.all(
-      [file.base, saved].map(async (version) =>
-        version ? readContent(this.repo, this.store, version.oid) : undefined,
-      ),
-    );
-    if (base === null || work === null) return null;
-    if (base) this.add("blob", base);
-    if (!saved || !work) return [file.base, null];
-    const mode = this.repo.config.boolean("core.fileMode", true)
-      ? saved.mode
-      : plainMode(file, saved);
-    // Where git converts line ends, the raw bytes would differ from the base on every line.
-    const convertible = !staged && saved.mode !== MODE.link && hasCrlf(work) && !base?.includes(13);
-    if (!convertible) return [file.base, { mode, oid: this.add("blob", work) }];
-    const path = `--path=${pathOf(file.name)}`;
-    const oid = await this.git(["hash-object", "-w", path, "--stdin"], work);
-    return [file.base, { mode, oid: oid.toString().trim() }];
-  }
-
-  addTree(leaves: Leaf[]): string {
-    const items: TreeItem[] = leaves.filter(({ name }) => !name.includes("/"));
-    const nested = leaves.filter(({ name }) => name.includes("/"));
-    for (const [name, inside] of groupBy(nested, (leaf) => leaf.name.split("/", 1)[0] ?? "")) {
-      const below = inside.map((leaf) => ({ ...leaf, name: leaf.name.slice(name.length + 1) }));
-      items.push({ mode: TREE_MODE, name, oid: this.addTree(below) });
-    }
-    return this.add("tree", formatTree(items));
-  }
-
-  async git(args: string[], input?: Buffer): Promise<Buffer> {
-    const env = { GIT_OBJECT_DIRECTORY: this.folder };
-    const result = await this.repo.tryGit(args, { env, input, config: ["core.safecrlf=false"] });
-    if (result.status !== 0) throw new GitError(args[0] ?? "", result);
-    return result.stdout;
-  }
-
-  private add(type: "blob" | "tree", content: Buffer): string {
-    const oid = objectId(this.repo, type, content);
-    const object = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
-    mkdirSync(join(this.folder, oid.slice(0, 2)), { recursive: true });
-    const path = join(this.folder, oid.slice(0, 2), oid.slice(2));
-    // Git makes the objects that it writes here read-only.
-    if (!existsSync(path)) writeFileSync(path, deflateSync(object, { level: 1 }));
-    return oid;
-  }
+/** A file as a patch must give it: `git apply` cleans what it reads and smudges what it writes. */
+async function asPatched(
+  filters: Filters,
+  name: string,
+  work: Buffer,
+  base: Buffer | undefined,
+): Promise<Buffer | null> {
+  const hasOtherLineEnds = hasCrlf(work) && !base?.includes("\r");
+  if (!hasOtherLineEnds && !(await filters.converts(name))) return work;
+  const cleaned = await filters.clean(name, work);
+  const isUnchanged = cleaned && base?.equals(cleaned);
+  // A new pointer would name content that LFS was never given, and its smudge lets content through.
+  return !isUnchanged && (await filters.isLfs(name)) ? work : cleaned;
 }
 
 /** Where the executable bit means nothing, a file keeps the mode that git knows it by. */

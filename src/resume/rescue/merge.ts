@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { withScratchFolder } from "../../support/scratch-folder.js";
 import { hasCrlf, isBinary, withCrlf } from "./line-ends.js";
-import { withScratchFolder } from "./scratch-folder.js";
 
 /** The saved work with the changes that commits have made to its base. Null when they conflict. */
 export async function mergeWork(

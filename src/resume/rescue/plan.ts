@@ -1,14 +1,14 @@
-import { readdirSync } from "node:fs";
-import { describePath } from "../../entry/describe.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { cannot } from "../../support/errors.js";
 import { isSafeName } from "../drift/saved-work.js";
 import { CommitFiles } from "./commit-files.js";
 import { readContent } from "./content.js";
-import { hasCrlf, withLf } from "./line-ends.js";
+import { dirtyFiles, type DirtyFile } from "./dirty.js";
+import { Filters, isLfsPointer } from "./filters.js";
 import type { DiskVersion, SavedFile } from "./manifest.js";
 import { mergeWork } from "./merge.js";
+import { Obstacles } from "./obstacles.js";
 import type { Selected, Selection } from "./select.js";
 import { blobId, RescueStore } from "./store.js";
 import { MODE, pathOf, WorkTree, type DiskFile } from "./work-tree.js";
@@ -27,7 +27,7 @@ export interface Step {
 }
 
 export interface PlanOptions extends Selection {
-  /** Writes the saved bytes even where commits have changed the file since. */
+  /** Writes the saved bytes even where commits or edits have changed the file since. */
   force?: boolean;
 }
 
@@ -35,16 +35,27 @@ type Outcome = Pick<Step, "action" | "target" | "note">;
 
 const skip = (note: string): Outcome => ({ action: "skip", note });
 const EDITED = "its saved work is committed, so the later edits stay; name it to overwrite them";
+const NEWER = "it has newer edits; name it or pass --force to overwrite them";
+const GONE = "its content has expired, was purged or is damaged";
+const UNFILTERED = "its smudge filter did not give its content; check that git can check it out";
 const CONFLICT = "commits since have changed it, and the changes conflict; --force overwrites them";
 
 /** Decides everything before anything is written. */
 export async function planRestore(selected: Selected, options: PlanOptions): Promise<Step[]> {
   const planner = new Planner(selected, options);
+  const obstacles = new Obstacles(selected.present);
   const steps: Step[] = [];
-  for (const file of selected.files) steps.push(await planner.stepFor(file));
+  for (const file of selected.files) {
+    const step = await planner.stepFor(file);
+    const obstacle =
+      step.action !== "unchanged" &&
+      isSafeName(file.name) &&
+      (await obstacles.toTouching(file.name));
+    steps.push(obstacle ? { ...step, ...skip(obstacle) } : step);
+  }
   const deleted = new Set(steps.flatMap(({ action, name }) => (action === "delete" ? name : [])));
   return steps.map((step) => {
-    const obstacle = step.action === "write" && planner.obstacleTo(step.name, deleted);
+    const obstacle = step.action === "write" && obstacles.toWriting(step.name, deleted);
     return obstacle ? { ...step, ...skip(obstacle) } : step;
   });
 }
@@ -54,6 +65,10 @@ class Planner {
   private readonly tree: WorkTree;
   private readonly store: RescueStore;
   private readonly atHead: CommitFiles;
+  private readonly dirty: Map<string, DirtyFile>;
+  private readonly filters: Filters;
+  /** False for a bare restore, which may not overwrite newer edits. */
+  private readonly isAskedFor: boolean;
 
   constructor(
     selected: Selected,
@@ -63,6 +78,12 @@ class Planner {
     this.tree = new WorkTree(this.repo);
     this.store = new RescueStore(this.repo);
     this.atHead = new CommitFiles(this.repo, selected.present.status.head);
+    this.dirty = dirtyFiles(selected.present.status.items);
+    this.filters = new Filters(
+      this.repo,
+      selected.files.map(({ name }) => name).filter(isSafeName),
+    );
+    this.isAskedFor = options.name !== undefined || !!options.paths?.length || !!options.force;
   }
 
   async stepFor(file: SavedFile): Promise<Step> {
@@ -74,28 +95,6 @@ class Planner {
     return { name, current, head, ...(await this.decide(file, current, head)) };
   }
 
-  /** Why a file cannot be put at a path, once the files in `deleted` are gone. */
-  obstacleTo(name: string, deleted: ReadonlySet<string>): string | undefined {
-    const above = this.tree.obstacleAbove(name);
-    if (above !== null && !deleted.has(above)) {
-      const kind = this.tree.stat(above)?.isSymbolicLink() ? "a symbolic link" : "a file";
-      return `${describePath(pathOf(above))} is now ${kind}, not a folder; move it away first`;
-    }
-    const stat = this.tree.stat(name);
-    if (!stat || stat.isFile() || stat.isSymbolicLink()) return undefined;
-    if (stat.isDirectory() && this.emptiedBy(name, deleted)) return undefined;
-    return `a ${stat.isDirectory() ? "folder" : "special file"} is in its place; move it away first`;
-  }
-
-  private emptiedBy(folder: string, deleted: ReadonlySet<string>): boolean {
-    return readdirSync(this.tree.locate(folder), "latin1").every((child) => {
-      const name = `${folder}/${child}`;
-      return this.tree.stat(name)?.isDirectory()
-        ? this.emptiedBy(name, deleted)
-        : deleted.has(name);
-    });
-  }
-
   private async decide(
     file: SavedFile,
     current: DiskFile | null,
@@ -104,66 +103,99 @@ class Planner {
     const saved: DiskVersion | null = this.options.staged ? (file.staged ?? null) : file.work;
     if (this.isInPlace(current, saved)) return { action: "unchanged" };
     const target = saved && (await this.load(file, saved));
-    if (target === undefined) return skip("its content has expired, was purged or is damaged");
-    const outcome = (wanted: DiskFile | null, note?: string): Outcome => {
-      if (this.isInPlace(current, wanted && wanted.version)) return { action: "unchanged", note };
+    if (typeof target === "string") return skip(target);
+    const isEdited = !!current && (await this.hasNewerEdits(file, current, head));
+    const outcome = (wanted: DiskFile | null, ...notes: string[]): Outcome => {
+      const isInPlace = this.isInPlace(current, wanted && wanted.version);
+      if (isEdited && !isInPlace) {
+        if (!this.isAskedFor) return skip(NEWER);
+        notes.push("overwriting newer edits");
+      }
+      const note = notes.join("; ") || undefined;
+      if (isInPlace) return { action: "unchanged", note };
       return wanted ? { action: "write", target: wanted, note } : { action: "delete", note };
     };
     if (this.tree.same(head, file.base)) return outcome(target);
-    if (this.isCommittedAs(target, head)) {
-      const { name, paths = [], force } = this.options;
-      const isAskedFor = name !== undefined || paths.length > 0 || force;
-      const isEdited = current && !this.isCommittedAs(current, head);
-      return isEdited && !isAskedFor ? { action: "unchanged", note: EDITED } : outcome(target);
+    // Writing what HEAD has can revert no commit.
+    if (await this.isStoredAs(file.name, target, [head])) {
+      return isEdited && !this.isAskedFor ? { action: "unchanged", note: EDITED } : outcome(target);
     }
     if (this.options.force) return outcome(target, "overwriting what commits have changed since");
-    const merged = target && (await this.merge(file.base, head, target));
-    return merged ? outcome(merged, "merged with the commits since") : skip(CONFLICT);
+    const merged = target ? await this.merge(file, head, target) : CONFLICT;
+    return typeof merged === "string"
+      ? skip(merged)
+      : outcome(merged, "merged with the commits since");
   }
 
-  private async load(file: SavedFile, saved: DiskVersion): Promise<DiskFile | undefined> {
+  /** Whether a file has content that is neither committed nor one of the checkpoint's versions. */
+  private async hasNewerEdits(
+    { name, work, staged, base }: SavedFile,
+    current: DiskFile,
+    head: Version | null,
+  ): Promise<boolean> {
+    if (head && !this.dirty.has(name)) return false;
+    // A change of mode alone is no edit.
+    const { mode } = current.version;
+    const known = [work, staged, base, head].flatMap((each) => (each ? { ...each, mode } : []));
+    return !(await this.isStoredAs(name, current, known));
+  }
+
+  /** A saved version as it goes on disk, or the reason why it cannot. */
+  private async load(file: SavedFile, saved: DiskVersion): Promise<DiskFile | string> {
     const content = await readContent(this.repo, this.store, saved.oid);
-    if (!content) return undefined;
+    if (!content) return GONE;
     if (!this.options.staged || saved.mode === MODE.link) return { version: saved, content };
-    // The index holds a file before git's conversions, as of line ends, for the work tree.
-    const path = `--path=${pathOf(file.name)}`;
-    const converted = await this.repo.tryGit(["cat-file", "--filters", path, saved.oid]);
-    const onDisk = file.work && this.store.read(file.work.oid);
-    const sameButLineEnds = onDisk && withLf(onDisk).equals(content);
-    const bytes = sameButLineEnds ? onDisk : converted.status === 0 ? converted.stdout : content;
-    const permissions = file.work?.mode === saved.mode ? file.work.permissions : undefined;
-    return this.fileOf({ ...saved, permissions }, bytes);
+    const { name, work } = file;
+    const onDisk = work && this.store.read(work.oid);
+    // A filter need not give back all that it was given, so the file that was staged is preferred.
+    const wasStaged =
+      onDisk && (await this.isStoredAs(name, { version: work, content: onDisk }, [saved]));
+    const bytes = wasStaged ? onDisk : await this.filters.smudge(name, content);
+    const permissions = work?.mode === saved.mode ? work.permissions : undefined;
+    return bytes ? this.fileOf({ ...saved, permissions }, bytes) : UNFILTERED;
   }
 
+  /** The work with what commits have changed since, or the reason why they do not merge. */
   private async merge(
-    base: Version | null,
+    { name, base }: SavedFile,
     head: Version | null,
     work: DiskFile,
-  ): Promise<DiskFile | null> {
+  ): Promise<DiskFile | string> {
     const modes = [base?.mode, head?.mode, work.version.mode];
     const regular = modes.every((mode) => mode === MODE.file || mode === MODE.executable);
-    if (!base || !head || !regular) return null;
-    const [old, committed] = await Promise.all(
-      [base, head].map(({ oid }) => readContent(this.repo, this.store, oid)),
-    );
-    if (!old || !committed) return null;
-    const content =
-      base.oid === head.oid
-        ? work.content
-        : await mergeWork(this.repo, old, committed, work.content);
+    if (!base || !head || !regular) return CONFLICT;
     const takesMode = work.version.mode === base.mode && head.mode !== base.mode;
-    return content && this.fileOf(takesMode ? head : work.version, content);
+    const like = takesMode ? head : work.version;
+    if (base.oid === head.oid) return this.fileOf(like, work.content);
+    const sides: Buffer[] = [];
+    for (const { oid } of [base, head]) {
+      const blob = await readContent(this.repo, this.store, oid);
+      // Git does not merge LFS files either, and their content may need a download.
+      if (!blob || isLfsPointer(blob)) return CONFLICT;
+      const side = (await this.filters.converts(name))
+        ? await this.filters.smudge(name, blob)
+        : blob;
+      if (!side) return UNFILTERED;
+      sides.push(side);
+    }
+    const content = await mergeWork(this.repo, ...(sides as [Buffer, Buffer]), work.content);
+    return content ? this.fileOf(like, content) : CONFLICT;
   }
 
   private fileOf(like: DiskVersion, content: Buffer): DiskFile {
     return { version: { ...like, oid: blobId(this.repo, content) }, content };
   }
 
-  /** Writing what HEAD has can revert no commit. */
-  private isCommittedAs(target: DiskFile | null, head: Version | null): boolean {
-    if (this.tree.same(target && target.version, head)) return true;
-    if (!target || !hasCrlf(target.content)) return false;
-    return this.tree.same(this.fileOf(target.version, withLf(target.content)).version, head);
+  /** Whether a file is one of some versions, as it is or as git would store it. */
+  private async isStoredAs(
+    name: string,
+    file: DiskFile | null,
+    versions: readonly (Version | null)[],
+  ): Promise<boolean> {
+    const isAmong = (form: Version | null): boolean =>
+      versions.some((version) => this.tree.same(form, version));
+    if (isAmong(file && file.version)) return true;
+    return !!file && !!(await this.filters.storedForms(name, file))?.some(isAmong);
   }
 
   private isInPlace(current: DiskFile | null, wanted: DiskVersion | null): boolean {
