@@ -73,17 +73,14 @@ describe("a file that was dirty", () => {
     expect([repo.read("src/lost one.ts"), repo.read("src/edited.ts")]).toEqual(["work", "further"]);
   });
 
-  it("is lost when only the index held it, or only the stash does", async () => {
+  it("is lost when only the index held it", async () => {
     const repo = await scratchRepo();
     repo.write("README.md", "staged\n");
     await repo.git("add", "README.md");
     repo.write("README.md", "# Project\n");
-    repo.write("new", "work");
     await saveIn(repo, { title: "Work" });
-    await repo.git("stash", "--quiet", "--include-untracked");
-    const changes = await changesIn(repo);
-    expect(changes).toMatch(/from the index: README.md.\n.* --staged/);
-    expect(changes).toContain("new. The latest stash holds it too.");
+    await wipe(repo);
+    expect(await changesIn(repo)).toMatch(/from the index: README.md.\n.* --staged/);
   });
 
   it("is reported from a bare save, and past a hook's save after the accident", async () => {

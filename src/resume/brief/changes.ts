@@ -52,16 +52,15 @@ function lostLines(
   worktree: string | undefined,
   isAnother = false,
 ): string[] {
-  const lost = files.filter(({ state }) => state === "lost");
+  const lost = files.filter(({ state, stash }) => state === "lost" && !stash);
   const groups = groupBy(lost, ({ restorable, staged }) =>
     restorable ? (staged ? "staged" : "work") : "gone",
   );
-  return [...groups].map(([kind, group]) => {
+  const source = isAnother ? ` from checkpoint ${entry.id} (${ageOf(entry)})` : "";
+  const lines = [...groups].map(([kind, group]) => {
     const paths = group.map(({ path }) => path);
-    const source = isAnother ? ` from checkpoint ${entry.id} (${ageOf(entry)})` : "";
-    const stashed = group.every((file) => file.stashed) ? " The latest stash holds it too." : "";
     const what = `Uncommitted work lost${kind === "staged" ? " from the index" : ""}${source}`;
-    const opening = `${what}: ${listPaths(paths)}${inferredNote(group)}.${stashed}`;
+    const opening = `${what}: ${listPaths(paths)}${inferredNote(group)}.`;
     if (kind === "gone") {
       const why = files.some((file) => file.restorable) ? "it was not kept" : whyNoFiles(entry);
       return `${opening} It cannot be restored: ${label(why, 200)}.`;
@@ -74,6 +73,29 @@ function lostLines(
     const exact = command(isAll || !canName ? restore : `${restore} -- ${words.join(" ")}`);
     const caution = isAll || canName ? "" : " (it restores the others too; try --dry-run first)";
     return `${opening}\n  Bring it back${worktree ? ", in that worktree" : ""}: ${exact}${caution}`;
+  });
+  return [...lines, ...stashLines(entry, files, source, worktree)];
+}
+
+function stashLines(
+  { id }: Entry,
+  files: FileDrift[],
+  source: string,
+  worktree: string | undefined,
+): string[] {
+  const pathsOf = (group: FileDrift[]): string => listPaths(group.map(({ path }) => path));
+  const lost = files.filter(({ state }) => state === "lost");
+  return [...groupBy(lost, ({ stash }) => stash)].flatMap(([stash, group]) => {
+    if (!stash) return [];
+    const unsure = group.filter(({ stashed }) => !stashed);
+    const isKept = unsure.some(({ restorable }) => restorable);
+    const hint = isKept ? `; ${command(`diff ${id}`)} shows what was saved` : "";
+    const caution =
+      unsure.length > 0 ? ` ${pathsOf(unsure)} may have been edited first${hint}.` : "";
+    const index = group.some(({ staged }) => staged) ? " --index" : "";
+    const pop = `git stash pop${index}${stash === "stash@{0}" ? "" : ` '${stash}'`}`;
+    const opening = `Uncommitted work stashed${source}: ${pathsOf(group)}.${caution}`;
+    return `${opening}\n  Bring it back${worktree ? ", in that worktree" : ""}: \`${pop}\``;
   });
 }
 

@@ -3,18 +3,20 @@ import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
+import { defined } from "../../support/json.js";
 import { groupBy } from "../../support/lists.js";
 import { CommitFiles } from "../rescue/commit-files.js";
 import { dirtyFiles, type DirtyFile } from "../rescue/dirty.js";
+import { Filters } from "../rescue/filters.js";
 import { HashCache } from "../rescue/hash-cache.js";
-import { hasCrlf, withLf } from "../rescue/line-ends.js";
 import { markOfUnread } from "../rescue/marks.js";
 import { rescueSettings } from "../rescue/settings.js";
-import { blobId, RescueStore } from "../rescue/store.js";
+import { RescueStore } from "../rescue/store.js";
 import { isFileOrLink, pathOf, versionOf, WorkTree } from "../rescue/work-tree.js";
 import { committedSince } from "./committed.js";
 import type { Present } from "./present.js";
-import { savedWork, type KnownFile } from "./saved-work.js";
+import { isSafeName, savedWork, type KnownFile } from "./saved-work.js";
+import { readStashes } from "./stashes.js";
 
 export type FileState = "unchanged" | "committed" | "changed" | "lost";
 
@@ -27,16 +29,19 @@ export interface FileDrift {
   inferred?: true;
   /** Set when the work was only in the index, so that it takes `restore --staged`. */
   staged?: true;
-  /** Set when it is lost from the work tree, but the latest stash has it. */
+  /** The stash that took a lost file out of the work tree, as in `stash@{0}`. */
+  stash?: string;
+  /** Set when that stash is known to have the saved content, and not a later edit of it. */
   stashed?: true;
 }
 
-interface Judged {
+interface Judged extends Pick<FileDrift, "inferred" | "staged" | "stash" | "stashed"> {
   file: KnownFile;
   state: FileState;
   /** The forms in which a commit would hold the work. Empty when nothing says what it was. */
   forms: (Version | null)[];
-  staged?: true;
+  /** Set when the form that git would store is not among them. */
+  isOpaque?: boolean;
 }
 
 const MOST_MOVES_SOUGHT = 200;
@@ -63,30 +68,35 @@ export class FileJudge {
   async judge(entry: Entry): Promise<FileDrift[]> {
     const atSave = new CommitFiles(this.repo, entry.git?.head ?? null);
     const files = savedWork(this.repo, this.store, entry);
-    const judged = await Promise.all(files.map((file) => this.byDisk(file, entry, atSave)));
     const known = new Set(files.map(({ name }) => name));
+    const filters = new Filters(this.repo, [...known].filter(isSafeName));
+    const judged = await Promise.all(
+      files.map((file) => this.byDisk(file, entry, atSave, filters)),
+    );
     await this.lookInCommits(entry, judged, known);
     this.lookForMoves(judged, known);
-    const stash = new CommitFiles(this.repo, "refs/stash");
-    const stashedNew = new CommitFiles(this.repo, "refs/stash^3");
-    const describe = async ({ file, state, forms, staged }: Judged): Promise<FileDrift> => {
+    await this.lookInStashes(entry, judged);
+    const drifts = judged.map(({ file, state, inferred, staged, stash, stashed }): FileDrift => {
       const wanted = staged ? file.staged : file.work;
-      const held = state === "lost" ? [stash.get(file.name), stashedNew.get(file.name)] : [];
-      const stashed = (await Promise.all(held)).some((each) => each && this.among(forms, each));
-      return {
+      return defined({
         path: pathOf(file.name),
         state,
         restorable: file.kept && (!wanted || this.store.has(wanted.oid)),
-        ...(file.work === undefined && { inferred: true }),
-        ...(staged && { staged }),
-        ...(stashed && { stashed }),
-      };
-    };
-    const drifts = await Promise.all(judged.map(describe));
+        inferred: file.work === undefined || inferred,
+        staged,
+        stash,
+        stashed,
+      });
+    });
     return drifts.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
-  private async byDisk(file: KnownFile, entry: Entry, atSave: CommitFiles): Promise<Judged> {
+  private async byDisk(
+    file: KnownFile,
+    entry: Entry,
+    atSave: CommitFiles,
+    filters: Filters,
+  ): Promise<Judged> {
     const { name, work, staged } = file;
     const found = this.statOf(name);
     const stat = isFileOrLink(found) ? found : null;
@@ -109,7 +119,7 @@ export class FileJudge {
       }
       const untouched = stat && isUntouched(stat, file, entry);
       const left = isClean || !stat ? "lost" : untouched ? "unchanged" : "changed";
-      return { file, forms: [], state: isCommitted && stat ? "committed" : left };
+      return { file, forms: [], isOpaque: true, state: isCommitted && stat ? "committed" : left };
     }
     const disk = stat && this.identify(name, stat, file);
     const isOnDisk = disk !== undefined && this.tree.same(disk, work);
@@ -117,7 +127,8 @@ export class FileJudge {
     const leftIndex =
       staged !== undefined && (now?.staged === undefined || !this.tree.same(now.staged, staged));
     if (isOnDisk && !leftIndex) return { file, forms: [], state: "unchanged" };
-    const forms = this.formsOf(work);
+    const stored = await this.formsOf(file.name, work, filters);
+    const forms = stored ?? [work];
     if (leftIndex && staged && !this.tree.same(staged, base) && this.among(forms, base)) {
       return { file: { ...file, base }, forms: [staged], state: "lost", staged: true };
     }
@@ -126,7 +137,12 @@ export class FileJudge {
       return { file, forms, state: "committed" };
     }
     const atBase = isClean ? !isCommitted : disk !== undefined && this.tree.same(disk, base);
-    return { file: { ...file, base }, forms, state: !stat || atBase ? "lost" : "changed" };
+    return {
+      file: { ...file, base },
+      forms,
+      isOpaque: !stored,
+      state: !stat || atBase ? "lost" : "changed",
+    };
   }
 
   private async lookInCommits(entry: Entry, judged: Judged[], known: Set<string>): Promise<void> {
@@ -140,11 +156,33 @@ export class FileJudge {
     // Another of the checkpoint's files may merely have had the same content.
     const renamed = anywhere.filter(({ name }) => !known.has(name));
     const contents = new Set(renamed.map(({ version }) => version?.oid.slice(0, 12)));
+    const touched = new Set(onItsLine.flatMap(({ name, version }) => (version ? name : [])));
     for (const each of open) {
       const versions = byName.get(each.file.name) ?? [];
       const underItsName = versions.some(({ version }) => this.among(each.forms, version));
       const ids = each.state === "lost" ? this.tellingIds(each) : [];
       if (underItsName || ids.some((id) => contents.has(id))) each.state = "committed";
+      else if (each.isOpaque && each.state === "lost" && touched.has(each.file.name)) {
+        Object.assign(each, { state: "committed", inferred: true });
+      }
+    }
+  }
+
+  /** A stash that has the saved content is preferred to one that only came after it. */
+  private async lookInStashes(entry: Entry, judged: Judged[]): Promise<void> {
+    const lost = judged.filter(({ state }) => state === "lost");
+    const stashes = lost.length > 0 ? await readStashes(this.present, entry) : [];
+    for (const each of lost) {
+      for (const stash of stashes) {
+        const version = await stash.changeTo(each.file.name, !!each.staged);
+        if (version === undefined) continue;
+        const isSaved = this.among(each.forms, version);
+        // Of those that came after it, the oldest is the one that took it.
+        if (isSaved || stash.follows) each.stash = stash.name;
+        if (!isSaved) continue;
+        each.stashed = true;
+        break;
+      }
     }
   }
 
@@ -170,11 +208,16 @@ export class FileJudge {
     return ids.some((id) => file.base?.oid.startsWith(id)) ? [] : ids;
   }
 
-  /** Git may commit a file with other line ends than it has on disk. */
-  private formsOf(work: Version | null): (Version | null)[] {
-    const content = work && this.store.read(work.oid);
-    if (!work || !content || !hasCrlf(content)) return [work];
-    return [work, { mode: work.mode, oid: blobId(this.repo, withLf(content)) }];
+  /** Git may commit other bytes than a file has on disk. Null when they cannot be worked out. */
+  private async formsOf(
+    name: string,
+    work: Version | null,
+    filters: Filters,
+  ): Promise<(Version | null)[] | null> {
+    if (!work) return [null];
+    const content = this.store.read(work.oid);
+    if (content) return filters.storedForms(name, { version: work, content });
+    return (await filters.converts(name)) ? null : [work];
   }
 
   private among(forms: (Version | null)[], version: Version | null): boolean {
