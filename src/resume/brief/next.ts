@@ -49,9 +49,10 @@ export function nextSteps(steps: string[], first: Rank): Part[] {
 /** From the repository as it is now, since the checkpoint's own git state may be long past. */
 function inferredStep({ log, checkpoint, drift, otherLoss, items }: Facts): string {
   const files = [...drift.files, ...(otherLoss?.files ?? [])];
-  if (files.some(({ state, restorable }) => state === "lost" && restorable)) {
+  if (files.some(({ state, restorable, stash }) => state === "lost" && restorable && !stash)) {
     return "restore the lost work below, if it is still wanted";
   }
+  if (files.some(({ stash }) => stash)) return "pop the stashed work below, if it is still wanted";
   const question = items.find(({ kind }) => kind === "question");
   const git = drift.unavailable === undefined ? (drift.now ?? null) : null;
   const questions = question ? [said(log, question.entry, question.text)] : [];
