@@ -1,4 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { withScratchFolder } from "../support/scratch-folder.js";
 import type { Repository } from "./repository.js";
 import { GitError } from "./run.js";
 
@@ -38,9 +41,17 @@ const STATUS = ["status", "--porcelain=v2", "-z", "--branch", "--untracked-files
 
 /** `git status`, with every untracked file and without touching the index. */
 export async function readStatus(repo: Repository): Promise<Status> {
-  let result = await repo.tryGit([...STATUS, "--renames"]);
+  if (!existsSync(join(repo.layout.commonDir, "lfs"))) return runStatus(repo, []);
+  // Git runs LFS's clean filter to compare a file, which stores a copy and installs LFS's hooks.
+  return withScratchFolder((folder) =>
+    runStatus(repo, [`lfs.storage=${folder}`, `core.hooksPath=${folder}`]),
+  );
+}
+
+async function runStatus(repo: Repository, config: readonly string[]): Promise<Status> {
+  let result = await repo.tryGit([...STATUS, "--renames"], { config });
   // Finding renames needs blobs that a partial clone may lack.
-  if (result.status !== 0) result = await repo.tryGit([...STATUS, "--no-renames"]);
+  if (result.status !== 0) result = await repo.tryGit([...STATUS, "--no-renames"], { config });
   if (result.status !== 0) throw new GitError("status", result);
   return parseStatus(result.stdout);
 }
