@@ -87,6 +87,17 @@ describe("capture", () => {
     for (const { path } of files) expect(repo.read(path)).toContain("By hand.");
   });
 
+  it("lets a purge reach the entry in a kept snapshot.md", async () => {
+    const repo = await scratchRepo();
+    const isQuoted = () => stored(repo).some((path) => repo.read(path).includes("Regretted"));
+    const { id } = await repo.checkpoint("Work", "--finding", "Regretted", "--render", "snapshot");
+    fs.appendFileSync(repo.path("snapshot.md"), "By hand.\n");
+    await saveIn(repo);
+    expect(isQuoted()).toBe(true);
+    await repo.ok("forget", id, "--purge", "--yes");
+    expect(isQuoted()).toBe(false);
+  });
+
   it("keeps hand-written text that is only staged, and names a file that is too large", async () => {
     const repo = await scratchRepo();
     await repo.git("config", "checkpoint.rescueMaxFileSize", "100");

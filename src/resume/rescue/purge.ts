@@ -5,6 +5,7 @@ import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
 import { readIfExists } from "../../support/files.js";
+import { unique } from "../../support/lists.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { contentIdsOf, readManifest } from "./manifest.js";
 import { EXPIRING, MANIFEST, removeIfExists, RescueStore } from "./store.js";
@@ -22,9 +23,12 @@ export async function purgeRescuedEntries(
   entries: readonly Entry[],
 ): Promise<RescuePurge> {
   const store = new RescueStore(repo);
+  // A snapshot.md that was kept for the sake of someone's notes in it quotes entries whole.
+  const markers = entries.map(({ id }) => `<!-- git-checkpoint snapshot ids=${id}`);
+  const quoting = removeHolding(store, markers);
   const doomed = new Set(entries.flatMap((entry) => namesHeldBy(store, entry)));
   const wanted = doomed.size;
-  if (wanted === 0) return { removed: 0, shared: 0 };
+  if (wanted === 0) return { removed: quoting, shared: 0 };
   const ids = new Set(entries.map(({ id }) => id));
   const since = new Date(oldestTimeIn(store) - SECONDS_IN.day * 1000);
   const log = await openLog(repo, { pulled: false });
@@ -34,17 +38,24 @@ export async function purgeRescuedEntries(
   // The lists come last, so that a purge that was cut short can still find the rest.
   const names = [...doomed].sort((a, b) => a.length - b.length);
   const paths = names.flatMap((name) => [name, name + EXPIRING].map((n) => join(store.folder, n)));
-  return { removed: paths.filter(removeIfExists).length, shared: wanted - doomed.size };
+  return { removed: quoting + paths.filter(removeIfExists).length, shared: wanted - doomed.size };
 }
 
 /** Removes every rescued file that holds a text, whichever checkpoints need it. Returns how many. */
 export function purgeRescuedText(repo: Repository, text: string, { dryRun = false } = {}): number {
-  if (text === "") return 0;
-  const store = new RescueStore(repo);
+  return text === "" ? 0 : removeHolding(new RescueStore(repo), [text], dryRun);
+}
+
+/** The bytes of a text in each encoding, and in a list of files. */
+function formsOf(text: string): Buffer[] {
   const wide = Buffer.from(text, "utf16le");
   const asListed = JSON.stringify(Buffer.from(text).toString("latin1")).slice(1, -1);
-  const texts = [text, text.replace(/\r?\n/g, "\r\n"), asListed];
-  const forms = [...texts.map((form) => Buffer.from(form)), wide, Buffer.from(wide).swap16()];
+  const texts = unique([text, text.replace(/\r?\n/g, "\r\n"), asListed]);
+  return [...texts.map((form) => Buffer.from(form)), wide, Buffer.from(wide).swap16()];
+}
+
+function removeHolding(store: RescueStore, texts: readonly string[], dryRun = false): number {
+  const forms = texts.flatMap(formsOf);
   return store.names().filter((name) => {
     const path = join(store.folder, name);
     const content = readIfExists(path);
