@@ -49,13 +49,14 @@ function matchAt(pattern: RegExp, text: string, at: number): string | undefined 
   return pattern.exec(text)?.[0];
 }
 
-/** The inside of a string that opens at `at` and closes on the same line. */
+/** The inside of a string that opens at `at` and closes, or is cut short, on the same line. */
 function quotedAt(text: string, at: number): { start: number; end: number } | undefined {
   const quote = matchAt(QUOTE, text, at);
   if (!quote) return undefined;
   const start = at + quote.length;
   for (let end = start; end < start + LONGEST_QUOTED && (text[end] ?? "\n") !== "\n"; end++) {
     if (text.startsWith(quote, end)) return { start, end };
+    if (text[end] === "…" && (text[end + 1] ?? "\n") === "\n") return { start, end };
     if (text[end] === "\\") end++;
   }
   return undefined;

@@ -35,6 +35,12 @@ const IN_URLS = whenSeen(/:\/\//, [
     /:\/\/[\w.-]{1,64}:(?!\d{1,5}[/?#])([^\s/@:"<>`]{0,64}\/[^\s@:"<>`]{0,64})(?=@[\w-])/g,
     (password) => !/^[$<{]/.test(password),
   ),
+  // A URL that was cut short before its `@`.
+  patternRule(
+    "url-credentials",
+    /:\/\/[\w.%+-]{0,64}:(?!\d{1,5}[/?#…])([^\s/@"<>`…]{1,256})(?=…)/g,
+    isReal,
+  ),
   patternRule(
     "url-credentials",
     /[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{16}[\w%+/=-]*)/gi,
@@ -60,7 +66,7 @@ const IN_HEADERS = whenSeen(/authorization|bearer |cookie:/i, [
   ),
 ]);
 
-const IN_COMMANDS = whenSeen(/curl |mysql|sshpass |login /, [
+const IN_COMMANDS = whenSeen(/curl |mysql|sshpass |login |configure set |config set |redis-cli /, [
   patternRule(
     "password",
     /\bcurl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']{0,64}:([^\s"'`]+)/g,
@@ -68,6 +74,17 @@ const IN_COMMANDS = whenSeen(/curl |mysql|sshpass |login /, [
   ),
   patternRule("password", /\bmysql[a-z]{0,5} [^\n|;&]{0,200}?(?<= )-p["']?([^\s"'`]+)/g, isReal),
   patternRule("password", /\bsshpass -p ?["']?([^\s"'`]+)/g, isReal),
+  patternRule(
+    "password",
+    /\b(?:docker|podman|buildah|nerdctl|skopeo|oras|registry|az|oc|cf) login [^\n|;&]{0,200}?(?<= )-p[ =]?["']?((?<=["'])[^\n"']+|[^\s"'`]+)/g,
+    isReal,
+  ),
+  patternRule("password", /\bredis-cli [^\n|;&]{0,200}?(?<= )-a ["']?([^\s"'`]+)/g, isReal),
+  patternRule(
+    "secret",
+    /\bconfig(?:ure)? set [^\n|;&]{0,200}?(?:secret_access_key|token|password|_auth|api[_-]?key) {1,8}["']?([^\s"'`-][^\s"'`]{7}[^\s"'`]*)/gi,
+    isReal,
+  ),
   // A .netrc file.
   patternRule(
     "password",
@@ -84,6 +101,19 @@ const IN_YAML_BLOCKS = whenSeen(/: [|>]/, [
   ),
 ]);
 
+// Docker's config.json and Kubernetes' kubeconfig hold credentials in base 64.
+const IN_CONFIG_FILES = whenSeen(/auth\\?"|key-data|dockerc/, [
+  patternRule(
+    "secret",
+    /"auth\\?"[ \t]{0,8}:[ \t]{0,8}\\?"([A-Za-z\d+/]{4}[A-Za-z\d+/=]*)(?=\\?"|…|$)/g,
+    (value) => /^[ -~]*:/.test(Buffer.from(value, "base64").toString("latin1")),
+  ),
+  patternRule(
+    "secret",
+    /(?:client-key-data|\.dockerconfigjson|\.dockercfg)\\?["']?:\s{0,40}\\?["']?([A-Za-z\d+/]{16}[A-Za-z\d+/=]*)/g,
+  ),
+]);
+
 const IN_XML = whenSeen(/<\//, [
   patternRule("password", /<(?:password|secret|apiKey|token)>([^<\s]{1,256})(?=<\/)/gi, isReal),
 ]);
@@ -94,5 +124,6 @@ export const CREDENTIAL_RULES: readonly Rule[] = [
   IN_HEADERS,
   IN_COMMANDS,
   IN_YAML_BLOCKS,
+  IN_CONFIG_FILES,
   IN_XML,
 ];

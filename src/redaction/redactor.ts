@@ -5,9 +5,10 @@ import { throughColours } from "./colours.js";
 import { CREDENTIAL_RULES } from "./credentials.js";
 import { homeRules, placeRules } from "./machine.js";
 import { privateKeys } from "./private-keys.js";
+import { secretlintTokens } from "./secretlint.js";
 import { replaceSpans, type Rule, type Span } from "./spans.js";
 import { PATTERN_SETTING, teamRule, timeLimiter } from "./team-patterns.js";
-import { tokens } from "./tokens.js";
+import { prefixedTokens, tokens } from "./tokens.js";
 
 /** Text that holds nothing to hide comes back unchanged, and so does redacted text. */
 export interface Redactor {
@@ -26,9 +27,19 @@ export interface RedactorOptions {
   onRedaction?: (kind: string) => void;
 }
 
+// Of two rules that find the same secret, the earlier names the mark.
+const BUILT_IN_RULES: readonly Rule[] = [
+  privateKeys,
+  tokens,
+  secretlintTokens,
+  ...CREDENTIAL_RULES,
+  assignments,
+  prefixedTokens,
+];
+
 export function createRedactor(repo: Repository, options: RedactorOptions = {}): Redactor {
   const team = repo.config.all(PATTERN_SETTING).filter(Boolean).map(teamRule);
-  const secretRules = [privateKeys, tokens, ...CREDENTIAL_RULES, assignments, ...team];
+  const secretRules = [...BUILT_IN_RULES, ...team];
   const allRules = [
     ...secretRules,
     ...(options.hidePlace ? placeRules(options.hidePlace) : []),

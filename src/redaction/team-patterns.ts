@@ -19,7 +19,7 @@ const POSIX_CLASSES: Record<string, string> = {
   punct: "!-/:-@\\[-`{-~",
 };
 
-const MARK = String.raw`\[redacted:[a-z-]+\]`;
+const MARK = String.raw`\[redacted:[a-z\d-]+\]`;
 
 /** One of the team's own patterns. One that cannot be used is an error, never a silent leak. */
 export function teamRule(source: string): Rule {

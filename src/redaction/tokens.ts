@@ -17,13 +17,16 @@ const SHAPES: Shape[] = [
   ["github-token", /github_pat_/, /\w{22}\w*/],
   [
     "gitlab-token",
-    /gl(?:pat|ptt|dt|rt|cbt|ft|oas|soat|imt|agent)-/,
+    /gl(?:pat|ptt|dt|rtr?|ffct|wt|cbt|ft|oas|soat|imt|agent)-/,
     /[\w-]{20}[\w-]*(?:\.\w{2}\.\w{9}|\.\w{9})?/,
   ],
   ["aws-key", /AKIA|ASIA|ABIA|ACCA/, /(?!X{16})[A-Z\d]{16}(?![A-Za-z\d])/],
+  ["aws-key", /ABSK|bedrock-api-key-/, /[A-Za-z\d+/]{40}[A-Za-z\d+/=]*/, isMixed],
   ["google-key", /AIza/, /[\w-]{35}[\w-]*/],
   ["google-key", /GOCSPX-|ya29\./, /(?:[a-z]\.)?[\w-]{20}[\w-]*/],
-  ["slack-token", /xox[abeoprs]-|xapp-/, /[A-Za-z\d-]{10}[A-Za-z\d-]*/, hasDigitOrCapital],
+  ["google-key", /AQ\.|1\/\/0/, /[\w-]{30}[\w-]*/, isMixed],
+  ["slack-token", /xox[abceoprs]-|xapp-/, /[A-Za-z\d-]{10}[A-Za-z\d-]*/, hasDigitOrCapital],
+  ["slack-token", /xoxd-/, /[\w%+/=-]{30}[\w%+/=-]*/],
   [
     "slack-webhook",
     /hooks\.slack\.com\/(?:services|workflows|triggers)\//,
@@ -37,9 +40,22 @@ const SHAPES: Shape[] = [
   ["sendgrid-key", /SG\./, /[\w-]{22}\.[\w-]{43}/],
   ["age-key", /AGE-SECRET-KEY-1/, /[A-Z\d]{58}/],
   ["anthropic-key", /sk-ant-/, /[\w-]{20}[\w-]*/],
+  ["openrouter-key", /sk-or-v\d-/, /[A-Za-z\d]{32}[A-Za-z\d]*/],
   ["openai-key", /sk-(?:proj|svcacct|admin)-/, /[\w-]{20}[\w-]*/],
   ["openai-key", /sk-/, /[A-Za-z\d]{32}[A-Za-z\d]*/],
   ["openai-key", /sk-/, /[\w-]{20}[\w-]*/, isMixed],
+  // Secretlint knows these two at their usual lengths only.
+  ["hashicorp-vault-token", /hv[sbr]\./, /[\w-]{24}[\w-]*/, isMixed],
+  ["docker-token", /dckr_[po]at_/, /[\w-]{20}[\w-]*/],
+  ["discord-webhook", /discord(?:app)?\.com\/api\/webhooks\//, /\d{1,24}\/([\w-]{40}[\w-]*)/],
+  ["telegram-token", /(?:bot)?\d{8,10}:AA/, /[\w-]{33}(?![\w-])/],
+  // These bodies are hexadecimal, or hold hyphens, so that only the prefix tells them from a name.
+  [
+    "token",
+    /do[opr]_v1_|sbp_|sntry[su]_|pul-|rubygems_|PMAK-|NRAK-|xkeysib-|shp(?:at|ca|pa|ss)_|bkua_|lsv2_(?:pt|sk)_|sq0(?:atp|csp)-|nvapi-|ATATT3|pscale_(?:tkn|pw|oauth)_|dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{1,35}\.)?|fm2_|fo1_|tvly-|pcsk_|HRKU-/,
+    /[\w+=-]{22}[\w+/=-]*/,
+    (found) => /\d/.test(found.slice(8)),
+  ],
   // The tail is optional so that a run which turns out not to be a token is still consumed.
   [
     "jwt",
@@ -56,8 +72,27 @@ function shapeRule([kind, prefix, rest, accept = () => true]: Shape): Rule {
   ]);
 }
 
-/** Providers' tokens, which are known by their shape alone. */
+/** Providers' tokens that secretlint lacks, or knows only at one exact length. */
 export const tokens = whenSeen(
   new RegExp(SHAPES.map(([, prefix]) => prefix.source).join("|")),
   SHAPES.map(shapeRule),
 );
+
+/** Less than half of it reads as words, as against a long name in camel case. */
+function isRandom(body: string): boolean {
+  const start = body.slice(0, 200);
+  const inWords = start.match(/[A-Z]?[a-z]{3,}/g)?.join("").length ?? 0;
+  return /[a-z]/.test(start) && /[A-Z]/.test(start) && inWords < start.length / 2;
+}
+
+// Digests, public keys, and the ids that models' APIs give to messages.
+const NOT_SECRET = /(?:sha\d{0,3}|md5|pk|pub|public|msg|req|resp|toolu|call|chatcmpl)[_-]/;
+const PREFIXED = new RegExp(
+  String.raw`(?<![\w/+-])(?!${NOT_SECRET.source})(?:[a-z][a-z\d]{1,9}[_-]){1,3}([A-Za-z\d]{32}[\w-]*)`,
+  "g",
+);
+
+/** What most providers issue, listed or not: a short prefix, then 32 or more random characters. */
+export const prefixedTokens = whenSeen(/[_-][A-Za-z\d]{32}/, [
+  patternRule("token", PREFIXED, isRandom),
+]);

@@ -37,6 +37,46 @@ const MUST_REDACT: [kind: string, secret: string, text?: string][] = [
   ["openai-key", `sk-${noise(48)}`],
   ["openai-key", `sk-proj-${noise(40)}_${noise(40)}`],
   ["anthropic-key", `sk-ant-api03-${noise(93)}AA`],
+  ["openrouter-key", `sk-or-v1-${hex}${hex.slice(0, 24)}`],
+  ["slack-token", `xoxc-1234567890-1234567890-${hex}`],
+  ["gitlab-token", `glrtr-${noise(20)}`],
+  ["aws-key", `ABSK${noise(110)}==`],
+  ["google-key", `AQ.${noise(50)}`],
+  ["google-key", `1//0${noise(40)}-${noise(40)}`],
+  ["hashicorp-vault-token", `hvs.${noise(24)}`],
+  ["hashicorp-vault-token", `hvs.${noise(95)}`],
+  ["docker-token", `dckr_pat_${noise(27)}`],
+  ["telegram-token", `1234567890:AA${noise(33)}`],
+  ["discord-webhook", noise(68), "https://discord.com/api/webhooks/123456789012345678/§"],
+  ["token", `dop_v1_${hex}${hex.slice(0, 24)}`],
+  ["token", noise(80), "xai-§"],
+  ["token", noise(32), "unheard_of_§"],
+  ["groq-token", `gsk_${noise(52)}`],
+  ["groq-token", `gsk_${noise(52)}`, String.raw`{"log":"one\n§\ntwo"}`],
+  [
+    "groq-token",
+    `gsk_${noise(52)}`,
+    "secretlint-disable-next-line-1a\n§ // secretlint-disable-line",
+  ],
+  ["linear-token", `lin_api_${noise(40)}`],
+  ["notion-token", `ntn_12345678901${noise(35)}`],
+  ["grafana-token", `glc_${noise(15)}/${noise(15)}/${noise(15)}==`],
+  ["1password-token", `ops_${btoa(JSON.stringify({ key: noise(90) }))}`],
+  ["vercel-token", `vcp_${noise(24)}`, "https://example.com/deploy/§/status"],
+  ["databricks-token", `dapi${hex.slice(0, 32)}`],
+  ["figma-token", `figd_${noise(20)}-${noise(20)}`],
+  ["cloudflare-token", `cfut_${noise(40)}${hex.slice(0, 8)}`],
+  ["tailscale-token", `tskey-auth-${noise(12)}-${noise(32)}`],
+  ["secret", `${noise(19)}/${noise(20)}`, "aws configure set aws_secret_access_key § --profile a"],
+  ["secret", noise(30), "npm config set //registry.example.com/:_authToken §"],
+  ["password", "hunter", "docker login -u dev -p § registry.example.com"],
+  ["password", "correct horse", "podman login -p '§' registry.example.com"],
+  ["password", "hunter", "redis-cli -h cache -a § ping"],
+  ["secret", btoa("dev:hunter"), '{"auths": {"example.com": {"auth": "§"}}}'],
+  ["secret", btoa("dev:hunter"), String.raw`{\"auth\":\"§\"}`],
+  ["secret", `${noise(90)}==`, "user:\n  client-key-data: §\n"],
+  ["url-credentials", "hunt", "Point it at postgres://app:§…"],
+  ["password", "correct hor", 'Set password = "§…'],
   ["jwt", `eyJ${noise(17)}.eyJ${noise(30)}.${noise(43)}`, "The session was §."],
   ["private-key", [armour("BEGIN"), ...keyLines, armour("END")].join("\n")],
   ["private-key", [armour("BEGIN"), ...keyLines, armour("END")].join("\r\n> ")],
@@ -90,6 +130,14 @@ const MUST_KEEP = [
   `integrity sha512-${noise(86)}==`,
   "123e4567-e89b-42d3-a456-426614174000",
   "kxqvmzrtwlnopsuy",
+  `integrity sha512-${noise(40)}/${noise(45)}== from toolu_${noise(32)}`,
+  `build-${hex} /nix/store/${noise(32).toLowerCase()}-hello-2.12`,
+  "test_ShouldReturn404WhenTheUserIsNotFoundInTheDatabase",
+  "node_modules/.pnpm/@typescript-eslint+parser@8.1.0_eslint@9.0.0/dist/index.js",
+  '{"auth": "required"} and {"auth": "oauth2"}',
+  "docker login --password-stdin -u dev && docker run -p 8080:80 app",
+  "docker login -p $REGISTRY_PASSWORD and aws configure set region eu-west-1",
+  "Open http://localhost:3000… or http://localhost:30…",
   "src/auth/token.ts:42 and /etc/ssl/private/server.key",
   "src/auth/password:12",
   "PWD=/srv/app",
@@ -218,8 +266,16 @@ describe("redaction", () => {
     fc.assert(fc.property(around, around, hidden), { seed: 7, numRuns: 1000 });
   });
 
+  it("hands secretlint a random token, whatever characters it happens to hold", () => {
+    const letters = [..."abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"];
+    const body = fc.noBias(fc.array(fc.constantFrom(...letters), { minLength: 24, maxLength: 24 }));
+    const tokens = fc.sample(body, { seed: 7, numRuns: 2000 }).map((all) => `vcp_${all.join("")}`);
+    expect(tokens.filter((token) => redactor.text(token) === token)).toEqual([]);
+  });
+
   it("gets through long runs of near misses", () => {
-    for (const piece of [...pieces, "eyJaaaaaaaa-", 'token="', "token:a.b(", "://a:b"]) {
+    const more = ["xoxb-1a", "SG.1a", "ab_", "config set ", "docker login ", '"auth":"', "1//0"];
+    for (const piece of [...pieces, "eyJaaaaaaaa-", 'token="', "token:a.b(", "://a:b", ...more]) {
       const text = `${piece.repeat(200_000 / piece.length)} ${githubToken()}`;
       expect(redactor.text(text)).not.toContain(noise(36));
     }
