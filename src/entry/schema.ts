@@ -45,6 +45,8 @@ const recordedFields = {
   git: v.optional(v.nullable(gitSchema)),
   /** Groups a session's entries. It is the id of the first. */
   sessionId: v.optional(id),
+  /** The entry that stated the session's label. The first of a session needs none. */
+  sessionFrom: v.optional(id),
   /** What saved it, when no one asked: a hook's event, `watch` or `restore`. */
   automatic: v.optional(text),
   /** True when the title was made from the git state or an agent's request. */

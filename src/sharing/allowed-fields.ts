@@ -91,7 +91,7 @@ export const ENTRY: Record<string, Policy> = {
   git,
   imported: { ...all("text", "format", "dateInferred"), ...all("never", "source", "text") },
   // A response that goes is described again, since the original's hash would confirm a guess at it.
-  ...all("never", "responseInfo", "fingerprint", "rescue", "activity"),
+  ...all("never", "responseInfo", "fingerprint", "rescue", "activity", "sessionFrom"),
 };
 
 export const LINK: Record<string, Policy> = {
