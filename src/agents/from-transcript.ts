@@ -3,6 +3,7 @@ import type { EntryInput } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { key } from "../log/keys.js";
 import { openLog } from "../log/log.js";
+import { createRedactor } from "../redaction/redactor.js";
 import { UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
 import { labelFrom } from "../transcripts/label.js";
@@ -62,12 +63,15 @@ export function withActivity(
 export async function withTranscriptFacts(
   repo: Repository,
   input: EntryInput,
-  { agent: name, sessionId, model, label, todos, tokens, coverage }: Transcript,
+  { agent: name, sessionId, model, request, todos, tokens, coverage }: Transcript,
 ): Promise<EntryInput> {
   const agent = { ...defined({ name, sessionId, model }), ...defined(input.agent ?? {}) };
   const inferred = input.next === undefined && todos.length > 0;
-  const wantsLabel = label !== undefined && input.session === undefined;
-  const session = wantsLabel && !(await hasLabel(repo, { ...input, agent })) ? label : undefined;
+  const wantsLabel = request !== undefined && input.session === undefined;
+  const session =
+    wantsLabel && !(await hasLabel(repo, { ...input, agent }))
+      ? labelFrom(createRedactor(repo).secrets(request))
+      : undefined;
   return {
     ...defined({ session, tokens, coverage }),
     ...defined(input),

@@ -1,5 +1,5 @@
 import { advanceProgress, NO_PROGRESS } from "./activity/progress.js";
-import { labelFrom } from "./label.js";
+import { labelOf } from "./label.js";
 import { MAX_SAVE_CHECK_REPLY, substanceOf } from "./substance.js";
 import type { Step, Thread, Todo } from "./types.js";
 
@@ -87,7 +87,7 @@ export function openTodos({ todos }: Thread): string[] {
 
 function withRequest(thread: Thread, text: string): Thread {
   if (thread.label !== undefined) return thread;
-  const label = labelFrom(text);
+  const label = labelOf(text);
   if (label === undefined) return thread;
   if (substanceOf(text) !== "none") return { ...thread, label };
   return { ...thread, weakLabel: thread.weakLabel ?? label };

@@ -1,6 +1,7 @@
 import type { ActivityStep, Addition, Ending, Outcome } from "../entry/fields/activity.js";
 import type { Entry } from "../entry/schema.js";
 import type { Progress } from "./activity/progress.js";
+import type { Label } from "./label.js";
 
 export type TranscriptAgent = "claude" | "codex" | "gemini" | "cursor";
 /** Of their exports, the conversation that was updated last is read. */
@@ -22,6 +23,8 @@ export interface Transcript {
   bestAvailable: boolean;
   /** From the first real request. */
   label?: string;
+  /** The start of that request, verbatim. */
+  request?: string;
   /** The open to-dos, those in progress first. */
   todos: string[];
   /** Undefined when the transcript counts none. */
@@ -83,9 +86,9 @@ export type Step = { time?: number } & (
 
 /** Where the conversation stands after some steps. Never changed, so branches can share one. */
 export interface Thread {
-  label?: string;
+  label?: Label;
   /** The label of a first request such as "hi", for want of a better one. */
-  weakLabel?: string;
+  weakLabel?: Label;
   response?: Reply;
   /** The newest reply that only announces work. */
   narration?: Reply;

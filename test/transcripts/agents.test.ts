@@ -32,6 +32,7 @@ describe("Claude Code", () => {
     ).toEqual({
       ...{ agent: "claude", sessionId: "s1", model: "claude-x", response: ANSWER, todos: [] },
       ...{ label: "Fix the token refresh race", coverage: "full-visible-context" },
+      request: expect.stringContaining("token refresh race"),
       ...{ bestAvailable: false, subagent: false, abridged: false },
     });
   });
