@@ -60,12 +60,18 @@ export function describeChange({ status, path, from }: Change): string {
   return `${letters} ${from ? `${describePath(from)} -> ` : ""}${describePath(path)}`;
 }
 
+const MAX_INFERRED_TITLE_LENGTH = 160;
+
 /** The title of a save that gave none. */
 export function inferTitle(git: GitState | null, folder: string): string {
-  if (!git) return `Work in ${folder}`;
+  return git ? truncate(wholeInferredTitle(git), MAX_INFERRED_TITLE_LENGTH) : `Work in ${folder}`;
+}
+
+/** That title before it is cut, which is what redaction has to see. */
+export function wholeInferredTitle(git: GitState): string {
   const place = `Work on ${git.branch ?? "a detached HEAD"}`;
   if (!git.head) return git.unavailable?.head ? place : `${place}, before the first commit`;
-  return truncate(`${place} at ${shortHash(git.head)} ${oneLine(git.subject ?? "")}`.trim(), 160);
+  return `${place} at ${shortHash(git.head)} ${oneLine(git.subject ?? "")}`.trim();
 }
 
 /** The obvious next step, for an entry that states none. Whoever shows it marks it inferred. */

@@ -1,8 +1,10 @@
 import type { Repository } from "../git/repository.js";
 import { isObject } from "../support/json.js";
+import { unique } from "../support/lists.js";
 import { assignments } from "./assignments.js";
 import { throughColours } from "./colours.js";
 import { CREDENTIAL_RULES } from "./credentials.js";
+import { excerptRule } from "./excerpts.js";
 import { homeRules, placeRules } from "./machine.js";
 import { privateKeys } from "./private-keys.js";
 import { secretlintTokens } from "./secretlint.js";
@@ -18,6 +20,11 @@ export interface Redactor {
   secrets(this: void, text: string): string;
   /** A copy of a JSON value with `text` applied to every string. */
   deep<T>(this: void, value: T): T;
+  /**
+   * For texts that were cut from one of `wholes`. Where such a text holds part of something that
+   * `text` hides there, the function redacts it. Any other text comes back as it is.
+   */
+  excerptsOf(this: void, wholes: readonly string[]): (excerpt: string) => string;
 }
 
 export interface RedactorOptions {
@@ -47,9 +54,21 @@ export function createRedactor(repo: Repository, options: RedactorOptions = {}):
   ];
   const limited = team.length > 0 ? timeLimiter() : <T>(work: () => T): T => work();
 
-  const apply = (rules: readonly Rule[], text: string): string => {
-    const find = (seen: string): Span[] => rules.flatMap((rule) => [...rule(seen)]);
-    return replaceSpans(text, throughColours(text, find), options.onRedaction);
+  const find = (rules: readonly Rule[], text: string): Span[] =>
+    throughColours(text, (seen) => rules.flatMap((rule) => [...rule(seen)]));
+  const apply = (rules: readonly Rule[], text: string): string =>
+    replaceSpans(text, find(rules, text), options.onRedaction);
+  const excerptsOf: Redactor["excerptsOf"] = (wholes) => {
+    const rules = unique(wholes.filter(Boolean)).flatMap((whole) => {
+      const spans = limited(() => find(allRules, whole));
+      return spans.length > 0 ? excerptRule(whole, spans) : [];
+    });
+    return (excerpt) => {
+      const pieces = rules.flatMap((rule) => rule(excerpt));
+      if (pieces.length === 0) return excerpt;
+      const own = limited(() => find(allRules, excerpt));
+      return replaceSpans(excerpt, [...own, ...pieces], options.onRedaction);
+    };
   };
   const walk = (value: unknown): unknown => {
     if (typeof value === "string") return apply(allRules, value);
@@ -61,5 +80,6 @@ export function createRedactor(repo: Repository, options: RedactorOptions = {}):
     text: (text) => limited(() => apply(allRules, text)),
     secrets: (text) => limited(() => apply(secretRules, text)),
     deep: <T>(value: T) => limited(() => walk(value) as T),
+    excerptsOf,
   };
 }

@@ -78,11 +78,11 @@ export const tokens = whenSeen(
   SHAPES.map(shapeRule),
 );
 
-/** Less than half of it reads as words, as against a long name in camel case. */
+/** Less than half of it reads as words, as against a long name in camel case, and it is no hash. */
 function isRandom(body: string): boolean {
   const start = body.slice(0, 200);
   const inWords = start.match(/[A-Z]?[a-z]{3,}/g)?.join("").length ?? 0;
-  return /[a-z]/.test(start) && /[A-Z]/.test(start) && inWords < start.length / 2;
+  return /[g-z]/.test(start) && /[A-Z]/.test(start) && inWords < start.length / 2;
 }
 
 // Digests, public keys, and the ids that models' APIs give to messages.

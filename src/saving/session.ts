@@ -2,9 +2,12 @@ import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { defined } from "../support/json.js";
+import { SessionLabels } from "./session-labels.js";
 
 /** Gives a new entry its session: the previous one's, unless its label or `fresh` starts another. */
-export async function joinSession(log: Log, entry: Entry, fresh: boolean): Promise<Entry> {
+export async function joinSession(log: Log, draft: Entry, fresh: boolean): Promise<Entry> {
+  // The draft may be a copy of another entry.
+  const { sessionFrom: copied, ...entry } = draft;
   const scope = fresh ? null : await scopeOf(log, entry);
   const previous = scope && (await log.first({ keys: scope }));
   if (!scope || !previous) return { ...entry, sessionId: entry.id };
@@ -14,14 +17,19 @@ export async function joinSession(log: Log, entry: Entry, fresh: boolean): Promi
     previous.private && !entry.private
       ? await log.first({ keys: [...scope, key.shareable] })
       : previous;
-  const sameLabel = [undefined, previous.session, source?.session].includes(entry.session);
+  const labels = new SessionLabels(log);
+  const carried = (source && !source.private ? await labels.shareable(source) : source)?.session;
+  const sameLabel = [undefined, previous.session, source?.session, carried].includes(entry.session);
   // Naming a session that had no name yet does not end it.
   if (!sameLabel && previous.session !== undefined) return { ...entry, sessionId: entry.id };
-  const session = entry.session ?? source?.session;
+  const session = entry.session ?? carried;
+  const isCarried = source && entry.session === undefined;
+  const sessionFrom =
+    session === undefined ? undefined : isCarried ? await labels.giverOf(source) : entry.id;
   // Taking the last shareable label goes back to its session, past a private one of another name.
   const followed =
     source && previous.session !== undefined && session !== previous.session ? source : previous;
-  return defined({ ...entry, session, sessionId: followed.sessionId });
+  return defined({ ...entry, session, sessionId: followed.sessionId, sessionFrom });
 }
 
 /** An agent follows its own session. Its first save follows a person's, never another agent's. */

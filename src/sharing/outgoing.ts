@@ -3,7 +3,9 @@ import { isBare } from "../entry/describe.js";
 import { formatRecord, isUnreadable } from "../entry/record.js";
 import { isEntry, type Entry, type Link } from "../entry/schema.js";
 import { key } from "../log/keys.js";
+import type { Provenance } from "../log/log.js";
 import { applyAmendments, type Stored } from "../log/replay.js";
+import { SessionLabels } from "../saving/session-labels.js";
 import { errorText } from "../support/errors.js";
 import { collect, groupBy } from "../support/lists.js";
 import { oneLine, plural, truncate } from "../support/text.js";
@@ -65,6 +67,12 @@ export async function planOutgoing(
       "to send one, give it again with 'git checkpoint amend <id> --response-file <file>'",
     );
   }
+  for (const id of plan.perhapsSpooled.slice(0, MOST_NAMED)) {
+    repo.reporter.warn(
+      `the response of ${id} stays behind, since it may have come from an agent's spool`,
+      `to send it, give it again with 'git checkpoint amend ${id} --response-file <file>'`,
+    );
+  }
   const going = plan.sent.map(({ record }) => record).filter(isEntry);
   const linked = (await planLinks(view, links, going)).map((link) => plan.copier.link(link));
   return { sent: [...plan.sent, ...linked], leftBehind: plan.leftBehind };
@@ -77,13 +85,22 @@ function isResponseIn(ref: string): (stored: Stored) => boolean {
   };
 }
 
+/** A private save in an agent's session can hold a spooled response with nothing to mark it. */
+function mayBeSpooled({ original: { record }, amendments }: Provenance): boolean {
+  const isReplaced = amendments.some((each) => !each.origin && each.record.changes.responseInfo);
+  return !!record.private && !!record.agent && !!record.responseInfo && !isReplaced;
+}
+
 class Plan {
   readonly sent: Outgoing[] = [];
   readonly leftBehind: LeftBehind = { private: 0, bare: 0, foreign: 0, responses: 0 };
   readonly foreignAddresses = new Set<string>();
   /** Responses that were asked for, but whose entries the remote already has without them. */
   earlierResponses = 0;
+  /** Entries whose responses were asked for, but may have come from a spool. */
+  readonly perhapsSpooled: string[] = [];
   readonly copier: Copier;
+  private readonly labels: SessionLabels;
 
   constructor(
     private readonly view: RemoteView,
@@ -91,6 +108,7 @@ class Plan {
     private readonly roots: readonly string[],
   ) {
     this.copier = new Copier(view.log.repo, roots);
+    this.labels = new SessionLabels(view.log);
   }
 
   async consider(ids: string[]): Promise<void> {
@@ -137,7 +155,9 @@ class Plan {
       if (!wasShared) return void this.leftBehind.private++;
       pending = pending.filter(({ changes }) => changes.private);
       for (const amendment of pending)
-        this.add(this.copier.amendment(amendment, { ...entry, private: true }, null));
+        this.add(
+          this.copier.amendment(amendment, { ...entry, private: true }, original.record, null),
+        );
       return;
     }
     const isNew = !onRemote.has(entry.id);
@@ -146,10 +166,14 @@ class Plan {
       return void this.leftBehind.foreign++;
     }
     const carrier = isNew ? entry : pending.findLast(({ changes }) => changes.responseInfo);
-    const mayGo = this.rules.withResponses && !entry.responsePrivate && !local.responsePrivate;
+    const isAskedFor = this.rules.withResponses && !entry.responsePrivate && !local.responsePrivate;
+    const isInDoubt = local.responsePrivate === undefined && mayBeSpooled(provenance);
+    if (carrier && isAskedFor && isInDoubt) this.perhapsSpooled.push(entry.id);
+    const mayGo = isAskedFor && !isInDoubt;
+    const shareable = await this.labels.shareable(entry);
     const response = carrier && mayGo && entry.responseInfo ? await log.response(entry) : null;
     if (isNew) {
-      const copy = this.copier.entry(entry, response);
+      const copy = this.copier.entry(shareable, original.record, response);
       const isRetitled = amendments.some(({ record }) => record.changes.title !== undefined);
       if (!wasShared && !isRetitled && isBare(copy.record))
         return void this.leftBehind[entry.responseInfo ? "responses" : "bare"]++;
@@ -159,7 +183,8 @@ class Plan {
     if (!carrier && mayGo && entry.responseInfo && !records.some(isResponseIn(live)))
       this.earlierResponses++;
     for (const amendment of pending) {
-      this.add(this.copier.amendment(amendment, entry, amendment === carrier ? response : null));
+      const carried = amendment === carrier ? response : null;
+      this.add(this.copier.amendment(amendment, shareable, original.record, carried));
     }
   }
 

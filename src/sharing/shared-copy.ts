@@ -2,6 +2,7 @@ import { describeResponse } from "../entry/input.js";
 import type { Amendment, Entry, Link, LogRecord, Tombstone } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import type { NewRecord } from "../log/stored.js";
+import { redactDerived } from "../redaction/derived.js";
 import { createRedactor, type Redactor } from "../redaction/redactor.js";
 import { decodeText, detectEncoding } from "../support/text.js";
 import {
@@ -40,9 +41,8 @@ export class Copier {
   }
 
   /** Pass the corrected entry, so that what a correction replaced never leaves. */
-  entry(entry: Entry, response: Buffer | null): Outgoing<Entry> {
-    this.redactor = this.redactorFor(entry.git?.worktree);
-    const record = this.attributed(entry, ENTRY);
+  entry(entry: Entry, original: Entry, response: Buffer | null): Outgoing<Entry> {
+    const record = this.attributed(this.begin(entry, original), ENTRY);
     const shared = this.response(response);
     return this.finish(
       { ...record, ...(shared && { responseInfo: describeResponse(shared) }) },
@@ -51,13 +51,21 @@ export class Copier {
   }
 
   /** It carries the entry's present values, for the same reason, and nothing of a private one. */
-  amendment(amendment: Amendment, entry: Entry, response: Buffer | null): Outgoing<Amendment> {
-    this.redactor = this.redactorFor(entry.git?.worktree);
-    const header = { ...this.attributed(amendment, HEADER), target: amendment.target };
-    if (entry.private) return this.finish({ ...header, changes: { private: true } });
+  amendment(
+    amendment: Amendment,
+    entry: Entry,
+    original: Entry,
+    response: Buffer | null,
+  ): Outgoing<Amendment> {
+    const present = this.begin(entry, original);
     // Whatever was corrected while the entry was private has not been sent.
     const reopens = amendment.changes.private === false;
-    const fields = Object.entries(entry).filter(([name]) => reopens || name in amendment.changes);
+    const goes = (name: string): boolean =>
+      !entry.private && (reopens || name in amendment.changes);
+    this.redactions = this.redactions.filter(({ field }) => goes(field.replace(/\..*/, "")));
+    const header = { ...this.attributed(amendment, HEADER), target: amendment.target };
+    if (entry.private) return this.finish({ ...header, changes: { private: true } });
+    const fields = Object.entries(present).filter(([name]) => goes(name));
     const shared = this.response(response);
     const changes = {
       ...this.copy(Object.fromEntries(fields), CONTENT),
@@ -73,6 +81,13 @@ export class Copier {
 
   tombstone(tombstone: Tombstone): Outgoing<Tombstone> {
     return this.finish(this.attributed(tombstone, TOMBSTONE));
+  }
+
+  /** Takes up an entry, and redacts the fields that cannot be judged one at a time. */
+  private begin(entry: Entry, original: Entry): Entry {
+    this.redactor = this.redactorFor(entry.git?.worktree);
+    const onField = (field: string): void => void (this.field = field);
+    return redactDerived(this.redactor, entry, { original, onField });
   }
 
   /** The work tree that an entry was saved in may since have been moved or removed. */

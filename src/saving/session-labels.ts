@@ -1,0 +1,61 @@
+import type { Entry } from "../entry/schema.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import { defined } from "../support/json.js";
+
+/** A label that carried over is still the words of the entry that gave it, and shares its fate. */
+export class SessionLabels {
+  private readonly entries = new Map<string, Entry | undefined>();
+  private readonly sessions = new Map<string, Entry[]>();
+
+  constructor(private readonly log: Log) {}
+
+  /** The entry with its label as the giver now has it. A private or forgotten giver gives none. */
+  async shareable(entry: Entry): Promise<Entry> {
+    if (entry.session === undefined || entry.sharedBy) return entry;
+    const id = await this.giverOf(entry);
+    if (id === entry.id) return entry;
+    const giver = await this.get(id);
+    // An import may bring an entry without the rest of its session.
+    if (!giver && !this.wasForgotten(id)) return entry;
+    const session = giver?.private ? undefined : giver?.session;
+    return session === entry.session ? entry : defined({ ...entry, session });
+  }
+
+  /** The id of the entry that stated this one's label. */
+  async giverOf(entry: Entry): Promise<string> {
+    const { id, sessionId = id, sessionFrom } = entry;
+    const { original, amendments = [] } = (await this.log.provenance(entry)) ?? {};
+    const isCorrected = amendments.some(({ record }) => record.changes.session !== undefined);
+    if (isCorrected || sessionId === id) return id;
+    if (sessionFrom) return sessionFrom;
+    // Older entries do not say, so it is the earliest that could have passed the label on.
+    const couldGive = async (other: Entry): Promise<boolean> => {
+      const asSaved = (await this.log.provenance(other))?.original.record ?? other;
+      const hadLabel = [other.session, asSaved.session].includes(entry.session);
+      return hadLabel && (!asSaved.private || !!original?.record.private);
+    };
+    const first = await this.get(sessionId);
+    if (!first || (await couldGive(first))) return sessionId;
+    for (const other of await this.sessionOf(first)) if (await couldGive(other)) return other.id;
+    return id;
+  }
+
+  private async get(id: string): Promise<Entry | undefined> {
+    if (!this.entries.has(id))
+      this.entries.set(id, await this.log.first({ keys: [key.local, key.id(id)] }));
+    return this.entries.get(id);
+  }
+
+  /** Oldest first. */
+  private async sessionOf(first: Entry): Promise<Entry[]> {
+    const keys = [key.local, key.session(first)];
+    const members = this.sessions.get(first.id) ?? (await this.log.list({ keys })).reverse();
+    this.sessions.set(first.id, members);
+    return members;
+  }
+
+  private wasForgotten(id: string): boolean {
+    return !this.log.records.rows({ keys: [key.kind("tombstone"), key.target(id)] }).next().done;
+  }
+}
