@@ -7,6 +7,9 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { LOG_REF } from "../../log/refs.js";
 import { applyAmendments } from "../../log/replay.js";
+import { redactDerived } from "../../redaction/derived.js";
+import { createRedactor } from "../../redaction/redactor.js";
+import { publishable } from "../publishable.js";
 import { claimedId, sealIsIntact } from "./seal.js";
 
 /** What one checkpoint file shows. Files are never rewritten, so each amendment makes another. */
@@ -38,7 +41,7 @@ export class Catalog {
 
   static async open(log: Log, tree: Tree): Promise<Catalog> {
     const ids = log.names("conversation");
-    const entries = await entriesOf(log, ids);
+    const entries = await publishable(log, await entriesOf(log, ids));
     const catalog = new Catalog(log, entries, await editionsOf(log, ids, entries));
     for (const { version } of catalog.editions) {
       for (const each of [version.checkpointFile, ...(version.conversations ?? [])]) {
@@ -107,7 +110,9 @@ const isLocal = (row: Row): boolean => row.ref === LOG_REF;
 
 async function editionsOf(log: Log, ids: string[], entries: Entry[]): Promise<Edition[]> {
   const editions: Edition[] = [];
-  const add = (id: string, version: Entry, row: Row, entry?: Entry): void => {
+  const redactor = createRedactor(log.repo);
+  const add = (id: string, stored: Entry, row: Row, entry?: Entry): void => {
+    const version = redactDerived(redactor, stored);
     const shown = entry && !entry.private && !version.private && !entry.automatic;
     const name = version.checkpointFile?.name ?? proposedName(version);
     if (!version.conversations?.length) return;

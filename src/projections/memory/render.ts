@@ -16,6 +16,7 @@ import { markBlock, renderedRanges, type Piece } from "../markers.js";
 import { writesNothing, type RenderOptions } from "../options.js";
 import { fromRoot } from "../paths.js";
 import { caughtUp, pendingEntries, wasSaved } from "../pending.js";
+import { publishable } from "../publishable.js";
 import { updateFile, type Outcome } from "../update.js";
 import { blockNodes } from "./block.js";
 import { gatherFacts, type Previous } from "./facts.js";
@@ -42,7 +43,7 @@ export async function renderMemory(repo: Repository, options: RenderOptions): Pr
     if (found.length === 0) {
       return { edits: [], report: { added: [] }, finish: file.exists ? remember : undefined };
     }
-    const saves = withoutRetired(found.slice(0, MOST_SAVES));
+    const saves = withoutRetired(await publishable(log, found.slice(0, MOST_SAVES)));
     const { at, previousDay } = placeForBlock(file.view);
     const previous = { head: ranges[0]?.fields.head, day: previousDay };
     const isCut = found.length > MOST_SAVES;

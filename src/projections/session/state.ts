@@ -9,6 +9,7 @@ import { openLog, type Log } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { commitsUpToHead, isOwnCommit, type Commit } from "../commits.js";
 import { wasSaved } from "../pending.js";
+import { publishable } from "../publishable.js";
 import { describeUncommitted, statusOfWork, workMatcher } from "../work-state.js";
 import { filesTouched, type TouchedFile } from "./files.js";
 
@@ -38,7 +39,7 @@ export async function readSession(repo: Repository, target: string): Promise<Ses
     describeState(repo, status),
   ]);
   // Redaction is the costly step, so the bulky parts that no section shows are dropped first.
-  const entries = withoutRetired(all)
+  const entries = withoutRetired(await publishable(log, all))
     .filter((entry) => !entry.private)
     .map((entry) => ({ ...entry, git: null, findings: [], rescue: undefined }));
   const files = filesTouched(commits, status?.items ?? [], entries);
