@@ -14,15 +14,16 @@ import {
 } from "../log/notes.js";
 import { originOf, PULLED_REFS, SHARED_REFS } from "../log/refs.js";
 import { UserError } from "../support/errors.js";
-import { chunksOf, collect } from "../support/lists.js";
+import { chunksOf, collect, groupBy } from "../support/lists.js";
 import { plural, truncate } from "../support/text.js";
-import { readBatches } from "./chains.js";
+import { chainWithout, readBatches } from "./chains.js";
 import { exclusively } from "./lock.js";
 import { holdersOfPurged, purgePulledRefs, warnOfUnfinishedPurges } from "./purged.js";
 import { reconcile, type Reconciled } from "./reconcile.js";
 import { chooseRemote, trackingRef, type Remote } from "./remote.js";
 import { clearTraces, noteRewrite } from "./traces.js";
 import { Transport } from "./transport.js";
+import { describeRefusal, refusedCommits, verifies, type RefusedCommit } from "./verify.js";
 
 /** What is new from one author. */
 export interface Arrival {
@@ -46,6 +47,8 @@ export interface Arrival {
 export interface PullResult {
   remote: string;
   authors: Arrival[];
+  /** The commits that were not taken. Present only with `checkpoint.verify`. */
+  refused?: RefusedCommit[];
 }
 
 const MOST_LISTED = 5;
@@ -57,7 +60,8 @@ export async function pullCheckpoints(
 ): Promise<PullResult> {
   const remote = chooseRemote(repo, options.remote);
   return exclusively(repo, async () => {
-    const updates = await fetchUpdates(repo, remote);
+    const { updates, refused } = await fetchUpdates(repo, remote);
+    warnOfRefusals(repo, refused);
     const moves = updates.filter(({ from, to }) => from !== to);
     if (moves.some(({ rewritten }) => rewritten)) noteRewrite(repo);
     await moveRefs(repo, "pull", async (attempt) => {
@@ -76,11 +80,14 @@ export async function pullCheckpoints(
     );
     const authors: Arrival[] = [];
     for (const move of moves) if (move.fresh.length > 0) authors.push(await summarise(log, move));
-    return { remote: remote.label, authors };
+    return { remote: remote.label, authors, ...(verifies(repo) && { refused }) };
   });
 }
 
-async function fetchUpdates(repo: Repository, remote: Remote): Promise<Reconciled[]> {
+async function fetchUpdates(
+  repo: Repository,
+  remote: Remote,
+): Promise<{ updates: Reconciled[]; refused: RefusedCommit[] }> {
   const transport = new Transport(repo, remote);
   const [tips, held] = await Promise.all([transport.list(), listRefs(repo, PULLED_REFS)]);
   const warnOfLoss = (authorKey: string, what: string): void =>
@@ -99,6 +106,7 @@ async function fetchUpdates(repo: Repository, remote: Remote): Promise<Reconcile
   );
   if (changed.length > 0) await transport.fetch(changed.map(([authorKey]) => authorKey));
   const updates: Reconciled[] = [];
+  const refused: RefusedCommit[][] = [];
   for (const [authorKey, tip] of changed) {
     const type = (await repo.objects.read(tip, 0))?.type;
     if (type === undefined) {
@@ -109,11 +117,29 @@ async function fetchUpdates(repo: Repository, remote: Remote): Promise<Reconcile
       continue;
     }
     const ref = trackingRef(remote, authorKey);
-    const update = await reconcile(repo, ref, held.get(ref) ?? null, tip);
+    const from = held.get(ref) ?? null;
+    const untrusted = verifies(repo) ? await refusedCommits(repo, { ref, tip }, from) : [];
+    refused.push(untrusted);
+    const doomed = new Set(untrusted.map(({ commit }) => commit));
+    const taken = doomed.size > 0 ? (await chainWithout(repo, { ref, tip }, doomed)).tip : tip;
+    if (taken === null) continue;
+    const update = await reconcile(repo, ref, from, taken);
     if (update.lost > 0) warnOfLoss(authorKey, `rewound, losing ${plural(update.lost, "record")}`);
     updates.push(update);
   }
-  return updates;
+  return { updates, refused: refused.flat() };
+}
+
+function warnOfRefusals(repo: Repository, refused: RefusedCommit[]): void {
+  for (const [authorKey, group] of groupBy(refused, (refusal) => refusal.authorKey)) {
+    const ref = `'${SHARED_REFS}${authorKey}'`;
+    for (const refusal of group.slice(0, MOST_LISTED))
+      repo.reporter.warn(`refused ${describeRefusal(refusal)}`);
+    repo.reporter.warn(
+      `checkpoint.verify kept out ${plural(group.length, "record")} of ${ref}`,
+      "trust its author's key in gpg or gpg.ssh.allowedSignersFile, and have them set checkpoint.sign; --json lists every record",
+    );
+  }
 }
 
 /** Brings the notes in step with commits that arrived. */

@@ -19,6 +19,7 @@ import type { Outgoing } from "./shared-copy.js";
 import { signChain } from "./signing.js";
 import { clearTraces, noteRewrite } from "./traces.js";
 import { isAuthorKey, RemoteError, Transport } from "./transport.js";
+import { describeRefusal, refusedCommits, verifies } from "./verify.js";
 
 export interface PushOptions {
   /** A remote's name or URL. By default `checkpoint.remote`, else `origin`. */
@@ -119,7 +120,9 @@ class Push {
 
   private async view(tip: string | null): Promise<RemoteView> {
     const { repo, remote, key } = this;
-    if (tip && tip !== (await repo.objects.resolve(trackingRef(remote, key)))) {
+    const ref = trackingRef(remote, key);
+    const held = await repo.objects.resolve(ref);
+    if (tip && tip !== held) {
       await this.transport.fetch([key]);
       if ((await repo.objects.read(tip, 0))?.type !== "commit") {
         throw new UserError(
@@ -128,6 +131,13 @@ class Push {
             hint: "try again; if that fails too, delete that ref and push to restore it",
           },
         );
+      }
+      // A push takes in what our ref gained, and after a purge it would sign that as ours.
+      const [refusal] = verifies(repo) ? await refusedCommits(repo, { ref, tip }, held) : [];
+      if (refusal) {
+        throw new UserError(`your ref on '${remote.label}' holds ${describeRefusal(refusal)}`, {
+          hint: `if it is yours, trust its key; otherwise run 'git push <remote> :${SHARED_REFS}${key}', and push again to restore the rest`,
+        });
       }
     }
     return viewRemote(repo, remote, key, tip);

@@ -10,16 +10,24 @@ export default defineCommand({
     with their names, wherever yours do. No branch, tag or file changes.
 
     A record that cannot be read is skipped with a warning. If the remote lost checkpoints that
-    nobody forgot, this clone keeps its copies and warns.`,
+    nobody forgot, this clone keeps its copies and warns.
+
+    With \`checkpoint.verify\`, it takes only commits with a signature that git trusts for their
+    author, and names the rest.`,
   flags: {},
   words: [0, 1],
   examples: [["pull", "Get what the team has shared"]],
+  settings: [
+    ["checkpoint.verify", "true takes only commits that their author signed with a trusted key"],
+    ["checkpoint.signsFor", "a signer's address, then another address of theirs; repeatable"],
+  ],
   async run(context, { flags, words: [remote] }) {
     const result = await pullCheckpoints(await context.repo(), { remote });
     if (flags.json) return context.out.json(result);
     const news = result.authors.filter((arrival) => describe(arrival) !== "");
     for (const arrival of news) printArrival(context.out, arrival);
-    if (news.length === 0) context.out.line(`Nothing new on ${result.remote}`);
+    if (news.length === 0 && !result.refused?.length)
+      context.out.line(`Nothing new on ${result.remote}`);
   },
 });
 
