@@ -57,7 +57,7 @@ export function printPurge(out: Output, result: PurgeResult): void {
     out.line("if anything else writes to it meanwhile.");
   } else out.line("This purge left no unreachable objects.");
   out.line(
-    "It cannot recall backups, exports, commits, other clones, what a host retains, or what",
+    "It cannot recall backups, exports, commits, other clones, forks, what a host retains, or",
   );
-  out.line("someone has read. If this was a secret, revoke it.");
+  out.line("what someone has read. If this was a secret, revoke it.");
 }

@@ -81,6 +81,7 @@ describe("purge", () => {
       "git checkpoint push origin",
       "git gc --prune=now",
       "cannot recall",
+      "forks",
     ]) {
       expect(report).toContain(advice);
     }

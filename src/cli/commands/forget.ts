@@ -17,7 +17,8 @@ export default defineCommand({
 
     \`--purge\` is for a leaked secret. It rewrites your logs without the checkpoint, and clears the
     notes, caches and reflogs. Your next push rewrites your ref on the remote, and teammates' copies
-    go at their next pull. It cannot recall what someone has already read, so revoke the secret too.`,
+    go at their next pull. It cannot recall a fork or what someone has already read, so revoke the
+    secret too.`,
   flags: {
     purge: { type: "switch", help: "erase it from the history; this cannot be undone" },
     matching: {
