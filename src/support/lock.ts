@@ -36,21 +36,45 @@ export async function withLock<T>(
   options: LockOptions = {},
 ): Promise<T> {
   const deadline = performance.now() + (options.waitMs ?? 30_000);
-  for (let attempt = 0; !tryLock(path, options); attempt++) {
+  const mine = HOLDER + ownerTag();
+  for (let attempt = 0; !tryLock(path, mine, options); attempt++) {
     if (performance.now() >= deadline) throw new LockBusy(path);
     await backOff(attempt, 5, 100);
   }
+  // Long work must not look abandoned.
+  const heartbeat = setInterval(() => touch(join(path, mine)), ABANDONED_AFTER_MS / 10).unref();
   try {
     return await work();
   } finally {
-    const released = temporaryPath(path);
-    if (fs.existsSync(path)) renameOver(path, released);
-    removeFlatFolder(released);
+    clearInterval(heartbeat);
+    release(path, mine);
   }
 }
 
-function tryLock(path: string, { files = {}, onForeignLock }: LockOptions): boolean {
-  const mine = HOLDER + ownerTag();
+function touch(file: string): void {
+  try {
+    fs.utimesSync(file, new Date(), new Date());
+  } catch {
+    // The lock is no longer ours, which releasing it finds out.
+  }
+}
+
+/** Leaves alone a lock that another process has taken over, as it may while we are suspended. */
+function release(path: string, mine: string): void {
+  touch(join(path, mine));
+  try {
+    // Of this rename and a waiter's, only one can succeed.
+    renameOver(join(path, mine), join(path, HOLDER + ownerTag()));
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return;
+    throw error;
+  }
+  const released = temporaryPath(path);
+  renameOver(path, released);
+  removeFlatFolder(released);
+}
+
+function tryLock(path: string, mine: string, { files = {}, onForeignLock }: LockOptions): boolean {
   try {
     const names = listFolder(path);
     if (names === null) return create(path, { ...files, [mine]: "" });

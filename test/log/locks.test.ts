@@ -1,4 +1,4 @@
-import { utimesSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { save } from "../../src/index.js";
 import { withLock } from "../../src/support/lock.js";
@@ -56,4 +56,18 @@ test("another tool's lock is respected", async () => {
     "holds the lock",
   );
   expect(folder.exists("lock/owner.json")).toBe(true);
+});
+
+test("a lock that was taken over is not released by its first owner", async () => {
+  const folder = scratchFolder();
+  const lock = folder.path("lock");
+  let finishFirst = () => {};
+  const first = withLock(lock, () => new Promise<void>((done) => (finishFirst = done)));
+  utimesSync(folder.path("lock", readdirSync(lock)[0]), 1000, 1000);
+  await withLock(lock, async () => {
+    finishFirst();
+    await first;
+    await expect(withLock(lock, () => 1, { waitMs: 0 })).rejects.toThrow("holds the lock");
+  });
+  expect(folder.exists("lock")).toBe(false);
 });
