@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Repository } from "../git/repository.js";
+import { programPath } from "../support/programs.js";
 import type { Output } from "./output.js";
 
 /** Git's own precedence, with `NO_COLOR` between the settings and the terminal. */
@@ -24,7 +25,7 @@ export async function startPager(
   const script = /^[\w./-]+$/.test(command)
     ? `command -v ${command} >/dev/null || exec cat; ${command}`
     : command;
-  const pager = spawn("sh", ["-c", script], {
+  const pager = spawn(programPath("sh", repo.env), ["-c", script], {
     env: { LESS: "FRX", LV: "-c", ...repo.env },
     stdio: ["pipe", "inherit", "inherit"],
   });

@@ -64,7 +64,7 @@ function parseLayout({ stdout }: GitResult, cwd: string): Layout {
 
 async function standIn(failure: GitResult, cwd: string, env: Environment): Promise<Layout> {
   // Any other failure is a repository that git refuses, and a save elsewhere would seem lost.
-  if (!failure.stderr.includes("not a git repository (or any")) {
+  if (!/^fatal: not a git repository \(or any/m.test(failure.stderr)) {
     throw new UserError(`cannot open the repository: ${gitComplaint(failure)}`, {
       hint: "run 'git status' to see git's advice",
     });

@@ -6,6 +6,7 @@ import { temporaryPath } from "../support/owner.js";
 import { silentReporter, type Reporter } from "../support/reporter.js";
 import type { Config } from "./config.js";
 import { discover, type Discovery, type Layout } from "./discover.js";
+import { hooksOff } from "./hooks-off.js";
 import { ObjectReader } from "./object-reader.js";
 import { GitError, runGit } from "./run.js";
 import type { Environment, GitOptions, GitPlace, GitResult } from "./run.js";
@@ -62,7 +63,8 @@ export class Repository {
 
   /** Runs git at the root, and leaves its exit status to the caller. */
   tryGit(args: readonly string[], options?: GitOptions): Promise<GitResult> {
-    return runGit(this.place, args, options);
+    const config = [...hooksOff(this.config, args[0] ?? ""), ...(options?.config ?? [])];
+    return runGit(this.place, args, { ...options, config });
   }
 
   /** False outside a repository, until the first save there. */

@@ -1,5 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { cannot, errorCode, UserError } from "../support/errors.js";
+import { endProcessTree } from "../support/process-tree.js";
+import { programPath } from "../support/programs.js";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -14,11 +16,14 @@ export interface GitOptions {
   env?: Environment;
   /** `name=value` settings for this run alone. */
   config?: readonly string[];
-  /** Stops git after this long without a byte of output. */
+  /** Stops git, and all that it started, after this long without a byte of output. */
   stallMs?: number;
   /** Stops git once it has printed this many bytes. */
   mostBytes?: number;
-  /** Keeps a kill of our process group from reaching git, which would leave its lock behind. */
+  /**
+   * Runs git in a session of its own. A kill of our process group then cannot make it leave a lock
+   * behind, and nothing that it starts can prompt on the terminal.
+   */
   sheltered?: boolean;
 }
 
@@ -39,6 +44,10 @@ const ENVIRONMENT: Environment = {
   LANGUAGE: "en",
 };
 
+const USES_NETWORK = new Set(["ls-remote", "fetch", "push"]);
+// Older gits ignore GIT_NO_LAZY_FETCH, but no partial clone can fetch without a protocol.
+const OFFLINE: Environment = { GIT_ALLOW_PROTOCOL: "none" };
+
 const SETTINGS = [
   // Without this, `git diff` rewrites the index even when optional locks are off.
   "diff.autoRefreshIndex=false",
@@ -56,9 +65,11 @@ export function startGit(
 ): ChildProcessWithoutNullStreams {
   // Our own settings must not show up as the user's.
   const settings = args[0] === "config" ? config : [...SETTINGS, ...config];
-  const child = spawn("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], {
+  const words = [...settings.flatMap((setting) => ["-c", setting]), ...args];
+  const network = USES_NETWORK.has(args[0] ?? "") ? {} : OFFLINE;
+  const child = spawn(programPath("git", place.env), words, {
     cwd: place.cwd,
-    env: { ...place.env, ...ENVIRONMENT, ...env },
+    env: { ...place.env, ...ENVIRONMENT, ...network, ...env },
     windowsHide: true,
     detached: sheltered && process.platform !== "win32",
   });
@@ -86,7 +97,13 @@ export function runGit(
       child.stdout.destroy();
       child.stderr.destroy();
     };
-    const timer = options.stallMs === undefined ? undefined : setTimeout(stop, options.stallMs);
+    const giveUp = (): void => {
+      // Left alone, ssh or a signing program would go on prompting, with the terminal's echo off.
+      const running = child.exitCode === null && child.signalCode === null;
+      if (child.pid !== undefined && running) endProcessTree(child.pid);
+      stop();
+    };
+    const timer = options.stallMs === undefined ? undefined : setTimeout(giveUp, options.stallMs);
     const keepIn = (chunks: Buffer[]) => (chunk: Buffer) => {
       chunks.push(chunk);
       timer?.refresh();
@@ -140,9 +157,9 @@ export class GitError extends UserError {
     readonly result: GitResult,
   ) {
     super(`git ${command} failed: ${gitComplaint(result)}`, {
-      hint: /No space left|quota/.test(result.stderr)
+      hint: /No space left on device|quota exceeded/.test(result.stderr)
         ? "free some disk space and try again"
-        : /Permission denied|Read-only/.test(result.stderr)
+        : /Permission denied|Read-only file system/.test(result.stderr)
           ? "make the repository writable and try again"
           : undefined,
     });
