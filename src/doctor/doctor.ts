@@ -22,6 +22,9 @@ export interface DoctorReport {
 
 type Check = (repo: Repository) => Checked | Promise<Checked>;
 
+// One repair can uncover another fault, as when a mended ref leads to a missing commit.
+const MAX_ROUNDS = 2;
+
 /** Checks everything that the tool keeps, and with `fix` mends what can be mended. */
 export async function doctor(
   repo: Repository,
@@ -42,8 +45,12 @@ export async function doctor(
     const add = (level: Finding["level"], { message, remedy }: Observed): void =>
       void report.findings.push({ check, level, message, remedy });
     let seen = await attempt(current, run);
-    const fixes = fix ? unique(seen.found.flatMap((found) => found.fix ?? [])) : [];
-    if (fixes.length > 0) {
+    const tried = new Set<string>();
+    for (let round = 0; fix && round < MAX_ROUNDS; round++) {
+      const fresh = seen.found.filter(({ message }) => !tried.has(message));
+      const fixes = unique(fresh.flatMap((found) => found.fix ?? []));
+      if (fixes.length === 0) break;
+      for (const { message } of fresh) tried.add(message);
       for (const mend of fixes) {
         try {
           await mend();

@@ -1,7 +1,8 @@
-import { statSync, unlinkSync } from "node:fs";
-import { devNull } from "node:os";
+import { lstatSync, unlinkSync } from "node:fs";
+import { resolve } from "node:path";
 import { UserError } from "../support/errors.js";
 import { backOff } from "../support/time.js";
+import { mendBrokenRef } from "./broken-refs.js";
 import type { Repository } from "./repository.js";
 import { GitError, type GitResult } from "./run.js";
 
@@ -32,11 +33,25 @@ export async function listRefs(
 export const STALE_LOCK_MS = 60_000;
 const LOCK_WAIT_MS = 5_000;
 const RACE_WAIT_MS = 300_000;
+// A failure with no ref changed can still be passing: `git pack-refs` removes files as we look.
+const MAX_REPEATED_FAILURES = 5;
 
 export class RefLocked extends UserError {
-  constructor(readonly lockFile: string) {
+  constructor(
+    readonly lockFile: string,
+    /** Undefined for a lock of git's own, which guards the user's refs too. */
+    readonly ref: string | undefined,
+  ) {
     super(`'${lockFile}' is held by another git process, or was left by one that was killed`, {
       hint: "remove that file if no git is running, then try again",
+    });
+  }
+}
+
+export class RefDamaged extends UserError {
+  constructor(readonly ref: string) {
+    super(`'${ref}' leads to a commit that is missing or damaged`, {
+      hint: "run 'git checkpoint doctor --fix'",
     });
   }
 }
@@ -54,17 +69,25 @@ export async function moveRefs(
 ): Promise<void> {
   const deadline = performance.now() + RACE_WAIT_MS;
   const waitForLock = lockWatcher(repo.hurried ? LOCK_WAIT_MS / 10 : LOCK_WAIT_MS);
+  let failed = { expected: "", times: 0 };
   for (let attempt = 0; ; attempt++) {
     const moves = await plan(attempt);
     if (moves.length === 0) return;
     const result = await updateRefs(repo, reason, moves, flush);
     if (result.status === 0) return;
-    const lockFile = /Unable to create '(.+\.lock)': File exists/.exec(result.stderr)?.[1];
-    const tablesLocked = /cannot lock references|data is locked/.test(result.stderr);
-    if (lockFile) waitForLock(lockFile, lockFile.replaceAll("\\", "/").includes("checkpoints"));
-    else if (tablesLocked) waitForLock(`${repo.layout.commonDir}/reftable/tables.list.lock`, false);
-    else if (!lostRace(result, attempt)) throw new GitError("update-ref", result);
-    if (performance.now() > deadline) throw new GitError("update-ref", result);
+    const lockFile = lockInTheWay(repo, result);
+    if (lockFile) {
+      const slashed = lockFile.replaceAll("\\", "/");
+      waitForLock(lockFile, moves.find(({ ref }) => slashed.endsWith(`/${ref}.lock`))?.ref);
+    } else {
+      // After a lost race the next plan starts from other values. The same ones mean another cause.
+      const expected = moves.map(({ ref, from }) => `${ref} ${from}`).join();
+      failed = { expected, times: expected === failed.expected ? failed.times + 1 : 1 };
+      for (const { ref } of moves) mendBrokenRef(repo, ref);
+      if (failed.times === 2) await refuseDamaged(repo, moves);
+    }
+    const hopeless = result.status === null || failed.times === MAX_REPEATED_FAILURES;
+    if (hopeless || performance.now() > deadline) throw new GitError("update-ref", result);
     await backOff(attempt, 20, repo.hurried ? 200 : 2000);
   }
 }
@@ -86,32 +109,39 @@ function updateRefs(
   return repo.tryGit(["update-ref", "--create-reflog", "-m", reason, "--stdin"], {
     input: transaction(),
     sheltered: true,
-    // The user's reference-transaction hook is meant for their own refs.
-    config: [`core.hooksPath=${devNull}`],
     env: { GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },
   });
 }
 
-function lostRace({ stderr }: GitResult, attempt: number): boolean {
-  if (/but expected|already exists|outdated/.test(stderr)) return true;
-  // `git pack-refs` removes a ref's file and folder while we look, and so does a deletion.
-  return attempt < 5 && /unable to resolve|No such file|unable to create directory/i.test(stderr);
+function lockInTheWay({ root, layout }: Repository, { stderr }: GitResult): string | undefined {
+  const named = /Unable to create '(.+\.lock)': File exists/.exec(stderr)?.[1];
+  if (named) return resolve(root, named);
+  const tablesLocked = /(cannot lock references|data is locked)$/m.test(stderr);
+  return tablesLocked ? resolve(layout.commonDir, "reftable", "tables.list.lock") : undefined;
 }
 
-/** Tells a busy lock, which keeps changing, from an abandoned one. Only our own is ever cleared. */
-function lockWatcher(patienceMs: number): (lockFile: string, ours: boolean) => void {
+/** A ref whose commit cannot be read looks absent to a plan, while git says that it exists. */
+async function refuseDamaged(repo: Repository, moves: RefMove[]): Promise<void> {
+  for (const { ref } of moves.filter(({ from }) => from === null)) {
+    const tip = (await listRefs(repo, ref)).get(ref);
+    if (tip && !(await repo.objects.resolve(tip))) throw new RefDamaged(ref);
+  }
+}
+
+/** Tells a busy lock, which keeps changing, from an abandoned one. Only a ref's is ever cleared. */
+function lockWatcher(patienceMs: number): (lockFile: string, ref?: string) => void {
   let seen = { identity: "", since: 0 };
-  return (lockFile, ours) => {
-    const stat = statSync(lockFile, { throwIfNoEntry: false });
+  return (lockFile, ref) => {
+    const stat = lstatSync(lockFile, { throwIfNoEntry: false });
     if (!stat) return;
     const identity = `${lockFile} ${stat.ino} ${stat.mtimeMs}`;
     if (identity !== seen.identity) seen = { identity, since: performance.now() };
     const watched = performance.now() - seen.since;
     // Watching it as well keeps a clock that jumped from condemning a live lock.
-    if (ours && watched > 300 && Date.now() - stat.mtimeMs > STALE_LOCK_MS) {
+    if (ref && watched > 300 && Date.now() - stat.mtimeMs > STALE_LOCK_MS) {
       return removeLock(lockFile);
     }
-    if (watched > patienceMs) throw new RefLocked(lockFile);
+    if (watched > patienceMs) throw new RefLocked(lockFile, ref);
   };
 }
 

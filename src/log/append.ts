@@ -4,12 +4,12 @@ import { createdTime, listedTime } from "../entry/record.js";
 import { isEntry, type LogRecord, type Tombstone } from "../entry/schema.js";
 import { writeChain } from "../git/commit-chain.js";
 import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
-import { moveRefs, type RefMove } from "../git/refs.js";
+import { moveRefs, RefDamaged, RefLocked, type RefMove } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
-import { errorText } from "../support/errors.js";
+import { GitError } from "../git/run.js";
 import { localTimestamp } from "../support/time.js";
 import { key } from "./keys.js";
-import { rememberTip } from "./last-tip.js";
+import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
 import { commitsNotedBy, MOST_EDITED_NOTES, noteAdditions, planNotes } from "./notes.js";
 import { refreshNotes, warnOfNotes } from "./notes.js";
@@ -52,7 +52,13 @@ export async function append<Kind extends LogRecord>(
   const flush = (): Promise<void> => writer.flush();
   const plan = async (): Promise<RefMove[]> => {
     notes = "unchanged";
+    mendLogRef(repo);
     const log = await openLog(repo, { pulled, writing: true });
+    // Git moves the refs of a transaction in turn, so one that failed may have moved the log.
+    if (hasLanded(log, records.at(-1), move?.to)) {
+      notes = "pending";
+      return [];
+    }
     const added = keepOrder(log, await prepare(log));
     records = added.map(({ record }) => record);
     if (added.length === 0) return [];
@@ -65,7 +71,7 @@ export async function append<Kind extends LogRecord>(
     await moveRefs(repo, "append", plan, flush);
   } catch (error) {
     // Trouble with the notes must not cost an entry.
-    if (typeof notes === "string" || !errorText(error).includes("notes")) throw error;
+    if (typeof notes === "string" || !mayBeTheNotes(error)) throw error;
     withNotes = false;
     await moveRefs(repo, "append", plan, flush);
   }
@@ -73,6 +79,17 @@ export async function append<Kind extends LogRecord>(
   rememberTip(repo, move.to, move.from);
   if ((notes as string) === "pending") await noteAfterwards(repo, records);
   return records;
+}
+
+function hasLanded(log: Log, last: LogRecord | undefined, tip: string | null | undefined): boolean {
+  const rows = last ? [...log.records.rows({ keys: [key.id(last.id), key.local] })] : [];
+  return rows.some(({ commit }) => commit === tip);
+}
+
+/** Git does not say in any fixed form which ref failed, so trying without the notes finds out. */
+function mayBeTheNotes(error: unknown): boolean {
+  if (error instanceof RefLocked || error instanceof RefDamaged) return error.ref === NOTES_REF;
+  return error instanceof GitError;
 }
 
 /** Stamps a record that would otherwise list behind an earlier one, as after a clock change. */

@@ -5,7 +5,7 @@ import type { Repository } from "../git/repository.js";
 import { chunksOf } from "../support/lists.js";
 import { walkChain } from "./chain.js";
 import { key } from "./keys.js";
-import { rememberTip } from "./last-tip.js";
+import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
 import { rebuildNotes, refreshNotes, commitsNotedBy, warnOfNotes } from "./notes.js";
 import { LOG_REF } from "./refs.js";
@@ -40,6 +40,7 @@ export async function mergeRecords(
   incoming: readonly Incoming[],
   { dryRun = false }: { dryRun?: boolean } = {},
 ): Promise<MergeResult> {
+  if (!dryRun) mendLogRef(repo);
   let log = await openLog(repo, { writing: !dryRun });
   let missing = await missingFrom(log, incoming);
   const present = incoming.length - missing.length;
