@@ -1,6 +1,6 @@
 import { isUnreadable } from "../entry/record.js";
-import { parseTree } from "../git/object-format.js";
 import type { Repository } from "../git/repository.js";
+import { listFiles } from "../log/attachments.js";
 import { walkChain } from "../log/chain.js";
 import { RECORD_FILE } from "../log/refs.js";
 import { readRecord } from "../log/stored.js";
@@ -8,8 +8,8 @@ import { chunksOf } from "../support/lists.js";
 import { readCommit } from "../why/commits.js";
 
 export interface Fault {
-  /** `lost` and `invalid` records cannot stay; one that is `incomplete` or a `merge` can. */
-  kind: "lost" | "invalid" | "incomplete" | "merge" | "newer";
+  /** `lost` and `invalid` records cannot stay; the others can. */
+  kind: "lost" | "invalid" | "incomplete" | "misnamed" | "merge" | "newer";
   commit: string;
   message: string;
 }
@@ -50,9 +50,9 @@ export async function inspectChain(
 }
 
 async function inspect(repo: Repository, commit: string, merged: string[]): Promise<Fault[]> {
-  const [object, tree, record] = await Promise.all([
+  const [object, stored, record] = await Promise.all([
     readCommit(repo, commit),
-    repo.objects.read(`${commit}^{tree}`),
+    listFiles(repo, commit),
     readRecord(repo, commit),
   ]);
   const name = `${record.id ?? "the record"} ('${object?.subject}') in ${commit.slice(0, 12)}`;
@@ -66,8 +66,13 @@ async function inspect(repo: Repository, commit: string, merged: string[]): Prom
   if (others.length > 0) faults.push(fault("merge", "it is a merge, and the log must be linear"));
   merged.push(...others);
   if (isUnreadable(record)) faults.push(fault(KINDS[record.problem], record.detail));
-  const files = tree ? parseTree(tree).filter((item) => item.name !== RECORD_FILE) : [];
+  const files = stored.filter(({ path }) => path !== RECORD_FILE);
   const present = await Promise.all(files.map(({ oid }) => repo.objects.resolve(oid)));
-  const absent = files.filter((_, at) => !present[at]);
-  return [...faults, ...absent.map((item) => fault("incomplete", `its ${item.name} is missing`))];
+  for (const [at, { path, storedAs }] of files.entries()) {
+    if (!present[at]) faults.push(fault("incomplete", `its ${storedAs} is missing`));
+    else if (path !== storedAs) {
+      faults.push(fault("misnamed", `its attachment '${storedAs}' has a reserved or invalid name`));
+    }
+  }
+  return faults;
 }

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { writeChain, type CommitDraft } from "../git/commit-chain.js";
-import { parseTree } from "../git/object-format.js";
 import { listRefs, moveRefs } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
+import { readFiles } from "../log/attachments.js";
 import { dropIndex } from "../log/index/store.js";
 import { dismissLostTip, rememberTip } from "../log/last-tip.js";
 import { mergeRecords, readIncoming } from "../log/merge.js";
 import { LOG_REF } from "../log/refs.js";
-import { copyCommit, readAttachment } from "../log/stored.js";
+import { copyCommit } from "../log/stored.js";
 import { writeFileAtomic } from "../support/files.js";
 import { chunksOf } from "../support/lists.js";
 import { readCommit } from "../why/commits.js";
@@ -72,10 +72,11 @@ async function* copies(repo: Repository, commits: string[]): AsyncGenerator<Comm
 
 /** Whatever is left of a record that must leave the log may still mean something to a person. */
 async function setAside(repo: Repository, commit: string): Promise<void> {
-  const tree = await repo.objects.read(`${commit}^{tree}`);
-  for (const { name } of tree ? parseTree(tree) : []) {
-    const content = /^\w[\w.-]*$/.test(name) && (await readAttachment(repo, commit, name));
-    if (content) writeFileAtomic(join(repo.stateDir, DAMAGED_FOLDER, commit, name), content);
+  for (const [at, [path, content]] of (await readFiles(repo, commit)).entries()) {
+    // Stored text must not choose a path.
+    const plain = /^\w[\w.-]{0,99}$/.test(path);
+    const name = plain ? path : `+${at}-${path.replace(/[^\w.-]/g, "_").slice(-100)}`;
+    writeFileAtomic(join(repo.stateDir, DAMAGED_FOLDER, commit, name), content);
   }
 }
 

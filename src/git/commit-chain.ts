@@ -6,7 +6,7 @@ export interface CommitDraft {
   subject: string;
   /** From `formatSignature`. */
   signature: string;
-  /** The whole tree, as paths and contents. Nothing is inherited from the parent. */
+  /** The whole tree, as paths and contents. No path has a control character. */
   files: readonly (readonly [path: string, content: Buffer])[];
 }
 
@@ -45,7 +45,7 @@ async function writeLoose(
   const items = await Promise.all(
     files.map(async ([name, bytes]) => ({
       mode: FILE_MODE,
-      name,
+      name: Buffer.from(name).toString("latin1"),
       oid: await writer.write("blob", bytes),
     })),
   );
@@ -75,7 +75,9 @@ function writePack(
         const people = `author ${signature}\ncommitter ${signature}\n`;
         add(`commit ${SCRATCH_BRANCH}\nmark :1\n${people}`, Buffer.from(`${subject}\n`));
         add("deleteall\n");
-        for (const [path, content] of files) add(`M ${FILE_MODE} inline ${path}\n`, content);
+        for (const [path, content] of files) {
+          add(`M ${FILE_MODE} inline "${path.replace(/["\\]/g, "\\$&")}"\n`, content);
+        }
         if (size < 65_536) continue;
         yield Buffer.concat(parts);
         [parts, size] = [[], 0];

@@ -2,9 +2,10 @@ import { MAX_RECORD_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
 import { formatRecord, parseRecord, subjectOf, type Unreadable } from "../entry/record.js";
 import type { LogRecord } from "../entry/schema.js";
 import type { CommitDraft } from "../git/commit-chain.js";
-import { formatSignature, parseTree } from "../git/object-format.js";
+import { formatSignature } from "../git/object-format.js";
 import type { Repository } from "../git/repository.js";
 import { formatBytes } from "../support/text.js";
+import { checkAttachments, readFiles } from "./attachments.js";
 import { RECORD_FILE, RESPONSE_FILE } from "./refs.js";
 
 /** A record on its way into a log. */
@@ -16,12 +17,14 @@ export interface NewRecord<Kind extends LogRecord = LogRecord> {
 }
 
 export function toCommitDraft({ record, response, attachments = {} }: NewRecord): CommitDraft {
+  const attached = Object.entries(attachments);
+  checkAttachments(attached);
   const files: [string, Buffer][] = [[RECORD_FILE, formatRecord(record)]];
   if (response) files.push([RESPONSE_FILE, response]);
   return {
     subject: subjectOf(record),
     signature: formatSignature(record.author, record.createdAt),
-    files: [...files, ...Object.entries(attachments)],
+    files: [...files, ...attached],
   };
 }
 
@@ -51,17 +54,10 @@ export async function readAttachment(
 
 /** A commit as it is, to write again elsewhere, whatever its record's format. Null if damaged. */
 export async function copyCommit(repo: Repository, commit: string): Promise<CommitDraft | null> {
-  const [object, tree] = await Promise.all([
-    repo.objects.read(commit),
-    repo.objects.read(`${commit}^{tree}`),
-  ]);
+  const [object, files] = await Promise.all([repo.objects.read(commit), readFiles(repo, commit)]);
   const [, name = "", email = "", date = "0 +0000", subject = ""] =
     /^author (.*?) <(.*?)> (\d+ [+-]\d{4})$[^]*?\n\n(.*)/m.exec(String(object?.content)) ?? [];
-  if (!object || !tree) return null;
-  const names = parseTree(tree).flatMap((item) => (/^\w[\w.-]*$/.test(item.name) ? item.name : []));
-  const contents = await Promise.all(names.map((file) => readAttachment(repo, commit, file)));
-  const files = names.flatMap((file, at) => (contents[at] ? [[file, contents[at]] as const] : []));
-  if (!files.some(([file]) => file === RECORD_FILE)) return null;
+  if (!object || !files.some(([file]) => file === RECORD_FILE)) return null;
   const signature = formatSignature({ name, email }, "").replace(/0 \+0000$/, date);
   return { subject, signature, files };
 }
