@@ -1,15 +1,19 @@
 import { join } from "node:path";
+import { isBrokenRef, mendBrokenRef } from "../git/broken-refs.js";
 import { listRefs } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
-import { dismissLostTip, lostTips } from "../log/last-tip.js";
-import { LOG_REF, originOf, PULLED_REFS } from "../log/refs.js";
+import { dismissLostTip, lostTips, mendLogRef } from "../log/last-tip.js";
+import { LOG_REF, NOTES_REF, originOf, PULLED_REFS } from "../log/refs.js";
 import { plural } from "../support/text.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
 import { inspectChain, type Fault } from "./inspect-chain.js";
+import { filesUnder } from "./ref-files.js";
 import { DAMAGED_FOLDER, recoverChain, repairLog } from "./repair.js";
 
 export async function checkLog(repo: Repository): Promise<Checked> {
-  const found: Observed[] = [];
+  // Nothing else can be judged until git can read the refs.
+  const found = brokenRefs(repo);
+  if (found.length > 0) return { summary: "", found };
   const fix = (): Promise<void> => repairLog(repo);
   let [own, pulled] = [0, 0];
   const refs = await listRefs(repo, LOG_REF, PULLED_REFS);
@@ -30,8 +34,19 @@ export async function checkLog(repo: Repository): Promise<Checked> {
   return { summary: plural(own, "record") + (pulled ? `, and ${pulled} pulled` : ""), found };
 }
 
+function brokenRefs(repo: Repository): Observed[] {
+  return [...filesUnder(repo, "refs/checkpoints"), NOTES_REF]
+    .filter((ref) => !ref.endsWith(".lock") && isBrokenRef(repo, ref))
+    .map((ref) => ({
+      message: `the file of ${ref} is empty or garbled`,
+      remedy: byFix("put back its last value"),
+      fix: () => (ref === LOG_REF ? mendLogRef(repo) : mendBrokenRef(repo, ref)),
+    }));
+}
+
 function ownRemedy(repo: Repository, { kind }: Fault): string {
   if (kind === "merge") return byFix("put the records of both sides in one chain");
+  if (kind === "misnamed") return byFix("rename it");
   if (kind === "incomplete") return byFix("keep the record without that file");
   const folder = join(repo.stateDir, DAMAGED_FOLDER);
   return byFix(`rebuild the chain without it; anything left of it goes to ${folder}`);

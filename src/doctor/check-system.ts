@@ -1,13 +1,14 @@
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { STALE_LOCK_MS } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
 import { NOTES_REF } from "../log/refs.js";
 import { sleep } from "../support/time.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
+import { filesUnder } from "./ref-files.js";
 
-// The first git that can sync a ref to disk.
-const OLDEST_GIT = "2.36";
+// The oldest git that the tests have been run on.
+const OLDEST_GIT = "2.37";
 
 function isAtLeast(version: string, oldest: string): boolean {
   const rank = (text: string): number => {
@@ -33,13 +34,10 @@ export async function checkVersions(repo: Repository): Promise<Checked> {
 // A live git holds a lock for far less than this.
 const WATCH_MS = 1000;
 
-export async function checkLocks({ layout: { commonDir } }: Repository): Promise<Checked> {
+export async function checkLocks(repo: Repository): Promise<Checked> {
+  const { commonDir } = repo.layout;
   const below = (folder: string): string[] =>
-    existsSync(join(commonDir, folder))
-      ? readdirSync(join(commonDir, folder), { recursive: true, encoding: "utf8" })
-          .filter((name) => name.endsWith(".lock"))
-          .map((name) => join(folder, name))
-      : [];
+    filesUnder(repo, folder).filter((name) => name.endsWith(".lock"));
   const ours = [
     ...["refs/checkpoints", "logs/refs/checkpoints"].flatMap(below),
     ...[`${NOTES_REF}.lock`, `logs/${NOTES_REF}.lock`],
