@@ -4,15 +4,15 @@ import { DAMAGED_FOLDER } from "../doctor/repair.js";
 import { SHORTEST_PREFIX } from "../entry/limits.js";
 import { isUnreadable } from "../entry/record.js";
 import { isEntry } from "../entry/schema.js";
-import { parseTree } from "../git/object-format.js";
 import type { Repository } from "../git/repository.js";
 import { FAILURES_FOLDER } from "../hooks/failures.js";
+import { readFiles } from "../log/attachments.js";
 import { walkChain } from "../log/chain.js";
 import { findById } from "../log/find.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { originOf } from "../log/refs.js";
-import { readAttachment, readRecord } from "../log/stored.js";
+import { readRecord } from "../log/stored.js";
 import { UserError } from "../support/errors.js";
 import { chunksOf, collect, unique } from "../support/lists.js";
 import { decodeText } from "../support/text.js";
@@ -101,13 +101,7 @@ async function commitHolds(
   commit: string,
   holds: (bytes: Buffer) => boolean,
 ): Promise<boolean> {
-  const tree = await repo.objects.read(`${commit}^{tree}`, 2 ** 20);
-  const names = tree ? parseTree(tree).map(({ name }) => name) : [];
-  for (const name of names) {
-    const content = await readAttachment(repo, commit, name);
-    if (content && holds(content)) return true;
-  }
-  return false;
+  return (await readFiles(repo, commit)).some(([, content]) => holds(content));
 }
 
 /** The folders of damaged records that `doctor --fix` set aside and that hold any of some texts. */
