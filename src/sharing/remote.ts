@@ -13,6 +13,8 @@ export interface Remote {
   /** What to call it in messages. It holds no credentials. */
   label: string;
   url: string;
+  /** True when `pushInsteadOf` made the URL, so that git must not rewrite it again. */
+  rewritten?: boolean;
 }
 
 export const trackingRef = (remote: Remote, authorKey: string): string =>
@@ -54,12 +56,18 @@ export function withoutCredentials(text: string): string {
 }
 
 /** The remote with the URL that git would push to. Of several, checkpoints go to one. */
-export async function forPushing(repo: Repository, remote: Remote): Promise<Remote> {
-  const { config } = repo;
+export function forPushing({ config }: Repository, remote: Remote): Remote {
   const urls = config.all(`remote.${remote.name}.pushurl`);
   if (urls.length > 0)
     return urls.includes(remote.url) ? remote : { ...remote, url: urls[0] ?? "" };
-  const rewrites = config.names().some((name) => name.endsWith(".pushinsteadof"));
-  if (!rewrites || !remoteNames(repo).includes(remote.name)) return remote;
-  return { ...remote, url: await repo.git(["remote", "get-url", "--push", "--", remote.name]) };
+  // Git reports a push URL only for a named remote, so its rule is applied here: the longest wins.
+  const rules = config.names().flatMap((name) => {
+    const base = /^url\.(.*)\.pushinsteadof$/.exec(name)?.[1];
+    return base === undefined ? [] : config.all(name).map((prefix) => ({ base, prefix }));
+  });
+  const [rule] = rules
+    .filter(({ prefix }) => remote.url.startsWith(prefix))
+    .sort((a, b) => b.prefix.length - a.prefix.length);
+  if (!rule) return remote;
+  return { ...remote, url: rule.base + remote.url.slice(rule.prefix.length), rewritten: true };
 }

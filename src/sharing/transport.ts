@@ -1,6 +1,5 @@
-import { devNull } from "node:os";
 import type { Repository } from "../git/repository.js";
-import { gitComplaint, type GitResult } from "../git/run.js";
+import { gitComplaint, type Environment, type GitResult } from "../git/run.js";
 import { PULLED_REFS, SHARED_REFS } from "../log/refs.js";
 import { UserError } from "../support/errors.js";
 import { plural, truncate } from "../support/text.js";
@@ -11,7 +10,6 @@ import { withoutCredentials, type Remote } from "./remote.js";
 const ALIAS = "git-checkpoint-transport";
 const INHERITED = ["proxy", "proxyAuthMethod", "uploadpack", "receivepack", "vcs"];
 const SETTINGS = [
-  `core.hooksPath=${devNull}`,
   "push.pushOption=",
   "push.negotiate=false",
   "push.autoSetupRemote=false",
@@ -77,10 +75,17 @@ export class Transport {
     const ref = SHARED_REFS + authorKey;
     const options = [
       ...["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"],
-      ...[`--force-with-lease=${ref}:${from ?? ""}`, this.progress()],
+      ...[`--force-with-lease=${ref}:${from ?? ""}`, this.progress(), ...this.signing()],
     ];
     const result = await this.run(["push", ...options, ALIAS, `${to}:${ref}`]);
     if (result.status !== 0) throw this.failure("push to", result);
+  }
+
+  /** `push.gpgSign` is set for the code's remote. This one may not take a signed push. */
+  private signing(): string[] {
+    const { config } = this.repo;
+    if (config.text("push.gpgSign")?.toLowerCase() === "if-asked") return [];
+    return config.boolean("push.gpgSign", false) ? ["--signed=if-asked"] : [];
   }
 
   /** Progress shows that a long transfer is alive. Against a deadline, it must not buy time. */
@@ -94,20 +99,39 @@ export class Transport {
   }
 
   private run(args: string[], input?: string): Promise<GitResult> {
-    const { name, url } = this.remote;
+    const { name, url, rewritten } = this.remote;
     const inherited = INHERITED.flatMap((setting) =>
       this.repo.config.all(`remote.${name}.${setting}`).map((value) => `${setting}=${value}`),
     );
     const alias = [`url=${url}`, `pushurl=${url}`, ...inherited];
+    // The longest match wins, so this keeps `insteadOf` from undoing `pushInsteadOf`.
+    const pinned = rewritten && !url.includes("=") ? [`url.${url}.insteadOf=${url}`] : [];
+    const unattended = this.deadline < Infinity;
     const stallMs = this.patienceMs();
     // This ends git's HTTP helper, which outlives a git that was stopped.
     const lowSpeed = ["http.lowSpeedLimit=1", `http.lowSpeedTime=${Math.ceil(stallMs / 1000) + 1}`];
     return this.repo.tryGit(args, {
       input,
       stallMs,
-      config: [...SETTINGS, ...lowSpeed, ...alias.map((setting) => `remote.${ALIAS}.${setting}`)],
-      env: this.deadline === Infinity ? {} : { GIT_TERMINAL_PROMPT: "0" },
+      config: [
+        ...SETTINGS,
+        ...lowSpeed,
+        ...pinned,
+        ...alias.map((setting) => `remote.${ALIAS}.${setting}`),
+      ],
+      // ssh prompts on the terminal itself, whatever git is told, unless it has none.
+      sheltered: unattended,
+      env: unattended ? this.withoutPrompts() : {},
     });
+  }
+
+  private withoutPrompts(): Environment {
+    return {
+      GIT_TERMINAL_PROMPT: "0",
+      GCM_INTERACTIVE: "never",
+      // With no terminal ssh would open a window instead. A user who set this has a program for it.
+      SSH_ASKPASS_REQUIRE: this.repo.env.SSH_ASKPASS_REQUIRE ?? "never",
+    };
   }
 
   private failure(action: string, result: GitResult): RemoteError {
