@@ -56,7 +56,7 @@ export async function pushCheckpoints(
   options: PushOptions = {},
 ): Promise<PushResult> {
   const deadline = performance.now() + (options.withinMs ?? Infinity);
-  const remote = await forPushing(repo, chooseRemote(repo, options.remote));
+  const remote = forPushing(repo, chooseRemote(repo, options.remote));
   const push = new Push(repo, new Transport(repo, remote, deadline), options);
   return options.dryRun && repo.exists()
     ? push.run()
