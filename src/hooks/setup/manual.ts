@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { homeFolder, type Repository } from "../../git/repository.js";
 import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { programPath } from "../../support/programs.js";
 import { isInside, type Plan } from "./plan.js";
 import { scriptPath } from "./runner.js";
 
@@ -13,7 +14,8 @@ const RECEIPT = "manual";
 
 export function planManual(plan: Plan, page: string): void {
   const { repo } = plan;
-  const found = spawnSync("man", ["-w", "git-checkpoint"], { env: repo.env, windowsHide: true });
+  const man = programPath("man", repo.env);
+  const found = spawnSync(man, ["-w", "git-checkpoint"], { env: repo.env, windowsHide: true });
   if (found.status === 0) return;
   const folder = found.error || !fs.existsSync(page) ? undefined : manualFolder(repo);
   if (folder === undefined) {

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import type { Repository } from "../../git/repository.js";
 import { errorCode } from "../../support/errors.js";
 import { tryParseJson } from "../../support/json.js";
+import { programPath } from "../../support/programs.js";
 import { oneLine, truncate } from "../../support/text.js";
 
 const listing = v.array(v.object({ number: v.number(), title: v.string(), state: v.string() }));
@@ -18,7 +19,7 @@ function list(repo: Repository, label: string, args: readonly string[]): Promise
   const env = { ...repo.env, ...PLAIN_OUTPUT };
   const options = { cwd: repo.root, env, timeout: PATIENCE_MS, windowsHide: true };
   return new Promise((resolve, reject) => {
-    execFile("gh", words, options, (error, stdout, stderr) => {
+    execFile(programPath("gh", repo.env), words, options, (error, stdout, stderr) => {
       const items = tryParseJson(stdout);
       if (!error && v.is(listing, items)) {
         return resolve(
