@@ -6,13 +6,14 @@ import { PROFILES } from "./profiles.js";
 const CALL = `git[ -]checkpoint hook (${AGENT_EVENTS.join("|")})`;
 const CALLS_US = new RegExp(`${CALL}\\b`);
 // Anything more is a command that the user wrote.
-const ONLY_CALLS_US = new RegExp(`^${CALL}( --agent \\w+)?( \\|\\| exit 0)?$`);
+const ONLY_CALLS_US = new RegExp(`^${CALL}( --agent \\w+)?( (\\|\\||;) exit 0)?$`);
+// Git itself fails, before it starts us, when its config is corrupt, and an agent takes a status
+// for an error or a refusal. This suits sh and PowerShell, and cmd passes it on as idle words.
+const GUARD = " ; exit 0";
+const UNGUARDED = new RegExp(`("command":\\s*"${CALL} --agent \\w+)"`, "g");
 
 function hookFor(agent: AgentName, event: AgentEvent, timeout: number): object {
-  // Gemini CLI takes a status above 1, such as a missing Node's, as a refusal and retries the turn.
-  // The PowerShell that it uses on Windows has no `||`.
-  const guard = agent === "gemini" && process.platform !== "win32" ? " || exit 0" : "";
-  const command = `git checkpoint hook ${event} --agent ${agent}${guard}`;
+  const command = `git checkpoint hook ${event} --agent ${agent}${GUARD}`;
   return agent === "cursor"
     ? { command, timeout }
     : { hooks: [{ type: "command", command, timeout }] };
@@ -33,7 +34,7 @@ export function hookedEvents(text: string, agent: AgentName): string[] {
 }
 
 export function addHooks(original: string, agent: AgentName, events: readonly string[]): string {
-  let text = original;
+  let text = original.replace(UNGUARDED, `$1${GUARD}"`);
   const ensure = (path: JsonPath, empty: object | number): Node => {
     const root = parseSettings(text);
     const found = valueAt(root, ...path);
