@@ -7,6 +7,7 @@ import { UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { clearHookFailures } from "../failures.js";
 import { planHookFiles, planHookRemoval } from "./hook-files.js";
+import { helpIsHtml, planHtmlManual, planHtmlManualRemoval } from "./html-manual.js";
 import { planLefthook, planLefthookRemoval } from "./lefthook.js";
 import { planManual, planManualRemoval } from "./manual.js";
 import { findHookPlace, type HookPlace } from "./place.js";
@@ -65,7 +66,8 @@ export async function initRepository(
       files.map((path) => resolve(repo.root, path)),
     );
     if (options.shareOnPush !== undefined) planSharing(plan, options.shareOnPush);
-    if (options.manual) planManual(plan, options.manual);
+    if (options.manual && helpIsHtml(repo)) await planHtmlManual(plan, options.manual);
+    else if (options.manual) planManual(plan, options.manual);
   }
   if (!dryRun) await applyNotingFolders(plan);
   return report(plan, setups, dryRun);
@@ -115,6 +117,7 @@ export async function uninstallRepository(
     planExcludesRemoval(plan);
     await planSettingsRemoval(plan);
     planManualRemoval(plan);
+    planHtmlManualRemoval(plan);
     planRunnerRemoval(plan);
   }
   if (!dryRun) {
