@@ -90,7 +90,8 @@ try {
   useCommand(join(root, "it's packed"));
   useLibrary(tarball);
   const url = `git+${pathToFileURL(copyOfProject()).href}`;
-  npm(root, "install", "--global", "--install-links", "--prefix", join(root, "from-git"), url);
+  const flags = ["--global", "--install-links", "--allow-git=all"];
+  npm(root, "install", ...flags, "--prefix", join(root, "from-git"), url);
   useCommand(join(root, "from-git"));
   console.log("The command and the library work from a tarball, and the command from a git URL.");
 } finally {
