@@ -1,3 +1,4 @@
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeChain, type CommitDraft } from "../git/commit-chain.js";
 import { listRefs, moveRefs } from "../git/refs.js";
@@ -82,9 +83,19 @@ async function setAside(repo: Repository, commit: string): Promise<void> {
 
 /** A reflog that leads to missing objects makes `git gc` and `git fsck` fail. */
 export async function forgetOldTips(repo: Repository, ref: string): Promise<void> {
+  removeEmptyObjects(repo);
   if (!(await tipOf(repo, ref))) return;
   const which = ["--expire=never", "--expire-unreachable=all", "--stale-fix"];
   await repo.git(["reflog", "expire", "--rewrite", ...which, ref]);
+}
+
+/** A power cut leaves such files. Git passes over a missing object, but dies on an empty one. */
+function removeEmptyObjects({ layout: { objectsDir } }: Repository): void {
+  for (const name of readdirSync(objectsDir, { recursive: true, encoding: "utf8" })) {
+    if (!/^[0-9a-f]{2}[\\/][0-9a-f]{38,62}$/.test(name)) continue;
+    const path = join(objectsDir, name);
+    if (statSync(path, { throwIfNoEntry: false })?.size === 0) rmSync(path, { force: true });
+  }
 }
 
 /** Brings back the records of a chain that no ref holds any more. */

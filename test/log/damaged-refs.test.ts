@@ -60,6 +60,21 @@ test.each(["missing", "empty"])("a save goes on when the notes' commit is %s", a
   expect(await scratch.git("notes", "--ref=checkpoints", "show")).toContain("Three");
 });
 
+test.each([LOG_REF, `${LOG_REF}^{tree}`, `${LOG_REF}:entry.json`])(
+  "doctor mends the log when the object %s is empty",
+  async (name) => {
+    const scratch = await savedRepo();
+    const oid = await scratch.git("rev-parse", name);
+    const file = scratch.path(".git/objects", oid.slice(0, 2), oid.slice(2));
+    fs.rmSync(file);
+    fs.writeFileSync(file, "");
+    await save(await scratch.open(), { title: "Three" });
+    expect(await problems(scratch, true)).toEqual([]);
+    expect(await titles(scratch)).toEqual(["One", "Three"]);
+    await scratch.git("fsck", "--strict");
+  },
+);
+
 const LOSSES: [string, string, string[]][] = [
   ["empty", "", []],
   ["full of zero bytes", "\0".repeat(41), []],
