@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Repository } from "../git/repository.js";
 import { UsageError, UserError } from "../support/errors.js";
-import { sha256 } from "../support/hash.js";
 import { unique } from "../support/lists.js";
 import { decodeText } from "../support/text.js";
 import { AGENTS, isAgentName, type AgentName } from "./names.js";
@@ -9,6 +8,7 @@ import { Editor, type AgentSetup } from "./settings/editor.js";
 import { toSettingsText } from "./settings/file.js";
 import { addHooks, hookedEvents, removeHooks } from "./settings/hooks.js";
 import { parseSettings, valueAt } from "./settings/jsonc.js";
+import { outlineOf } from "./settings/outline.js";
 import { PROFILES } from "./settings/profiles.js";
 import { removeReceipt } from "./settings/receipt.js";
 import { isUneditedSkill, SKILL_NAME, skillFile } from "./skill.js";
@@ -65,16 +65,10 @@ async function installHooks(editor: Editor, agent: AgentName): Promise<void> {
   }
   const text = addHooks(file.text, agent, inspect(editor, agent).missing);
   if (text === file.text) return;
-  const edited = file.encode(text);
   const hadSome = hookedEvents(file.text, agent).length > 0;
-  // Bytes that hold some of our hooks are not the ones to go back to.
-  if (!hadSome) {
-    editor.receipt.files[path] = {
-      before: bytes && bytes.toString("base64"),
-      after: sha256(edited),
-    };
-  }
-  await editor.write(path, edited, hooksOf(agent));
+  // A file that holds some of our hooks is not the one to go back to.
+  if (!hadSome) editor.receipt.outlines[path] = bytes && outlineOf(file.original);
+  await editor.write(path, file.encode(text), hooksOf(agent));
   editor.result.todo.push(todo);
 }
 
@@ -110,16 +104,16 @@ async function uninstallHooks(editor: Editor, agent: AgentName, path: string): P
   const bytes = editor.read(path);
   const file = toSettingsText(bytes);
   if (!bytes || !file.text.includes("checkpoint hook")) return;
-  const record = editor.receipt.files[path];
-  const before = typeof record?.before === "string" ? Buffer.from(record.before, "base64") : null;
-  const text = removeHooks(file.text, agent, toSettingsText(before).text);
+  const outline = editor.receipt.outlines[path];
+  const text = removeHooks(file.text, agent, outline?.trim() || "{}");
   if (hookedEvents(text, agent).length > 0) {
     editor.result.todo.push(`a command of your own in ${path} still runs 'git checkpoint hook'`);
   }
   if (text === file.text) return;
-  if (record && !before && text.trim() === "{}") return editor.remove(path, hooksOf(agent));
-  const untouched = before && record?.after === sha256(bytes);
-  await editor.write(path, untouched ? before : file.encode(text), hooksOf(agent));
+  const isEmptied = text.trim() === "{}";
+  if (isEmptied && outline === null) return editor.remove(path, hooksOf(agent));
+  const restored = isEmptied && outline?.trim() === "" ? outline : text;
+  await editor.write(path, file.encode(restored), hooksOf(agent));
 }
 
 async function uninstallSkill(editor: Editor, path: string): Promise<void> {

@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
-import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { addHooks, hookedEvents, removeHooks } from "../../src/agents/settings/hooks.js";
 import { BadSettings } from "../../src/agents/settings/jsonc.js";
+import { outlineOf } from "../../src/agents/settings/outline.js";
 import { PROFILES } from "../../src/agents/settings/profiles.js";
 import { AGENTS, inspectAgents, installAgent, uninstallAgents } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
@@ -170,19 +170,14 @@ test("in any layout, adding only inserts text and removing takes out just that",
     ["hooks", hooks],
     ["model", fc.constant('"x"')],
   );
-  // Only the receipt knows what white space an empty list had.
-  const tidy = (text: string) => text.replace(/([[{])\s+([\]}])/g, "$1$2");
   const property = fc.property(files, fc.constantFrom(...AGENTS), (text, agent) => {
-    // Cursor's hooks need the version that we add.
-    fc.pre(agent !== "cursor" || text.includes('"version"') || !/stop|other/i.test(text));
     const added = addHooks(text, agent, eventsOf(agent));
     expect(hookedEvents(added, agent)).toEqual(eventsOf(agent));
     expect(isSubsequence(text, added)).toBe(true);
-    const removed = removeHooks(added, agent, text);
-    expect(parse(removed)).toEqual(parse(text));
-    expect(tidy(removed)).toBe(tidy(text));
+    expect(outlineOf(text)).not.toMatch(/mine|env|model|Other|note/);
+    expect(removeHooks(added, agent, outlineOf(text))).toBe(text);
   });
-  fc.assert(property, { seed: 8, numRuns: 500 });
+  fc.assert(property, { seed: 8, numRuns: 1000 });
 });
 
 test("any text is merged into or refused", () => {

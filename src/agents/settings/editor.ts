@@ -5,7 +5,7 @@ import { cannot, UserError } from "../../support/errors.js";
 import { followLinks, writeFileAtomic } from "../../support/files.js";
 import { readSettingsBytes } from "./file.js";
 import { BadSettings } from "./jsonc.js";
-import { readReceipt, writeReceipt, type Receipt } from "./receipt.js";
+import { readReceipt, scrubReceipts, writeReceipt, type Receipt } from "./receipt.js";
 
 export interface AgentSetup {
   /** Paths are from the top of the work tree. */
@@ -28,6 +28,7 @@ export class Editor {
     private readonly repo: Repository,
     private readonly dryRun: boolean,
   ) {
+    if (!dryRun) scrubReceipts(repo);
     this.receipt = readReceipt(repo);
   }
 

@@ -6,6 +6,9 @@ const MAX_SETTINGS_BYTES = 4 * 2 ** 20;
 const EMPTY = "{}\n";
 
 export interface SettingsText {
+  /** The text as it is in the file. */
+  original: string;
+  /** The same, with an empty object for a blank file. */
   text: string;
   /** The file's bytes for an edited text, in the encoding that it had. */
   encode(edited: string): Buffer;
@@ -28,6 +31,7 @@ export function toSettingsText(bytes: Buffer | null): SettingsText {
   const units = wide ? "utf16le" : "latin1";
   const text = inOrder(whole.subarray(bomLength)).toString(units);
   return {
+    original: text,
     text: text.trim() === "" ? EMPTY : text,
     encode: (edited) =>
       Buffer.concat([whole.subarray(0, bomLength), inOrder(Buffer.from(edited, units))]),

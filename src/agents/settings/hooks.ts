@@ -1,6 +1,7 @@
 import { AGENT_EVENTS, type AgentEvent, type AgentName } from "../names.js";
 import { addMember, BadSettings, parseSettings, removeMember, valueAt } from "./jsonc.js";
 import type { JsonPath, Node } from "./jsonc.js";
+import { blankInside } from "./outline.js";
 import { PROFILES } from "./profiles.js";
 
 const CALL = `git[ -]checkpoint hook (${AGENT_EVENTS.join("|")})`;
@@ -56,17 +57,18 @@ export function addHooks(original: string, agent: AgentName, events: readonly st
   return text;
 }
 
-/** Takes out our handlers, and what they leave empty unless `before`, the original, had it. */
+/** Takes out our handlers, and what they leave empty unless the original, or its outline, had it. */
 export function removeHooks(installed: string, agent: AgentName, before: string): string {
   const original = parseSettings(before);
   let text = installed;
   const find = (...path: JsonPath): Node | undefined => valueAt(parseSettings(text), ...path);
-  const dropIfEmpty = (...path: JsonPath): void => {
-    const node = find(...path);
-    const inside = node && text.slice(node.offset + 1, node.offset + node.length - 1);
-    if (node && inside?.trim() === "" && !valueAt(original, ...path)) {
-      text = removeMember(text, node);
-    }
+  const restoreIfEmpty = (...path: JsonPath): void => {
+    const [node, was] = [find(...path), valueAt(original, ...path)];
+    if (!node || blankInside(text, node) === undefined) return;
+    const [open, close] = [node.offset + 1, node.offset + node.length - 1];
+    text = was
+      ? text.slice(0, open) + (blankInside(before, was) ?? "") + text.slice(close)
+      : removeMember(text, node);
   };
   for (const [event] of PROFILES[agent].hooks) {
     const ours = (): Node | undefined => handlers(find("hooks", event), ONLY_CALLS_US)[0];
@@ -74,12 +76,16 @@ export function removeHooks(installed: string, agent: AgentName, before: string)
       const group = handler.parent?.parent?.parent;
       const isAlone = group?.parent?.type === "array" && handler.parent?.children?.length === 1;
       text = removeMember(text, isAlone ? group : handler);
-      dropIfEmpty("hooks", event);
+      restoreIfEmpty("hooks", event);
     }
   }
   if (text === installed) return text;
-  dropIfEmpty("hooks");
-  const version =
-    agent === "cursor" && !find("hooks")?.children?.length ? find("version") : undefined;
-  return version && !valueAt(original, "version") ? removeMember(text, version) : text;
+  restoreIfEmpty("hooks");
+  // Cursor needs the version that we added for any hooks that the user has added since.
+  const hasHooks = (hooks: Node | undefined): boolean => !!hooks?.children?.length;
+  const isNeeded = hasHooks(find("hooks")) && !hasHooks(valueAt(original, "hooks"));
+  const version = agent === "cursor" && !isNeeded ? find("version") : undefined;
+  if (version && !valueAt(original, "version")) text = removeMember(text, version);
+  restoreIfEmpty();
+  return text;
 }
