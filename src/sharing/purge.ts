@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { scrubReceipts } from "../agents/settings/receipt.js";
 import { deleteSpoolsHolding } from "../agents/spool.js";
 import { ownAuthorKey } from "../entry/author-key.js";
 import { isEntry, type Entry, type Tombstone } from "../entry/schema.js";
@@ -95,6 +96,7 @@ export async function purgeCheckpoints(
     const words = byText ? texts : [...ids, ...wordsOf(stored)];
     for (const path of [...setAside, ...hookOutputHolding(repo, words)])
       rmSync(path, { recursive: true, force: true });
+    scrubReceipts(repo);
     const dropped = await rewriteLog(repo, commits);
     const pulled = await purgePulledRefs(repo);
     await clearTraces(repo);
