@@ -1,3 +1,4 @@
+import { keepUpInstall } from "../hooks/upkeep.js";
 import {
   cannot,
   errorCode,
@@ -12,6 +13,9 @@ import { Context, diagnostic } from "./context.js";
 import { ClosedPipe } from "./output.js";
 import { parseArguments } from "./parse.js";
 import { COMMAND_NAMES, loadCommand } from "./registry.js";
+
+// These look after the install themselves, or have no person reading what they say.
+const NO_UPKEEP = ["init", "uninstall", "doctor", "hook", "mcp", "completion"];
 
 export async function main(argv: readonly string[]): Promise<number> {
   const context = new Context();
@@ -35,16 +39,26 @@ async function dispatch(context: Context, argv: readonly string[]): Promise<numb
   const [name, args] = first.startsWith("-") ? ["save", argv] : [first, rest];
   context.lookAhead();
   const command = await findCommand(name);
+  let status: number | void;
   try {
     const parsed = parseArguments(name, command, args);
     if (parsed.flags.help) return await showHelp(context, name);
     context.colour = parsed.flags.color as boolean | undefined;
-    return await command.run(context, parsed);
+    status = await command.run(context, parsed);
   } catch (error) {
-    const status = await command.onError?.(context, error, args);
+    status = await command.onError?.(context, error, args);
     if (status === undefined) throw error;
-    return status;
   }
+  if (!NO_UPKEEP.includes(name)) await keepUp(context);
+  return status;
+}
+
+async function keepUp(context: Context): Promise<void> {
+  const repo = await context.repo().catch(() => undefined);
+  if (!repo) return;
+  // A pager would draw over the warning.
+  await context.finish();
+  await keepUpInstall(repo, PACKAGE_VERSION, context.err.onScreen ? "terminal" : "pipe");
 }
 
 async function findCommand(name: string): Promise<Command> {

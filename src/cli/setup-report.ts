@@ -21,8 +21,9 @@ export function printSetup({ out, reporter }: Context, report: SetupReport, json
       out.line(styled("green", dryRun ? `would ${WOULD[action]}` : action), ` ${path}: ${what}`);
     }
     if (changes.length === 0) out.line("Nothing to change.");
-    for (const { message, line } of todo) {
-      out.line(styled("yellow", "to do:"), ` ${message}`, line ? `:\n    ${line}` : "");
+    for (const { message, line, harmless } of todo) {
+      const label = harmless ? "note:" : "to do:";
+      out.line(styled("yellow", label), ` ${message}`, line ? `:\n    ${line}` : "");
     }
   }
   return problems.length > 0 ? EXIT.negative : EXIT.ok;

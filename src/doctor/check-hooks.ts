@@ -1,14 +1,15 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { inspectAgents } from "../agents/install.js";
+import { scrubReceipts, verbatimReceipts } from "../agents/settings/receipt.js";
 import type { Repository } from "../git/repository.js";
 import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../hooks/events.js";
 import { clearHookFailures, readHookFailures } from "../hooks/failures.js";
 import { blockIn, readRaw } from "../hooks/setup/block.js";
+import { planExcludes } from "../hooks/setup/excludes.js";
 import { planHooks } from "../hooks/setup/install.js";
 import { Plan } from "../hooks/setup/plan.js";
 import { recordedCommand, scriptPath } from "../hooks/setup/runner.js";
-import { planExcludes } from "../hooks/setup/settings.js";
 import { localMinute } from "../support/time.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
 
@@ -26,6 +27,14 @@ export async function checkHooks(repo: Repository, launcher: string | undefined)
     found.push({
       message: `${path} lacks our hooks for ${missing.join(", ")}`,
       remedy: `run 'git checkpoint init --agent ${agent}'`,
+    });
+  }
+  const scrub = (): void => scrubReceipts(repo);
+  for (const path of verbatimReceipts(repo)) {
+    found.push({
+      message: `${path} may hold a copy of an agent's settings, credentials included`,
+      remedy: byFix("erase the copy"),
+      fix: scrub,
     });
   }
   const fix = (): void => clearHookFailures(repo);
@@ -63,8 +72,9 @@ async function checkInstall(repo: Repository, launcher: string | undefined): Pro
       remedy: byFix("set it up"),
       fix,
     })),
-    ...plan.tasks.map(({ message, line }) => ({
-      message: "a step of 'init' is still left to you",
+    ...plan.tasks.map(({ message, line, harmless }) => ({
+      message: harmless ? "another tool shares our hooks" : "a step of 'init' is still left to you",
+      harmless,
       remedy: line === undefined ? message : `${message}:\n${line}`,
     })),
   ];

@@ -1,19 +1,34 @@
 import { LOG_REF, RECORD_FILE } from "../log/refs.js";
-import { OFF_SWITCH, OFF_VALUES, type GitHook } from "./events.js";
+import { OFF_SWITCH, OFF_VALUES, SCRIPTS_FOLDER, type GitHook } from "./events.js";
 import { FAILURES_FOLDER } from "./failures.js";
 import { PRIVATE_NAMES, refusal } from "./push-guard.js";
 
 // Everything here is POSIX sh. `#{…}` stands for the shell's `${…}`.
 const shell = (text: string): string => text.replaceAll("#{", "${");
 
-/** Under the common git directory. It is not in the state folder, which may be deleted. */
-export const SCRIPTS_FOLDER = "checkpoint-hooks";
 export const KEPT_SUFFIX = ".before-checkpoint";
 
 export const INCLUDE_PATH = `"$(git rev-parse --git-common-dir)/${SCRIPTS_FOLDER}/include"`;
 
 /** The same for every hook and machine, and idle in a repository where `init` has not run. */
 export const HOOK_LINE = `git_checkpoint="\${GIT_DIR:-.git}/${SCRIPTS_FOLDER}/include"; [ -f "$git_checkpoint" ] || git_checkpoint=${INCLUDE_PATH}; [ ! -f "$git_checkpoint" ] || . "$git_checkpoint"`;
+
+/** The command of the hook in git's config. Git adds the hook's arguments to its end. */
+export const GUARD_COMMAND = `git_checkpoint="$(git rev-parse --git-common-dir)/${SCRIPTS_FOLDER}/run"; [ ! -f "$git_checkpoint" ] || /bin/sh "$git_checkpoint" guard`;
+
+/** Git LFS sets this in a repository the first time that it works there. */
+export const LFS_MARKER = "lfs.repositoryformatversion";
+
+/** These go in the hook itself, since uploads must not depend on our scripts or our off switch. */
+export const LFS_LINES = `# Git LFS cannot install its hook over this file, so these lines upload for it.
+if git config ${LFS_MARKER} >/dev/null &&
+  { command -v git-lfs || git config filter.lfs.clean; } >/dev/null; then
+  git_checkpoint_input=$(PATH=$PATH:/usr/bin:/bin && cat)
+  printf '%s\\n' "$git_checkpoint_input" | git lfs pre-push "$@" || exit
+  [ -z "$git_checkpoint_input" ] || exec <<END
+$git_checkpoint_input
+END
+fi`;
 
 const REFUSED = 77;
 const MAY_SHARE = 78;
@@ -87,7 +102,8 @@ is_dry_run() {
 }
 
 case $event in
-pre-push)
+pre-push | guard)
+  case $${OFF_SWITCH} in ${OFF_VALUES.join(" | ")}) exit 0 ;; esac
   records=
   while read -r source commit destination _; do
     case " $source $destination " in
@@ -103,6 +119,7 @@ pre-push)
       if [ "$found" = found ] && git merge-base "$commit" ${LOG_REF} >/dev/null 2>&1; then refuse "$source"; fi
     done
   [ $? != ${REFUSED} ] || exit ${REFUSED}
+  [ "$event" = pre-push ] || exit 0
   [ "$(git config --bool checkpoint.shareOnPush 2>/dev/null)" = true ] || exit 0
   case $GIT_CHECKPOINT_SHARING in now) ;; later) exit 0 ;; *) exit ${MAY_SHARE} ;; esac
   is_dry_run && exit 0

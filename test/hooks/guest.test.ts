@@ -3,10 +3,17 @@ import * as fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { HOOK_LINE } from "../../src/hooks/scripts.js";
-import { uninstallRepository } from "../../src/hooks/setup/install.js";
-import { PROJECT } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { addRemote, commitEntries, init, problems, script, think } from "./support.js";
+import {
+  addRemote,
+  commitEntries,
+  init,
+  problems,
+  script,
+  think,
+  tool,
+  uninstall,
+} from "./support.js";
 
 /** The bytes, mode or link of everything but git's own data. */
 function stateOf(repo: Scratch) {
@@ -21,7 +28,6 @@ function stateOf(repo: Scratch) {
   });
 }
 
-const uninstall = async (repo: Scratch) => uninstallRepository(await repo.open());
 const HOOK = ".git/hooks/pre-push";
 const REPORT = `{ basename "$0"; echo "$1"; cat "$(dirname "$0")/helper" -; } >../seen`;
 
@@ -166,8 +172,6 @@ describe("core.hooksPath", () => {
 });
 
 describe("hook managers", () => {
-  const tool = (name: string) => join(PROJECT, "node_modules", ".bin", name);
-
   async function expectWorking(repo: Scratch) {
     await repo.commit("Seen");
     expect(await commitEntries(repo)).toHaveLength(1);

@@ -1,15 +1,28 @@
+import { spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { doctor } from "../../src/doctor/doctor.js";
 import type { EntryInput } from "../../src/entry/schema.js";
-import { initRepository, type InitOptions } from "../../src/hooks/setup/install.js";
+import {
+  initRepository,
+  uninstallRepository,
+  type InitOptions,
+} from "../../src/hooks/setup/install.js";
 import { listCheckpoints } from "../../src/log/read.js";
 import { save } from "../../src/saving/save.js";
 import { collect } from "../../src/support/lists.js";
 import { why } from "../../src/why/why.js";
-import { LAUNCHER } from "../support/environment.mjs";
+import { LAUNCHER, PROJECT } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
 export const NO_HOOKS = { env: { GIT_CHECKPOINT_HOOKS: "0" } };
+
+export const isInstalled = (program: string) => spawnSync(program, ["--version"]).status === 0;
+
+/** A program from our development dependencies. */
+export const tool = (name: string) => join(PROJECT, "node_modules", ".bin", name);
+
+export const uninstall = async (repo: Scratch) => uninstallRepository(await repo.open());
 
 export async function init(repo: Scratch, options: InitOptions = {}) {
   // On a busy machine, git must still wait for each hook to finish.

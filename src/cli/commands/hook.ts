@@ -2,6 +2,7 @@ import { isatty } from "node:tty";
 import { AGENT_EVENTS } from "../../agents/names.js";
 import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../hooks/events.js";
 import { noteHookFinished, recordHookFailure } from "../../hooks/failures.js";
+import { keepUpInstall } from "../../hooks/upkeep.js";
 import { errorText, EXIT, UsageError } from "../../support/errors.js";
 import { silentReporter } from "../../support/reporter.js";
 import { AGENT_HOOK_SETTINGS, runAgentHook } from "../agent-hook.js";
@@ -9,7 +10,7 @@ import { defineCommand } from "../command.js";
 import { diagnostic, type Context } from "../context.js";
 
 const EVENTS = [...GIT_HOOKS, ...AGENT_EVENTS];
-const MOST_INPUT_BYTES = 256 * 2 ** 20;
+const MAX_INPUT_BYTES = 256 * 2 ** 20;
 
 export default defineCommand({
   summary: "what git's and agents' hooks run",
@@ -58,7 +59,7 @@ export default defineCommand({
 
 async function runGitHook(context: Context, event: string, argument: string): Promise<number> {
   const hasInput = event !== "post-commit" && !isatty(0);
-  const input = hasInput ? context.read("-", MOST_INPUT_BYTES).toString() : "";
+  const input = hasInput ? context.read("-", MAX_INPUT_BYTES).toString() : "";
   if (event === "pre-push") {
     const { privateRefIn, refusal } = await import("../../hooks/push-guard.js");
     const ref = privateRefIn(input);
@@ -73,6 +74,7 @@ async function runGitHook(context: Context, event: string, argument: string): Pr
   );
   if (event === "post-commit") {
     await (await import("../../hooks/post-commit.js")).afterCommit(repo);
+    await keepUpInstall(repo, PACKAGE_VERSION, "nobody");
   } else if (event === "post-rewrite") {
     await (await import("../../hooks/post-rewrite.js")).afterRewrite(repo, argument, input);
   } else if (repo.config.boolean("checkpoint.shareOnPush", false)) {

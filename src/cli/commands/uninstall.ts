@@ -6,7 +6,8 @@ export default defineCommand({
   summary: "undo init, and keep the log",
   usage: ["[--shared-hooks] [--dry-run]"],
   description: `Removes what \`init\` added, for git and for agents, and gives each file its original
-    bytes back. What you have added to those files since stays, and so does every checkpoint.`,
+    bytes back. What you have added to those files since stays, and so does every checkpoint.
+    A file that \`init\` kept out of commits, such as snapshot.md, stays ignored while it exists.`,
   flags: SETUP_FLAGS,
   examples: [["uninstall --dry-run", "See what would be removed"]],
   async run(context, { flags }) {

@@ -20,6 +20,9 @@ export function blockIn(text: string | null): string | undefined {
   return BLOCK.exec(text ?? "")?.[2]?.replaceAll("\r\n", "\n");
 }
 
+/** Whether the file was made for our block, whatever has been added to it since. */
+export const madeByUs = (text: string | null): boolean => !!BLOCK.exec(text ?? "")?.[1];
+
 /** Adds or replaces the block. `header` starts a file that is not there yet. */
 export function withBlock(text: string | null, body: string, header = ""): string {
   const block = (mark = ""): string => `${BEGIN}${mark}\n${body}\n${END}\n`;

@@ -2,19 +2,22 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { installAgent, uninstallAgents, type AgentSetup } from "../../agents/install.js";
 import type { Repository } from "../../git/repository.js";
-import { archivePath, configuredPath, FILES } from "../../projections/paths.js";
+import { LOG_REF } from "../../log/refs.js";
 import { UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
+import { GIT_HOOKS } from "../events.js";
 import { clearHookFailures } from "../failures.js";
+import { planExcludes, planExcludesRemoval, snapshotFiles } from "./excludes.js";
 import { planHookFiles, planHookRemoval } from "./hook-files.js";
 import { helpIsHtml, planHtmlManual, planHtmlManualRemoval } from "./html-manual.js";
 import { planLefthook, planLefthookRemoval } from "./lefthook.js";
+import { LFS_UPLOAD, noteLfsComplaint, planLfsUpload, usesLfs } from "./lfs.js";
 import { planManual, planManualRemoval } from "./manual.js";
-import { findHookPlace, type HookPlace } from "./place.js";
+import { findHookPlace, huskyRuns, type HookPlace } from "./place.js";
 import { Plan, type SetupChange, type SetupTask } from "./plan.js";
 import { applyNotingFolders, readReceipt, removeEmptyFolders } from "./receipt.js";
 import { planRunner, planRunnerRemoval } from "./runner.js";
-import { planExcludes, planExcludesRemoval, planHiddenRefs } from "./settings.js";
+import { planConfigGuard, planHiddenRefs } from "./settings.js";
 import { planSettingsRemoval, planSharing, restoreConfigEnd } from "./settings.js";
 
 export interface UninstallOptions {
@@ -57,10 +60,9 @@ export async function initRepository(
   for (const agent of unique(agents)) setups.push(await installAgent(repo, agent, { dryRun }));
   const plan = new Plan(repo);
   if (!repo.layout.standalone) {
-    const snapshot = configuredPath(repo, "snapshot") ?? resolve(repo.root, FILES.snapshot.path);
     const personal = setups.flatMap(({ personalFiles }) => personalFiles);
     const made = await planHooks(plan, options);
-    const files = [snapshot, archivePath(snapshot), ...personal, ...made];
+    const files = [...snapshotFiles(repo), ...personal, ...made];
     planExcludes(
       plan,
       files.map((path) => resolve(repo.root, path)),
@@ -76,10 +78,11 @@ export async function initRepository(
 /** What the hooks need, which `doctor` checks too. Returns the files to keep out of commits. */
 export async function planHooks(
   plan: Plan,
-  { launcher, sharedHooks = false }: InitOptions,
+  { launcher, sharedHooks = false, shareOnPush }: InitOptions,
 ): Promise<string[]> {
   planRunner(plan, launcher);
   planHiddenRefs(plan);
+  await planConfigGuard(plan);
   const place = await findHookPlace(plan.repo);
   if (isSwitchedOff(place)) {
     const message =
@@ -87,8 +90,18 @@ export async function planHooks(
     plan.tasks.push({ message });
     return [];
   }
-  const made = await planHookFiles(plan, place, sharedHooks || !place.shared);
-  return place.husky ? made : [...made, ...(await planLefthook(plan))];
+  const mayEdit = sharedHooks || !place.shared;
+  const shares = shareOnPush ?? plan.repo.config.boolean("checkpoint.shareOnPush", false);
+  const made = await planHookFiles(plan, place, { mayEdit, shares });
+  await planLfsUpload(plan, place, mayEdit);
+  noteLfsComplaint(plan, place);
+  if (!place.husky) return [...made, ...(await planLefthook(plan))];
+  const skipped = GIT_HOOKS.filter((hook) => !huskyRuns(place, hook));
+  if (skipped.length === 0) return made;
+  const message = `husky does not run ${skipped.join(", ")} here; run 'npx husky'`;
+  const lfs = `${message}, which overwrites Git LFS's hooks, and have .husky/pre-push run this line`;
+  plan.tasks.push(usesLfs(plan.repo) ? { message: lfs, line: LFS_UPLOAD } : { message });
+  return made;
 }
 
 function isSwitchedOff({ folder }: HookPlace): boolean {
@@ -114,11 +127,15 @@ export async function uninstallRepository(
     if (usual.folder !== place.folder && isRealFolder(usual.folder))
       await planHookRemoval(plan, usual, true);
     await planLefthookRemoval(plan);
-    planExcludesRemoval(plan);
+    await planExcludesRemoval(plan, agents.changes);
     await planSettingsRemoval(plan);
     planManualRemoval(plan);
     planHtmlManualRemoval(plan);
     planRunnerRemoval(plan);
+    if (plan.changes.length > 0 && (await repo.objects.resolve(LOG_REF))) {
+      const message = `${LOG_REF} stays, and without the push guard 'git push --mirror' would publish it`;
+      plan.tasks.push({ message, harmless: true });
+    }
   }
   if (!dryRun) {
     const receipt = readReceipt(repo);

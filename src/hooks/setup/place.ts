@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { readRaw } from "./block.js";
 import { isInside } from "./plan.js";
 
 /** Where this repository's hook scripts are. */
@@ -11,6 +12,22 @@ export interface HookPlace {
   husky: boolean;
   /** Whether other repositories may run the same scripts. */
   shared: boolean;
+}
+
+/** The pre-commit tool moves a hook that it finds to this name, and runs it before its own checks. */
+export const PRE_COMMIT_SUFFIX = ".legacy";
+
+/** Null where there is no file, as under `core.hooksPath=/dev/null`. */
+export function scriptText(path: string): string | null {
+  return existsSync(path) && statSync(path).isFile() ? readRaw(path) : null;
+}
+
+/** The file that git runs, and that in turn runs the script in husky's folder. */
+export const huskyStub = ({ folder }: HookPlace, hook: string): string => join(folder, "_", hook);
+
+/** A new worktree has no stubs, and `git lfs install --force` overwrites some. */
+export function huskyRuns(place: HookPlace, hook: string): boolean {
+  return /\/h\b|husky\.sh/.test(scriptText(huskyStub(place, hook)) ?? "");
 }
 
 export async function findHookPlace(repo: Repository): Promise<HookPlace> {

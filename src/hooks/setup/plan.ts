@@ -16,6 +16,8 @@ export interface SetupTask {
   message: string;
   /** The exact line that the message speaks of. */
   line?: string;
+  /** True for advice, where nothing is wrong. */
+  harmless?: boolean;
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { makeSharedFolder, shareWithGroup } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
 import { readIfExists, writeFileAtomic } from "../../support/files.js";
-import { INCLUDE, RUNNER, SCRIPTS_FOLDER } from "../scripts.js";
+import { SCRIPTS_FOLDER } from "../events.js";
+import { INCLUDE, RUNNER } from "../scripts.js";
 import type { Plan } from "./plan.js";
 
 export const scriptPath = (repo: Repository, name = ""): string =>

@@ -4,18 +4,21 @@ import { LOG_REF, NOTES_REF } from "../../log/refs.js";
 import { followLinks, writeFileAtomic } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
-import { blockIn, readRaw, toRaw, withBlock, withoutBlock } from "./block.js";
-import { isInWorkTree } from "./place.js";
+import { GUARD_COMMAND } from "../scripts.js";
+import { readRaw } from "./block.js";
 import type { Plan } from "./plan.js";
 import { addToReceipt, readReceipt, type Receipt } from "./receipt.js";
 
 const HIDE_REFS = "transfer.hideRefs";
 const SHARE_ON_PUSH = "checkpoint.shareOnPush";
+export const CONFIG_GUARD = "git-checkpoint-guard";
+const GUARD_SECTION = `hook.${CONFIG_GUARD}`;
+const EMPTIED_SECTIONS = /^(\n|\[transfer]|\[checkpoint])+$/;
 const PRIVATE_REFS = [LOG_REF, NOTES_REF];
 
 const configFile = (repo: Repository): string => followLinks(join(repo.layout.commonDir, "config"));
 
-function planConfig(plan: Plan, what: string, args: string[]): void {
+function planConfig(plan: Plan, what: string, ...changes: string[][]): void {
   const { repo } = plan;
   plan.add("updated", configFile(repo), what, async () => {
     if (!readReceipt(repo).config) {
@@ -26,7 +29,7 @@ function planConfig(plan: Plan, what: string, args: string[]): void {
       );
       addToReceipt(repo, { config, hidden, sharing });
     }
-    await repo.git(["config", "--local", ...args]);
+    for (const args of changes) await repo.git(["config", "--local", ...args]);
   });
 }
 
@@ -43,12 +46,34 @@ export function planHiddenRefs(plan: Plan): void {
   }
 }
 
+/** The names of the pre-push hooks that git runs. Undefined where git has no hooks in its config. */
+export async function configuredPushHooks(repo: Repository): Promise<string[] | undefined> {
+  const { status, stdout } = await repo.tryGit(["hook", "list", "pre-push"]);
+  return status === 0 || status === 1 ? stdout.toString().split("\n") : undefined;
+}
+
+/** A hook in git's config runs whatever a hook manager does to the scripts or to core.hooksPath. */
+export async function planConfigGuard(plan: Plan): Promise<void> {
+  // Git refuses to run any hook while one has an event and no command, so the command goes first.
+  const settings = [
+    [`${GUARD_SECTION}.command`, GUARD_COMMAND],
+    [`${GUARD_SECTION}.event`, "pre-push"],
+  ] as const;
+  const missing = settings.filter(([name, value]) => plan.repo.config.text(name) !== value);
+  if (missing.length === 0 || !(await configuredPushHooks(plan.repo))) return;
+  const what = `${GUARD_SECTION} keeps the push guard when the hooks are replaced`;
+  planConfig(plan, what, ...missing.map((setting) => ["--replace-all", ...setting]));
+}
+
 export function planSharing(plan: Plan, wanted: boolean): void {
   if (plan.repo.config.boolean(SHARE_ON_PUSH, false) === wanted) return;
   planConfig(plan, `${SHARE_ON_PUSH} is ${wanted}`, [SHARE_ON_PUSH, String(wanted)]);
 }
 
 export async function planSettingsRemoval(plan: Plan): Promise<void> {
+  if ((await localValues(plan, `${GUARD_SECTION}.command`)).length > 0) {
+    planConfig(plan, `${GUARD_SECTION} is gone`, ["--remove-section", GUARD_SECTION]);
+  }
   const { config, hidden = [], sharing = [] } = readReceipt(plan.repo);
   if (!config) return;
   const [before, now] = [sharing.at(-1), (await localValues(plan, SHARE_ON_PUSH)).at(-1)];
@@ -67,32 +92,8 @@ export function restoreConfigEnd(repo: Repository, { config }: Receipt): void {
   if (!config) return;
   const text = readRaw(configFile(repo)) ?? "";
   const [original, added] = [text.slice(0, config.size), text.slice(config.size)];
-  if (sha256(original) !== config.hash || !/^(\n|\[transfer]|\[checkpoint])+$/.test(added)) return;
+  if (sha256(original) !== config.hash || !EMPTIED_SECTIONS.test(added)) return;
   writeFileAtomic(configFile(repo), Buffer.from(original, "latin1"), {
     expected: Buffer.from(text, "latin1"),
   });
-}
-
-const excludeFile = ({ repo }: Plan): string =>
-  followLinks(join(repo.layout.commonDir, "info", "exclude"));
-
-/** Keeps some absolute paths out of commits, beside those that earlier runs listed. */
-export function planExcludes(plan: Plan, paths: string[]): void {
-  const file = excludeFile(plan);
-  const text = readRaw(file);
-  const listed = blockIn(text)?.split("\n") ?? [];
-  const patternOf = (name: string): string => toRaw(`/${name.replace(/[\\*?[]| $/g, "\\$&")}`);
-  const added = unique(paths)
-    .filter((path) => isInWorkTree(plan.repo, path) && !path.includes("\n"))
-    .map((path) => plan.shown(path))
-    .filter((name) => !listed.includes(patternOf(name)));
-  if (added.length === 0) return;
-  const body = [...listed, ...added.map(patternOf)].join("\n");
-  plan.write(file, text, withBlock(text, body), `keeps ${added.join(", ")} out of commits`);
-}
-
-export function planExcludesRemoval(plan: Plan): void {
-  const file = excludeFile(plan);
-  const text = readRaw(file);
-  plan.write(file, text, withoutBlock(text), "our patterns");
 }
