@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { wholeInferredTitle } from "../entry/describe.js";
+import { inferTitle, wholeInferredTitle } from "../entry/describe.js";
 import { LISTS, type Entry } from "../entry/schema.js";
 import type { Redactor } from "./redactor.js";
 
@@ -36,7 +36,9 @@ export function redactDerived(
     };
   };
   const inferred = entry.titleInferred && git ? wholeInferredTitle(git) : undefined;
-  const safe = { ...entry, title: cutFrom("title", inferred)(entry.title) };
+  // A title that was made from an agent's request is as private as the request.
+  const title = entry.titleInferred && entry.activity ? inferTitle(git, "a folder") : entry.title;
+  const safe = { ...entry, title: cutFrom("title", inferred)(title) };
   if (changed) {
     safe.changed = changed.map(({ layer, state }) => {
       const wholes = state ? ROW_SEPARATORS.map((separator) => layer + separator + state) : [];

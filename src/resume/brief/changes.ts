@@ -39,10 +39,19 @@ export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[
   const isQuiet = lost.length + history.length === 0 && !moved;
   return [
     ...lost,
-    ...(isQuiet ? [line("drift", "Nothing: the branch, HEAD and files are as they were.")] : []),
+    ...(isQuiet ? [line("drift", nothingChanged(drift, checkpoint))] : []),
     ...history.map((text) => line("drift", text)),
     ...fileLines(drift, checkpoint).map((text) => line("driftDetail", text)),
   ];
+}
+
+/** It claims only what was compared. */
+function nothingChanged({ branch, notCheckedOut }: Drift, { sharedBy }: Entry): string {
+  if (notCheckedOut) return "Nothing: the branch is where it was. It is not checked out, so no files were compared.";
+  if (sharedBy) return "Nothing: the branch and HEAD are as they were.";
+  return branch?.unknown
+    ? "Nothing: HEAD and files are as they were. The checkpoint's branch is unknown."
+    : "Nothing: the branch, HEAD and files are as they were.";
 }
 
 function lostLines(

@@ -23,6 +23,8 @@ const SHARES = {
   aside: 0.035,
 };
 
+const MIN_REQUEST_LENGTH = 200;
+
 const ADDITIONS: Record<Addition["kind"], string> = {
   message: "Then the user added:",
   answer: "The user answered its questions:",
@@ -136,7 +138,7 @@ function askedParts(activity: Activity, needsReply: boolean, budget: number): Pa
           "the request",
           "The request is not in the part of the transcript that was read.",
         )
-      : asked(rank, "the request", caveat, endsOf(request, budget * SHARES.request, 0.8)),
+      : asked(rank, "the request", caveat, endsOf(request, Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request), 0.8)),
     ...(needsReply
       ? [
           asked(

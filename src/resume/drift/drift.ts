@@ -18,6 +18,8 @@ export interface Drift extends Partial<HistoryDrift> {
   now?: GitState;
   /** Set when `files` were judged in the other worktree where the checkpoint was saved. */
   worktree?: string;
+  /** Set for a branch that no worktree has, so that only its history was compared. */
+  notCheckedOut?: true;
   /** Why nothing could be compared. */
   unavailable?: string;
 }
