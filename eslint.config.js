@@ -6,7 +6,7 @@ import tseslint from "typescript-eslint";
 const LAYERS = [
   ["cli", "mcp"],
   ["agents", "doctor", "hooks", "importers", "projections", "resume", "saving", "sharing", "why"],
-  ["conversations", "markdown", "redaction", "savepoints", "search", "transcripts"],
+  ["conversations", "markdown", "redaction", "savepoints", "search", "threads", "transcripts"],
   ["log"],
   ["entry"],
   ["git"],

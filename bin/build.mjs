@@ -45,7 +45,7 @@ const shared = {
 };
 
 // The MCP SDK is as large as all the rest, so only its own bundle has it.
-const OWN_BUNDLES = "save hook log show search resume why render push pull mcp".split(" ");
+const OWN_BUNDLES = "save hook log show search decisions resume why render push pull mcp".split(" ");
 
 /** Leaves out what a bundle never runs, and the Markdown libraries, which it loads when needed. */
 const only = (name) => ({

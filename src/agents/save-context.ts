@@ -1,9 +1,10 @@
 import type { Entry, EntryInput } from "../entry/schema.js";
+import { currentBranch } from "../git/head.js";
 import type { Repository } from "../git/repository.js";
 import { currentAgent } from "./current.js";
 import { isAgentEvent } from "./names.js";
 import { sessions } from "./sessions.js";
-import { clearSpool, currentBranch, FRESH_MS, newestSpool, spools } from "./spool.js";
+import { clearSpool, FRESH_MS, newestSpool, spools } from "./spool.js";
 import type { Spool } from "./spool.js";
 import { strandedSessions } from "./stranded.js";
 

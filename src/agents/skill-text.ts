@@ -13,6 +13,7 @@ files and your last response are recorded for you. Your part is what only this c
 
 \`\`\`sh
 git checkpoint resume
+git checkpoint decisions -- README.md
 git checkpoint search refresh
 git checkpoint why README.md
 \`\`\`
@@ -49,13 +50,15 @@ git checkpoint -m "Token refresh race fixed" --session "auth hardening: token re
   --lesson "Retrying on 401 hid the race" --question "Is a 30 s timeout too long?" \\
   --next "Load-test the refresh path"
 git checkpoint --private -m "Timeout agreed" --resolve "30 s timeout" --supersede "with a mutex" \\
+  --retire "hid the race" \\
   --decision "Queue refreshes, 10 s timeout, because the mutex starved readers"
 \`\`\`
 
 - Title and label are what someone would search for: name the subject, never "Session 3". Take the
   label from the first real request, and give it once; it carries over.
 - Record only what is new since the last checkpoint, with one to three next steps that can be acted
-  on. Say so when you inferred one. Retire what no longer holds.
+  on. Say so when you inferred one. Items stay in force until retired, so retire what no longer holds.
+  \`--pin\` a rule for every branch.
 - Bound each claim ("the three parser tests pass", never "everything is done") and say how you know:
   checked just now, shown by a file, reported, or inferred. Committed, pushed and deployed differ.
 - No secrets (say where one is kept), no hidden reasoning, no guessed token counts.

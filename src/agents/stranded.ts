@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
+import { currentBranch, sameBranchSince } from "../git/head.js";
 import type { Repository } from "../git/repository.js";
 import { sessions, type AgentSession } from "./sessions.js";
-import { currentBranch, FRESH_MS, sameBranchSince, spools } from "./spool.js";
+import { FRESH_MS, spools } from "./spool.js";
 
 export type Stranded = Pick<AgentSession, "agent" | "sessionId" | "transcriptPath" | "gleaned">;
 

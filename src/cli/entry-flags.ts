@@ -1,16 +1,19 @@
 import { ConversationConflict } from "../conversations/advance.js";
 import { parseInput } from "../entry/input.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
-import type { EntryInput } from "../entry/schema.js";
+import { retirementsOf } from "../entry/retired.js";
+import type { Entry, EntryInput } from "../entry/schema.js";
 import { configuredProjections, isProjectionName, PROJECTIONS } from "../projections/names.js";
 import type { AmendOptions } from "../saving/amend.js";
 import { UsageError } from "../support/errors.js";
 import { defined, parseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";
 import { decodeText } from "../support/text.js";
+import type { Marks } from "../threads/marks.js";
 import type { Flags, FlagValues } from "./command.js";
 import type { Context } from "./context.js";
 import { CONVERSATION_FLAGS, withConversationFlags } from "./conversation-flags.js";
+import { describeClosed } from "./entry-line.js";
 import { MEMORY_FLAGS, withMemoryFlags } from "./memory-flags.js";
 
 /** The flags that `save` and `amend` share. */
@@ -44,6 +47,12 @@ export const ENTRY_FLAGS = {
     value: "<decision>",
     help: "retire an earlier decision, by handle or unique words",
   },
+  retire: {
+    type: "list",
+    value: "<item>",
+    help: "close an earlier item of any kind, by handle or unique words",
+  },
+  pin: { type: "switch", help: "make its items hold on every branch" },
   "response-file": {
     type: "text",
     value: "<file|->",
@@ -66,7 +75,14 @@ type EntryFlags = FlagValues<typeof ENTRY_FLAGS>;
 
 /** What the flags say, over what `--input` says. */
 export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput, AmendOptions] {
-  const { input: inputFile, "response-file": responseFile, transcript, resolve, supersede } = flags;
+  const {
+    input: inputFile,
+    "response-file": responseFile,
+    transcript,
+    resolve,
+    supersede,
+    retire,
+  } = flags;
   if (inputFile === "-" && responseFile === "-") {
     throw new UsageError("--input and --response-file cannot both read standard input", {
       hint: "put the response in the JSON, or one of them in a file",
@@ -90,19 +106,35 @@ export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput
       context: filled(flags.context),
       bestAvailable: flags["best-available"],
       private: flags.private,
+      pinned: flags.pin,
     }),
   };
   const response =
     responseFile === undefined ? undefined : context.read(responseFile, MAX_RESPONSE_BYTES);
   return [
     withConversationFlags(withMemoryFlags(input, flags), flags),
-    { response, transcript, resolve, supersede },
+    { response, transcript, resolve, supersede, retire },
   ];
 }
 
 function readInputFile(context: Context, file: string): EntryInput {
   const label = file === "-" ? "standard input" : `'${file}'`;
   return parseInput(parseJson(decodeText(context.read(file, MAX_INPUT_BYTES)), label), label);
+}
+
+/** Prints a saved entry as JSON, or else `confirm`s it and names each item that it closed. */
+export async function reportSaved(
+  context: Context,
+  saved: Entry,
+  json: boolean | undefined,
+  confirm: () => void,
+): Promise<void> {
+  const closes = retirementsOf(saved).length > 0;
+  const { withClosed } = closes ? await import("../threads/show.js") : {};
+  const entry: Entry & Marks = (await withClosed?.(await context.repo(), saved)) ?? saved;
+  if (json) return context.out.json(entry);
+  confirm();
+  for (const item of entry.closed ?? []) context.out.line(describeClosed(item));
 }
 
 /** A conflict is an answer that a program acts on, so `--json` gets it too. */

@@ -1,7 +1,9 @@
 import { createdTime } from "../entry/record.js";
+import { RETIRED_AS } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import { oneLine, truncate } from "../support/text.js";
 import { localMinute } from "../support/time.js";
+import type { ListedItem } from "../threads/marks.js";
 import { styled, type Piece } from "./output.js";
 
 /** An entry on one line, as lists show it. */
@@ -11,6 +13,7 @@ export function entryLine(entry: Entry): Piece[] {
     entry.kind !== "snapshot" && entry.kind,
     entry.automatic && entry.kind !== "commit" && "automatic",
     entry.private && "private",
+    entry.pinned && "pinned",
     entry.sharedBy && `from ${entry.author.name || entry.sharedBy.authorKey}`,
   ].filter(Boolean);
   return [
@@ -19,4 +22,10 @@ export function entryLine(entry: Entry): Piece[] {
     styled("cyan", tags.length > 0 ? `(${truncate(oneLine(tags.join(", ")), 100)}) ` : ""),
     truncate(oneLine(entry.title), 200),
   ];
+}
+
+/** `Superseded [d-3fa9c] At most 5 retries` */
+export function describeClosed({ kind, handle, text }: ListedItem): string {
+  const verb = RETIRED_AS[kind];
+  return `${verb.charAt(0).toUpperCase()}${verb.slice(1)} [${handle}] ${truncate(oneLine(text), 200)}`;
 }

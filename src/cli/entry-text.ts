@@ -14,13 +14,15 @@ import { savepointOf } from "../savepoints/entry.js";
 import { renderSavepoint } from "../savepoints/savepoint.js";
 import { decodeText, oneLine } from "../support/text.js";
 import { localMinute } from "../support/time.js";
+import { markedItems, type Marks } from "../threads/marks.js";
+import { describeClosed } from "./entry-line.js";
 import { styled, type Output } from "./output.js";
 
 // Indenting keeps stored text from passing for a heading, or for another entry.
 const indent = (text: string, depth: number): string =>
   text.replace(/\r?\n/g, `\n${" ".repeat(depth)}`);
 
-export function printEntry(out: Output, entry: Entry, response: Buffer | null): void {
+export function printEntry(out: Output, entry: Entry & Marks, response: Buffer | null): void {
   const { author, git, sharedBy } = entry;
   out.line(styled("yellow", `${entry.kind} ${entry.id}`), entry.private ? " (private)" : "");
   const guessed = entry.imported?.dateInferred;
@@ -29,6 +31,7 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
     Pulled: sharedBy && `from ${sharedBy.remote}, author key ${sharedBy.authorKey}`,
     Date: localMinute(new Date(createdTime(entry))) + (guessed ? ` (inferred: ${guessed})` : ""),
     Amended: entry.amendedAt && localMinute(new Date(createdTime({ createdAt: entry.amendedAt }))),
+    Pinned: entry.pinned && "its items hold on every branch",
     Session: entry.session,
     Project: entry.project,
     Phase: entry.phase,
@@ -63,7 +66,7 @@ export function printEntry(out: Output, entry: Entry, response: Buffer | null): 
   );
 }
 
-function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
+function sectionsOf(entry: Entry & Marks): [heading: string, items: string[]][] {
   const derived =
     entry.next.length === 0 && entry.kind === "snapshot" && !entry.imported && !entry.activity;
   const comparisons = (entry.git?.comparisons ?? []).map(
@@ -71,14 +74,15 @@ function sectionsOf(entry: Entry): [heading: string, items: string[]][] {
   );
   return [
     ["Findings", entry.findings],
-    ["Decisions", entry.decisions],
+    ["Decisions", markedItems(entry, "decision")],
     [
       derived || entry.nextInferred ? "Next (inferred)" : "Next",
       derived ? [inferNextStep(entry)] : entry.next,
     ],
-    ["Questions", entry.questions],
-    ["Lessons", entry.lessons],
-    ["Context", entry.context],
+    ["Questions", markedItems(entry, "question")],
+    ["Lessons", markedItems(entry, "lesson")],
+    ["Context", markedItems(entry, "context")],
+    ["Closes", (entry.closed ?? []).map(describeClosed)],
     [
       "What changed",
       (entry.changed ?? []).map(({ layer, state }) => (state ? `${layer}: ${state}` : layer)),

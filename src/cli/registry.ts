@@ -6,6 +6,7 @@ const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   log: () => import("./commands/log.js"),
   show: () => import("./commands/show.js"),
   search: () => import("./commands/search.js"),
+  decisions: () => import("./commands/decisions.js"),
   render: () => import("./commands/render.js"),
   amend: () => import("./commands/amend.js"),
   import: () => import("./commands/import.js"),

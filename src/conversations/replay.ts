@@ -1,6 +1,7 @@
 import { isOneOf, OPEN_STATES } from "../entry/fields/conversation.js";
 import type { ConversationUpdate, Evidence } from "../entry/fields/conversation.js";
 import type { Fluent, ItemState } from "../entry/fields/conversation.js";
+import { retirementsOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import { dropRetired } from "./drop-retired.js";
 
@@ -63,7 +64,7 @@ export function replay(steps: readonly Step[], history: readonly Entry[] = []): 
     ({ update, sawAll }) => sawAll && update.document !== undefined,
   );
   for (const step of steps.slice(Math.max(start, 0))) applyStep(state, step);
-  if (history.some(({ retires }) => retires?.length)) dropRetired(state, history);
+  if (history.some((entry) => retirementsOf(entry).length > 0)) dropRetired(state, history);
   return state;
 }
 

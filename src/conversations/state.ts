@@ -1,5 +1,6 @@
 import { STATUSES } from "../entry/fields/conversation.js";
 import type { ConversationStatus, Evidence, Fluent } from "../entry/fields/conversation.js";
+import { retirementsOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
@@ -10,7 +11,7 @@ import { NOTE_LISTS, replay, type Note, type NoteList } from "./replay.js";
 
 import { parseLead } from "./sections.js";
 import { standing, type Clean, type Standing } from "./standing.js";
-import { lineage, toThread, type Step, type Thread } from "./thread.js";
+import { lineage, toThread, updates, type Step, type Thread } from "./thread.js";
 
 export type { Note } from "./replay.js";
 export type { ConversationItem, Standing } from "./standing.js";
@@ -34,15 +35,21 @@ export interface Conversation extends Standing, Record<NoteList, Note[]> {
 }
 
 /** The entries that update any of some threads, and those that retire something since. */
-export function entriesOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
+export async function entriesOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
   const anyOf = ids.map(key.conversation);
   let start = Infinity;
   for (const row of log.records.rows({ anyOf })) start = Math.min(start, row.created);
-  if (start === Infinity) return Promise.resolve([]);
+  if (start === Infinity) return [];
   // An amendment may have added an older entry to a thread.
   const [amended] = log.records.rows({ keys: [key.kind("amendment")], anyOf });
   const since = amended ? undefined : new Date(start);
-  return log.list({ anyOf: [...anyOf, key.hasRetires], since });
+  const found = await log.list({ anyOf: [...anyOf, key.hasRetires], since });
+  const members = new Set(found.filter((entry) => ids.some((id) => updates(entry, id))));
+  // A teammate's retirement from outside a thread counts only on a branch that the thread is on.
+  const branches = new Set([...members].map(({ git }) => git?.branch));
+  return found.filter(
+    (entry) => members.has(entry) || log.isOwn(entry) || branches.has(entry.git?.branch),
+  );
 }
 
 /** A thread, with the user's private entries and teammates' pulled ones. */
@@ -60,7 +67,7 @@ export function threadsIn(entries: readonly Entry[]): Thread[] {
   const idsOf = ({ conversations = [] }: Entry): string[] => conversations.map(({ id }) => id);
   const byId = new Map(entries.flatMap(idsOf).map((id) => [id, [] as Entry[]]));
   for (const entry of entries) {
-    const concerned = entry.retires?.length ? byId.keys() : new Set(idsOf(entry));
+    const concerned = retirementsOf(entry).length > 0 ? byId.keys() : new Set(idsOf(entry));
     for (const id of concerned) byId.get(id)?.push(entry);
   }
   return Array.from(byId, ([id, its]) => toThread(id, its)).filter(({ steps }) => steps.length > 0);

@@ -5,7 +5,7 @@ import { walkChain } from "../log/chain.js";
 import { RECORD_FILE } from "../log/refs.js";
 import { readRecord } from "../log/stored.js";
 import { chunksOf } from "../support/lists.js";
-import { readCommit } from "../why/commits.js";
+import { readCommit } from "../git/commits.js";
 
 export interface Fault {
   /** `lost` and `invalid` records cannot stay; the others can. */

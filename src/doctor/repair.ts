@@ -11,7 +11,7 @@ import { LOG_REF } from "../log/refs.js";
 import { copyCommit } from "../log/stored.js";
 import { writeFileAtomic } from "../support/files.js";
 import { chunksOf } from "../support/lists.js";
-import { readCommit } from "../why/commits.js";
+import { readCommit } from "../git/commits.js";
 import { inspectChain, type Inspection } from "./inspect-chain.js";
 
 /** Under the state folder. */

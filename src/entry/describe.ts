@@ -96,6 +96,7 @@ export function isBare(entry: Entry): boolean {
     ...LISTS.map((name) => entry[name]),
     conversations,
     retires,
+    entry.retiresNotes,
     changed,
     issues,
     routing,

@@ -74,7 +74,15 @@ function isTooDeep(value: unknown, levels: number): boolean {
 
 export type EntryDraft = EntryInput & Pick<Entry, "id" | "createdAt" | "author">;
 
-const NEVER_STORED = new Set(["response", "responseBase64", "sharedBy", "amendedAt", "__proto__"]);
+const NEVER_STORED = new Set([
+  "response",
+  "responseBase64",
+  "sharedBy",
+  "amendedAt",
+  "retired",
+  "closed",
+  "__proto__",
+]);
 
 /** Fills in what every entry has, in the order that `--json` prints it. */
 export function completeEntry(draft: EntryDraft): Entry {

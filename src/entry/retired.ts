@@ -4,66 +4,59 @@ import type { Retirement } from "./fields/resume.js";
 import { createdTime } from "./record.js";
 import type { Entry } from "./schema.js";
 
-export type RetirableKind = Retirement["kind"];
+export const ITEM_KINDS = ["question", "decision", "lesson", "context"] as const;
+
+/** The kinds of thing that stay in force until they are retired. */
+export type ItemKind = (typeof ITEM_KINDS)[number];
+
+export const LIST_OF = {
+  question: "questions",
+  decision: "decisions",
+  lesson: "lessons",
+  context: "context",
+} as const;
+
+export const RETIRED_AS: Record<ItemKind, string> = {
+  question: "resolved",
+  decision: "superseded",
+  lesson: "retired",
+  context: "retired",
+};
+
+type Said = Partial<
+  Pick<Entry, (typeof LIST_OF)[ItemKind] | "conversations" | "retires" | "retiresNotes">
+>;
 
 /** The same for two spellings of an item that differ only in case, accents or spacing. */
-export function digestOf(text: string): string {
-  return sha256(fold(text).trim().replace(/\s+/g, " ")).slice(0, 12);
-}
+export const plainWords = (text: string): string => fold(text).trim().replace(/\s+/g, " ");
 
-/** The short name that a brief shows and that `--resolve` and `--supersede` take: `q-3fa9c`. */
-export function handleOf(kind: RetirableKind, text: string): string {
+export const digestOf = (text: string): string => sha256(plainWords(text)).slice(0, 12);
+
+/** The short name that lists show, and that `--retire` and its kin take: `q-3fa9c`. */
+export function handleOf(kind: ItemKind, text: string): string {
   return `${kind.charAt(0)}-${digestOf(text).slice(0, 5)}`;
 }
 
-/** An entry's questions or decisions, then its threads': the order that an `index` counts in. */
-export function statedIn(entry: Entry, kind: RetirableKind): string[] {
-  const list = kind === "question" ? "questions" : "decisions";
-  return [...entry[list], ...(entry.conversations ?? []).flatMap((update) => update[list] ?? [])];
+/** An entry's items of a kind, then its threads': the order that an `index` counts in. */
+export function statedIn(entry: Said, kind: ItemKind): string[] {
+  const list = LIST_OF[kind];
+  const own = entry[list] ?? [];
+  if (!entry.conversations || list === "lessons" || list === "context") return own;
+  return [...own, ...entry.conversations.flatMap((update) => update[list] ?? [])];
 }
 
-/** Tells what is retired, as it is shown entries from the newest to the oldest. */
-export class RetiredItems {
-  private readonly digests = new Set<string>();
-  private readonly byTarget = new Map<string, { retirement: Retirement; at: number }[]>();
-
-  /** Call this after judging the entry's own items: it may state again what it retires. */
-  add(entry: Entry): void {
-    for (const retirement of entry.retires ?? []) {
-      if (retirement.digest) this.digests.add(`${retirement.kind} ${retirement.digest}`);
-      const others = this.byTarget.get(retirement.entry) ?? [];
-      others.push({ retirement, at: createdTime(entry) });
-      this.byTarget.set(retirement.entry, others);
-    }
-  }
-
-  /** Whether a later entry retired these words, which `entry` states. */
-  has(kind: RetirableKind, text: string, entry: Entry): boolean {
-    this.learnWordsFrom(entry);
-    return this.digests.size > 0 && this.digests.has(`${kind} ${digestOf(text)}`);
-  }
-
-  /** A pulled retirement has no digest, and a redacted copy has other words, so places count too. */
-  private learnWordsFrom(entry: Entry): void {
-    const amended = entry.amendedAt ? createdTime({ createdAt: entry.amendedAt }) : -Infinity;
-    for (const { retirement, at } of this.byTarget.get(entry.id) ?? []) {
-      const text = statedIn(entry, retirement.kind)[retirement.index];
-      // An amendment since then may have put another item in that place.
-      const isSameItem = retirement.digest ? amended < at : amended <= at;
-      if (text !== undefined && isSameItem)
-        this.digests.add(`${retirement.kind} ${digestOf(text)}`);
-    }
-    this.byTarget.delete(entry.id);
-  }
+export function retirementsOf({ retires = [], retiresNotes = [] }: Said): Retirement[] {
+  return [...retires, ...retiresNotes];
 }
 
-/** Copies of entries, given newest first, without the questions and decisions retired among them. */
-export function withoutRetired(newestFirst: readonly Entry[]): Entry[] {
-  const retired = new RetiredItems();
-  return newestFirst.map((entry) => {
-    const questions = entry.questions.filter((text) => !retired.has("question", text, entry));
-    const decisions = entry.decisions.filter((text) => !retired.has("decision", text, entry));
-    retired.add(entry);
-    return { ...entry, questions, decisions };
-  });
+/** The words that a retirement points at in an entry. A pulled one has no digest to go by. */
+export function wordsRetired(retirement: Retirement, by: Entry, target: Entry): string | undefined {
+  const { kind, index, digest } = retirement;
+  const stated = statedIn(target, kind);
+  const same = digest && stated.find((text) => digestOf(text) === digest);
+  if (same) return same;
+  // An amendment since then may have put another item in that place.
+  const amended = target.amendedAt ? createdTime({ createdAt: target.amendedAt }) : -Infinity;
+  const at = createdTime({ createdAt: by.amendedAt ?? by.createdAt });
+  return (digest ? amended < at : amended <= at) ? stated[index] : undefined;
 }

@@ -108,6 +108,8 @@ export const inputSchema = v.object({
   /** The exact bytes of a response that is not UTF-8. */
   responseBase64: v.optional(v.pipe(text, v.base64())),
   amendedAt: v.optional(text),
+  retired: v.optional(v.array(v.unknown())),
+  closed: v.optional(v.array(v.unknown())),
   sharedBy: v.optional(v.object({ remote: text, authorKey: text })),
 });
 

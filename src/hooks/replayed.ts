@@ -1,6 +1,6 @@
 import type { Repository } from "../git/repository.js";
-import { readCommits } from "../why/commits.js";
-import { readDiffs, type Diff } from "../why/diffs.js";
+import { readCommits } from "../git/commits.js";
+import { readDiffs, type Diff } from "../git/diffs.js";
 
 /** A position of HEAD, from its reflog. */
 interface Step {

@@ -1,12 +1,24 @@
 import { isBare } from "../entry/describe.js";
+import type { Change } from "../entry/fields/git.js";
 import { allPatchIds } from "../entry/fields/link.js";
 import { SHORTEST_PREFIX } from "../entry/limits.js";
+import {
+  ITEM_KINDS,
+  plainWords,
+  retirementsOf,
+  statedIn,
+  type ItemKind,
+} from "../entry/retired.js";
 import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
 export const INDEX_VERSION = 6;
+
+const MAX_KEYED_ITEMS = 1000;
+const MAX_KEYED_FILES = 40;
+const MAX_HELD = 100;
 
 /** What the index finds records by. Any query made of keys is quick, however long the log. */
 export const key = {
@@ -28,13 +40,20 @@ export const key = {
   hasNext: "has-next",
   hasRescue: "has-rescue",
   hasActivity: "has-activity",
-  /** An entry with a decision, question, lesson, piece of context or retirement. */
+  /** An entry with a decision, question, lesson or piece of context. */
   hasItems: "has-items",
-  /** An entry that asks or resolves a question. */
-  hasQuestions: "has-questions",
-  /** An entry with a lesson or a piece of context. */
-  hasLessons: "has-lessons",
+  hasItemsFrom: (authorKey: string | undefined) => `items-from:${authorKey ?? "here"}`,
+  /** An entry whose number of items has this bit set, so that the index alone can add them up. */
+  itemCount: (bit: number) => `items:${bit}`,
+  has: (kind: ItemKind) => `has-${kind}`,
+  pinned: "pinned",
+  /** An entry that states this item. */
+  item: (kind: ItemKind, text: string) => `item:${kind} ${plainWords(text).slice(0, 200)}`,
+  /** An entry with items, saved while this file was changed or naming a file of this name. */
+  file: (path: string) => `file:${path}`,
   hasRetires: "has-retires",
+  /** An entry that gives a thread a whole document. */
+  hasDocument: "has-document",
   /** A tombstone whose entry must also leave the history. */
   purge: "purge",
   /** An entry that retires an item, by its digest or by the id of the entry that stated it. */
@@ -49,6 +68,10 @@ export const key = {
   worktree: (path: string) => `worktree:${path}`,
   /** An entry saved at this HEAD, or a link to this commit. */
   commit: (oid: string) => `commit:${oid}`,
+  /** A link whose squash or rewrite holds this entry or commit. */
+  holds: (name: string) => `holds:${name}`,
+  /** An entry of a branch that was cut from this one. */
+  cutFrom: (branch: string) => `cut-from:${branch}`,
   patch: (patchId: string) => `patch:${patchId}`,
   author: ({ name, email }: Person) => `author:${name} <${email}>`,
   /** The entries of the same session as this one. A pulled entry can join only its author's. */
@@ -66,16 +89,31 @@ export const ENUMERATED = /^(author|conversation):/;
 
 /** Keys that an amendment can give to an entry, which queries must then look for there too. */
 export const AMENDABLE =
-  /^(shareable|meaningful|has-(?!rescue|activity)|retires:|conversation:|agent:.)/;
+  /^(shareable|meaningful|has-(?!rescue|activity)|pinned|item:|file:|retires:|conversation:|agent:.)/;
 
 export function keysOf(record: LogRecord, origin: Origin | undefined): string[] {
   const keys = [key.kind(record.kind), key.id(record.id)];
   keys.push(...(origin ? [key.pulled, key.sharedBy(origin.authorKey)] : [key.local]));
   if (!origin && !(isEntry(record) && record.imported)) keys.push(key.madeHere);
-  if (isEntry(record)) return [...keys, ...entryKeys(record, origin), ...contentKeys(record)];
+  if (isEntry(record)) {
+    const content = contentKeys(record, record.git?.changes);
+    if (content.includes(key.hasItems)) keys.push(key.hasItemsFrom(origin?.authorKey));
+    return [...keys, ...entryKeys(record, origin), ...content];
+  }
   if (record.kind === "link") {
     const patches = allPatchIds(record).map(key.patch);
-    return [...keys, key.commit(record.commit), ...record.entries.map(key.target), ...patches];
+    const squashed = record.combined?.flatMap(({ entries, commits = [] }) => [
+      ...entries.slice(-MAX_HELD),
+      ...commits.slice(0, MAX_HELD),
+    ]);
+    const held = [...(squashed ?? []), ...(record.replaces ?? [])].map(key.holds);
+    return [
+      ...keys,
+      ...held,
+      key.commit(record.commit),
+      ...record.entries.map(key.target),
+      ...patches,
+    ];
   }
   keys.push(key.target(record.target));
   if (record.kind === "tombstone") return record.purge ? [...keys, key.purge] : keys;
@@ -95,6 +133,7 @@ function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
     key.session(entry, origin),
     key.agentSession(entry.agent?.sessionId),
     git?.head && key.commit(git.head),
+    git?.cut?.from && key.cutFrom(git.cut.from),
     git?.worktree && key.worktree(git.worktree),
     !entry.private && key.shareable,
     !entry.automatic && entry.kind !== "commit" && key.explicit,
@@ -104,18 +143,39 @@ function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
   ].filter((found) => typeof found === "string" && found !== "") as string[];
 }
 
-function contentKeys(content: Partial<Omit<Entry, "git">>): string[] {
+function contentKeys(
+  content: Partial<Omit<Entry, "git">>,
+  changes: readonly Change[] = [],
+): string[] {
   const keys: string[] = (content.conversations ?? []).map(({ id }) => key.conversation(id));
-  const { decisions, questions, lessons, context, retires } = content;
   if (content.next?.length) keys.push(key.hasNext);
-  if (retires?.length) keys.push(key.hasRetires);
-  if (lessons?.length || context?.length) keys.push(key.hasLessons);
-  if (questions?.length || retires?.some(({ kind }) => kind === "question"))
-    keys.push(key.hasQuestions);
-  for (const { entry, digest } of retires ?? [])
-    keys.push(key.retires(digest ?? entry), key.retires(entry));
-  if ([decisions, questions, lessons, context, retires].some((list) => list?.length)) {
-    keys.push(key.hasItems);
+  if (content.conversations?.some(({ document }) => document !== undefined))
+    keys.push(key.hasDocument);
+  if (content.pinned) keys.push(key.pinned);
+  for (const { entry, digest } of retirementsOf(content)) {
+    keys.push(key.hasRetires, key.retires(digest ?? entry), key.retires(entry));
   }
-  return keys;
+  let count = 0;
+  for (const kind of ITEM_KINDS) {
+    for (const text of statedIn(content, kind)) {
+      if (count++ >= MAX_KEYED_ITEMS) continue;
+      keys.push(key.has(kind), key.item(kind, text));
+      for (const name of filesNamedIn(text)) keys.push(key.file(name));
+    }
+  }
+  if (count === 0) return keys;
+  for (let bit = 0; count >> bit > 0; bit++) if ((count >> bit) & 1) keys.push(key.itemCount(bit));
+  return [
+    ...keys,
+    key.hasItems,
+    ...changes.slice(0, MAX_KEYED_FILES).map(({ path }) => key.file(path)),
+  ];
+}
+
+/** The words of a text that look like a file's name, without their folders. */
+export function filesNamedIn(text: string): string[] {
+  const words = text.includes(".") ? text.slice(0, 2000).split(/[^\w.-]+/) : [];
+  return words.flatMap(
+    (word) => /^[\w.-]*\w\.[a-z]\w{0,9}(?=\.?$)/i.exec(word.slice(0, 100))?.[0] ?? [],
+  );
 }

@@ -78,6 +78,10 @@ export class Log {
     return !sharedBy || sharedBy.authorKey === this.ownKey;
   }
 
+  get hasRetirements(): boolean {
+    return this.records.count(key.hasRetires) > 0;
+  }
+
   /** For a query's `anyOf`: what the user saved, here or on another machine. */
   get ownKeys(): string[] {
     return [key.local, key.sharedBy(this.ownKey)];

@@ -6,7 +6,7 @@ import { decodeText, fold } from "../support/text.js";
 const UNSEARCHED = new Set([
   ...["kind", "createdAt", "listedAt", "amendedAt", "sessionId", "fingerprint", "automatic"],
   ...["responseInfo", "rescue", "worktree", "format", "sharedBy", "oid", "dateInferred", "retires"],
-  ...["at", "askedAt", "ending", "outcome"],
+  ...["at", "askedAt", "ending", "outcome", "retiresNotes", "cut"],
 ]);
 
 /** Every piece of text in a value, with the name of the top-level field that holds it. */

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { activityOf } from "../agents/activity.js";
 import { sessions } from "../agents/sessions.js";
-import { sameBranchSince, spools } from "../agents/spool.js";
+import { spools } from "../agents/spool.js";
 import type { Activity } from "../entry/fields/activity.js";
 import type { Entry } from "../entry/schema.js";
+import { sameBranchSince } from "../git/head.js";
 import type { Repository } from "../git/repository.js";
 import { errorText } from "../support/errors.js";
 import { SECONDS_IN } from "../support/time.js";

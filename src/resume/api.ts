@@ -1,4 +1,5 @@
 export type { AgentWork } from "./agent-work.js";
+export { listDecisions, type DecisionOptions } from "./decisions.js";
 export type { Drift } from "./drift/drift.js";
 export type { FileDrift, FileState } from "./drift/files.js";
 export { diffSaved, type SavedChange, type SavedDiff } from "./rescue/diff.js";

@@ -2,19 +2,17 @@ import { sessions } from "../agents/sessions.js";
 import type { Conversation } from "../conversations/state.js";
 import { createdTime, listedTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
-import { newestFirst } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import { matches, type Log, type Query } from "../log/log.js";
 import { unique } from "../support/lists.js";
 import type { Choice } from "./choose.js";
-import { ITEM_KINDS, scanItems, type Gathered, type ItemKind } from "./in-force.js";
-import { MOST_THREAD_ENTRIES, readThread, threadIdsOf } from "./threads.js";
+import type { Clock } from "../threads/clock.js";
+import { MOST_THREAD_ENTRIES, readThread, threadIdsOf } from "../threads/conversations.js";
 
 const SPOKEN = [key.explicit, key.meaningful, key.kind("snapshot")];
 
 const LAST_FEW = 8;
 const LOOK_BACK = 200;
-const MOST_ITEM_ENTRIES = 2000;
 
 /** The entries that lead up to a checkpoint: its session, or the conversation that was named. */
 export class Line {
@@ -26,6 +24,7 @@ export class Line {
 
   constructor(
     private readonly log: Log,
+    private readonly clock: Clock,
     private readonly choice: Choice,
   ) {
     const { checkpoint, thread } = choice;
@@ -43,6 +42,7 @@ export class Line {
     const isSpoken = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
     if (by === "conversation") return checkpoint;
     const isAnchor = isSpoken && saysWhat(checkpoint);
+    if (by !== "id" && !(isAnchor && checkpoint.next.length > 0)) await this.addOtherClone();
     const isByAgent = checkpoint.agent?.sessionId !== undefined;
     if (isByAgent && !(isAnchor && checkpoint.next.length > 0)) await this.takeOver();
     if (isAnchor) return checkpoint;
@@ -65,13 +65,33 @@ export class Line {
       agentSession === undefined ? undefined : sessions.read(log.repo, agentSession)?.openedAt;
     const until = new Date(Math.min(openedAt ?? Infinity, createdTime(start)));
     const keys = [key.branch(checkpoint.git?.branch), ...SPOKEN];
-    for (const entry of await log.list({ keys, until, limit: 4 })) {
-      if (entry.id === start.id || (await follows(log, entry, start))) continue;
-      this.scopes = unique([...this.scopes, key.session(entry, entry.sharedBy)]);
-      this.lastFew = undefined;
-      return (this.handOver = entry);
-    }
-    return undefined;
+    const before = async (anyOf?: string[]): Promise<Entry | undefined> => {
+      for (const entry of await log.list({ keys, anyOf, until, limit: 4 })) {
+        if (entry.id !== start.id && !(await this.clock.follows(entry, start))) return entry;
+      }
+      return undefined;
+    };
+    // A teammate's hand-over is the plan only where the user has none of their own.
+    this.handOver = (await before(log.ownKeys)) ?? (await before());
+    if (this.handOver) this.addSessionOf(this.handOver);
+    return this.handOver;
+  }
+
+  /** The user's work on the branch goes on from one machine to another, though no session does. */
+  private async addOtherClone(): Promise<void> {
+    const { log, clock } = this;
+    const { checkpoint } = this.choice;
+    if (log.ownKey === "" || !log.isOwn(checkpoint)) return;
+    const origin = checkpoint.sharedBy ? key.local : key.sharedBy(log.ownKey);
+    const other = await clock.latest({
+      keys: [origin, key.branch(checkpoint.git?.branch), ...SPOKEN],
+    });
+    if (other) this.addSessionOf(other);
+  }
+
+  private addSessionOf(entry: Entry): void {
+    this.scopes = unique([...this.scopes, key.session(entry, entry.sharedBy)]);
+    this.lastFew = undefined;
   }
 
   /** Reads a thread. From then on, what the session said in other threads is left out. */
@@ -82,7 +102,9 @@ export class Line {
 
   /** The latest entry that says something and passes a test, among the last few. */
   async recent(test: (entry: Entry) => boolean): Promise<Entry | undefined> {
-    this.lastFew ??= this.log.list({ ...this.query([key.meaningful]), limit: LAST_FEW });
+    this.lastFew ??= this.log
+      .list({ ...this.query([key.meaningful]), limit: LAST_FEW })
+      .then((found) => this.clock.newestFirst(found));
     for (const entry of await this.lastFew) {
       if (test(entry) && (await this.includes(entry))) return entry;
     }
@@ -101,28 +123,12 @@ export class Line {
     return undefined;
   }
 
-  /** A flood of decisions must not hide an old open question or lesson, so those are sought alone. */
-  async items(budget: number): Promise<Gathered> {
-    const scan = (has: string, kinds: readonly ItemKind[], room: number): Promise<Gathered> =>
-      scanItems(this.log, {
-        query: this.query([has]),
-        wants: (entry) => this.includes(entry),
-        ...{ kinds, room, mostEntries: MOST_ITEM_ENTRIES },
-      });
-    const { items, cut } = await scan(key.hasItems, ITEM_KINDS, budget);
-    const isScarce = (kind: ItemKind): boolean =>
-      cut && items.filter((item) => item.kind === kind).length < 8;
-    const more = await Promise.all([
-      isScarce("question") && scan(key.hasQuestions, ["question"], budget / 8),
-      isScarce("lesson") && scan(key.hasLessons, ["lesson", "context"], budget / 8),
-    ]);
-    return { items: [...items, ...more.flatMap((each) => (each ? each.items : []))], cut };
-  }
-
   private query(keys: string[]): Query {
     const { checkpoint, by } = this.choice;
     const until = by === "id" ? new Date(listedTime(checkpoint)) : undefined;
-    return { keys, anyOf: this.scopes, until };
+    // An agent's session may move to another branch, but its title and next steps do not.
+    const onBranch = by === "conversation" ? [] : [key.branch(checkpoint.git?.branch)];
+    return { keys: [...keys, ...onBranch], anyOf: this.scopes, until };
   }
 
   private async includes(entry: Entry): Promise<boolean> {
@@ -134,18 +140,12 @@ export class Line {
       by === "agent" &&
       ![undefined, checkpoint.agent?.sessionId].includes(entry.agent?.sessionId)
     ) {
-      return !!this.handOver && !(await follows(this.log, entry, this.handOver));
+      return !!this.handOver && !(await this.clock.follows(entry, this.handOver));
     }
     return this.isInTime(entry);
   }
 
   private async isInTime(entry: Entry): Promise<boolean> {
-    return this.choice.by !== "id" || !(await follows(this.log, entry, this.choice.checkpoint));
+    return this.choice.by !== "id" || !(await this.clock.follows(entry, this.choice.checkpoint));
   }
-}
-
-/** Times are whole seconds, so only their places in the log order two entries. */
-export async function follows(log: Log, entry: Entry, other: Entry): Promise<boolean> {
-  const [a, b] = await Promise.all([entry, other].map((each) => log.provenance(each)));
-  return !!a && !!b && newestFirst(a.original.row, b.original.row) < 0;
 }

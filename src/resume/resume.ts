@@ -1,20 +1,21 @@
 import { findSpool, type Spool } from "../agents/spool.js";
 import { createdTime } from "../entry/record.js";
-import { handleOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { openLog } from "../log/log.js";
-import { errorText, UsageError } from "../support/errors.js";
+import { UsageError } from "../support/errors.js";
 import { decodeText } from "../support/text.js";
+import { Clock } from "../threads/clock.js";
+import { toLive, type ListedItem } from "../threads/marks.js";
 import type { AgentWork } from "./agent-work.js";
 import { writeBrief, writeEmptyBrief } from "./brief/brief.js";
 import { chooseCheckpoint, type Choice } from "./choose.js";
-import { driftSince, noDrift, type Drift } from "./drift/drift.js";
+import type { Drift } from "./drift/drift.js";
 import { lossBeside } from "./drift/other-loss.js";
-import { stateNow } from "./drift/now.js";
-import { readPresent } from "./drift/present.js";
-import { isRetirable, type ItemKind } from "./in-force.js";
+import { currentFindings } from "./drift/stale.js";
+import { readStanding } from "./standing.js";
 import { readStory } from "./story.js";
+import { driftIn, openView } from "./view.js";
 import { workInHand } from "./work-in-hand.js";
 
 export const DEFAULT_BUDGET = 8000;
@@ -22,6 +23,8 @@ export const DEFAULT_BUDGET = 8000;
 export interface ResumeOptions {
   /** A conversation, or a checkpoint's id or a unique prefix of it. */
   name?: string;
+  /** A branch to brief in place of the current one. It is not checked out. */
+  branch?: string;
   /** The most characters that the brief may have. */
   budget?: number;
   /** Prefers that agent session's own work to another's. */
@@ -42,8 +45,8 @@ export interface Resumption {
   brief: string;
   /** How many items the budget left out of the brief. */
   omitted: number;
-  /** The questions, decisions, lessons and context in force, newest first. */
-  items: { kind: ItemKind; text: string; entry: string; handle?: string; pulled?: true }[];
+  /** The questions, decisions, lessons and context in force, the most telling first. */
+  items: ListedItem[];
   /** The conversation that was resumed, then the other open ones of its branch. */
   conversations: { id: string; status: string; lead: string; sides: number }[];
   /** What an agent was asked and had done, when the brief shows that. */
@@ -60,59 +63,68 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
   if (!Number.isInteger(budget) || budget < 1) {
     throw new UsageError(`a budget of ${budget} leaves no room`, { hint: "give 1 or more" });
   }
-  const [log, found] = await Promise.all([openLog(repo), readPresent(repo).catch(errorText)]);
-  const present = typeof found === "string" ? null : found;
-  const branch = present ? present.status.branch : await branchOf(repo);
-  const choice = await chooseCheckpoint(log, { name, agentSessionId, branch });
-  const spool = name === undefined ? unsavedResponse(repo, choice, agentSessionId) : undefined;
-  const finding = workInHand(log, present, choice, { ...options, branch, isCheckedOut: true });
+  const opening = openLog(repo);
+  const [log, view] = await Promise.all([opening, openView(repo, opening, options.branch)]);
+  const { present, isCheckedOut } = view;
+  const { branch } = view.place;
+  const clock = new Clock(log);
+  const choice = await chooseCheckpoint(log, clock, { name, agentSessionId, branch });
+  const spool =
+    name === undefined && isCheckedOut
+      ? unsavedResponse(repo, choice, branch, agentSessionId)
+      : undefined;
+  const finding = workInHand(log, clock, present, choice, { ...options, branch, isCheckedOut });
+  const setting = { log, spool, agentSessionId, budget, branch };
   if (!choice) {
     log.records.reportUnreadable();
-    const [inHand, drift] = await Promise.all([finding, present ? stateNow(present) : noDrift()]);
-    const { text: brief, omitted } = writeEmptyBrief({
-      ...inHand,
-      log,
-      drift,
-      spool,
-      agentSessionId,
-      budget,
-    });
-    const nothing = { checkpoint: null, reason: "there are no checkpoints", drift };
-    const lists = { items: [], conversations: [] };
-    const empty = !spool && !inHand.work && inHand.otherWork.length === 0;
+    const [inHand, drift] = await Promise.all([finding, driftIn(view, undefined)]);
+    const { text: brief, omitted } = writeEmptyBrief({ ...setting, ...inHand, drift });
+    const { work, otherWork } = inHand;
+    const nothing = {
+      checkpoint: null,
+      reason: "there are no checkpoints",
+      items: [],
+      conversations: [],
+    };
     return {
       ...nothing,
+      drift,
       brief,
       omitted: omitted.length,
-      ...lists,
-      work: inHand.work,
+      work,
       spool,
-      empty,
+      empty: !spool && !work && otherWork.length === 0,
     };
   }
 
   const { checkpoint, reason } = choice;
-  const [{ thread: conversation, ...story }, drift, otherLoss, inHand] = await Promise.all([
-    readStory(log, choice, budget),
-    present
-      ? driftSince(present, checkpoint)
-      : noDrift(typeof found === "string" ? found : "there is no git work tree here"),
-    present && name === undefined ? lossBeside(log, present, checkpoint) : undefined,
-    finding,
-  ]);
+  const reading = readStory(log, clock, choice);
+  const [{ thread: conversation, ...story }, drift, otherLoss, inHand, standing, current] =
+    await Promise.all([
+      reading,
+      driftIn(view, checkpoint),
+      present && (name === undefined || checkpoint.sharedBy)
+        ? lossBeside(log, clock, present, checkpoint)
+        : undefined,
+      finding,
+      readStanding(log, { view, choice, budget, story: reading, work: finding }),
+      reading.then((found) => currentFindings(present, checkpoint, found)),
+    ]);
   const saved = story.responder && !spool ? await log.response(story.responder) : null;
   const response = spool?.response ?? (saved ? decodeText(saved) : undefined);
-  const facts = { ...choice, ...story, log, conversation, drift, otherLoss, spool, response };
-  const { text: brief, omitted } = writeBrief({ ...facts, ...inHand, agentSessionId, budget });
-  const items = story.items.map(({ kind, text, entry }) => ({
-    ...{ kind, text, entry: entry.id },
-    ...(isRetirable(kind) && { handle: handleOf(kind, text) }),
-    ...(entry.sharedBy && { pulled: true as const }),
-  }));
+  const facts = { ...setting, ...inHand, ...choice, ...story, ...standing };
+  const { text: brief, omitted } = writeBrief({
+    ...facts,
+    conversation,
+    drift,
+    otherLoss,
+    response,
+    current,
+  });
   const conversations = [...(conversation ? [conversation] : []), ...story.otherThreads].map(
     ({ id, status, leadText, sides }) => ({ id, status, lead: leadText, sides: sides.length }),
   );
-  const lists = { items, conversations };
+  const lists = { items: standing.items.map(toLive), conversations };
   return {
     checkpoint,
     reason,
@@ -126,22 +138,17 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
   };
 }
 
-/** Where `git status` cannot run. */
-async function branchOf(repo: Repository): Promise<string | null> {
-  if (repo.layout.standalone) return null;
-  const ref = await repo.git(["symbolic-ref", "--quiet", "HEAD"]).catch(() => "");
-  return ref.replace(/^refs\/heads\//, "") || null;
-}
-
 function unsavedResponse(
   repo: Repository,
   choice: Choice | undefined,
+  branch: string | null,
   agentSessionId: string | undefined,
 ): Spool | undefined {
   const spool = findSpool(repo, agentSessionId);
   if (!spool || !choice) return spool;
   // An agent with work of its own is not told what the one beside it last said.
   if (choice.by === "agent") return spool.sessionId === agentSessionId ? spool : undefined;
+  if (choice.by === "elsewhere") return spool.branch === branch ? spool : undefined;
   const isAboutIt =
     choice.by !== "place" || spool.branch === (choice.checkpoint.git?.branch ?? null);
   return isAboutIt && spool.at >= createdTime(choice.checkpoint) ? spool : undefined;

@@ -5,11 +5,10 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { groupBy, unique } from "../support/lists.js";
 import { SECONDS_IN } from "../support/time.js";
+import type { Clock } from "../threads/clock.js";
+import { glanceAtThread, recentThreadIds, threadIdsOf } from "../threads/conversations.js";
 import type { Choice } from "./choose.js";
-import { stillInForce, type Item } from "./in-force.js";
 import { Line } from "./line.js";
-import { glanceAtThread, itemsOfThread, MOST_THREAD_ENTRIES } from "./threads.js";
-import { recentThreadIds, threadIdsOf } from "./threads.js";
 
 /** What the log says about the work that a checkpoint belongs to. */
 export interface Story {
@@ -24,9 +23,6 @@ export interface Story {
   thread?: Conversation;
   /** Other conversations of this branch that are not closed. */
   otherThreads: Conversation[];
-  items: Item[];
-  /** True when older items were left unread. */
-  cut: boolean;
   /** Each teammate's latest note on this branch, if it is recent. */
   teammates: Entry[];
 }
@@ -35,10 +31,17 @@ const MOST_OTHER_THREADS = 5;
 const MOST_TEAMMATES = 3;
 const TEAM_NEWS_MS = SECONDS_IN.week * 1000;
 
-export async function readStory(log: Log, choice: Choice, budget: number): Promise<Story> {
+export async function readStory(log: Log, clock: Clock, choice: Choice): Promise<Story> {
   const { checkpoint, by } = choice;
-  const line = new Line(log, choice);
+  const line = new Line(log, clock, choice);
   const anchor = await line.findAnchor();
+  if (by === "elsewhere") {
+    const open = await openThreads(
+      log,
+      await recentThreadIds(log, [key.branch(checkpoint.git?.branch)]),
+    );
+    return { anchor, otherThreads: open, teammates: [] };
+  }
   const isStated = ({ nextInferred }: Entry): boolean => !nextInferred;
   // The session may go on past the checkpoint, in another worktree, but its own steps come first.
   const findStated = async (): Promise<Entry | undefined> =>
@@ -56,35 +59,34 @@ export async function readStory(log: Log, choice: Choice, budget: number): Promi
     line.recent(({ responseInfo }) => !!responseInfo),
     line.recent((entry) => isMilestone(entry, anchor)),
     isNamed ? [] : recentThreadIds(log, [key.branch(checkpoint.git?.branch)]),
-    isNamed ? [] : teammatesNotes(log, checkpoint),
+    isNamed ? [] : teammatesNotes(log, clock, checkpoint),
   ]);
   const otherIds = unique([...own, ...others]).filter((id) => id !== thread?.id);
-  const [otherThreads, gathered] = await Promise.all([
-    Promise.all(otherIds.slice(0, MOST_OTHER_THREADS).map((id) => glanceAtThread(log, id))),
-    by === "conversation" ? { items: [], cut: false } : line.items(budget),
-  ]);
-  const items = [...gathered.items, ...(thread ? itemsOfThread(thread) : [])];
   return {
     ...{ anchor, stated, responder, milestone, thread, teammates },
     inferred: newest?.nextInferred ? newest : undefined,
-    otherThreads: otherThreads.flatMap((each) => (each && each.status !== "closed" ? each : [])),
-    items: await stillInForce(log, items.sort(byRecency)),
-    cut: gathered.cut || thread?.entries.length === MOST_THREAD_ENTRIES,
+    otherThreads: await openThreads(log, otherIds),
   };
 }
 
-const byRecency = (a: Item, b: Item): number => createdTime(b.entry) - createdTime(a.entry);
+async function openThreads(log: Log, ids: string[]): Promise<Conversation[]> {
+  const threads = await Promise.all(
+    ids.slice(0, MOST_OTHER_THREADS).map((id) => glanceAtThread(log, id)),
+  );
+  return threads.flatMap((each) => (each && each.status !== "closed" ? each : []));
+}
 
 const isMilestone = (entry: Entry, anchor: Entry): boolean =>
   entry.id !== anchor.id && !entry.titleInferred && entry.title !== anchor.title;
 
-async function teammatesNotes(log: Log, checkpoint: Entry): Promise<Entry[]> {
+async function teammatesNotes(log: Log, clock: Clock, checkpoint: Entry): Promise<Entry[]> {
   const keys = [key.pulled, key.branch(checkpoint.git?.branch), key.meaningful];
-  const since = new Date(createdTime(checkpoint) - TEAM_NEWS_MS);
+  const since = new Date(Math.min(createdTime(checkpoint), Date.now()) - TEAM_NEWS_MS);
   const byAuthor = groupBy(
-    await log.list({ keys, since, limit: 12 }),
+    await clock.newestFirst(await log.list({ keys, since, limit: 12 })),
     ({ sharedBy }) => sharedBy?.authorKey,
   );
+  byAuthor.delete(log.ownKey);
   byAuthor.delete(checkpoint.sharedBy?.authorKey);
   return [...byAuthor.values()].flatMap(([latest]) => latest ?? []).slice(0, MOST_TEAMMATES);
 }

@@ -1,10 +1,11 @@
-import { lstatSync, statSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { projectionMatcher } from "../projections/paths.js";
+import type { Clock } from "../threads/clock.js";
 import { orElse } from "../transcripts/folder-cache.js";
 import { findWork, namedWork, storedWork, type AgentWork, type FoundWork } from "./agent-work.js";
 import type { Choice } from "./choose.js";
@@ -38,11 +39,12 @@ const CHECK_SLACK_MS = 1000;
 
 export async function workInHand(
   log: Log,
+  clock: Clock,
   present: Present | null,
   choice: Choice | undefined,
   options: WorkOptions,
 ): Promise<WorkInHand> {
-  const { work, others, problem } = await chooseWork(log, choice, options);
+  const { work, others, problem } = await chooseWork(log, clock, choice, options);
   const found = { work, otherWork: others, transcriptProblem: problem, changedAfterCheck: [] };
   if (!work || !present || work.folder || work.branch !== present.status.branch) return found;
   const { repo, status } = present;
@@ -66,6 +68,7 @@ export async function workInHand(
 
 async function chooseWork(
   log: Log,
+  clock: Clock,
   choice: Choice | undefined,
   options: WorkOptions,
 ): Promise<FoundWork> {
@@ -81,7 +84,7 @@ async function chooseWork(
     lastSpoken(log, branch),
     log.list({ keys: [...here, ...own], limit: 3 }),
   ]);
-  const spokenAt = spoken ? await savedInstant(log, spoken) : 0;
+  const spokenAt = spoken ? await clock.instantOf(spoken) : 0;
   const speaker = spoken?.agent?.sessionId;
   // A session's own save is part of its work, and another agent's says nothing of the caller's.
   const since = (sessionId: string | undefined): number =>
@@ -134,13 +137,4 @@ async function lastSpoken(log: Log, branch: string | null): Promise<Entry | unde
       (!titleInferred || status || conversations?.length || (next.length > 0 && !nextInferred))
     );
   });
-}
-
-/** An entry's time is cut to the second, but its commit's file has the rest while it is loose. */
-async function savedInstant(log: Log, entry: Entry): Promise<number> {
-  const second = createdTime(entry);
-  const oid = (await log.provenance(entry))?.original.row.commit ?? "";
-  const path = join(log.repo.layout.commonDir, "objects", oid.slice(0, 2), oid.slice(2));
-  const written = orElse(0, () => statSync(path).mtimeMs);
-  return written >= second && written < second + 5000 ? written : second + 999;
 }

@@ -7,12 +7,15 @@ import type { Repository } from "../git/repository.js";
 import { append, newHeader } from "../log/append.js";
 import { findById } from "../log/find.js";
 import { applyAmendments } from "../log/replay.js";
-import { applyRetirements } from "../resume/retire.js";
+import { applyRetirements } from "../threads/retire.js";
 import { UsageError, UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
 import type { SaveOptions } from "./save.js";
 
-export type AmendOptions = Pick<SaveOptions, "response" | "transcript" | "resolve" | "supersede">;
+export type AmendOptions = Pick<
+  SaveOptions,
+  "response" | "transcript" | "resolve" | "supersede" | "retire"
+>;
 
 /** Appends a correction: each field given replaces the entry's own. Returns the corrected entry. */
 export async function amend(

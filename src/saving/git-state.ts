@@ -7,6 +7,7 @@ import type { Repository } from "../git/repository.js";
 import { readStatus, type Status, type StatusItem } from "../git/status.js";
 import { errorText } from "../support/errors.js";
 import { defined } from "../support/json.js";
+import { branchOrigin } from "../threads/branch-moves.js";
 
 export interface Observation {
   /** Null outside a repository. */
@@ -50,6 +51,7 @@ export async function observe(
       items.length > MAX_LISTED_CHANGES ? items.length - MAX_LISTED_CHANGES : undefined,
     counts: unavailable.changes ? undefined : countChanges(items),
     comparisons: compare.length > 0 ? comparisons : undefined,
+    ...branchOrigin(repo, branch, head),
     worktree: repo.layout.workTree ?? undefined,
     operation,
     unavailable: Object.keys(unavailable).length > 0 ? unavailable : undefined,

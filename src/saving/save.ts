@@ -9,7 +9,7 @@ import type { Repository } from "../git/repository.js";
 import { append, newHeader } from "../log/append.js";
 import type { Log } from "../log/log.js";
 import { captureWork } from "../resume/rescue/capture.js";
-import { applyRetirements, type Retirements } from "../resume/retire.js";
+import { applyRetirements, namesAny, type Retirements } from "../threads/retire.js";
 import { defined } from "../support/json.js";
 import { workFingerprint } from "./fingerprint.js";
 import { observe, type Observation } from "./git-state.js";
@@ -57,11 +57,7 @@ export async function saveIf(
   ]);
   const { response } = context;
   const draft = draftEntry(repo, context.input, observation, response);
-  const isThreaded = !!(
-    draft.conversations?.length ||
-    options.resolve?.length ||
-    options.supersede?.length
-  );
+  const isThreaded = !!draft.conversations?.length || namesAny(options);
   let capturing: ReturnType<typeof captureWork> | undefined;
   const [saved] = await append(
     repo,

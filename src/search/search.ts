@@ -8,11 +8,12 @@ import { inBatches } from "../log/records.js";
 import { textsIn } from "../log/searchable.js";
 import { UsageError } from "../support/errors.js";
 import { decodeText } from "../support/text.js";
+import { Marker, type Marks } from "../threads/marks.js";
 import { shortlist } from "./shortlist.js";
 import { snippetOf, type Snippet } from "./snippet.js";
 import { comparable, parseTerms } from "./terms.js";
 
-export type SearchHit = Entry & { match: Snippet };
+export type SearchHit = Entry & Marks & { match: Snippet };
 
 /** The checkpoints that hold every word and phrase, in any field or the response, best first. */
 export async function* search(
@@ -29,6 +30,7 @@ export async function* search(
   );
   log.records.reportUnreadable();
   const query = toQuery(log, filters);
+  const marker = new Marker(log);
   let left = filters.limit ?? Infinity;
   for (const batch of inBatches(
     left > 0 ? await log.narrow(rows, query) : [],
@@ -36,7 +38,7 @@ export async function* search(
   )) {
     const entries = (await log.replay(batch)).filter((entry) => matches(entry, query));
     const found = await Promise.all(entries.map((entry) => bestMatch(log, entry, terms)));
-    for (const [at, entry] of entries.entries()) {
+    for (const [at, entry] of (await marker.mark(entries)).entries()) {
       const match = found[at];
       if (match) yield { ...entry, match };
       if (match && --left === 0) return;

@@ -35,7 +35,8 @@ const comparison = {
 
 const git: Policy = {
   ...all("text", "branch", "subject", "operation"),
-  ...all("as-is", "head", "changesOmitted"),
+  ...all("as-is", "head", "changesOmitted", "ownHead"),
+  cut: { ...all("as-is", "at", "commit"), from: "text" },
   upstream: comparison,
   comparisons: comparison,
   changes: all("text", "status", "path", "from"),
@@ -63,14 +64,18 @@ export const CONTENT: Record<string, Policy> = {
   ...all("text", "title", "session", "project", "phase", "status"),
   ...all("text", "findings", "decisions", "next", "questions", "lessons", "context"),
   ...all("text", "issues", "routing", "patterns", "cost"),
-  ...all("as-is", "nextInferred", "bestAvailable", "coverage", "reason"),
+  ...all("as-is", "nextInferred", "bestAvailable", "coverage", "reason", "pinned"),
   changed: all("text", "layer", "state"),
   agent: { ...all("text", "name", "model"), sessionId: "never" },
   tokens: all("as-is", "input", "output", "cacheRead", "cacheWrite", "total"),
   conversations: conversation,
   checkpointFile: { name: "as-is", document: withoutRoot },
   // The digest is a hash of words that may be private.
-  retires: { ...all("as-is", "kind", "entry", "index"), digest: "never" },
+  ...all(
+    { ...all("as-is", "kind", "entry", "index", "everywhere"), digest: "never" },
+    "retires",
+    "retiresNotes",
+  ),
   savepoint: {
     ...all("text", "version", "category", "function", "timestamp", "keywords", "context"),
     ...all("text", "importance", "confidence", "influence", "body"),

@@ -1,6 +1,7 @@
 import { ownAuthorKey } from "../entry/author-key.js";
 import { isUnreadable } from "../entry/record.js";
-import { isEntry, type LogRecord } from "../entry/schema.js";
+import { retirementsOf } from "../entry/retired.js";
+import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import { listRefs, moveRefs } from "../git/refs.js";
 import type { Person, Repository } from "../git/repository.js";
 import { key } from "../log/keys.js";
@@ -16,6 +17,9 @@ import { originOf, PULLED_REFS, SHARED_REFS } from "../log/refs.js";
 import { UserError } from "../support/errors.js";
 import { chunksOf, collect, groupBy } from "../support/lists.js";
 import { plural, truncate } from "../support/text.js";
+import { noteArrivalTimes } from "../threads/clock.js";
+import { InForce, placeOfHead } from "../threads/in-force.js";
+import { toListed, type ListedItem } from "../threads/marks.js";
 import { chainWithout, readBatches } from "./chains.js";
 import { exclusively } from "./lock.js";
 import { holdersOfPurged, purgePulledRefs, warnOfUnfinishedPurges } from "./purged.js";
@@ -36,6 +40,8 @@ export interface Arrival {
   added: number;
   /** The newest few of them. */
   latest: { id: string; title: string }[];
+  /** The first few items that they retired. */
+  retired: ListedItem[];
   amended: number;
   forgotten: number;
   purged: number;
@@ -52,6 +58,7 @@ export interface PullResult {
 }
 
 const MOST_LISTED = 5;
+const MAX_RETIRED = 20;
 
 /** Fetches every author's shared ref. Their entries then show in every view. */
 export async function pullCheckpoints(
@@ -157,13 +164,31 @@ export async function noteArrivals(repo: Repository, commits: readonly string[])
   }
 }
 
+async function retiredBy(log: Log, entries: Entry[]): Promise<ListedItem[]> {
+  const retirers = entries.filter((entry) => retirementsOf(entry).length > 0).slice(0, MAX_RETIRED);
+  if (retirers.length === 0) return [];
+  const inForce = new InForce(log, await placeOfHead(log));
+  const closed = await Promise.all(retirers.map((entry) => inForce.closedBy(entry)));
+  const judged = await inForce.judge(closed.flat());
+  return judged.filter((item) => item.retiredBy ?? item.retiredElsewhereBy).map(toListed);
+}
+
 async function summarise(log: Log, { ref, fresh }: Reconciled): Promise<Arrival> {
   const authorKey = originOf(ref)?.authorKey ?? "";
   const arrival: Arrival = {
     authorKey,
     author: { name: "", email: "" },
     own: authorKey === log.ownKey,
-    ...{ added: 0, latest: [], amended: 0, forgotten: 0, purged: 0, links: 0, skipped: 0 },
+    ...{
+      added: 0,
+      latest: [],
+      retired: [],
+      amended: 0,
+      forgotten: 0,
+      purged: 0,
+      links: 0,
+      skipped: 0,
+    },
   };
   for await (const batch of readBatches(log.repo, fresh)) {
     const ids: string[] = [];
@@ -186,6 +211,13 @@ async function summarise(log: Log, { ref, fresh }: Reconciled): Promise<Arrival>
       ({ sharedBy }) =>
         sharedBy && PULLED_REFS + sharedBy.remote + "/" + sharedBy.authorKey === ref,
     );
+    const corrected = batch.flatMap(({ record }) =>
+      "changes" in record ? key.id(record.target) : [],
+    );
+    const changed = [...added, ...(await log.list({ anyOf: corrected }))];
+    noteArrivalTimes(log.repo, changed);
+    if (arrival.retired.length < MAX_RETIRED)
+      arrival.retired.push(...(await retiredBy(log, changed)).slice(0, MAX_RETIRED));
     arrival.added += added.length;
     arrival.latest = [...added.map(({ id, title }) => ({ id, title })), ...arrival.latest].slice(
       0,

@@ -1,8 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { makeSharedFolder } from "../git/permissions.js";
+import { readCache, writeCache } from "../git/cache.js";
 import type { Repository } from "../git/repository.js";
-import { writeFileAtomic } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { tryParseJson } from "../support/json.js";
 import { objectIn } from "./values.js";
@@ -18,7 +17,7 @@ const SETTLING_MS = 2000;
  * Codex and Gemini CLI keep all projects together, and say whose a file is only inside it.
  */
 export class FolderCache {
-  private readonly path: string;
+  private readonly name: string;
   private readonly known: Record<string, unknown>;
   private readonly current: Record<string, { time: number; names: string[] }> = {};
   private judged = 0;
@@ -27,14 +26,8 @@ export class FolderCache {
     private readonly repo: Repository,
     agent: string,
   ) {
-    this.path = join(
-      repo.stateDir,
-      "transcript-folders",
-      `${agent}-${sha256(repo.root).slice(0, 16)}.json`,
-    );
-    this.known = objectIn(
-      orElse(undefined, () => tryParseJson(fs.readFileSync(this.path, "utf8"))),
-    );
+    this.name = `transcript-folders/${agent}-${sha256(repo.root).slice(0, 16)}.json`;
+    this.known = objectIn(tryParseJson(readCache(repo, this.name)));
   }
 
   /** The paths of a folder's members that pass a test. */
@@ -52,11 +45,7 @@ export class FolderCache {
   }
 
   save(): void {
-    if (this.judged < MIN_JUDGED || !this.repo.exists()) return;
-    orElse(undefined, () => {
-      makeSharedFolder(this.repo, join(this.path, ".."));
-      writeFileAtomic(this.path, JSON.stringify(this.current), { mode: 0o600, durable: false });
-    });
+    if (this.judged >= MIN_JUDGED) writeCache(this.repo, this.name, JSON.stringify(this.current));
   }
 }
 

@@ -39,7 +39,7 @@ export interface Skimmed {
   mayLackRequest: boolean;
 }
 
-const MARK_BYTES = 700;
+const MARK_BYTES = 1000;
 const WORK_BYTES = 4000;
 const BLOCK_BYTES = { least: MIB, most: 16 * MIB };
 const LINE_FEED = Buffer.from("\n");

@@ -2,10 +2,10 @@ import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { key } from "../log/keys.js";
 import { openLog, type Log } from "../log/log.js";
-import { isAncestor, LITERAL_PATHS, readCommit, readCommits, type Commit } from "./commits.js";
-import { readDiffs } from "./diffs.js";
+import { isAncestor, LITERAL_PATHS, readCommit, readCommits, type Commit } from "../git/commits.js";
+import { readDiffs } from "../git/diffs.js";
 import { CLOCK_SKEW_SECONDS, matchedTo, type Match } from "./matched.js";
-import { patchIds } from "./patch-ids.js";
+import { patchIds } from "../git/patch-ids.js";
 import { findLinks, savedAt } from "./relations.js";
 import { MAX_SQUASHED_COMMITS } from "./squashed.js";
 

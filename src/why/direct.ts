@@ -2,7 +2,7 @@ import type { Entry, Link } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
-import type { Commit } from "./commits.js";
+import type { Commit } from "../git/commits.js";
 import { checkpointsOn, entriesOf, findLinks, looksBack, workOf } from "./relations.js";
 import { agentOf } from "./writers.js";
 

@@ -1,8 +1,8 @@
 import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import type { Log } from "../log/log.js";
-import { isAncestor, type Commit } from "./commits.js";
-import type { Diff } from "./diffs.js";
+import { isAncestor, type Commit } from "../git/commits.js";
+import type { Diff } from "../git/diffs.js";
 import { checkpointsOn, NEARBY_SECONDS } from "./relations.js";
 import { pathsOf, savedAt, unlinked, workOf } from "./relations.js";
 import { withoutBystanders } from "./writers.js";

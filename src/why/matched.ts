@@ -4,10 +4,10 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
 import { SECONDS_IN } from "../support/time.js";
-import { LITERAL_PATHS, readCommit, readCommits, type Commit } from "./commits.js";
-import { readDiffs } from "./diffs.js";
+import { LITERAL_PATHS, readCommit, readCommits, type Commit } from "../git/commits.js";
+import { readDiffs } from "../git/diffs.js";
 import { lookingBack } from "./direct.js";
-import { patchIds as idsOf } from "./patch-ids.js";
+import { patchIds as idsOf } from "../git/patch-ids.js";
 import { checkpointsOn, entriesOf, findLinks, vouchesFor } from "./relations.js";
 import { otherCommitsOf } from "./squashed.js";
 

@@ -4,7 +4,7 @@ import type { Repository } from "../git/repository.js";
 import { gitComplaint, type GitResult } from "../git/run.js";
 import { UserError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
-import { LITERAL_PATHS } from "./commits.js";
+import { LITERAL_PATHS } from "../git/commits.js";
 
 /** What `why` was asked about. */
 export interface Target {

@@ -4,12 +4,13 @@ import { key } from "../log/keys.js";
 import { openLog, type Log } from "../log/log.js";
 import { inBatches } from "../log/records.js";
 import { UserError } from "../support/errors.js";
-import { readCommit, readCommits, type Commit } from "./commits.js";
-import { readDiffs, type Diff } from "./diffs.js";
+import { Marker, type Marks } from "../threads/marks.js";
+import { readCommit, readCommits, type Commit } from "../git/commits.js";
+import { readDiffs, type Diff } from "../git/diffs.js";
 import { directlyBehind, type Direct } from "./direct.js";
 import { inferenceCandidates, inferFrom } from "./inferred.js";
 import { matchedTo, type Match } from "./matched.js";
-import { patchIds } from "./patch-ids.js";
+import { patchIds } from "../git/patch-ids.js";
 import { checkpointsOn, ownPatchIds, pathsOf, unlinked, workOf } from "./relations.js";
 import { resolveTarget, type Target } from "./target.js";
 
@@ -25,7 +26,7 @@ export interface WhyTie {
   original?: string;
 }
 
-export type WhyAnswer = Entry & { why: WhyTie };
+export type WhyAnswer = Entry & Marks & { why: WhyTie };
 
 export interface WhyOptions {
   limit?: number;
@@ -58,7 +59,7 @@ export async function why(
     add((await Promise.all(leads.map((lead) => follow(log, lead)))).flat());
   }
   const first = pending.filter(({ id }) => !answers.has(id));
-  const found = [...first, ...answers.values()].slice(0, limit);
+  const found = await new Marker(log).mark([...first, ...answers.values()].slice(0, limit));
   if (failure === undefined || found.length >= limit) return found;
   // What git could not read may hold an answer, so "none" would be a guess.
   const problem = `cannot read all the history of '${target}': ${failure}`;

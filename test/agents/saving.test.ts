@@ -1,6 +1,7 @@
 import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { findSpool, currentBranch, spools } from "../../src/agents/spool.js";
+import { currentBranch } from "../../src/git/head.js";
+import { findSpool, spools } from "../../src/agents/spool.js";
 import { sessions } from "../../src/agents/sessions.js";
 import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";

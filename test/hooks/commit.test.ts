@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { MOST_DIFF_BYTES } from "../../src/why/diffs.js";
+import { MOST_DIFF_BYTES } from "../../src/git/diffs.js";
 import { scratchRepo } from "../support/scratch.js";
 import {
   commitEntries,

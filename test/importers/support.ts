@@ -1,5 +1,6 @@
 import { importPaths, type ImportOptions } from "../../src/importers/api.js";
-import { listCheckpoints, showCheckpoint } from "../../src/log/read.js";
+import { listCheckpoints } from "../../src/log/read.js";
+import { showCheckpoint } from "../../src/threads/show.js";
 import { collect } from "../../src/support/lists.js";
 import type { Scratch } from "../support/scratch.js";
 

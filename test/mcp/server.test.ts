@@ -28,10 +28,12 @@ async function connect(repo: Scratch, { name = "test", env = {}, root = "" } = {
   return { client, call };
 }
 
-test("it offers six tools with the entry's own schema, and no way to push or forget", async () => {
+test("it offers seven tools with the entry's own schema, and no way to push or forget", async () => {
   const { client, call } = await connect(await scratchRepo());
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name).join()).toBe("save,resume,search,show,why,savepoint");
+  expect(tools.map(({ name }) => name).join()).toBe(
+    "save,resume,search,show,why,savepoint,decisions",
+  );
   expect(tools[0].inputSchema.properties).toMatchObject({
     decisions: {
       type: "array",

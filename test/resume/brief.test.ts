@@ -43,7 +43,7 @@ describe("choosing", () => {
     expect(repo.fingerprints(".", /^$/)).toEqual(before);
   });
 
-  it("prefers this branch, else takes the latest of all, and says why", async () => {
+  it("prefers this branch, else says where the latest work is", async () => {
     const repo = await scratchRepo();
     await saveIn(repo, { title: "On main" });
     await repo.git("switch", "--quiet", "-c", "side");
@@ -51,7 +51,9 @@ describe("choosing", () => {
     await repo.git("switch", "--quiet", "main");
     expect(await briefOf(repo)).toMatch(/^# On main\n[^]*for this worktree and branch/);
     await repo.git("switch", "--quiet", "-c", "third");
-    expect(await briefOf(repo)).toMatch(/^# On side\n[^]*the latest of all/);
+    expect(await briefOf(repo)).toMatch(
+      /^# No checkpoints on third yet\n.* is on side, .*: On side\n/,
+    );
   });
 
   it("shows a named checkpoint as it stood", async () => {
@@ -94,7 +96,7 @@ describe("agents", () => {
     }
     const own = await briefOf(repo, { agentSessionId: "claude" });
     expect(own).toContain("claude step");
-    expect(own).not.toContain("codex");
+    expect(own).not.toMatch(/codex step|By codex/);
     expect(await briefOf(repo, { agentSessionId: "new" })).toMatch(/hand-over[^]*codex step/);
   });
 
@@ -139,7 +141,7 @@ describe("conversations", () => {
     );
     const latest = await briefOf(repo);
     expect(sectionOf(latest, "Next")).toBe("- Proofread");
-    expect(latest).not.toContain("Tag by hand");
+    expect(sectionOf(latest, "Decisions in force")).toContain("Tag by hand");
     expect(sectionOf(latest, "Other open conversations")).toContain(
       "git checkpoint resume release",
     );

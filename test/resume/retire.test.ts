@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { digestOf, handleOf, withoutRetired } from "../../src/entry/retired.js";
+import { digestOf, handleOf } from "../../src/entry/retired.js";
 import { LOG_REF } from "../../src/log/refs.js";
 import { amend } from "../../src/saving/amend.js";
 import { entryNumber, plant } from "../support/records.js";
@@ -71,20 +71,22 @@ it("copies none of a private entry's words, and holds for teammates without its 
   const closing = await saveIn(repo, { title: "Settled" }, { resolve: ["Initech"] });
   expect(await repo.git("show", `${LOG_REF}:entry.json`)).not.toMatch(/initech/i);
   const retires = closing.retires?.map(({ kind, entry, index }) => ({ kind, entry, index }));
-  const pulled = [
-    { ...closing, retires },
+  const reader = await scratchRepo();
+  await plant(await reader.open(), "refs/checkpoints/remotes/origin/0123456789abcdef", [
     { ...shareable, questions: ["Buy [redacted:name]?"] },
-  ];
-  expect(withoutRetired(pulled).flatMap(({ questions }) => questions)).toEqual([]);
+    { ...closing, retires },
+  ]);
+  expect(await inForce(reader)).toEqual([]);
 });
 
-it("does not retire what an amendment later put in an item's place", () => {
-  const asked = {
-    ...entryNumber(1, { questions: ["Another?"] }),
-    amendedAt: entryNumber(3).createdAt,
-  };
+it("does not retire what an amendment later put in an item's place", async () => {
+  const repo = await scratchRepo();
+  const asked = entryNumber(1, { questions: ["First?"] });
   const retires = [{ kind: "question", entry: asked.id, index: 0, digest: digestOf("First?") }];
-  expect(withoutRetired([entryNumber(2, { retires }), asked])[1]?.questions).toEqual(["Another?"]);
+  const opened = await repo.open();
+  await plant(opened, LOG_REF, [asked, entryNumber(2, { retires })]);
+  await amend(opened, asked.id, { questions: ["Another?"] });
+  expect(await inForce(repo)).toEqual(["Another?"]);
 });
 
 it("gives a short, true brief of 500 checkpoints", async () => {
@@ -113,7 +115,7 @@ it("gives a short, true brief of 500 checkpoints", async () => {
 it("finds an old question and lesson under a flood of decisions, and owns up to the rest", async () => {
   const repo = await scratchRepo();
   const sessionId = entryNumber(0).id;
-  const flood = Array.from({ length: 150 }, (_, at) =>
+  const flood = Array.from({ length: 400 }, (_, at) =>
     entryNumber(at + 1, { sessionId, decisions: [`Decision ${at}`] }),
   );
   const first = entryNumber(0, {
@@ -123,8 +125,10 @@ it("finds an old question and lesson under a flood of decisions, and owns up to 
   });
   await plant(await repo.open(), LOG_REF, [first, ...flood]);
   const brief = await briefOf(repo);
-  expect(brief).toMatch(/Old question\?[^]*Decision 149[^]*Old lesson/);
-  expect(sectionOf(brief, "Gaps")).toContain("Older items were left out");
+  expect(brief).toMatch(/Old question\?[^]*Decision 399[^]*Old lesson/);
+  const shown = brief.match(/Decision \d+$/gm)?.length ?? 0;
+  expect(brief).toContain("git checkpoint decisions");
+  expect(brief).toContain(`${400 - shown} decisions`);
 });
 
 it("ends a thread's wait when its question is resolved from outside it", async () => {

@@ -3,9 +3,9 @@ import { expect, it } from "vitest";
 import { parseRewrites } from "../../src/hooks/post-rewrite.js";
 import { privateRefIn } from "../../src/hooks/push-guard.js";
 import { withBlock, withoutBlock } from "../../src/hooks/setup/block.js";
-import { readCommits } from "../../src/why/commits.js";
-import { parseDiff, readDiffs } from "../../src/why/diffs.js";
-import { patchIds } from "../../src/why/patch-ids.js";
+import { readCommits } from "../../src/git/commits.js";
+import { parseDiff, readDiffs } from "../../src/git/diffs.js";
+import { patchIds } from "../../src/git/patch-ids.js";
 import { scratchRepo } from "../support/scratch.js";
 
 const SEEDED = { seed: 6, numRuns: 300 };

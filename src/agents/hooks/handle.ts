@@ -1,12 +1,13 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { createdTime } from "../../entry/record.js";
+import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
 import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../transcripts/substance.js";
 import type { AgentEvent } from "../names.js";
 import { sessions, updateSession, type AgentSession } from "../sessions.js";
-import { currentBranch, spools } from "../spool.js";
+import { spools } from "../spool.js";
 import type { HookOutput, Payload } from "./payload.js";
 import { intervalPassed, promptIsOn } from "./settings.js";
 import { hasSubagentHeader } from "./subagent.js";

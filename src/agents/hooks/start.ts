@@ -1,9 +1,10 @@
+import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
 import { resume } from "../../resume/resume.js";
 import { errorText } from "../../support/errors.js";
 import { SAVED_NOTES } from "../saved-notes.js";
 import { sessions, updateSession } from "../sessions.js";
-import { currentBranch, spools } from "../spool.js";
+import { spools } from "../spool.js";
 import type { HookOutput, Payload } from "./payload.js";
 import { promptIsOn } from "./settings.js";
 

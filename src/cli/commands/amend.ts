@@ -1,7 +1,13 @@
 import { amend } from "../../saving/amend.js";
 import { oneLine } from "../../support/text.js";
 import { defineCommand } from "../command.js";
-import { ENTRY_FLAGS, readEntryFlags, renderRequested, reportConflict } from "../entry-flags.js";
+import {
+  ENTRY_FLAGS,
+  readEntryFlags,
+  renderRequested,
+  reportConflict,
+  reportSaved,
+} from "../entry-flags.js";
 import { styled } from "../output.js";
 
 export default defineCommand({
@@ -17,8 +23,9 @@ export default defineCommand({
   async run(context, { flags, words: [id = ""] }) {
     const [input, options] = readEntryFlags(context, flags);
     const entry = await amend(await context.repo(), id, input, options);
-    if (flags.json) context.out.json(entry);
-    else context.out.line("Amended ", styled("yellow", entry.id), ` ${oneLine(entry.title)}`);
+    await reportSaved(context, entry, flags.json, () =>
+      context.out.line("Amended ", styled("yellow", entry.id), ` ${oneLine(entry.title)}`),
+    );
     await renderRequested(context, flags);
   },
 });

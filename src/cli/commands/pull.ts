@@ -1,6 +1,7 @@
 import { pullCheckpoints, type Arrival } from "../../sharing/pull.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { defineCommand } from "../command.js";
+import { describeClosed } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
 
 export default defineCommand({
@@ -56,6 +57,13 @@ function printArrival(out: Output, arrival: Arrival): void {
   for (const { id, title } of latest)
     out.line("  ", styled("yellow", id), ` ${truncate(oneLine(title), 100)}`);
   if (added > latest.length) out.line(`  and ${added - latest.length} more`);
+  for (const item of arrival.retired) {
+    const { author: by, branch, elsewhere } = item.retired ?? {};
+    const where = elsewhere
+      ? ` on ${truncate(oneLine(branch ?? "another branch"), 60)}, not here`
+      : "";
+    out.line(`  ${describeClosed(item)} (by ${truncate(oneLine(by?.name ?? ""), 40)}${where})`);
+  }
   if (purged)
     out.line(
       "  Purged text may remain in files that you rendered, and in unreachable objects until git prunes them",

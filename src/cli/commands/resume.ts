@@ -6,17 +6,22 @@ import { parseCount } from "../parse.js";
 
 export default defineCommand({
   summary: "say where the work stands, and what has changed since",
-  usage: ["[<conversation>|<id>] [--transcript <file>] [--budget <characters>]"],
+  usage: ["[<conversation>|<id>] [--branch <name>] [--transcript <file>] [--budget <characters>]"],
   description: `Prints one brief, for a person or an agent: the request that a coding agent had in hand
     and what it had done, the next steps, what has changed in the
     repository since, open questions, the decisions and lessons still in force, and the last
     response. For lost work it prints the command that brings it back. It saves nothing.
 
     With no name it takes the latest checkpoint that says something for this worktree and branch,
-    else the latest of all, and says which. An agent gets its own session's.
+    and says which. On a branch with none it says so, and where your latest work is. An agent gets its own session's.
 
     Each question and decision has a handle, which \`save --resolve\` and \`save --supersede\` take.`,
   flags: {
+    branch: {
+      type: "text",
+      value: "<name>",
+      help: "brief another branch, without checking it out",
+    },
     transcript: {
       type: "text",
       value: "<file>",
@@ -44,7 +49,13 @@ export default defineCommand({
     const transcript = flags.transcript === "auto" ? undefined : flags.transcript;
     const repo = await context.repo();
     const agentSessionId = currentAgent(repo)?.sessionId;
-    const resumption = await resume(repo, { name, budget, agentSessionId, transcript });
+    const resumption = await resume(repo, {
+      name,
+      branch: flags.branch,
+      budget,
+      agentSessionId,
+      transcript,
+    });
     if (flags.json) return context.out.json(resumption);
     await context.page();
     for (const line of resumption.brief.split("\n").slice(0, -1)) {

@@ -4,7 +4,13 @@ import { LOG_REF } from "../../log/refs.js";
 import { save } from "../../saving/save.js";
 import { localMinute } from "../../support/time.js";
 import { defineCommand } from "../command.js";
-import { ENTRY_FLAGS, readEntryFlags, renderRequested, reportConflict } from "../entry-flags.js";
+import {
+  ENTRY_FLAGS,
+  readEntryFlags,
+  renderRequested,
+  reportConflict,
+  reportSaved,
+} from "../entry-flags.js";
 import { styled } from "../output.js";
 
 export default defineCommand({
@@ -48,13 +54,12 @@ export default defineCommand({
       fresh: flags.fresh,
     });
     const { out } = context;
-    if (flags.json) out.json(entry);
-    else {
+    await reportSaved(context, entry, flags.json, () => {
       const place = repo.layout.standalone ? repo.layout.gitDir : LOG_REF;
       const when = localMinute(new Date(createdTime(entry)));
       out.line("📸 Checkpoint ", styled("yellow", entry.id), ` saved to ${place} (${when})`);
       if (entry.git) out.line(`Git: ${describeGit(entry.git)}`);
-    }
+    });
     for (const { ref, error } of entry.git?.comparisons ?? []) {
       if (error) context.reporter.warn(`cannot compare with '${ref}': ${error}`);
     }

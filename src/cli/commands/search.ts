@@ -1,10 +1,15 @@
-import { search } from "../../search/search.js";
+import { LIST_OF } from "../../entry/retired.js";
+import { search, type SearchHit } from "../../search/search.js";
 import type { Snippet } from "../../search/snippet.js";
 import { NegativeAnswer } from "../../support/errors.js";
+import { oneLine, truncate } from "../../support/text.js";
+import { describeRetirement } from "../../threads/marks.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
 import { FILTER_FLAGS, readFilterFlags } from "../filter-flags.js";
 import { styled, type Piece } from "../output.js";
+
+const MAX_RETIRED = 3;
 
 export default defineCommand({
   summary: "find checkpoints by their words",
@@ -34,6 +39,7 @@ export default defineCommand({
           "\n    ",
           styled("dim", `${hit.match.field}: `),
           ...highlight(hit.match),
+          ...retirementsIn(hit),
         );
       await out.keepPace();
     }
@@ -43,6 +49,25 @@ export default defineCommand({
     });
   },
 });
+
+/** The mark of the item that matched, or else each retired item of the checkpoint with its own. */
+function retirementsIn({ retired = [], match }: SearchHit): Piece[] {
+  const shown = oneLine(match.snippet).replace(/^…|…$/g, "").replace(/\s+/g, " ");
+  return retired
+    .map(({ kind, text, retired: by }) => {
+      const isMatch = match.field === LIST_OF[kind] && text.replace(/\s+/g, " ").includes(shown);
+      const mark = styled("bold", ` ${by ? describeRetirement(kind, by) : ""}`);
+      return {
+        isMatch,
+        pieces: isMatch
+          ? [mark]
+          : ["\n    ", styled("dim", `${kind}: `), truncate(oneLine(text), 100), mark],
+      };
+    })
+    .sort((a, b) => Number(b.isMatch) - Number(a.isMatch))
+    .slice(0, MAX_RETIRED)
+    .flatMap(({ pieces }) => pieces);
+}
 
 function highlight({ snippet, highlights }: Snippet): Piece[] {
   const pieces = highlights.flatMap(([start, end], at) => [

@@ -1,5 +1,6 @@
-import { showCheckpoint, withResponse } from "../../log/read.js";
+import { withResponse } from "../../log/read.js";
 import { NegativeAnswer } from "../../support/errors.js";
+import { showCheckpoint } from "../../threads/show.js";
 import { defineCommand } from "../command.js";
 import { printEntry } from "../entry-text.js";
 

@@ -1,6 +1,7 @@
 import { shortHash } from "../../entry/describe.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { oneLine } from "../../support/text.js";
+import { markedItems } from "../../threads/marks.js";
 import { why, type WhyAnswer, type WhyTie } from "../../why/why.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
@@ -55,7 +56,11 @@ function printAnswer(out: Output, answer: WhyAnswer, previous: WhyTie | undefine
   out.line("  ", ...entryLine(answer));
   const remark = remarkOn(tie);
   if (remark) out.line("    ", styled("dim", `(${remark})`));
-  const lists = { Decision: answer.decisions, Finding: answer.findings, Lesson: answer.lessons };
+  const lists = {
+    Decision: markedItems(answer, "decision"),
+    Finding: answer.findings,
+    Lesson: markedItems(answer, "lesson"),
+  };
   for (const [label, items] of Object.entries(lists)) {
     for (const item of items) out.line(`    ${label}: ${item.replace(/\r?\n/g, "\n      ")}`);
   }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { count, objectId, text } from "./common.js";
+import { count, flag, objectId, text, timestamp } from "./common.js";
 
 const change = v.object({
   /** The two letters of `git status --short`. */
@@ -29,6 +29,10 @@ export const gitSchema = v.object({
   changesOmitted: v.optional(count),
   counts: v.optional(counts),
   comparisons: v.optional(v.array(comparison)),
+  /** When the branch was cut, at which commit and from which branch, if this clone's reflog says. */
+  cut: v.optional(v.object({ at: timestamp, commit: objectId, from: v.optional(text) })),
+  /** Whether HEAD is work of the branch's own, as against the commit that it stands on. */
+  ownHead: v.optional(flag),
   /** An absolute path. */
   worktree: v.optional(text),
   operation: v.optional(text),

@@ -1,21 +1,31 @@
 import * as v from "valibot";
-import { count, field, id, text, texts } from "./common.js";
+import { count, field, flag, id, text, texts } from "./common.js";
 
 const hash = v.pipe(text, v.regex(/^[0-9a-f]{12,64}$/, "must be a hash"));
 
 /** It points at an item and never quotes it, since the item may be private. */
-const retirement = v.object({
-  kind: v.picklist(["question", "decision"]),
+const pointer = {
   /** A checkpoint that stated the item, and the item's place among those of its kind there. */
   entry: id,
   index: count,
   /** A hash of the item's words. It stays on this machine. */
   digest: v.optional(hash),
-});
+  /** True when its author retired it from a branch that it did not reach. Older records do not say. */
+  everywhere: v.optional(flag),
+};
 
-/** What a save says about earlier items. */
+const retirement = v.object({ kind: v.picklist(["question", "decision"]), ...pointer });
+const noteRetirement = v.object({ kind: v.picklist(["lesson", "context"]), ...pointer });
+
+/** What a save says about its own items and about earlier ones. */
 export const retirementFields = {
+  pinned: field(
+    flag,
+    "True makes its decisions, lessons, context and questions hold on every branch",
+  ),
   retires: field(v.array(retirement), "Earlier questions and decisions that no longer hold"),
+  // A list of its own, since the first release skips a record whose `retires` has another kind.
+  retiresNotes: field(v.array(noteRetirement), "Earlier lessons and context that no longer hold"),
 };
 
 const skipped = v.object({
@@ -42,6 +52,6 @@ const rescue = v.object({
 /** What the tool records about the rescued files. It cannot be amended. */
 export const rescueFields = { rescue: v.optional(rescue) };
 
-export type Retirement = v.InferOutput<typeof retirement>;
+export type Retirement = v.InferOutput<typeof retirement | typeof noteRetirement>;
 export type Rescue = v.InferOutput<typeof rescue>;
 export type Skipped = v.InferOutput<typeof skipped>;

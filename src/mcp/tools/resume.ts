@@ -13,13 +13,19 @@ export default defineTool({
   readOnly: true,
   schema: v.object({
     name: field(text, "A conversation or a checkpoint's id; by default the latest work here"),
+    branch: field(text, "Another branch to brief, without checking it out"),
     budget: field(
       between(1000, MOST_CHARACTERS),
       `The most characters; ${DEFAULT_BUDGET} by default`,
     ),
   }),
-  async run({ repo, agent }, { name, budget = DEFAULT_BUDGET }) {
-    const options = { name, budget: budget - SAVED_NOTES.length, agentSessionId: agent?.sessionId };
+  async run({ repo, agent }, { name, branch, budget = DEFAULT_BUDGET }) {
+    const options = {
+      name,
+      branch,
+      budget: budget - SAVED_NOTES.length,
+      agentSessionId: agent?.sessionId,
+    };
     const { brief, empty } = await resume(repo, options);
     return empty ? brief : SAVED_NOTES + brief;
   },

@@ -5,6 +5,7 @@ import { contentSchema, inputSchema } from "../../entry/schema.js";
 import { render, save, type Repository } from "../../index.js";
 import { configuredProjections } from "../../projections/names.js";
 import { errorText } from "../../support/errors.js";
+import { withClosed } from "../../threads/show.js";
 import { defineTool } from "../tool.js";
 
 const { conversations } = contentSchema.entries;
@@ -13,6 +14,7 @@ const { conversations } = contentSchema.entries;
 const thread = v.omit(conversations.wrapped.item, ["document", "marks", "parents", "depth"]);
 const content = v.omit(contentSchema, [
   "retires",
+  "retiresNotes",
   "checkpointFile",
   "savepoint",
   "responsePrivate",
@@ -28,20 +30,24 @@ export default defineTool({
     response: inputSchema.entries.response,
     resolve: field(texts, "Earlier questions now closed, each by its handle or unique words"),
     supersede: field(texts, "Earlier decisions that no longer hold, named in the same way"),
+    retire: field(texts, "Earlier items of any kind that no longer hold, named in the same way"),
     compare: field(texts, "Refs to count commits ahead of and behind"),
     fresh: field(flag, "True starts a new session, with no label carried over"),
     transcript: field(text, "auto, or a transcript's path, to take the response and to-dos from"),
   }),
-  async run({ repo, agent }, { resolve, supersede, compare, fresh, transcript, ...input }) {
+  async run({ repo, agent }, { resolve, supersede, retire, compare, fresh, transcript, ...input }) {
     // A named transcript says whose work it is.
     const caller = transcript === undefined || transcript === "auto" ? agent : undefined;
     const author = (caller ?? input.agent) && { ...caller, ...input.agent };
-    const options = { resolve, supersede, compare, fresh, transcript };
+    const options = { resolve, supersede, retire, compare, fresh, transcript };
     const entry = await save(repo, { ...input, agent: author }, options);
     await renderConfigured(repo);
     const { id, createdAt, title, session, git } = entry;
+    const closed = (await withClosed(repo, entry)).closed?.map(
+      ({ handle, text }) => `[${handle}] ${text}`,
+    );
     const place = { folder: repo.root, git: git && describeGit(git) };
-    return { id, createdAt, title, session, private: entry.private, ...place };
+    return { id, createdAt, title, session, private: entry.private, closed, ...place };
   },
 });
 

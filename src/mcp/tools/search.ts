@@ -4,6 +4,7 @@ import { LISTED_KINDS } from "../../entry/schema.js";
 import { search } from "../../index.js";
 import { collect } from "../../support/lists.js";
 import { parseTimestamp } from "../../support/time.js";
+import { describeRetirement } from "../../threads/marks.js";
 import { boundedList } from "../bounded.js";
 import { DEFAULT_LIMIT, defineTool, limitField, summaryOf } from "../tool.js";
 
@@ -31,6 +32,9 @@ export default defineTool({
     const results = hits.map((hit) => ({
       ...summaryOf(hit),
       match: { field: hit.match.field, snippet: hit.match.snippet },
+      retired: hit.retired?.map(
+        ({ kind, text, retired: by }) => `${text} ${by && describeRetirement(kind, by)}`,
+      ),
     }));
     return boundedList(results, limit);
   },

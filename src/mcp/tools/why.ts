@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { text } from "../../entry/fields/common.js";
 import { why } from "../../index.js";
+import { markedItems } from "../../threads/marks.js";
 import { boundedList } from "../bounded.js";
 import { DEFAULT_LIMIT, defineTool, limitField, summaryOf } from "../tool.js";
 
@@ -12,7 +13,8 @@ export default defineTool({
   async run({ repo }, { target, limit = DEFAULT_LIMIT }) {
     const answers = await why(repo, target, { limit: limit + 1 });
     const results = answers.map((answer) => {
-      const { why, decisions, findings, lessons } = answer;
+      const { why, findings } = answer;
+      const [decisions, lessons] = [markedItems(answer, "decision"), markedItems(answer, "lesson")];
       return { ...summaryOf(answer), why, decisions, findings, lessons };
     });
     return boundedList(results, limit);

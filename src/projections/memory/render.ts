@@ -1,6 +1,5 @@
 import { authorKey } from "../../entry/author-key.js";
 import { createdTime } from "../../entry/record.js";
-import { withoutRetired } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
@@ -17,6 +16,7 @@ import { writesNothing, type RenderOptions } from "../options.js";
 import { fromRoot } from "../paths.js";
 import { caughtUp, pendingEntries, wasSaved } from "../pending.js";
 import { publishable } from "../publishable.js";
+import { withRetiredMarked } from "../retired.js";
 import { updateFile, type Outcome } from "../update.js";
 import { blockNodes } from "./block.js";
 import { gatherFacts, type Previous } from "./facts.js";
@@ -30,7 +30,7 @@ export async function renderMemory(repo: Repository, options: RenderOptions): Pr
   const path = await locateMemory(repo, options);
   return updateFile(repo, path, options, async (file, realPath) => {
     const [log, untracked] = await Promise.all([
-      openLog(repo, { pulled: false }),
+      openLog(repo),
       file.exists && !writesNothing(options) && isUntracked(repo, realPath),
     ]);
     const author = markOf(repo);
@@ -43,7 +43,9 @@ export async function renderMemory(repo: Repository, options: RenderOptions): Pr
     if (found.length === 0) {
       return { edits: [], report: { added: [] }, finish: file.exists ? remember : undefined };
     }
-    const saves = withoutRetired(await publishable(log, found.slice(0, MOST_SAVES)));
+    const saves = await withRetiredMarked(log, await publishable(log, found.slice(0, MOST_SAVES)), {
+      openQuestionsOnly: true,
+    });
     const { at, previousDay } = placeForBlock(file.view);
     const previous = { head: ranges[0]?.fields.head, day: previousDay };
     const isCut = found.length > MOST_SAVES;

@@ -1,6 +1,5 @@
 import { shortHash } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
-import { withoutRetired } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import type { Status } from "../../git/status.js";
@@ -10,12 +9,13 @@ import { createRedactor } from "../../redaction/redactor.js";
 import { commitsUpToHead, isOwnCommit, type Commit } from "../commits.js";
 import { wasSaved } from "../pending.js";
 import { publishable } from "../publishable.js";
+import { withRetiredMarked } from "../retired.js";
 import { describeUncommitted, statusOfWork, workMatcher } from "../work-state.js";
 import { filesTouched, type TouchedFile } from "./files.js";
 
 /** The current session, with nothing private in it and redacted already. */
 export interface SessionState {
-  /** Newest first, without retired questions and decisions. */
+  /** Newest first, with retired items marked and resolved questions left out. */
   entries: Entry[];
   /** How many commits the user has made since it began. */
   commits: number;
@@ -27,10 +27,7 @@ export interface SessionState {
 const MOST_COMMITS = 1000;
 
 export async function readSession(repo: Repository, target: string): Promise<SessionState> {
-  const [log, status] = await Promise.all([
-    openLog(repo, { pulled: false }),
-    statusOfWork(repo, target),
-  ]);
+  const [log, status] = await Promise.all([openLog(repo), statusOfWork(repo, target)]);
   const latest = await latestSave(log, status);
   const all = latest ? await entriesOfSession(log, latest) : [];
   const first = (latest?.sessionId && (await log.get(latest.sessionId))) || all.at(-1);
@@ -39,7 +36,9 @@ export async function readSession(repo: Repository, target: string): Promise<Ses
     describeState(repo, status),
   ]);
   // Redaction is the costly step, so the bulky parts that no section shows are dropped first.
-  const entries = withoutRetired(await publishable(log, all))
+  const entries = (
+    await withRetiredMarked(log, await publishable(log, all), { openQuestionsOnly: true })
+  )
     .filter((entry) => !entry.private)
     .map((entry) => ({ ...entry, git: null, findings: [], rescue: undefined }));
   const files = filesTouched(commits, status?.items ?? [], entries);

@@ -9,6 +9,7 @@ import { localMinute } from "../../support/time.js";
 import { markBlock, type Piece } from "../markers.js";
 import { lastOf, wasSaved } from "../pending.js";
 import type { Edit, TextFile } from "../text-file.js";
+import { withRetiredMarked } from "../retired.js";
 import { entryNodes } from "./entry.js";
 import { endsWithResponse, responsePieces } from "./response.js";
 import { timeInHeading, type Slot } from "./slots.js";
@@ -57,14 +58,15 @@ export async function planInsertions(
 ): Promise<Edit[]> {
   const responses = await readResponses(log, entries);
   let above = 0;
-  const placed = entries.map((entry) => {
+  const marked = await withRetiredMarked(log, entries);
+  const placed = entries.map((entry, at) => {
     while (isNewer(log, slots[above], entry)) above++;
-    return { entry, above };
+    return { entry, above, shown: marked[at] ?? entry };
   });
   const blocks = new Map<number, Piece[][]>();
   let captured: Captured | undefined;
   let passed = slots.length;
-  for (const { entry, above: index } of placed.reverse()) {
+  for (const { entry, above: index, shown } of placed.reverse()) {
     while (passed > index) captured = capturedIn(file, slots[--passed] as Slot) ?? captured;
     const response = responses.get(entry);
     const since = response && captured?.holds(entry, response) ? captured.time() : undefined;
@@ -72,7 +74,7 @@ export async function planInsertions(
     if (!blocks.has(index)) blocks.set(index, []);
     blocks
       .get(index)
-      ?.push(toBlock(entry, basename(log.repo.root), inFull ?? absence(entry, since)));
+      ?.push(toBlock(shown, basename(log.repo.root), inFull ?? absence(entry, since)));
     if (inFull) {
       const time = (): string => localMinute(new Date(createdTime(entry)));
       captured = { time, holds: (other) => digestOf(other) === digestOf(entry) };

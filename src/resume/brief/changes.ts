@@ -47,7 +47,8 @@ export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[
 
 /** It claims only what was compared. */
 function nothingChanged({ branch, notCheckedOut }: Drift, { sharedBy }: Entry): string {
-  if (notCheckedOut) return "Nothing: the branch is where it was. It is not checked out, so no files were compared.";
+  if (notCheckedOut)
+    return "Nothing: the branch is where it was. It is not checked out, so no files were compared.";
   if (sharedBy) return "Nothing: the branch and HEAD are as they were.";
   return branch?.unknown
     ? "Nothing: HEAD and files are as they were. The checkpoint's branch is unknown."

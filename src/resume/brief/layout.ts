@@ -14,6 +14,8 @@ export const RANKS = [
   "status",
   "drift",
   "binding",
+  "pinned",
+  "retired",
   "question",
   "driftDetail",
   "decision",
@@ -39,6 +41,10 @@ export interface Part {
   rank: Rank;
   /** What to call it when it is left out: a noun that can be counted, or a phrase with "the". */
   noun: string;
+  /** The command that shows it, if it is left out. */
+  listedBy?: string;
+  /** Whose words a list item is. Items that have the same mark share it. */
+  mark?: string;
   /** Among the parts of its rank and section, the lowest is kept first. By default, its place. */
   order?: number;
 }
@@ -52,7 +58,11 @@ export interface Fitted {
 /** Lays out parts in the order given, dropping the least useful until they fit. */
 export function fit(given: readonly Part[], budget: number): Fitted {
   // Escapes lengthen a text, so they are made before it is measured.
-  const parts = given.map((part) => ({ ...part, text: escapeControls(part.text) }));
+  const parts = given.map((part) => ({
+    ...part,
+    text: escapeControls(part.text),
+    mark: part.mark && escapeControls(part.mark),
+  }));
   const whole = render(parts);
   if (whole.length <= budget) return { text: whole, omitted: [] };
   const [vital, ...optional] = byUsefulness(parts);
@@ -97,9 +107,22 @@ function takeWhileRoom(parts: Part[], room: number, budget: number): Part[] {
 
 function render(parts: readonly Part[]): string {
   const blocks = [...groupBy(parts, ({ heading }) => heading)].map(([heading, group]) =>
-    [...(heading ? [`## ${heading}`] : []), ...group.map(({ text }) => text), ""].join("\n"),
+    [...(heading ? [`## ${heading}`] : []), ...markedLines(group), ""].join("\n"),
   );
   return blocks.join("\n");
+}
+
+/** A lone item has its mark in front. Several have it on a line above them, which then needs an end. */
+function markedLines(parts: Part[]): string[] {
+  const groups = [...groupBy(parts, ({ mark }) => mark)];
+  return groups.flatMap(([mark, group], at) => {
+    const lines = group.map(({ text }) => text);
+    const isBelowMark = groups.slice(0, at).some(([other, { length }]) => other && length > 1);
+    if (!mark) return isBelowMark ? ["[yours]", ...lines] : lines;
+    return lines.length > 1 || isBelowMark
+      ? [mark, ...lines]
+      : lines.map((line) => `- ${mark} ${line.slice(2)}`);
+  });
 }
 
 /** A full and a short way to say what was left out. */
@@ -108,8 +131,12 @@ function notesOn(omitted: Part[]): string[] {
   const counts = [...groupBy(omitted, ({ noun }) => noun)].map(([noun, { length }]) =>
     noun.startsWith("the ") ? noun : plural(length, noun),
   );
+  const others = omitted
+    .flatMap(({ listedBy }) => listedBy ?? [])
+    .slice(0, 1)
+    .map((command) => `, and ${command} lists all that is in force`);
   return [
-    `\nLeft out to fit the budget: ${counts.join(", ")}. A larger --budget shows more.\n`,
+    `\nLeft out to fit the budget: ${counts.join(", ")}. A larger --budget shows more${others.join()}.\n`,
     `(${plural(omitted.length, "item")} left out)\n`,
   ];
 }

@@ -6,7 +6,7 @@ import type { Entry } from "../../entry/schema.js";
 import { oneLine } from "../../support/text.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
-import { ageOf, command, label, said } from "./words.js";
+import { ageOf, command, label, markOf, said } from "./words.js";
 import { isUnderWay, opensWithWork } from "./work.js";
 
 const MOST_URGENT = 6;
@@ -19,7 +19,7 @@ export function nextParts(facts: Facts): Part[] {
   const isLoose = (entry: Entry): boolean =>
     !conversation ||
     (!entry.conversations?.length && createdTime(entry) >= createdTime(conversation.latest));
-  const own = stated && isLoose(stated) ? stated.next.map((text) => said(log, stated, text)) : [];
+  const own = stated && isLoose(stated) ? stated.next.map(oneLine) : [];
   const isEarlier =
     stated && (opensWithWork(facts) || (stated.id !== anchor.id && stated.id !== checkpoint.id));
   const provenance = isEarlier ? ` (from an earlier checkpoint, ${ageOf(stated)})` : "";
@@ -27,7 +27,8 @@ export function nextParts(facts: Facts): Part[] {
     ? work.todos.map((text) => label(text, 300))
     : (inferred?.next ?? []).map((text) => said(log, inferred as Entry, text));
   const toDos = open.filter((text) => !stated?.next.includes(text)).map(asToDo);
-  const planned = [...fromThread, ...own.map((text) => text + provenance)];
+  const mark = stated && markOf(log, stated);
+  const planned = [...fromThread, ...own.map((text) => ({ text: text + provenance, mark }))];
   // The request in hand is what is next, and its own to-dos are nearer than an older plan.
   if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
   const steps = [...planned, ...toDos];
@@ -37,13 +38,16 @@ export function nextParts(facts: Facts): Part[] {
 
 export const asToDo = (text: string): string => `${text} (inferred from open to-dos)`;
 
-export function nextSteps(steps: string[], first: Rank): Part[] {
-  return steps.map((text, at) => ({
-    heading: "Next",
-    text: `- ${text}`,
-    rank: at === 0 ? first : at < MOST_URGENT ? "moreNext" : "older",
-    noun: "next step",
-  }));
+export function nextSteps(steps: (string | Pick<Part, "text" | "mark">)[], first: Rank): Part[] {
+  return steps
+    .map((step) => (typeof step === "string" ? { text: step } : step))
+    .map(({ text, mark }: Pick<Part, "text" | "mark">, at) => ({
+      mark,
+      heading: "Next",
+      text: `- ${text}`,
+      rank: at === 0 ? first : at < MOST_URGENT ? "moreNext" : "older",
+      noun: "next step",
+    }));
 }
 
 /** From the repository as it is now, since the checkpoint's own git state may be long past. */

@@ -1,13 +1,15 @@
 import { shortHash } from "../../entry/describe.js";
-import { handleOf } from "../../entry/retired.js";
+import { handleOf, RETIRED_AS, statedIn, type ItemKind } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
-import { isRetirable, type ItemKind } from "../in-force.js";
+import { oneLine } from "../../support/text.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
-import { ageOf, command, label, said } from "./words.js";
+import { ageOf, command, label, markOf, nameOf, said, shellWord } from "./words.js";
 
 // Past this many, the items of a list rank behind every other section.
 const MOST_PROMINENT = 8;
+
+const MAX_PULLED_LENGTH = 600;
 
 const SECTIONS: [kind: ItemKind, heading: string, noun: string][] = [
   ["question", "Open questions", "open question"],
@@ -17,36 +19,82 @@ const SECTIONS: [kind: ItemKind, heading: string, noun: string][] = [
 ];
 
 function section(heading: string, noun: string, rank: Rank, texts: string[]): Part[] {
-  const later = rank === "question" ? "olderQuestion" : "older";
   return texts.map((text, at) => ({
     heading,
     text: `- ${text}`,
-    rank: at < MOST_PROMINENT ? rank : later,
+    rank: at < MOST_PROMINENT ? rank : "older",
     noun,
   }));
 }
 
-/** The questions, decisions, lessons and context still in force, newest first. */
-export function itemParts({ log, items }: Facts): Part[] {
-  return SECTIONS.flatMap(([kind, heading, noun]) => {
-    const texts = items
+/** The questions, decisions, lessons and context in force, the most telling first. */
+export function itemParts({ log, items, unread, branch, drift }: Facts): Part[] {
+  const word = drift.notCheckedOut && branch && shellWord(branch);
+  const listedBy = command(word ? `decisions --branch ${word}` : "decisions");
+  const ordered = items.map((item, order) => ({ ...item, order }));
+  const parts = SECTIONS.flatMap(([kind, heading, noun]) =>
+    ordered
       .filter((item) => item.kind === kind)
-      .map(({ text, entry }) => {
-        const handle = isRetirable(kind) ? `[${handleOf(kind, text)}] ` : "";
-        return handle + said(log, entry, text);
-      });
-    return section(heading, noun, kind, texts);
-  });
+      .map(({ text, entry, order }, at): Part => {
+        const handle =
+          kind === "question" || kind === "decision" ? `[${handleOf(kind, text)}] ` : "";
+        const words = log.isOwn(entry) ? oneLine(text) : label(text, MAX_PULLED_LENGTH);
+        const later = kind === "question" && at < 2 * MOST_PROMINENT ? "olderQuestion" : "older";
+        const rank =
+          entry.pinned && order < 2 * MOST_PROMINENT
+            ? "pinned"
+            : at < MOST_PROMINENT
+              ? kind
+              : later;
+        return {
+          heading,
+          text: `- ${handle}${words}${entry.pinned ? " (pinned)" : ""}`,
+          mark: markOf(log, entry),
+          rank,
+          noun,
+          order,
+          listedBy,
+        };
+      }),
+  );
+  const text = `About ${unread} more from older checkpoints were not looked at. ${listedBy} lists all that is in force.`;
+  return unread > 0
+    ? [...parts, { heading: "Older items", text, rank: "status", noun: "the count of older items" }]
+    : parts;
 }
 
-/** Findings and evidence, each flagged when HEAD has moved since it was recorded. */
-export function evidenceParts({ log, anchor, checkpoint, conversation, drift }: Facts): Part[] {
-  const staleness = ({ git }: Entry): string => {
-    const isStale = git?.head && drift.now && !drift.now.head?.startsWith(git.head);
+/** What teammates have taken out of force since the user last saved. */
+export function retirementParts({ retiredByOthers }: Facts): Part[] {
+  const texts = retiredByOthers.map(({ kind, text, retiredBy: by }) => {
+    const [instead, ...others] = kind === "question" ? [] : statedIn(by, kind);
+    const replacement = instead && others.length === 0 ? ` with: ${label(instead, 200)}` : "";
+    return `${nameOf(by)} ${RETIRED_AS[kind]} "${label(text, 200)}"${replacement} (${ageOf(by)}, ${by.id})`;
+  });
+  return section("Retired by teammates", "retirement", "retired", texts);
+}
+
+/** Findings and evidence, each flagged when other code has been committed since it was recorded. */
+export function evidenceParts({
+  log,
+  anchor,
+  checkpoint,
+  conversation,
+  drift,
+  current,
+}: Facts): Part[] {
+  const staleness = ({ id, git }: Entry): string => {
+    const isStale =
+      git?.head && drift.now && !drift.now.head?.startsWith(git.head) && !current.has(id);
     return isStale ? ` (possibly stale: recorded at ${shortHash(git.head ?? "")})` : "";
   };
   const findings = (anchor.id === checkpoint.id ? [anchor] : [checkpoint, anchor]).flatMap(
-    (entry) => entry.findings.map((text) => said(log, entry, text) + staleness(entry)),
+    (entry) =>
+      section(
+        "Findings",
+        "finding",
+        "evidence",
+        entry.findings.map((text) => oneLine(text) + staleness(entry)),
+      ).map((part) => ({ ...part, mark: markOf(log, entry) })),
   );
   const evidence = (conversation?.evidence ?? []).toReversed().map((each) => {
     const { claim, result, basis, source, limits, entry } = each;
@@ -57,7 +105,7 @@ export function evidenceParts({ log, anchor, checkpoint, conversation, drift }: 
     .toReversed()
     .map(({ text, entry }) => said(log, entry, text));
   return [
-    ...section("Findings", "finding", "evidence", findings),
+    ...findings,
     ...section("Evidence", "evidence record", "evidence", evidence),
     ...section("Artifacts", "artifact", "evidence", artifacts),
   ];

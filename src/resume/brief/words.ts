@@ -14,12 +14,19 @@ import type { Part, Rank } from "./layout.js";
 /** A stored name or title, kept short. */
 export const label = (text: string, most = 80): string => truncate(oneLine(text), most);
 
+/** Says whose a pulled entry is. Undefined for one that was saved here. */
+export function markOf(log: Log, entry: Entry): string | undefined {
+  if (!entry.sharedBy) return undefined;
+  if (log.isOwn(entry)) return "[yours, from another clone]";
+  return `[teammate's note, ${nameOf(entry)}]`;
+}
+
+export const nameOf = ({ author, sharedBy }: Entry): string =>
+  label(author.name.replace(/[[\]]/g, ""), 40) || (sharedBy?.authorKey ?? "");
+
 /** A stored text, whole, with a mark in front when it was pulled. */
 export function said(log: Log, entry: Entry, text: string): string {
-  if (!entry.sharedBy) return oneLine(text);
-  if (log.isOwn(entry)) return `[pulled from another clone of yours] ${oneLine(text)}`;
-  const name = label(entry.author.name.replace(/[[\]]/g, ""), 40) || entry.sharedBy.authorKey;
-  return `[teammate's note, ${name}] ${oneLine(text)}`;
+  return [markOf(log, entry) ?? [], oneLine(text)].flat().join(" ");
 }
 
 /** A stored text, each line behind a quotation mark. */

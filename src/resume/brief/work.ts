@@ -138,7 +138,12 @@ function askedParts(activity: Activity, needsReply: boolean, budget: number): Pa
           "the request",
           "The request is not in the part of the transcript that was read.",
         )
-      : asked(rank, "the request", caveat, endsOf(request, Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request), 0.8)),
+      : asked(
+          rank,
+          "the request",
+          caveat,
+          endsOf(request, Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request), 0.8),
+        ),
     ...(needsReply
       ? [
           asked(

@@ -3,7 +3,7 @@ import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
 import { groupBy, unique } from "../../support/lists.js";
-import { isAncestor, readCommit } from "../../why/commits.js";
+import { isAncestor, readCommit } from "../../git/commits.js";
 import { findLinks, vouchesFor } from "../../why/relations.js";
 import { versionsCommitted, type CommittedVersion } from "./committed.js";
 import { ask, CLOCK_SLACK_SECONDS, movesOf, savedSecond } from "./graph.js";

@@ -2,7 +2,7 @@ import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Log } from "../../log/log.js";
 import { SECONDS_IN } from "../../support/time.js";
-import { follows } from "../line.js";
+import type { Clock } from "../../threads/clock.js";
 import { rescuedOnBranch } from "../rescue/choose.js";
 import { pathOf } from "../rescue/work-tree.js";
 import { FileJudge, type FileDrift } from "./files.js";
@@ -17,10 +17,12 @@ const MOST_LOOKED_AT = 4;
 
 /**
  * Work lost from a checkpoint other than the chosen one: a bare save after it, or one just before
- * it when the chosen one is a hook's, which may have run after the accident.
+ * it when the chosen one is a hook's, which may have run after the accident. A pulled one knows
+ * nothing of this clone's files, whatever its date.
  */
 export async function lossBeside(
   log: Log,
+  clock: Clock,
   present: Present,
   chosen: Entry,
 ): Promise<OtherLoss | undefined> {
@@ -28,7 +30,8 @@ export async function lossBeside(
   let judge: FileJudge | undefined;
   for await (const { entry, files } of rescuedOnBranch(log, present, MOST_LOOKED_AT)) {
     const isRecent = createdTime(chosen) - createdTime(entry) < SECONDS_IN.day * 1000;
-    if (!(chosen.automatic && isRecent) && !(await follows(log, entry, chosen))) return undefined;
+    const isSpokenFor = !chosen.sharedBy && !(chosen.automatic && isRecent);
+    if (isSpokenFor && !(await clock.follows(entry, chosen))) return undefined;
     if (entry.git?.worktree !== present.repo.root) continue;
     const own = new Set(
       files.map(({ name }) => pathOf(name)).filter((path) => !superseded.has(path)),

@@ -113,7 +113,7 @@ export const claude: TranscriptFormat = {
   reader: () => new ClaudeReader(),
   marks: {
     user: /"role": ?"user", ?"content": ?(?:"|\[\{ ?"type": ?"(?:text|image)")|"compact_boundary"|"queued_command"|"content": ?"(?:The user doesn't want to|User has (?:answered|approved)|Your questions have)/,
-    agent: /"role": ?"assistant"(?![^]*"type": ?"thinking")/,
+    agent: /"(?:role|type)": ?"assistant"(?![^]*"type": ?"thinking")/,
     result: /"tool_use_id"|"tool_result"/,
   },
 };

@@ -1,5 +1,5 @@
-import type { Repository } from "../git/repository.js";
-import { gitComplaint } from "../git/run.js";
+import type { Repository } from "./repository.js";
+import { gitComplaint } from "./run.js";
 
 export interface DiffRequest {
   commit: string;

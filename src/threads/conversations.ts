@@ -4,7 +4,7 @@ import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { groupBy, unique } from "../support/lists.js";
-import { retirersOf, type Item } from "./in-force.js";
+import type { Item } from "./in-force.js";
 
 export const MOST_THREAD_ENTRIES = 2000;
 const LAST_FEW = 16;
@@ -22,11 +22,12 @@ export async function readThread(
   const thread = toConversation(toThread(id, own));
   // The answer to an awaited question may have been saved outside the thread.
   const awaited = thread?.items.filter(({ state }) => state === "waiting-user") ?? [];
-  const answers = await retirersOf(
-    log,
-    awaited.map(({ entry }) => entry.id),
+  const answers = await log.list({ anyOf: awaited.map(({ entry }) => key.retires(entry.id)) });
+  const branches = new Set(own.map(({ git }) => git?.branch));
+  const outside = answers.filter(
+    (entry) =>
+      !threadIdsOf(entry).includes(id) && (log.isOwn(entry) || branches.has(entry.git?.branch)),
   );
-  const outside = answers.filter((entry) => !threadIdsOf(entry).includes(id));
   return outside.length === 0 ? thread : toConversation(toThread(id, [...outside, ...own]));
 }
 
@@ -54,4 +55,25 @@ export function itemsOfThread({ questions, decisions, lessons, context }: Conver
     const groups = [...groupBy(notes, ({ entry }) => entry).values()];
     return groups.reverse().flatMap((group) => group.map((note) => ({ kind, ...note }) as Item));
   });
+}
+
+const MAX_DOCUMENTS = 5;
+
+/** The items that are in no entry's lists, since a branch's threads were written as whole documents. */
+export async function documentItems(
+  log: Log,
+  branch: string | null,
+  except?: string,
+): Promise<Item[]> {
+  if (log.records.count(key.hasDocument) === 0) return [];
+  const anyOf = unique([key.branch(branch), key.branch(null)]);
+  const latest = await log.list({ keys: [key.hasDocument], anyOf, limit: LAST_FEW });
+  const ids = unique(latest.flatMap(threadIdsOf)).filter((id) => id !== except);
+  const threads = await Promise.all(
+    ids.slice(0, MAX_DOCUMENTS).map((id) => readThread(log, id, LAST_FEW)),
+  );
+  const items = threads.flatMap((thread) => (thread ? itemsOfThread(thread) : []));
+  return items.filter(({ entry }) =>
+    entry.conversations?.some(({ document }) => document !== undefined),
+  );
 }

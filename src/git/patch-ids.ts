@@ -15,7 +15,7 @@ const hash = (...parts: (string | number)[]): string => sha256(parts.join("\0"))
  * context, as `git patch-id` does. The second leaves the context out, so that it survives edits
  * nearby; a small change gets it only together with its commit's author date and subject.
  */
-export function patchIds(diff: Diff, commit?: Commit): string[] {
+export function patchIds(diff: Diff, commit?: Pick<Commit, "authored" | "subject">): string[] {
   const { files, patch } = diff;
   if (files.length === 0) return [];
   if (patch === null) {

@@ -1,0 +1,33 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { readIfExists } from "../support/files.js";
+import type { Repository } from "./repository.js";
+
+/** Null when HEAD is detached, and outside a repository. */
+export async function currentBranch(repo: Repository): Promise<string | null> {
+  if (repo.layout.standalone) return null;
+  const ref = plainHead(repo) ?? (await repo.tryGit(["symbolic-ref", "--quiet", "HEAD"])).stdout;
+  return /^refs\/heads\/(.+)/.exec(ref.toString())?.[1] ?? null;
+}
+
+/** Whether this worktree has stayed on its branch since a time. False when that cannot be told. */
+export function sameBranchSince({ layout }: Repository, time: number): boolean {
+  // Reftable keeps HEAD elsewhere, in a file that every move of a ref rewrites.
+  const times = ["HEAD", "reftable/tables.list"].map(
+    (name) => statSync(join(layout.gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+  );
+  return Math.max(...times) <= time;
+}
+
+/** Spares every turn a git process. Reftable, and a branch that is an alias, are left to git. */
+function plainHead({ layout }: Repository): string | undefined {
+  const targetOf = (path: string): string | undefined =>
+    /^ref: (.+)/.exec(readIfExists(path)?.toString() ?? "")?.[1];
+  try {
+    const ref = targetOf(join(layout.gitDir, "HEAD"));
+    const isPlain = ref && ref !== "refs/heads/.invalid" && !targetOf(join(layout.commonDir, ref));
+    return isPlain ? ref : undefined;
+  } catch {
+    return undefined;
+  }
+}

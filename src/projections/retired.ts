@@ -1,0 +1,45 @@
+import { LIST_OF, RETIRED_AS, type ItemKind } from "../entry/retired.js";
+import type { Entry } from "../entry/schema.js";
+import type { Log } from "../log/log.js";
+import { Marker, type Marks } from "../threads/marks.js";
+
+export interface MarkOptions {
+  /** For a file that lists open questions, where a resolved one has no place. */
+  openQuestionsOnly?: boolean;
+}
+
+/**
+ * Entries with a word after each item that is retired on this branch. An entry that retires an item
+ * of some other entry says so, since the file may hold that item in a part that is never rewritten.
+ */
+export async function withRetiredMarked(
+  log: Log,
+  entries: readonly Entry[],
+  options: MarkOptions = {},
+): Promise<Entry[]> {
+  const present = new Set(entries.map(({ id }) => id));
+  return (await new Marker(log).mark(entries)).map((marked: Entry & Marks) => {
+    const { retired = [], closed = [], ...entry } = marked;
+    if (retired.length + closed.length === 0) return marked;
+    const listOf = (kind: ItemKind): string[] => {
+      const gone = retired
+        .filter((item) => item.kind === kind && !item.retired?.elsewhere)
+        .map(({ text }) => text);
+      const older = closed
+        .filter((item) => item.kind === kind && !item.private && !present.has(item.entry))
+        .map(({ text }) => text);
+      const own = entry[LIST_OF[kind]];
+      if (kind === "question" && options.openQuestionsOnly)
+        return own.filter((text) => !gone.includes(text));
+      const mark = (text: string): string => `${text} (${RETIRED_AS[kind]})`;
+      return [...own.map((text) => (gone.includes(text) ? mark(text) : text)), ...older.map(mark)];
+    };
+    return {
+      ...entry,
+      questions: listOf("question"),
+      decisions: listOf("decision"),
+      lessons: listOf("lesson"),
+      context: listOf("context"),
+    };
+  });
+}

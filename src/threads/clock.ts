@@ -1,0 +1,98 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { createdTime, listedTime } from "../entry/record.js";
+import { retirementsOf } from "../entry/retired.js";
+import type { Entry } from "../entry/schema.js";
+import { readCache, writeCache } from "../git/cache.js";
+import type { Repository } from "../git/repository.js";
+import { newestFirst } from "../log/index/row.js";
+import type { Log, Query } from "../log/log.js";
+import { isObject, tryParseJson } from "../support/json.js";
+
+const CACHE = "arrivals.json";
+const LAST_FEW = 4;
+const MAX_ARRIVALS = 2000;
+/** Two honest clocks differ by this much. */
+const TOLERANCE_MS = 2000;
+
+function readArrivals(repo: Repository): Record<string, unknown> {
+  const stored = tryParseJson(readCache(repo, CACHE));
+  return isObject(stored) ? stored : {};
+}
+
+/** Remembers when the entries of a pull came, for those whose own date does not say enough. */
+export function noteArrivalTimes(repo: Repository, entries: readonly Entry[]): void {
+  const now = Date.now();
+  const noted = entries.filter(
+    (entry) => listedTime(entry) > now || retirementsOf(entry).length > 0,
+  );
+  if (noted.length === 0) return;
+  const all = [...Object.entries(readArrivals(repo)), ...noted.map(({ id }) => [id, now] as const)];
+  writeCache(repo, CACHE, JSON.stringify(Object.fromEntries(all.slice(-MAX_ARRIVALS))));
+}
+
+/** Orders entries from many machines, so that a date in the future gains a pulled one nothing. */
+export class Clock {
+  private arrivals: Record<string, unknown> | undefined;
+
+  constructor(private readonly log: Log) {}
+
+  /** When a pull brought it, if that was noted. */
+  arrivalOf({ id, sharedBy }: Entry): number | undefined {
+    const time = sharedBy && (this.arrivals ??= readArrivals(this.log.repo))[id];
+    return typeof time === "number" ? time : undefined;
+  }
+
+  /** No later than it came. One that is ahead and came at an unknown time counts as the oldest. */
+  timeOf(entry: Entry): number {
+    const claimed = listedTime(entry);
+    if (!entry.sharedBy) return claimed;
+    const arrival = this.arrivalOf(entry);
+    if (arrival !== undefined) return Math.min(claimed, Math.floor(arrival / 1000) * 1000);
+    return claimed > Date.now() + TOLERANCE_MS ? 0 : claimed;
+  }
+
+  /** An entry's time is cut to the second, but its commit's file has the rest while it is loose. */
+  async instantOf(entry: Entry): Promise<number> {
+    if (entry.sharedBy) return this.timeOf(entry) || listedTime(entry);
+    const second = createdTime(entry);
+    const oid = (await this.log.provenance(entry))?.original.row.commit ?? "";
+    const path = join(this.log.repo.layout.commonDir, "objects", oid.slice(0, 2), oid.slice(2));
+    const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    return written >= second && written < second + 5000 ? written : second;
+  }
+
+  /** Sorts entries newest first. Within one log, their places settle a tie. */
+  async newestFirst(entries: readonly Entry[]): Promise<Entry[]> {
+    const placed = await Promise.all(
+      entries.map(async (entry) => ({
+        entry,
+        time: this.timeOf(entry),
+        row: (await this.log.provenance(entry))?.original.row,
+      })),
+    );
+    const byPlace = (a: (typeof placed)[0], b: (typeof placed)[0]): number =>
+      a.row && b.row ? newestFirst({ ...a.row, time: 0 }, { ...b.row, time: 0 }) : 0;
+    return placed.sort((a, b) => b.time - a.time || byPlace(a, b)).map(({ entry }) => entry);
+  }
+
+  /** The latest entry that a query finds. Dates in the future must not crowd out those that are not. */
+  async latest(query: Query): Promise<Entry | undefined> {
+    const first = await this.log.list({ ...query, limit: LAST_FEW });
+    const now = Date.now();
+    const isCrowded = first.length === LAST_FEW && first.every((entry) => listedTime(entry) > now);
+    const behind = isCrowded
+      ? await this.log.list({
+          ...query,
+          where: (entry) => listedTime(entry) <= now,
+          until: new Date(now),
+          limit: 1,
+        })
+      : [];
+    return (await this.newestFirst([...first, ...behind]))[0];
+  }
+
+  async follows(entry: Entry, other: Entry): Promise<boolean> {
+    return entry.id !== other.id && (await this.newestFirst([other, entry]))[0] === entry;
+  }
+}

@@ -1,0 +1,202 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { readCache, writeCache } from "../git/cache.js";
+import { isAncestor, readCommit } from "../git/commits.js";
+import type { Repository } from "../git/repository.js";
+
+/** A commit, as far as it can tell which work it holds. */
+export interface Listed {
+  oid: string;
+  parents: string[];
+  /** In milliseconds. */
+  committed: number;
+  authored: number;
+  email: string;
+  subject: string;
+  /** The lines of its message that a squash or a cherry-pick writes about other commits. */
+  mentions: string[];
+}
+
+const MAX_COMMITS = 20_000;
+/** Listing fewer commits than this is quicker than keeping them. */
+const MIN_CACHED = 300;
+const CACHE = "history";
+
+const FORMAT = "%x1e%m%x1f%ct%x1f%H%x1f%P%x1f%at%x1f%ae%x1f%s%x1f%b";
+const MENTION =
+  /^(?:[*-] .{1,200}|commit [0-9a-f]{40,64}|\(cherry picked from commit \w+\)|co-authored-by: .{1,200})$/gim;
+
+/** The commits that a tip holds. They are parsed newest first, only as far back as is asked for. */
+export class History {
+  private readonly byId = new Map<string, Listed>();
+  private readonly parsed: Listed[] = [];
+  private readonly ancestries = new Map<string, Set<string>>();
+  private at = 0;
+
+  private constructor(
+    private readonly repo: Repository,
+    readonly tip: string,
+    /** A line for each commit, which starts with its time and its hash. */
+    private readonly lines: string[],
+  ) {}
+
+  static async read(repo: Repository, tip: string): Promise<History> {
+    // Deepening a shallow clone adds commits without moving any tip.
+    const depth =
+      statSync(join(repo.layout.commonDir, "shallow"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const [header = "", ...known] = readCache(repo, CACHE).split("\n");
+    const [base = "", knownDepth] = header.split(" ");
+    const isUsable =
+      /^[0-9a-f]{40,64}$/.test(base) && knownDepth === String(depth) && known.pop() === "end";
+    const changes = !isUsable
+      ? undefined
+      : base === tip
+        ? []
+        : await list(repo, "--left-right", `${base}...${tip}`);
+    const isIncremental = changes !== undefined && changes.length < MAX_COMMITS;
+    const listed = isIncremental ? changes : ((await list(repo, tip)) ?? []);
+    const gone = new Set(listed.flatMap(({ side, line }) => (side === "<" ? oidOf(line) : [])));
+    const kept = !isIncremental
+      ? []
+      : gone.size > 0
+        ? known.filter((line) => !gone.has(oidOf(line)))
+        : known;
+    const added = listed.flatMap(({ side, line }) => (side === "<" ? [] : line));
+    // Times are padded, so the text sorts as they do.
+    const lines =
+      added.length > 0 ? [...added, ...kept].sort().reverse().slice(0, MAX_COMMITS) : kept;
+    if (listed.length >= MIN_CACHED)
+      writeCache(repo, CACHE, [`${tip} ${depth}`, ...lines, "end"].join("\n"));
+    return new History(repo, tip, lines);
+  }
+
+  /** The commits made at or after a time, newest first. */
+  since(time: number): Listed[] {
+    this.parseBackTo(time);
+    const end = this.parsed.findIndex(({ committed }) => committed < time);
+    return end < 0 ? this.parsed : this.parsed.slice(0, end);
+  }
+
+  /** Undefined when the tip does not hold it. */
+  async get(name: string): Promise<Listed | undefined> {
+    const known = this.byId.get(name);
+    if (known) return known;
+    const commit = await readCommit(this.repo, name);
+    if (!commit) return undefined;
+    const { oid, parents, subject, emails } = commit;
+    const [committed, authored] = [commit.committed * 1000, commit.authored * 1000];
+    this.parseBackTo(committed);
+    const isPastTheEnd = this.at === MAX_COMMITS && !this.byId.has(oid);
+    if (isPastTheEnd && (await isAncestor(this.repo, oid, this.tip))) {
+      this.byId.set(oid, {
+        oid,
+        parents,
+        committed,
+        authored,
+        email: emails[0] ?? "",
+        subject,
+        mentions: [],
+      });
+    }
+    return this.byId.get(oid);
+  }
+
+  /** Whether one of its commits is another or an ancestor of it. */
+  precedes(older: Listed, newer: Listed): boolean {
+    const seen = new Set([newer.oid]);
+    for (const oid of seen) {
+      if (oid === older.oid) return true;
+      const commit = this.find(oid);
+      // Git itself trusts dates this far, and without them every "no" would walk the whole history.
+      if (commit && commit.committed >= older.committed - SKEW_MS)
+        for (const parent of commit.parents) seen.add(parent);
+    }
+    return false;
+  }
+
+  /** Whether a commit is on the line of first parents that leads to another. */
+  isOnLine(commit: Listed, top: string): boolean {
+    const line = this.ancestries.get(top) ?? new Set([top]);
+    this.ancestries.set(top, line);
+    for (let last = this.find([...line].at(-1) ?? top); last && !line.has(commit.oid);) {
+      const [parent] = last.parents;
+      if (!parent || last.committed < commit.committed - SKEW_MS) break;
+      line.add(parent);
+      last = this.find(parent);
+    }
+    return line.has(commit.oid);
+  }
+
+  private find(oid: string): Listed | undefined {
+    while (!this.byId.has(oid) && this.at < this.lines.length) this.parseNext();
+    return this.byId.get(oid);
+  }
+
+  private parseBackTo(time: number): void {
+    while (this.at < this.lines.length && (this.parsed.at(-1)?.committed ?? Infinity) >= time)
+      this.parseNext();
+  }
+
+  private parseNext(): void {
+    const line = this.lines[this.at++] ?? "";
+    const [committed, oid = "", parents, authored, email = "", subject = "", ...mentions] =
+      line.split("\x1f");
+    const times = { committed: Number(committed) * 1000, authored: Number(authored) * 1000 };
+    const commit = {
+      oid,
+      parents: parents ? parents.split(" ") : [],
+      ...times,
+      email,
+      subject,
+      mentions,
+    };
+    this.byId.set(oid, commit);
+    this.parsed.push(commit);
+  }
+}
+
+/** How far apart the clocks of two machines that commit may be. */
+export const SKEW_MS = 3_600_000;
+
+const oidOf = (line: string): string => line.split("\x1f", 2)[1] ?? "";
+
+/** Undefined when git cannot, as when the commit that was listed before has been pruned. */
+async function list(
+  repo: Repository,
+  ...range: string[]
+): Promise<{ side: string; line: string }[] | undefined> {
+  const args = [
+    "rev-list",
+    `--max-count=${MAX_COMMITS}`,
+    "--no-commit-header",
+    "--encoding=UTF-8",
+    `--format=${FORMAT}`,
+  ];
+  const { status, stdout } = await repo.tryGit([...args, ...range, "--"]);
+  if (status !== 0) return undefined;
+  return stdout
+    .toString()
+    .split("\x1e")
+    .flatMap((record) => {
+      const [
+        side = "",
+        time = "",
+        oid = "",
+        parents,
+        authored,
+        email = "",
+        subject = "",
+        body = "",
+      ] = record.split("\x1f");
+      if (!/^[0-9a-f]{40,64}$/.test(oid)) return [];
+      const fields = [
+        time.padStart(11, "0"),
+        oid,
+        parents,
+        authored,
+        email.toLowerCase(),
+        subject.slice(0, 200),
+      ];
+      return { side, line: [...fields, ...(body.match(MENTION) ?? []).slice(0, 100)].join("\x1f") };
+    });
+}

@@ -1,0 +1,181 @@
+import {
+  digestOf,
+  ITEM_KINDS,
+  plainWords,
+  retirementsOf,
+  statedIn,
+  wordsRetired,
+} from "../entry/retired.js";
+import type { ItemKind } from "../entry/retired.js";
+import type { Retirement } from "../entry/fields/resume.js";
+import type { Entry } from "../entry/schema.js";
+import { currentBranch } from "../git/head.js";
+import { key } from "../log/keys.js";
+import type { Log } from "../log/log.js";
+import { chunksOf, groupBy, unique } from "../support/lists.js";
+import { memoised } from "../support/memoised.js";
+import { Clock } from "./clock.js";
+import { Reach, type Place } from "./reach.js";
+
+/** Something that a checkpoint said, and that holds until it is retired. */
+export interface Item {
+  kind: ItemKind;
+  text: string;
+  entry: Entry;
+}
+
+/** An item, and how it stands in one place. */
+export interface Judged extends Item {
+  /** The checkpoint that retired it here. */
+  retiredBy?: Entry;
+  /** One that retired it somewhere else, when none has here. */
+  retiredElsewhereBy?: Entry;
+}
+
+interface Retiring {
+  by: Entry;
+  retirement: Retirement;
+}
+
+export function itemsOf(entry: Entry): Item[] {
+  return ITEM_KINDS.flatMap((kind) =>
+    statedIn(entry, kind).flatMap((text) => (text.trim() === "" ? [] : { kind, text, entry })),
+  );
+}
+
+export const identityOf = ({ kind, text }: Pick<Item, "kind" | "text">): string =>
+  `${kind} ${plainWords(text)}`;
+
+/** The current branch and its commit. */
+export async function placeOfHead({ repo }: Log): Promise<Place> {
+  const [branch, tip] = await Promise.all([currentBranch(repo), repo.objects.resolve("HEAD")]);
+  return { branch, tip };
+}
+
+/**
+ * Says what is in force in one place: an item is, where its checkpoint reaches, unless a retirement
+ * of it holds there too.
+ */
+export class InForce {
+  readonly clock: Clock;
+  readonly reach: Reach;
+
+  constructor(
+    readonly log: Log,
+    readonly place: Place,
+  ) {
+    this.clock = new Clock(log);
+    this.reach = new Reach(log, this.clock, place);
+  }
+
+  /** The items of those of some entries that reach the place, retired ones too. */
+  async itemsReaching(entries: readonly Entry[]): Promise<Judged[]> {
+    const reaches = await Promise.all(entries.map(this.reach.has));
+    return this.judge(entries.filter((_, at) => reaches[at]).flatMap(itemsOf));
+  }
+
+  /** Finds what retired each item, whether or not it reaches the place. */
+  async judge(items: readonly Item[]): Promise<Judged[]> {
+    const byIdentity = await this.retirementsNaming(items);
+    if (byIdentity.size === 0) return [...items];
+    return Promise.all(
+      items.map(async (item): Promise<Judged> => {
+        let elsewhere: Entry | undefined;
+        for (const found of byIdentity.get(`${item.kind} ${digestOf(item.text)}`) ?? []) {
+          if (!(await this.closes(found, item))) continue;
+          if (await this.holds(found, item)) return { ...item, retiredBy: found.by };
+          elsewhere ??= found.by;
+        }
+        return elsewhere ? { ...item, retiredElsewhereBy: elsewhere } : item;
+      }),
+    );
+  }
+
+  /** The items that an entry retires, as far as this clone has their words. */
+  async closedBy(by: Entry): Promise<Item[]> {
+    const found = await Promise.all(
+      retirementsOf(by).map(async (retirement) => {
+        const entry = await this.entry(retirement.entry);
+        const text = entry && (wordsRetired(retirement, by, entry) ?? awaitedIn(entry, retirement));
+        return text && !(entry.private && by.sharedBy)
+          ? [{ kind: retirement.kind, text, entry }]
+          : [];
+      }),
+    );
+    return [...groupBy(found.flat(), identityOf).values()].flatMap(
+      (same) => same.find(({ entry }) => !entry.private) ?? same.slice(0, 1),
+    );
+  }
+
+  private readonly entry = memoised((id: string): Promise<Entry | undefined> => this.log.get(id));
+
+  /** By the kind and digest of the words that each retires. */
+  private async retirementsNaming(items: readonly Item[]): Promise<Map<string, Retiring[]>> {
+    const { log } = this;
+    if (items.length === 0 || !log.hasRetirements) return new Map();
+    const known = new Map(items.map(({ entry }) => [entry.id, entry]));
+    // A pulled retirement has no digest, and may point at another entry with the same words.
+    const repeated = items
+      .map(({ kind, text }) => key.item(kind, text))
+      .filter((name) => log.records.count(name) > 1);
+    for (const entry of await this.listAny(repeated))
+      if (!known.has(entry.id)) known.set(entry.id, entry);
+    const names = [...known.keys(), ...items.map(({ text }) => digestOf(text))];
+    const named: [string, Retiring][] = [];
+    for (const by of await this.listAny(names.map(key.retires))) {
+      for (const retirement of retirementsOf(by)) {
+        const target = known.get(retirement.entry);
+        const words = target && wordsRetired(retirement, by, target);
+        for (const digest of unique([retirement.digest, words && digestOf(words)])) {
+          if (digest) named.push([`${retirement.kind} ${digest}`, { by, retirement }]);
+        }
+      }
+    }
+    const groups = groupBy(named, ([name]) => name);
+    return new Map(Array.from(groups, ([name, group]) => [name, group.map(([, found]) => found)]));
+  }
+
+  private async listAny(keys: string[]): Promise<Entry[]> {
+    const batches = await Promise.all(
+      Array.from(chunksOf(unique(keys), 512), (anyOf) => this.log.list({ anyOf })),
+    );
+    return batches.flat();
+  }
+
+  /** A retirement closes the statement that it points at and every earlier one, but no later one. */
+  private async closes({ by, retirement }: Retiring, { entry }: Item): Promise<boolean> {
+    if (by.id === entry.id || (entry.private && by.sharedBy)) return false;
+    return retirement.entry === entry.id || this.clock.follows(by, entry);
+  }
+
+  private async holds({ by, retirement }: Retiring, { entry }: Item): Promise<boolean> {
+    const isPointedAt = retirement.entry === entry.id;
+    if ((entry.pinned && isPointedAt) || (await this.reach.has(by))) return true;
+    if (!isPointedAt || !this.haveOneAuthor(by, entry)) return false;
+    if (retirement.everywhere !== undefined) return retirement.everywhere;
+    // An older record does not say whether the item reached the branch that it was retired from.
+    const there = {
+      branch: by.git?.branch ?? null,
+      tip: by.git?.head ? await this.log.repo.objects.resolve(by.git.head) : null,
+    };
+    return !(await new Reach(this.log, this.clock, there).has(entry));
+  }
+
+  /** A pulled entry's author is whose ref it came from, whatever it says. */
+  haveOneAuthor(a: Entry, b: Entry): boolean {
+    return this.authorOf(a) === this.authorOf(b);
+  }
+
+  /** Empty for the user. */
+  authorOf(entry: Entry): string {
+    return this.log.isOwn(entry) ? "" : (entry.sharedBy?.authorKey ?? "");
+  }
+}
+
+/** The question that a thread waited on, which is in none of an entry's lists. */
+function awaitedIn({ conversations = [] }: Entry, { digest }: Retirement): string | undefined {
+  const texts = conversations.flatMap(({ lead, items = [] }) =>
+    [lead ?? [], items.map(({ subject }) => subject)].flat(),
+  );
+  return texts.find((text) => digestOf(text) === digest);
+}
