@@ -2,7 +2,7 @@ import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { filesNamedIn, key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
-import { unique } from "../support/lists.js";
+import { unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { SECONDS_IN } from "../support/time.js";
 import { documentItems, itemsOfThread, threadIdsOf } from "../threads/conversations.js";
@@ -60,7 +60,7 @@ export async function readStanding(log: Log, sources: Sources): Promise<Standing
     by === "id" ? [] : newsOfRetirements(inForce),
   ]);
   const live = new Set(selection.items.map(identityOf));
-  const gone = retiredByOthers.filter((item) => !live.has(identityOf(item)));
+  const gone = uniqueBy(retiredByOthers, identityOf).filter((item) => !live.has(identityOf(item)));
   return { ...selection, retiredByOthers: gone, mayLackMerges: inForce.reach.incomplete };
 }
 

@@ -4,7 +4,7 @@ import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { NegativeAnswer, UsageError, UserError } from "../support/errors.js";
-import { groupBy, unique } from "../support/lists.js";
+import { unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { fold, oneLine, truncate } from "../support/text.js";
 import { itemsOfThread, readThread, recentThreadIds, threadIdsOf } from "./conversations.js";
@@ -73,9 +73,7 @@ async function statements(log: Log, entry: Entry, wanted: Wanted): Promise<Item[
   const all = [...entries.flatMap(itemsOf), ...ofThreads].filter(
     (item) => item.entry.id !== entry.id && (wanted === "item" || item.kind === wanted),
   );
-  return [...groupBy(all, (item) => `${item.entry.id} ${identityOf(item)}`).values()].flatMap(
-    (same) => same.slice(0, 1),
-  );
+  return uniqueBy(all, (item) => `${item.entry.id} ${identityOf(item)}`);
 }
 
 const wordsOf = (text: string): string[] => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -111,7 +109,7 @@ async function bestMatches(inForce: InForce, items: Item[], name: string): Promi
 
 /** Every statement of the one item that was meant. */
 function theOnly(matches: Item[], wanted: Wanted, name: string): Item[] {
-  const distinct = [...groupBy(matches, identityOf).values()].flatMap((same) => same.slice(0, 1));
+  const distinct = uniqueBy(matches, identityOf);
   if (distinct.length === 1) return matches;
   const quoted = `'${truncate(oneLine(name), 80)}'`;
   if (distinct.length === 0) {

@@ -13,7 +13,7 @@ import { git, ROOT, run, runMeasured } from "./machine.mjs";
 
 export const RARE_WORD = "quokka";
 const FILES = 200;
-const START = Date.UTC(2024, 0, 1) / 1000;
+export const START = Date.UTC(2024, 0, 1) / 1000;
 
 const random = seeded(1);
 const SYLLABLES = "ba co de fi gu ha ke li mo nu pa re si to vu wa ex in or th st an er".split(" ");
@@ -21,17 +21,17 @@ const WORDS = Array.from({ length: 8000 }, () =>
   Array.from({ length: 2 + random.below(3) }, () => random.pick(SYLLABLES)).join(""),
 );
 // Cubing makes a few words common and most rare, as in prose.
-const words = (count) =>
+export const words = (count) =>
   Array.from({ length: count }, () => WORDS[Math.floor(random.next() ** 3 * WORDS.length)]).join(
     " ",
   );
 const some = (most, length) => Array.from({ length: random.below(most + 1) }, () => words(length));
-const authorNumber = (at) =>
+export const authorNumber = (at) =>
   at === 0
     ? { name: "A. Developer", email: "dev@example.com" }
     : { name: `Author ${at}`, email: `author${at}@example.com` };
 
-function makeHistory(dir, commits) {
+export function makeHistory(dir, commits) {
   git(ROOT, "init", "--quiet", dir);
   const file = (at, text) =>
     `M 100644 inline src/file${at % FILES}.ts\ndata ${text.length}\n${text}\n`;
@@ -79,7 +79,7 @@ function* makeEntries(count, authors, commits) {
   }
 }
 
-function importEntries(dir, entries) {
+export function importEntries(dir, entries) {
   const file = join(ROOT, "entries.jsonl");
   writeFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
   const { ms, mb } = runMeasured(dir, ["git", "checkpoint", "import", file]);
@@ -97,7 +97,7 @@ const packedBytes = (dir) =>
   Number(/size-pack: (\d+)/.exec(git(dir, "count-objects", "-v"))[1]) * 1024;
 
 /** Builds a case once, and remembers what was measured while building it. */
-function once(name, build) {
+export function once(name, build) {
   const [base, factsFile] = [join(ROOT, name), join(ROOT, `${name}.json`)];
   if (!existsSync(factsFile)) {
     console.error(`Building the ${name} case…`);

@@ -11,6 +11,7 @@ export const ROOT =
 const prefix = join(ROOT, "prefix");
 // The sealed environment also leaves out NODE_EXTRA_CA_CERTS, which slows every start of Node.
 const sealed = sealedEnvironment(join(ROOT, "home"));
+export const HOME = sealed.HOME;
 const env = {
   ...sealed,
   // Git would stop waiting for a slow hook, and so hide it.

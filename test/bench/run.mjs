@@ -1,6 +1,7 @@
 // Times the installed command as whole processes. Arguments choose rows: `npm run bench -- save log`.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { inForceCase, sessionCases } from "./brief-cases.mjs";
 import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
 import * as machine from "./machine.mjs";
@@ -94,14 +95,64 @@ function peerFigures() {
   ]);
 }
 
-try {
-  machine.installPackage();
+/** The brief of an agent that died, from the command and from the next agent's start hook. */
+function printSessions() {
+  const rows = Array.from(sessionCases(), ({ name, dir }) => {
+    const payload = JSON.stringify({
+      session_id: "next",
+      cwd: dir,
+      hook_event_name: "SessionStart",
+      source: "startup",
+    });
+    const steps = [
+      [["git", "checkpoint", "resume"]],
+      [["git", "checkpoint", "hook", "start", "--agent", "claude"], payload],
+    ];
+    for (const step of steps) {
+      if (!run(dir, ...step).stdout.includes("Under way: Fix the last fault"))
+        throw new Error(`${name}: the brief lacks the request`);
+    }
+    const [node, ...times] = interleave([
+      () => run(ROOT, BARE_NODE).ms,
+      ...steps.map((step) => () => run(dir, ...step).ms),
+    ]);
+    const mb = Math.max(...steps.map((step) => runMeasured(dir, ...step).mb));
+    return [name, ...times.map((ms) => against(ms / node, 4)), mb.toFixed(0)];
+  });
+  printTable(["On disk", "`resume`, × `node -e 0`", "Start hook, × `node -e 0`", "Peak MB"], rows);
+}
+
+function printInForce() {
+  const cases = [
+    inForceCase("few-decisions", { count: 10, decisions: 5, branches: 4 }),
+    inForceCase("many-decisions", { count: 100_000, decisions: 3000, branches: 2000 }),
+  ];
+  const rows = [["resume"], ["decisions", "-n", "50"]].map((words) =>
+    timeCommand(
+      { name: words.join(" "), limits: [3.5, 1.5], command: () => ["git", "checkpoint", ...words] },
+      cases,
+    ),
+  );
+  printTable(
+    [
+      "Command",
+      "ms / `node -e 0`",
+      "10 entries, × `node -e 0`",
+      "3,000 decisions, × that",
+      "Peak MB",
+    ],
+    rows,
+  );
+}
+
+function printCommands() {
+  const rows = COMMANDS.filter(({ name }) => wanted(name));
+  if (rows.length === 0 && !wanted("other")) return;
   const big = { count: 100_000, authors: 20, commits: 10_000 };
   const large = logCase("large", big);
   const team = logCase("team", { ...big, pulled: true });
   rmSync(join(ROOT, "small.json"), { force: true });
   const small = logCase("small", { count: 10, authors: 2, commits: 10 });
-  console.log(`${machine.describeMachine()}; medians of ${ROUNDS} interleaved runs\n`);
   printTable(
     [
       "Command",
@@ -111,12 +162,19 @@ try {
       "100,000 in 20 refs, × that",
       "Peak MB",
     ],
-    COMMANDS.filter(({ name }) => wanted(name)).map((row) =>
-      timeCommand(row, [small, large, team]),
-    ),
+    rows.map((row) => timeCommand(row, [small, large, team])),
   );
   if (wanted("other"))
     printTable(["Measure", "Result"], [...otherFigures(large), ...peerFigures()]);
+}
+
+try {
+  machine.installPackage();
+  console.log(`${machine.describeMachine()}; medians of ${ROUNDS} interleaved runs\n`);
+  printCommands();
+  if (wanted("in-force")) printInForce();
+  // These leave sessions in the home folder, which the other cases must not find.
+  if (wanted("sessions")) printSessions();
 } finally {
   if (!process.env.BENCH_DIR) rmSync(ROOT, { recursive: true, force: true });
 }

@@ -4,7 +4,7 @@ import { LOG_REF } from "../../src/log/refs.js";
 import { amend } from "../../src/saving/amend.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { briefOf, resumeIn, saveIn, sectionOf } from "./support.js";
+import { briefOf, resumeIn, saveIn } from "./support.js";
 
 const inForce = async (repo: Scratch, name?: string) =>
   (await resumeIn(repo, { name })).items.map(({ text }) => text).sort();
