@@ -12,13 +12,14 @@ export function activityOf(
   file: SessionFile,
   spool?: Spool,
 ): Activity | undefined {
-  const { transcript, writtenAt, partial } = file;
+  const { transcript, writtenAt, partial, lacksSteps } = file;
   const redact = createRedactor(repo).secrets;
   return summarise(withAnswer(file, spool), {
     redact,
     cwd: transcript.cwd ?? repo.root,
     writtenAt,
     partial,
+    lacksSteps,
   });
 }
 

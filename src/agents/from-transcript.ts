@@ -6,6 +6,7 @@ import { openLog } from "../log/log.js";
 import { createRedactor } from "../redaction/redactor.js";
 import { UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
+import { onlySaysCarryOn } from "../transcripts/activity/requests.js";
 import { labelFrom } from "../transcripts/label.js";
 import { readTranscript, type SessionFile } from "../transcripts/read.js";
 import type { Transcript } from "../transcripts/types.js";
@@ -55,7 +56,8 @@ export function withActivity(
   spool?: Spool,
 ): EntryInput {
   const activity = activityOf(repo, file, spool);
-  const title = activity?.request && labelFrom(activity.request);
+  const { request = "" } = activity ?? {};
+  const title = !onlySaysCarryOn(request) && labelFrom(request);
   return defined({ ...input, activity, ...(title && { title, titleInferred: true }) });
 }
 
@@ -75,7 +77,7 @@ export async function withTranscriptFacts(
   return {
     ...defined({ session, tokens, coverage }),
     ...defined(input),
-    ...(inferred && { next: todos, nextInferred: true }),
+    ...(inferred && { next: todos.map(createRedactor(repo).secrets), nextInferred: true }),
     agent,
   };
 }

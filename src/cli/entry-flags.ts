@@ -1,7 +1,7 @@
 import { ConversationConflict } from "../conversations/advance.js";
 import { parseInput } from "../entry/input.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
-import { retirementsOf } from "../entry/retired.js";
+import { retirementsOf, statedIn } from "../entry/retired.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
 import { configuredProjections, isProjectionName, PROJECTIONS } from "../projections/names.js";
 import type { AmendOptions } from "../saving/amend.js";
@@ -135,6 +135,14 @@ export async function reportSaved(
   if (json) return context.out.json(entry);
   confirm();
   for (const item of entry.closed ?? []) context.out.line(describeClosed(item));
+  const unpinned =
+    !entry.pinned &&
+    entry.closed?.find(({ pinned, kind }) => pinned && statedIn(entry, kind).length > 0);
+  if (!unpinned) return;
+  context.reporter.warn(
+    `[${unpinned.handle}] was pinned, so it is retired on every branch, but what replaces it holds only here`,
+    `run 'git checkpoint amend ${entry.id} --pin' to pin that too`,
+  );
 }
 
 /** A conflict is an answer that a program acts on, so `--json` gets it too. */

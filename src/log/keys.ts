@@ -14,7 +14,7 @@ import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
-export const INDEX_VERSION = 6;
+export const INDEX_VERSION = 7;
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;
@@ -85,7 +85,7 @@ export const key = {
 } as const;
 
 /** Keys whose values the index also lists. */
-export const ENUMERATED = /^(author|conversation):/;
+export const ENUMERATED = /^(author|conversation|items):/;
 
 /** Keys that an amendment can give to an entry, which queries must then look for there too. */
 export const AMENDABLE =

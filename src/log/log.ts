@@ -88,7 +88,7 @@ export class Log {
   }
 
   /** The values of an enumerated key. Some may belong only to forgotten entries. */
-  names(kind: "author" | "conversation"): string[] {
+  names(kind: "author" | "conversation" | "items"): string[] {
     return this.index.names.flatMap((name) =>
       name.startsWith(`${kind}:`) ? name.slice(kind.length + 1) : [],
     );

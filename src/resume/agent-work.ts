@@ -6,10 +6,9 @@ import type { Activity } from "../entry/fields/activity.js";
 import type { Entry } from "../entry/schema.js";
 import { sameBranchSince } from "../git/head.js";
 import type { Repository } from "../git/repository.js";
+import { createRedactor } from "../redaction/redactor.js";
 import { errorText } from "../support/errors.js";
 import { SECONDS_IN } from "../support/time.js";
-import { continuing, endingOf } from "../transcripts/activity/progress.js";
-import { saysCarryOn } from "../transcripts/activity/requests.js";
 import { isInside, transcriptsOf } from "../transcripts/find.js";
 import { modified } from "../transcripts/folder-cache.js";
 import { readSessionFile, type SessionFile } from "../transcripts/read.js";
@@ -42,9 +41,7 @@ export interface WorkWanted {
 }
 
 export interface FoundWork {
-  work?: AgentWork;
-  /** Requests that other sessions left unfinished, here or on another branch. */
-  others: AgentWork[];
+  sessions: AgentWork[];
   /** Why a transcript could not be read. */
   problem?: string;
 }
@@ -66,13 +63,13 @@ export async function namedWork(
   const path = resolve(repo.layout.cwd, name);
   try {
     const work = toWork(repo, await readSessionFile(path, { glance: true }), branch);
-    return work ? { work, others: [] } : { others: [], problem: `'${path}' holds no request` };
+    return work ? { sessions: [work] } : { sessions: [], problem: `'${path}' holds no request` };
   } catch (error) {
-    return { others: [], problem: errorText(error) };
+    return { sessions: [], problem: errorText(error) };
   }
 }
 
-/** The latest session of this worktree, from the files that the hooks were told of and those found. */
+/** The latest sessions of this worktree, from the files that the hooks were told of and those found. */
 export async function findWork(repo: Repository, wanted: WorkWanted): Promise<FoundWork> {
   const { branch, agentSessionId, prefersOwn, since } = wanted;
   const files: SessionFile[] = [];
@@ -80,7 +77,7 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
   let left = MAX_FILES;
   for await (const { path, time } of candidates(repo, wanted)) {
     const [first] = files;
-    const needsEarlier = first && onlyCarriesOn(first);
+    const needsEarlier = files.at(-1)?.progress.carriesOn;
     if (left-- === 0 || (first && !needsEarlier && first.writtenAt - time > RIVAL_MS)) break;
     const file = await readSessionFile(path, { glance: true }).catch((error: unknown) => {
       problem ??= errorText(error);
@@ -92,20 +89,12 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
     const isCaller = isOwn || (agentSessionId === undefined && asksForBrief(file));
     const wantsOwn = isCaller && (prefersOwn || coverage === "partial");
     if ((isCaller && !wantsOwn) || timeOf(file) < since(sessionId)) continue;
-    if (needsEarlier) files[0] = joined(file, first);
-    else files.push(file);
-    const isSettled = files.length === MAX_SESSIONS || wantsOwn || prefersOwn;
-    if (isSettled && !onlyCarriesOn(files[0] as SessionFile)) break;
+    files.push(file);
+    const isSettled = files.length >= MAX_SESSIONS || prefersOwn || wantsOwn || needsEarlier;
+    if (isSettled && !file.progress.carriesOn) break;
   }
-  const all = files
-    .sort((a, b) => timeOf(b) - timeOf(a))
-    .flatMap((file) => toWork(repo, file, branch) ?? []);
-  const isElsewhere = await Promise.all(all.map((each) => isOnAnotherBranch(repo, each, branch)));
-  const work = all.find(
-    ({ sessionId }, at) => !isElsewhere[at] || (!!sessionId && sessionId === agentSessionId),
-  );
-  const others = all.filter((each) => each !== work && each.activity.ending !== "finished");
-  return { work, others, problem: work ? undefined : problem };
+  const found = files.flatMap((file) => toWork(repo, file, branch) ?? []);
+  return { sessions: found, problem: found.length > 0 ? undefined : problem };
 }
 
 /** The caller's own file first, and then the newest first. */
@@ -147,21 +136,6 @@ function asksForBrief({ progress: { turn } }: SessionFile): boolean {
   return !!last && last.kind !== "said" && last.outcome !== "ok" && ASKS_FOR_BRIEF.test(last.text);
 }
 
-const onlyCarriesOn = ({ progress: { turn, earlier } }: SessionFile): boolean =>
-  earlier.length === 0 && saysCarryOn(turn.request ?? "");
-
-function joined(earlier: SessionFile, later: SessionFile): SessionFile {
-  const todos =
-    later.transcript.todos.length > 0 || endingOf(later.progress.turn) === "finished"
-      ? later.transcript.todos
-      : earlier.transcript.todos;
-  return {
-    ...later,
-    transcript: { ...later.transcript, todos },
-    progress: continuing(earlier.progress, later.progress),
-  };
-}
-
 function toWork(
   repo: Repository,
   file: SessionFile,
@@ -174,22 +148,13 @@ function toWork(
   const isHere = cwd === undefined || known?.worktree === repo.root || isInside(repo, cwd);
   const quiet = activity.steps.at(-1)?.outcome === "pending" ? QUIET_MS.calling : QUIET_MS.thinking;
   return {
-    ...{ agent, sessionId, activity, todos, transcript: file.path },
+    ...{ agent, sessionId, activity, transcript: file.path },
+    todos: todos.length > 0 ? todos.map(createRedactor(repo).secrets) : [],
     branch:
       isHere && sameBranchSince(repo, timeOf(file)) ? current : (file.branch ?? known?.branch),
     folder: isHere ? undefined : cwd,
     mayBeRunning: activity.ending === "open" && !known?.ended && Date.now() - timeOf(file) < quiet,
   };
-}
-
-/** Work whose branch is gone has no other place to be shown. */
-async function isOnAnotherBranch(
-  repo: Repository,
-  { branch }: AgentWork,
-  current: string | null,
-): Promise<boolean> {
-  if (!branch || branch === current || current === null) return false;
-  return (await repo.objects.resolve(`refs/heads/${branch}`)) !== null;
 }
 
 /** The record that an automatic checkpoint kept. */

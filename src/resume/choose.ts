@@ -2,6 +2,7 @@ import type { Entry } from "../entry/schema.js";
 import { findEntry } from "../log/find.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
+import { formerNames } from "../threads/branch-moves.js";
 import type { Clock } from "../threads/clock.js";
 import { threadIdsOf } from "../threads/conversations.js";
 
@@ -28,7 +29,7 @@ export async function chooseCheckpoint(
   clock: Clock,
   wish: Wish,
 ): Promise<Choice | undefined> {
-  const { name, agentSessionId, branch } = wish;
+  const { name, agentSessionId } = wish;
   if (name !== undefined) {
     const found = await findEntry(log, name);
     if (!threadIdsOf(found).includes(name))
@@ -42,6 +43,7 @@ export async function chooseCheckpoint(
     };
   }
 
+  const branch = await nameWithNotes(log, wish.branch);
   const { workTree, standalone } = log.repo.layout;
   const onBranch = [key.branch(branch)];
   const here = [key.local, ...onBranch, ...(workTree ? [key.worktree(workTree)] : [])];
@@ -84,4 +86,12 @@ export async function chooseCheckpoint(
     return { checkpoint, by: isElsewhere ? "elsewhere" : by, reason };
   }
   return undefined;
+}
+
+/** Until something is saved under its new name, a renamed branch's notes are under an old one. */
+async function nameWithNotes(log: Log, branch: string | null): Promise<string | null> {
+  const hasNotes = (name: string): boolean =>
+    !log.records.rows({ keys: [key.branch(name), key.meaningful] }).next().done;
+  if (branch === null || hasNotes(branch)) return branch;
+  return (await formerNames(log.repo, branch)).find(hasNotes) ?? branch;
 }

@@ -53,6 +53,7 @@ export async function* listDecisions(
     yield item.retiredBy ? toListed(item) : toLive(item);
     if (--left === 0) return;
   }
+  if (inForce.reach.doubt) repo.reporter.warn(inForce.reach.doubt);
 }
 
 function fromTop({ root, layout }: Repository, path: string): string {

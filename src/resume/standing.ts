@@ -17,8 +17,8 @@ import type { WorkInHand } from "./work-in-hand.js";
 /** What is in force for a brief, and what teammates have lately taken out of force. */
 export interface Standing extends Selection {
   retiredByOthers: Required<Pick<Judged, keyof Item | "retiredBy">>[];
-  /** True when some squashes were not looked for. */
-  mayLackMerges: boolean;
+  /** Why some merged work may have gone unseen. */
+  doubt?: string;
 }
 
 interface Sources {
@@ -61,7 +61,7 @@ export async function readStanding(log: Log, sources: Sources): Promise<Standing
   ]);
   const live = new Set(selection.items.map(identityOf));
   const gone = uniqueBy(retiredByOthers, identityOf).filter((item) => !live.has(identityOf(item)));
-  return { ...selection, retiredByOthers: gone, mayLackMerges: inForce.reach.incomplete };
+  return { ...selection, retiredByOthers: gone, doubt: inForce.reach.doubt };
 }
 
 /** The files under way, those that are dirty, and those that this branch has changed. */
@@ -99,13 +99,12 @@ async function newsOfRetirements(inForce: InForce): Promise<Standing["retiredByO
       ? isRecent
       : came > lastSave || (isRecent && by.git?.branch !== place.branch);
   };
-  const closed = await Promise.all(
-    latest.filter((by) => !log.isOwn(by) && isNews(by)).map((by) => inForce.closedBy(by)),
-  );
+  const news = latest.filter((by) => !log.isOwn(by) && isNews(by));
+  const closed = await Promise.all(news.map((by) => inForce.closedBy(by)));
   const items = closed.flatMap((each) => each.slice(0, MAX_ANNOUNCED));
   const reaches = await Promise.all(items.map(({ entry }) => reach.has(entry)));
   const judged = await inForce.judge(items.filter((_, at) => reaches[at]));
   return judged.flatMap(({ kind, text, entry, retiredBy }) =>
-    retiredBy && !log.isOwn(retiredBy) ? { kind, text, entry, retiredBy } : [],
+    retiredBy && news.some(({ id }) => id === retiredBy.id) ? { kind, text, entry, retiredBy } : [],
   );
 }

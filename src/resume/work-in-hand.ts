@@ -5,7 +5,9 @@ import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { projectionMatcher } from "../projections/paths.js";
+import { uniqueBy } from "../support/lists.js";
 import type { Clock } from "../threads/clock.js";
+import { carriedOn } from "../transcripts/activity/carry-on.js";
 import { orElse } from "../transcripts/folder-cache.js";
 import { findWork, namedWork, storedWork, type AgentWork, type FoundWork } from "./agent-work.js";
 import type { Choice } from "./choose.js";
@@ -71,18 +73,20 @@ async function chooseWork(
   clock: Clock,
   choice: Choice | undefined,
   options: WorkOptions,
-): Promise<FoundWork> {
+): Promise<{ work?: AgentWork; others: AgentWork[]; problem?: string }> {
   const { transcript, agentSessionId, branch } = options;
-  if (transcript !== undefined) return namedWork(log.repo, transcript, branch);
+  if (transcript !== undefined) {
+    const { sessions, problem } = await namedWork(log.repo, transcript, branch);
+    return { work: sessions[0], others: [], problem };
+  }
   if (choice?.by === "conversation") return { others: [] };
   if (choice?.by === "id") return { work: storedWork(choice.checkpoint), others: [] };
 
   const prefersOwn = !!options.continuing || choice?.by === "agent";
   const here = [key.local, key.branch(branch), key.hasActivity];
-  const own = choice?.by === "agent" ? [key.agentSession(agentSessionId)] : [];
   const [spoken, kept] = await Promise.all([
     lastSpoken(log, branch),
-    log.list({ keys: [...here, ...own], limit: 3 }),
+    log.list({ keys: here, limit: LAST_FEW }),
   ]);
   const spokenAt = spoken ? await clock.instantOf(spoken) : 0;
   const speaker = spoken?.agent?.sessionId;
@@ -95,23 +99,26 @@ async function chooseWork(
       : spokenAt;
   const live: FoundWork = options.isCheckedOut
     ? await findWork(log.repo, { branch, agentSessionId, prefersOwn, since })
-    : { others: [] };
+    : { sessions: [] };
   const stored = kept
     .filter(
       ({ git }) => !options.isCheckedOut || (git?.worktree ?? log.repo.root) === log.repo.root,
     )
     .flatMap((entry) => storedWork(entry) ?? [])
-    .filter(({ sessionId }) => !live.work || sessionId !== live.work.sessionId)
     .filter((each) => timeOf(each) >= since(each.sessionId));
-  const isOwn = prefersOwn && live.work?.sessionId === agentSessionId;
-  const [work] = [...(live.work ? [live.work] : []), ...(live.work && isOwn ? [] : stored)].sort(
-    (a, b) => timeOf(b) - timeOf(a),
+  // A transcript is never behind the record that was made from it.
+  const all = withHandOvers(
+    uniqueBy([...live.sessions, ...stored], (each) => each.sessionId ?? each),
   );
-  const displaced =
-    live.work && live.work !== work && live.work.activity.ending !== "finished" ? [live.work] : [];
-  const others = [...displaced, ...live.others].filter(
-    ({ sessionId }) => !sessionId || sessionId !== work?.sessionId,
-  );
+  const isElsewhere = await Promise.all(all.map((each) => isOnAnotherBranch(log, each, branch)));
+  const own = all.find(({ sessionId }) => sessionId !== undefined && sessionId === agentSessionId);
+  const work =
+    prefersOwn && (own || choice?.by === "agent")
+      ? own
+      : (own ?? all.find((_, at) => !isElsewhere[at]));
+  const isRival = (each: AgentWork): boolean =>
+    each !== work && !!each.transcript && each.activity.ending !== "finished";
+  const others = prefersOwn ? [] : all.filter(isRival);
   // A session with no transcript may have answered since, and then this answer is not the last word.
   const { checkpoint } = choice ?? {};
   const isOvertaken =
@@ -122,6 +129,28 @@ async function chooseWork(
     checkpoint.agent?.sessionId !== work.sessionId &&
     createdTime(checkpoint) + 1000 > timeOf(work);
   return { work: isOvertaken ? undefined : work, others, problem: live.problem };
+}
+
+/** The latest first, with each session that only carried on joined to the one before it. */
+function withHandOvers(sessions: AgentWork[]): AgentWork[] {
+  const joined: AgentWork[] = [];
+  for (const later of sessions.sort((a, b) => timeOf(a) - timeOf(b))) {
+    const earlier = later.activity.carriesOn ? joined.pop() : undefined;
+    const keepsOwn = !earlier || later.todos.length > 0 || later.activity.ending === "finished";
+    const activity = earlier ? carriedOn(earlier.activity, later.activity) : later.activity;
+    joined.push({ ...later, activity, todos: keepsOwn ? later.todos : earlier.todos });
+  }
+  return joined.reverse();
+}
+
+/** Work whose branch is gone has no other place to be shown. */
+async function isOnAnotherBranch(
+  { repo }: Log,
+  { branch }: AgentWork,
+  current: string | null,
+): Promise<boolean> {
+  if (!branch || branch === current || current === null) return false;
+  return (await repo.objects.resolve(`refs/heads/${branch}`)) !== null;
 }
 
 const timeOf = ({ activity }: AgentWork): number => Date.parse(activity.at);

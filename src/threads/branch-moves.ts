@@ -1,5 +1,5 @@
 import type { GitState } from "../entry/fields/git.js";
-import { firstMoveTime, readReflogFile, type Move } from "../git/reflog.js";
+import { firstMoveTime, readReflog, readReflogFile, type Move } from "../git/reflog.js";
 import type { Repository } from "../git/repository.js";
 import { defined } from "../support/json.js";
 
@@ -60,10 +60,29 @@ function isOwnAfter(
   const onto = /^(?:rebase|pull).*\(finish\): \S+ onto (\w+)/.exec(message)?.[1];
   // A rebase that replayed nothing ends on the other branch's commit.
   if (onto) return onto !== oid;
-  const source = (CREATION.exec(message) ?? /^merge (\S+): Fast-forward/.exec(message))?.[1];
+  const source = sourceOf(repo, branch, message);
   if (source) return branchNamed(repo, source) === branch ? undefined : false;
   // Work that was merged in is the branch's own only once it is joined to something of its own.
   return /^commit \(merge\)|: Merge made by/.test(message) ? before : undefined;
+}
+
+/** The branch whose commit a move took as it was. */
+function sourceOf({ config }: Repository, branch: string, message: string): string | undefined {
+  const pulled = /^pull\b(.*): Fast-forward/i.exec(message)?.[1];
+  if (pulled !== undefined)
+    return (
+      pulled.split(" ").filter((word) => /^[^-]/.test(word))[1] ??
+      config.text(`branch.${branch}.merge`)
+    );
+  const named =
+    /^(?:branch: (?:Created from|Reset to)|reset: moving to) (\S+)$|^merge (\S+): Fast-forward/.exec(
+      message,
+    );
+  const source = named?.[1] ?? named?.[2];
+  // A reset to a hash, or to a commit behind HEAD, may well land on the branch's own work.
+  return message.startsWith("reset") && (source?.includes("HEAD") || !isBranchName(source ?? ""))
+    ? undefined
+    : source;
 }
 
 /** Where a branch began, by its own reflog and HEAD's. Undefined for one that began in another clone. */
@@ -101,6 +120,16 @@ export function renamesIn(moves: readonly Move[]): Cut[] {
     const [, from, branch] = RENAME.exec(message) ?? [];
     return branch && /[^0]/.test(oid) ? { branch, from, commit: oid, time: time + 999 } : [];
   });
+}
+
+/** The names that a branch has had, the latest first. */
+export async function formerNames(repo: Repository, branch: string): Promise<string[]> {
+  const renames = (await readReflog(repo, `refs/heads/${branch}`)).filter(({ message }) =>
+    message.startsWith("Branch: renamed"),
+  );
+  return renamesIn(renames)
+    .flatMap(({ from }) => from ?? [])
+    .reverse();
 }
 
 /** What HEAD's reflog remembers of branches, also of those that are gone. */
@@ -152,7 +181,9 @@ export function branchOrigin(
 ): Pick<GitState, "cut" | "ownHead"> {
   if (branch === null || TRUNKS.includes(branch)) return {};
   const moves = readReflogFile(repo, `refs/heads/${branch}`, BYTES_AT_SAVE);
-  const cut = cutIn(repo, branch, moves, () => readReflogFile(repo, "HEAD", BYTES_AT_SAVE));
+  const cut =
+    renamesIn(moves).at(-1) ??
+    cutIn(repo, branch, moves, () => readReflogFile(repo, "HEAD", BYTES_AT_SAVE));
   const tip = tipsIn(repo, branch, moves).at(-1);
   return defined({
     cut:

@@ -82,6 +82,11 @@ export class Branches {
     return Array.from(own, ([oid, isOwn]) => ({ oid, own: isOwn }));
   });
 
+  /** Whether this clone has the branch, or remembers having been on it. */
+  async isKnown(branch: string): Promise<boolean> {
+    return (await this.refsOf(branch)).length > 0 || (await this.visits()).moves.has(branch);
+  }
+
   /** Where a branch began, and each name that it has had. Null stands for a detached HEAD. */
   readonly cutsOf = memoised(async (branch: string | null): Promise<Cut[]> => {
     if (branch === null) return [(await this.visits()).detachment ?? []].flat();

@@ -3,8 +3,10 @@ import { readCommit, type Commit } from "../git/commits.js";
 import { readDiffs } from "../git/diffs.js";
 import { patchIds } from "../git/patch-ids.js";
 import type { Repository } from "../git/repository.js";
+import { sha256 } from "../support/hash.js";
 import { chunksOf } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
+import { SECONDS_IN } from "../support/time.js";
 import { SKEW_MS, type History, type Listed } from "./history.js";
 
 const CACHE = "patch-ids";
@@ -13,6 +15,9 @@ const MAX_CACHED = 30_000;
 const MIN_CACHED = 16;
 const MAX_BRANCH_LENGTH = 250;
 const MIN_TELLING_SUBJECT = 10;
+const MAX_INFERRED = 10;
+const MAX_REVIEW_MS = SECONDS_IN.month * 1000;
+const PULL_REQUEST = / \([#!]\d+\)$/;
 
 /** How many diffs one command may make. The cache lets the next go on from there. */
 const MAX_DIFFS = { inHook: 400, otherwise: 20_000 };
@@ -22,6 +27,8 @@ interface Change {
   base: string | undefined;
   /** True for a whole branch against its base. */
   isRange?: boolean;
+  /** True for the ids of the files that it changes, in place of its patch ids. */
+  asFiles?: boolean;
 }
 
 /** Finds work that a squash, a rebase or a cherry-pick has put in a history under another hash. */
@@ -38,52 +45,104 @@ export class Copies {
     private readonly history: History,
   ) {}
 
-  /** Whether the history holds a copy of a commit of this clone's, or of the branch that ends in it. */
-  readonly holdsCopyOf = memoised(async (oid: string): Promise<boolean> => {
+  /** The commit that holds the branch up to one of this clone's commits: a squash, or the last of its copies. */
+  readonly copyOfBranch = memoised(async (oid: string): Promise<Listed | undefined> => {
     const commit = await readCommit(this.repo, oid);
-    if (!commit) return false;
+    if (!commit) return undefined;
     const since = Math.min(commit.authored, commit.committed) * 1000;
     const later = this.history.since(since - SKEW_MS);
-    const email = commit.emails[0] ?? "";
-    const isCopy = (other: Listed): boolean =>
-      other.mentions.some((line) => line.includes(commit.oid)) ||
-      // A rebase keeps the author's date, even where it had to resolve a conflict.
-      (other.authored === commit.authored * 1000 &&
-        other.email === email &&
-        other.subject === commit.subject &&
-        isTelling(commit.subject)) ||
-      listsSubject(other, commit.subject, email);
-    if (later.length === 0 || later.some(isCopy)) return later.length > 0;
+    if (later.length === 0) return undefined;
+    const named = later.findLast((other) =>
+      squashes(other, oid, commit.subject, commit.emails[0] ?? ""),
+    );
+    if (named) return named;
     const base = await this.baseOf(commit);
-    const changes = [
-      ...(commit.parents.length === 1 ? [{ commit, base: commit.parents[0] }] : []),
-      ...(base ? [{ commit, base: base.oid, isRange: true }] : []),
-    ];
-    const ids = await Promise.all(changes.map((change) => this.idsOf(change)));
-    return this.holdsPatch(ids.flat(), since, base);
+    const squash =
+      base &&
+      (await this.withPatch(
+        await this.idsOf({ commit, base: base.oid, isRange: true }),
+        since,
+        base,
+      ));
+    if (squash) return squash;
+    // One commit that was picked from a branch does not bring what came before it.
+    const [copy, parent = ""] = [await this.copyOfCommit(oid), commit.parents[0]];
+    return copy && ((await this.history.get(parent)) ?? (await this.copyOfBranch(parent))) && copy;
   });
 
-  /** For a commit that this clone lacks: whether a later one names it, or has or lists its subject. */
-  holdsSubject(oid: string, subject: string, email: string, since: number): boolean {
+  /** The commit that makes the same change as one of this clone's. */
+  readonly copyOfCommit = memoised(async (oid: string): Promise<Listed | undefined> => {
+    const commit = await readCommit(this.repo, oid);
+    if (commit?.parents.length !== 1) return undefined;
+    const { subject, emails, authored, committed, parents } = commit;
+    const since = Math.min(authored, committed) * 1000;
     const isCopy = (other: Listed): boolean =>
-      other.mentions.some((line) => line.includes(oid)) ||
+      other.mentions.includes(`(cherry picked from commit ${oid})`) ||
+      // A rebase keeps the author's date, even where it had to resolve a conflict.
+      (other.authored === authored * 1000 &&
+        other.email === emails[0] &&
+        other.subject === subject &&
+        isTelling(subject));
+    const named = this.history.since(since - SKEW_MS).findLast(isCopy);
+    return (
+      named ??
+      this.withPatch(
+        await this.idsOf({ commit, base: parents[0] }),
+        since,
+        await this.baseOf(commit),
+      )
+    );
+  });
+
+  /** For a commit that this clone lacks: a later one that names it, or has or lists its subject. */
+  withSubject(oid: string, subject: string, email: string, since: number): Listed | undefined {
+    const isCopy = (other: Listed): boolean =>
+      squashes(other, oid, subject, email) ||
       (other.email === email &&
-        other.subject.replace(/ \(#\d+\)$/, "") === subject &&
-        isTelling(subject)) ||
-      listsSubject(other, subject, email);
-    return this.history.since(since - SKEW_MS).some(isCopy);
+        other.subject.startsWith(subject) &&
+        other.subject.replace(PULL_REQUEST, "") === subject &&
+        isTelling(subject));
+    return this.history.since(since - SKEW_MS).findLast(isCopy);
   }
 
-  /** Whether a commit since a time makes one of these changes. What `base` holds is no copy. */
-  async holdsPatch(ids: readonly string[], since: number, base?: Listed): Promise<boolean> {
-    if (ids.length === 0) return false;
+  /** For uncommitted work whose commits nobody here saw: its author's first forge merge that changes all its files. */
+  async withFiles(
+    paths: readonly string[],
+    email: string,
+    since: number,
+  ): Promise<Listed | undefined> {
+    const isForgeMerge = (commit: Listed): boolean =>
+      commit.parents.length === 1 &&
+      commit.committed < since + MAX_REVIEW_MS &&
+      isCredited(commit, email) &&
+      (PULL_REQUEST.test(commit.subject) ||
+        commit.mentions.some((line) => /^(?:\* |commit )/.test(line)));
+    const merges = this.history
+      .since(since - 999)
+      .filter(isForgeMerge)
+      .slice(-MAX_INFERRED)
+      .reverse();
+    const changed = await Promise.all(
+      merges.map((each) => this.idsOf({ ...changeOf(each), asFiles: true })),
+    );
+    return merges.find((_, at) => paths.every((path) => changed[at]?.includes(fileId(path))));
+  }
+
+  /** The first commit since a time that makes one of these changes. What `base` holds is no copy. */
+  async withPatch(
+    ids: readonly string[],
+    since: number,
+    base?: Listed,
+  ): Promise<Listed | undefined> {
+    if (ids.length === 0) return undefined;
     const later = this.history.since(since - SKEW_MS).filter(({ parents }) => parents.length === 1);
     for (const batch of chunksOf(later.reverse(), 128)) {
       const found = await Promise.all(batch.map((each) => this.idsOfListed(each)));
       const copies = batch.filter((_, at) => found[at]?.some((id) => ids.includes(id)));
-      if (copies.some((copy) => !base || !this.history.precedes(copy, base))) return true;
+      const copy = copies.find((each) => !base || !this.history.precedes(each, base));
+      if (copy) return copy;
     }
-    return false;
+    return undefined;
   }
 
   /** Keeps the diffs' ids for the next command, if there were enough to matter. */
@@ -109,9 +168,8 @@ export class Copies {
     );
   }
 
-  private readonly idsOfListed = memoised(
-    ({ oid, parents, authored, subject }: Listed): Promise<string[]> =>
-      this.idsOf({ commit: { oid, authored: authored / 1000, subject }, base: parents[0] }),
+  private readonly idsOfListed = memoised((commit: Listed): Promise<string[]> =>
+    this.idsOf(changeOf(commit)),
   );
 
   /** Changes that are asked for together share a git process. */
@@ -143,31 +201,38 @@ export class Copies {
     );
     for (const [at, change] of changes.entries()) {
       const diff = diffs[at];
-      if (diff && !diff.failure)
-        cache.set(
-          nameOf(change),
-          patchIds(diff, change.isRange ? undefined : change.commit).join(),
-        );
+      if (!diff || diff.failure) continue;
+      const ids = change.asFiles
+        ? diff.files.map(({ path }) => fileId(path))
+        : patchIds(diff, change.isRange ? undefined : change.commit);
+      cache.set(nameOf(change), ids.join());
     }
   }
 }
 
-const nameOf = ({ commit, base = "", isRange }: Change): string =>
-  commit.oid.slice(0, 20) + (isRange ? base.slice(0, 20) : "");
+const changeOf = ({ oid, parents, authored, subject }: Listed): Change => ({
+  commit: { oid, authored: authored / 1000, subject },
+  base: parents[0],
+});
+
+const nameOf = ({ commit, base = "", isRange, asFiles }: Change): string =>
+  commit.oid.slice(0, 20) + (isRange ? base.slice(0, 20) : asFiles ? "files" : "");
+
+const fileId = (path: string): string => sha256(path).slice(0, 8);
 
 const isTelling = (subject: string): boolean => subject.length >= MIN_TELLING_SUBJECT;
 
-/** A forge's squash lists the subjects of its commits, and credits their authors. */
-function listsSubject(
-  { email: author, mentions }: Listed,
-  subject: string,
-  email: string,
-): boolean {
-  if (mentions.length === 0 || !isTelling(subject) || !mentions.includes(`* ${subject}`))
-    return false;
+const isCredited = ({ email: author, mentions }: Listed, email: string): boolean =>
+  author === email || mentions.some((line) => line.toLowerCase().includes(`<${email}>`));
+
+/** Git's squash lists the hashes of its commits. A forge's lists their subjects, and may hide the author's address. */
+function squashes(commit: Listed, oid: string, subject: string, email: string): boolean {
+  const { mentions } = commit;
+  if (mentions.length === 0) return false;
+  if (mentions.includes(`commit ${oid}`)) return true;
   return (
-    author === email ||
-    author.includes("noreply") ||
-    mentions.some((line) => line.toLowerCase().includes(`<${email}>`))
+    isTelling(subject) &&
+    mentions.includes(`* ${subject}`) &&
+    (isCredited(commit, email) || commit.email.includes("noreply"))
   );
 }

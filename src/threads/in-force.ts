@@ -7,13 +7,15 @@ import {
   wordsRetired,
 } from "../entry/retired.js";
 import type { ItemKind } from "../entry/retired.js";
+import { listedTime } from "../entry/record.js";
 import type { Retirement } from "../entry/fields/resume.js";
 import type { Entry } from "../entry/schema.js";
 import { currentBranch } from "../git/head.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
-import { chunksOf, groupBy, unique } from "../support/lists.js";
+import { chunksOf, groupBy, unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
+import { SECONDS_IN } from "../support/time.js";
 import { Clock } from "./clock.js";
 import { Reach, type Place } from "./reach.js";
 
@@ -36,6 +38,11 @@ interface Retiring {
   by: Entry;
   retirement: Retirement;
 }
+
+const LATEST_RETIRERS = 12;
+
+/** A retirement is dated no earlier than this before the item that it retires. */
+const CLOCK_SLACK_MS = SECONDS_IN.day * 1000;
 
 export function itemsOf(entry: Entry): Item[] {
   return ITEM_KINDS.flatMap((kind) =>
@@ -114,15 +121,16 @@ export class InForce {
     const { log } = this;
     if (items.length === 0 || !log.hasRetirements) return new Map();
     const known = new Map(items.map(({ entry }) => [entry.id, entry]));
+    const retirers = await this.retirersOf(items);
     // A pulled retirement has no digest, and may point at another entry with the same words.
-    const repeated = items
-      .map(({ kind, text }) => key.item(kind, text))
-      .filter((name) => log.records.count(name) > 1);
-    for (const entry of await this.listAny(repeated))
+    const unknown = retirers
+      .flatMap(retirementsOf)
+      .filter(({ entry, digest }) => !digest && !known.has(entry));
+    for (const entry of await this.listAny(unknown.map(({ entry }) => key.id(entry)))) {
       if (!known.has(entry.id)) known.set(entry.id, entry);
-    const names = [...known.keys(), ...items.map(({ text }) => digestOf(text))];
+    }
     const named: [string, Retiring][] = [];
-    for (const by of await this.listAny(names.map(key.retires))) {
+    for (const by of retirers) {
       for (const retirement of retirementsOf(by)) {
         const target = known.get(retirement.entry);
         const words = target && wordsRetired(retirement, by, target);
@@ -134,6 +142,33 @@ export class InForce {
     const groups = groupBy(named, ([name]) => name);
     return new Map(Array.from(groups, ([name, group]) => [name, group.map(([, found]) => found)]));
   }
+
+  /** Every entry that may retire one of some items. Reading the latest few spares a lookup for each recent item. */
+  private async retirersOf(items: readonly Item[]): Promise<Entry[]> {
+    const { log, clock } = this;
+    const latest = await this.latestRetirers();
+    const floor =
+      latest.length < LATEST_RETIRERS
+        ? -Infinity
+        : Math.min(Date.now(), ...latest.map(listedTime)) + CLOCK_SLACK_MS;
+    const older = items.filter(
+      ({ entry }) => clock.timeOf(entry) <= floor || clock.timeOf(entry) > Date.now(),
+    );
+    const repeated = older
+      .map(({ kind, text }) => key.item(kind, text))
+      .filter((name) => log.records.count(name) > 1);
+    const ids = [...older.map(({ entry }) => entry), ...(await this.listAny(repeated))].map(
+      ({ id }) => id,
+    );
+    const found = await this.listAny(
+      [...ids, ...older.map(({ text }) => digestOf(text))].map(key.retires),
+    );
+    return uniqueBy([...latest, ...found], (entry) => `${entry.id} ${this.authorOf(entry)}`);
+  }
+
+  private readonly latestRetirers = memoised((): Promise<Entry[]> =>
+    this.log.list({ keys: [key.hasRetires], limit: LATEST_RETIRERS }),
+  );
 
   private async listAny(keys: string[]): Promise<Entry[]> {
     const batches = await Promise.all(

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { allPatchIds } from "../entry/fields/link.js";
 import type { Entry, Link } from "../entry/schema.js";
 import { isAncestor, readCommit } from "../git/commits.js";
@@ -10,6 +12,7 @@ import type { Cut, Tip } from "./branch-moves.js";
 import { Branches, tipOf } from "./branches.js";
 import type { Clock } from "./clock.js";
 import { Copies } from "./copies.js";
+import { Found } from "./found.js";
 import { History, SKEW_MS, type Listed } from "./history.js";
 
 /** A branch, or a detached HEAD, and its commit. */
@@ -37,6 +40,8 @@ const MERGE =
 /** Tells which checkpoints reach one place. */
 export class Reach {
   private readonly branches: Branches;
+  private readonly found: Found;
+  private hasMissed = false;
   private copies: Copies | undefined;
 
   constructor(
@@ -45,26 +50,35 @@ export class Reach {
     readonly place: Place,
   ) {
     this.branches = new Branches(log);
+    this.found = new Found(log.repo);
   }
 
-  /** True when a limit kept some squashes from being looked for. */
-  get incomplete(): boolean {
-    return this.copies?.incomplete ?? false;
+  /** Why some merged work may have gone unseen, with the remedy. */
+  get doubt(): string | undefined {
+    if (this.hasMissed && existsSync(join(this.log.repo.layout.commonDir, "shallow"))) {
+      return "this clone is shallow, so items of branches that were merged earlier may be missing; run 'git fetch --unshallow'";
+    }
+    return this.copies?.incomplete
+      ? "not every squashed branch was looked for; run 'git checkpoint decisions'"
+      : undefined;
   }
 
   readonly has = memoised(async (entry: Entry): Promise<boolean> => {
     const branch = entry.git?.branch;
     if (entry.pinned || !branch || branch === this.place.branch) return true;
     if (entry.conversations?.some(({ id }) => id === this.place.conversation)) return true;
-    return this.passes(
+    const passes = await this.passes(
       { branch, head: tipOf(entry), time: await this.clock.instantOf(entry), entry },
       0,
     );
+    this.hasMissed ||= !passes;
+    return passes;
   });
 
   /** Keeps what took long to work out. */
   finish(): void {
     this.copies?.save();
+    this.found.save();
   }
 
   /** The commit at which the place leaves the main line. Undefined on the main line itself. */
@@ -140,22 +154,64 @@ export class Reach {
   }
 
   private async isMerged(position: Position): Promise<boolean> {
-    const { branch, head } = position;
+    const { branch, head, entry } = position;
     const history = await this.history();
     const saved = head && (await history.get(head.oid));
     if (this.isTrunk(branch)) {
       if (saved && (await this.isNews(position, saved))) return true;
-      return this.holdsLater(position, saved, await this.sharedWith(branch));
+      return !!(await this.firstLater(position, saved, await this.sharedWith(branch)));
     }
-    if (saved && head.own && (await this.isNews(position, saved))) return true;
-    if (await this.holdsLater(position, saved, await this.mergesOf(position, saved))) return true;
+    const isHeadOwn = head?.own && !(saved && this.wasMergedBefore(position, saved, history));
+    if (saved && isHeadOwn && (await this.isNews(position, saved))) return true;
+    for (const oid of this.found.commitsOf(entry.id)) {
+      const held = await history.get(oid);
+      if (held && (await this.isNews(position, held))) return true;
+    }
+    const commit = await this.findMerge(
+      head?.own && !isHeadOwn ? { ...position, head: { ...head, own: false } } : position,
+      saved,
+    );
+    if (commit) this.found.add(entry.id, commit.oid);
+    return commit !== undefined;
+  }
+
+  /** Work that was uncommitted after its branch was merged is in none of that merge. */
+  private wasMergedBefore({ entry, time }: Position, head: Listed, history: History): boolean {
+    if (!entry.git?.changes.length || entry.kind === "commit") return false;
+    const merge = history
+      .since(head.committed)
+      .findLast(({ parents }) => parents.indexOf(head.oid) > 0);
+    return !!merge && merge.committed + 999 < time;
+  }
+
+  /** The commit of the history that holds the work which the position's branch had then, or did next. */
+  private async findMerge(
+    position: Position,
+    saved: Listed | undefined,
+  ): Promise<Listed | undefined> {
+    const history = await this.history();
+    const named = await this.firstLater(position, saved, await this.mergesOf(position, saved));
+    if (named) return named;
     const tips = await this.ownTipsSince(position, saved);
     for (const { oid } of tips) {
       const held = await history.get(oid);
-      if (held ? await this.isNews(position, held) : await this.holdsCopyOf(position, oid))
-        return true;
+      const commit = held
+        ? (await this.isNews(position, held)) && held
+        : await this.copyOf(position, oid);
+      if (commit) return commit;
     }
-    return this.isLinked(position, tips);
+    return (await this.linkedCommit(position, tips)) ?? this.inferredCommit(position, tips);
+  }
+
+  /** Where nothing at all is known of a branch's commits, its uncommitted files are the only sign. */
+  private async inferredCommit(
+    { branch, entry, time }: Position,
+    tips: Tip[],
+  ): Promise<Listed | undefined> {
+    const paths = entry.git?.changes.map(({ path }) => path) ?? [];
+    if (tips.length > 0 || paths.length === 0 || (await this.branches.isKnown(branch)))
+      return undefined;
+    return (await this.findCopies()).withFiles(paths, entry.author.email.toLowerCase(), time);
   }
 
   /** A commit that the place began with says nothing of what its parent branch saved afterwards. */
@@ -168,17 +224,18 @@ export class Reach {
     return true;
   }
 
-  /** Whether one of some tips of the position's branch, which the history holds, came after it. */
-  private async holdsLater(
+  /** Of some tips of the position's branch, which the history holds, one that came after it. */
+  private async firstLater(
     position: Position,
     saved: Listed | undefined,
     tips: Listed[],
-  ): Promise<boolean> {
+  ): Promise<Listed | undefined> {
     for (const tip of tips) {
+      if (position.head?.own === false && tip === saved) continue;
       if ((await this.isLater(position, saved, tip.oid)) && (await this.isNews(position, tip)))
-        return true;
+        return tip;
     }
-    return false;
+    return undefined;
   }
 
   private async isLater(
@@ -275,17 +332,24 @@ export class Reach {
     );
   }
 
-  private async holdsCopyOf({ branch, entry }: Position, oid: string): Promise<boolean> {
+  private async copyOf(
+    { branch, entry, head }: Position,
+    oid: string,
+  ): Promise<Listed | undefined> {
     const copies = await this.findCopies();
-    if (await readCommit(this.log.repo, oid)) return copies.holdsCopyOf(oid);
+    if (await readCommit(this.log.repo, oid)) {
+      return (
+        (await copies.copyOfBranch(oid)) ??
+        (oid === head?.oid ? copies.copyOfCommit(oid) : undefined)
+      );
+    }
     const { latest } = await this.branches.entriesOf(branch);
     const witness = [entry, ...latest].find(({ git }) => git?.head === oid);
-    const subject = witness?.git?.subject;
     return (
-      !!subject &&
-      copies.holdsSubject(
+      witness &&
+      copies.withSubject(
         oid,
-        subject,
+        witness.git?.subject ?? "",
         witness.author.email.toLowerCase(),
         this.clock.timeOf(witness),
       )
@@ -293,7 +357,7 @@ export class Reach {
   }
 
   /** The hooks' links speak for commits that were rewritten, or that this clone never had. */
-  private async isLinked({ entry }: Position, tips: Tip[]): Promise<boolean> {
+  private async linkedCommit({ entry, head }: Position, tips: Tip[]): Promise<Listed | undefined> {
     const { log } = this;
     const history = await this.history();
     const unheld = (
@@ -310,17 +374,21 @@ export class Reach {
     for (const { record, origin } of links.slice(0, 4 * MAX_TIPS)) {
       const { commit, entries, authored = 0, combined = [], replaces = [] } = record;
       const isDirect =
-        [commit, ...replaces].some((oid) => unheld.includes(oid)) || entries.includes(entry.id);
+        [commit, ...replaces].some(
+          (oid) => oid === head?.oid || (unheld.includes(oid) && combined.length === 0),
+        ) || entries.includes(entry.id);
       const isTrusted = !origin || origin.authorKey === (entry.sharedBy?.authorKey ?? log.ownKey);
       const names = (oid: string): boolean => unheld.includes(oid);
       // Nobody else can say which commit holds an author's checkpoint, only which holds their commit.
       if (!isTrusted && ![commit, ...combined.flatMap(({ commits = [] }) => commits)].some(names))
         continue;
-      if (await history.get(commit)) return true;
       const ids = allPatchIds(isDirect ? record : { combined });
-      if (await (await this.findCopies()).holdsPatch(ids, authored * 1000)) return true;
+      const found =
+        (await history.get(commit)) ??
+        (await (await this.findCopies()).withPatch(ids, authored * 1000));
+      if (found) return found;
     }
-    return false;
+    return undefined;
   }
 
   /** The latest commits of a branch, here and on each remote, that the place holds too. */

@@ -94,24 +94,28 @@ async function mostTelling({ log, place }: InForce, options: SelectOptions): Pro
   const { room } = options;
   const paths = (await options.files()).slice(0, MAX_FILES);
   const found = new Map<string, Entry>();
+  const own = log.ownKeys;
   const take = async (queries: Query[]): Promise<void> => {
     const lists = await Promise.all(
-      queries.map((query) =>
-        log.list({
-          until: new Date(Date.now() + 2000),
-          ...query,
-          keys: [key.hasItems, ...(query.keys ?? [])],
-        }),
-      ),
+      // With nothing pulled, the user's own are all that there is.
+      queries
+        .filter(({ anyOf }) => anyOf !== own || log.ownKey !== "")
+        .map((query) =>
+          log.list({
+            until: new Date(Date.now() + 2000),
+            ...query,
+            keys: [key.hasItems, ...(query.keys ?? [])],
+          }),
+        ),
     );
     for (const entry of lists.flat()) if (!found.has(entry.id)) found.set(entry.id, entry);
   };
   const here = key.branch(place.branch);
   await take([
     { keys: [key.pinned], limit: room },
-    { keys: [key.pinned], anyOf: log.ownKeys, limit: FEW },
+    { keys: [key.pinned], anyOf: own, limit: FEW },
     { keys: [here], limit: Math.ceil(room / 3) },
-    { keys: [here], anyOf: log.ownKeys, limit: FEW },
+    { keys: [here], anyOf: own, limit: FEW },
     { anyOf: paths.flatMap((path) => [key.file(path), key.file(basename(path))]), limit: FEW },
     ...(["question", "lesson", "context"] as const).map((kind) => ({
       keys: [key.has(kind)],
@@ -119,7 +123,7 @@ async function mostTelling({ log, place }: InForce, options: SelectOptions): Pro
     })),
   ]);
   const lacking = room - [...found.values()].flatMap(itemsOf).length;
-  await take([{ limit: Math.max(FEW, lacking) }, { anyOf: log.ownKeys, limit: FEW / 2 }]);
+  await take([{ limit: Math.max(FEW, lacking) }, { anyOf: own, limit: FEW / 2 }]);
   return [...found.values()];
 }
 
@@ -127,7 +131,8 @@ async function mostTelling({ log, place }: InForce, options: SelectOptions): Pro
 function countStated(log: Log): number {
   const { records } = log;
   let total = 0;
-  for (let bit = 0; bit < 20; bit++) total += 2 ** bit * records.count(key.itemCount(bit));
+  for (const bit of log.names("items").map(Number))
+    total += 2 ** bit * records.count(key.itemCount(bit));
   const [all, local] = [records.count(key.hasItems), records.count(key.hasItemsFrom(undefined))];
   const copies = Math.min(local, records.count(key.hasItemsFrom(log.ownKey)));
   return Math.round((total * (all - copies)) / all);

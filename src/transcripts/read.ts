@@ -9,7 +9,7 @@ import { readChunks, readRange, type Chunks } from "./bytes.js";
 import { EXPORT_FORMATS } from "./formats/exports.js";
 import { formatOf } from "./formats/index.js";
 import { layoutOf, readRecords, type Layout } from "./records.js";
-import { GLANCE, QUICK, skim, type Windows } from "./skim.js";
+import { GLANCE, QUICK, skim, type Skimmed, type Windows } from "./skim.js";
 import { openTodos } from "./thread.js";
 import type { Session, SessionReader, Transcript, TranscriptFormat } from "./types.js";
 
@@ -20,12 +20,12 @@ export const MAX_RECORD_BYTES = 16 * MIB;
 /** A file that shows no known record among this many is not a transcript. */
 const MOST_UNKNOWN_RECORDS = 1000;
 
-const HEAD_BYTES = MIB / 4;
+const HEAD_BYTES = MIB / 8;
 
 export interface TranscriptOptions {
   /** For hooks: of a file over 8 MiB, read the end and skim the rest. */
   quick?: boolean;
-  /** For hooks that run at every turn: the same, of a file over 768 KiB. */
+  /** For hooks that run at every turn: the same, of a file over 512 KiB. */
   glance?: boolean;
   reporter?: Reporter;
 }
@@ -45,6 +45,8 @@ export interface SessionFile {
   writtenAt: number;
   /** True when the latest request may be in a part that was not read. */
   partial: boolean;
+  /** True when some of the latest turn's steps are in such a part. */
+  lacksSteps: boolean;
 }
 
 /** Reads the transcript of any of the four agents, in memory that does not grow with the file. */
@@ -69,6 +71,7 @@ export async function readSessionFile(
     branch: branch === "HEAD" ? undefined : branch,
     writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
     partial: skimmed?.mayLackRequest ?? false,
+    lacksSteps: skimmed?.lacksSteps ?? false,
   };
 }
 
@@ -128,7 +131,7 @@ export async function readSession(
 async function readSkimmed(
   path: string,
   windows: Windows,
-): Promise<(Reading & { mayLackRequest: boolean }) | undefined> {
+): Promise<(Reading & Omit<Skimmed, "chunks">) | undefined> {
   try {
     const { size } = statSync(path);
     if (size <= windows.whole) return undefined;
@@ -143,10 +146,10 @@ async function readSkimmed(
       (await readSession(lastRecords(), { until, layout })) ??
       {};
     if (!format || EXPORT_FORMATS.includes(format)) return undefined;
-    const { chunks, mayLackRequest } = skim(path, size, layout, format.marks, windows);
+    const { chunks, ...gaps } = skim(path, size, layout, format, windows);
     const { session } = (await readSession(chunks, { format, layout })) as Reading;
     const tokens = session.cumulative ? session.tokens : undefined;
-    return { format, session: { ...session, tokens }, mayLackRequest };
+    return { format, session: { ...session, tokens }, ...gaps };
   } catch (error) {
     throw cannot(`read '${path}'`, error);
   }

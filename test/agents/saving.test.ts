@@ -124,6 +124,7 @@ test("a long transcript is only glanced at after a turn, and read whole at the e
   const padding = `${JSON.stringify({ type: "progress", data: "x".repeat(1000) })}\n`.repeat(1000);
   repo.write(path, repo.read(path) + padding);
   await agent.send("turn", { text: ANSWER, transcript_path: path });
+  repo.write("cache.ts", "tenant\n");
   await agent.send("end", { transcript_path: path });
   const [end, turn] = await entries(repo);
   expect([turn.session, turn.tokens]).toEqual(["Fix the token refresh race", undefined]);

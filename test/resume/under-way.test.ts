@@ -222,6 +222,60 @@ describe("which session", () => {
   });
 });
 
+describe("a long transcript", () => {
+  const reads = (count: number) => Array.from({ length: count }, (_, at) => ({ read: `${at}.go` }));
+
+  it("keeps the turn's messages, commands and edits from before many reads", async () => {
+    const repo = await scratchRepo();
+    const queued = ["enqueue", "remove"].map((operation) => ({
+      type: "queue-operation",
+      operation,
+      content: "Leave billing/ alone",
+    }));
+    writeSession(repo, "claude", [
+      ...[
+        { ask: REQUEST },
+        { edit: "a.go" },
+        { raw: queued },
+        { run: "npm test", exit: 1 },
+        { edit: "b.go" },
+      ],
+      ...[
+        { run: "git diff test/a.go", exit: 0 },
+        { run: "npm run db:migrate", exit: 0 },
+        ...reads(150),
+      ],
+    ]);
+    expect(await briefOf(repo)).toMatch(
+      /Leave billing[^]*Edited a.go\n.*npm test`: failed[^]*db:migrate`: passed[^]*Changed after it: b.go/,
+    );
+  });
+
+  it("looks past a report and a 'continue' for the request", async () => {
+    const repo = await scratchRepo();
+    const later = [{ ask: "<task-notification>done</task-notification>" }, { ask: "continue" }];
+    writeSession(repo, "claude", [
+      { ask: "Write the readme" },
+      ...reads(300),
+      { answer: OFFER },
+      { ask: REQUEST },
+      ...reads(500),
+      ...later,
+      ...reads(3),
+    ]);
+    expect(await briefOf(repo)).toMatch(/^# Under way: Fix the wrapcheck/);
+  });
+
+  it("keeps a rule from the middle of a long request", async () => {
+    const repo = await scratchRepo();
+    const filler = "Here is more background. ".repeat(300);
+    writeSession(repo, "claude", [
+      { ask: `${filler}Never change the public API. ${filler.slice(0, 3000)}` },
+    ]);
+    expect(await briefOf(repo)).toContain("> Never change the public API.");
+  });
+});
+
 describe("what counts as asked", () => {
   const result = (id: string, content: string, toolUseResult: unknown, is_error = false) => [
     claude.reply(id, null, claude.tool(is_error ? "Bash" : "Ask", { command: "git push -f" }, id)),
@@ -399,6 +453,34 @@ describe("the record", () => {
     );
     expect(sent).toContain("It is slow");
     expect(sent + rendered.join()).not.toMatch(/quokka|deploy|wrapcheck/);
+  });
+
+  it("holds no end of a private key whose start was cut off", async () => {
+    const repo = await scratchRepo();
+    const edge = (word: string) => `-----${word} PRIVATE KEY-----`;
+    const output = `${edge("BEGIN")}\n${`${"Qk1a".repeat(16)}\n`.repeat(52)}${edge("END")}\nwritten`;
+    writeSession(repo, "claude", [{ ask: REQUEST }, { run: "make key", exit: 0, output }]);
+    expect(await repo.ok("resume", "--json")).toMatch(/^(?!.*Qk1a).*written/);
+  });
+
+  it("keeps the task of a session that only carried on, with or without the transcripts", async () => {
+    const repo = await scratchRepo();
+    const first = writeSession(repo, "claude", KILLED, { ago: MINUTES });
+    await new Agent(repo).send("compact", { transcript_path: first });
+    const begun: Event[] = [{ ask: "please continue with the task" }, { edit: "c.go" }];
+    const second = writeSession(repo, "codex", [
+      ...begun,
+      { answer: "All 3 are wrapped." },
+      { ask: "Now add tests for the wrapping" },
+    ]);
+    expect(await briefOf(repo)).toMatch(
+      /^# Under way: Now add tests(?![^]*Unfinished)[^]*Asked earlier[^]*wrapcheck/,
+    );
+    await new Agent(repo, "codex").send("end", {
+      transcript_path: writeSession(repo, "codex", begun),
+    });
+    for (const path of [first, second]) rmSync(path);
+    expect(await briefOf(repo)).toMatch(/^# Under way: Fix the wrapcheck[^]*root.go[^]*c.go/);
   });
 
   it("is saved for a killed session by the next one, once", async () => {

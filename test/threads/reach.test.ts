@@ -91,6 +91,7 @@ describe.each(Object.entries(SAVERS))("with a log of %s", (_, decide) => {
     await switchTo(repo, "-c", "draft");
     await decide(repo, "Kept");
     await repo.git("branch", "-m", "final");
+    expect(await repo.ok("resume")).toMatch(/^# Kept\n[^]*draft was renamed to final/);
     expect(await inForce(repo)).toEqual(["Kept"]);
     await switchTo(repo, "--detach");
     expect(await inForce(repo)).toEqual(["Kept"]);
@@ -153,4 +154,76 @@ it("a long history is remembered, and the memory follows a reset", async () => {
   repo.write(".git/checkpoint/history", "damaged");
   await repo.git("merge", "--quiet", "side");
   expect(await inForce(repo)).toEqual(["From the side"]);
+});
+
+it.each([
+  ["pull", "origin", "main"],
+  ["pull", "--rebase", "origin", "main"],
+  ["reset", "--hard", "origin/main"],
+])("an experiment that only catches up by %s %s stays out of main", async (...words) => {
+  const repo = await (await scratchTeam()).join("a");
+  await switchTo(repo, "-c", "experiment");
+  await saveIn(repo, { decisions: ["Abandoned"] });
+  await switchTo(repo, "main");
+  await repo.commit("Move on", { a: "a" });
+  await repo.git("push", "--quiet");
+  await switchTo(repo, "experiment");
+  await repo.git(...words);
+  expect(await inForce(repo, { branch: "main" })).toEqual([]);
+});
+
+it("one commit that is picked from an experiment does not bring its decisions", async () => {
+  const repo = await scratchRepo();
+  await switchTo(repo, "-c", "experiment");
+  await repo.commit("Try another store", { store: "mongo" });
+  await saveIn(repo, { decisions: ["Abandoned"] });
+  const typo = await repo.commit("Mend a typo in the notes", { notes: "mended" });
+  await switchTo(repo, "main");
+  await repo.git("cherry-pick", "-x", typo);
+  expect(await inForce(repo)).toEqual([]);
+});
+
+it("a squash holds after git has forgotten the branch, and for a teammate who knows only its files", async () => {
+  const { join } = await scratchTeam();
+  const ann = await join("a");
+  await switchTo(ann, "-c", "retries");
+  ann.write("retry.ts", "retry(5)");
+  await ann.save("Limit", { decisions: ["At most 5"] });
+  await ann.commit("Retry", { "retry.ts": "retry(5)" });
+  await switchTo(ann, "main");
+  await ann.git("merge", "--quiet", "--squash", "retries");
+  await ann.git("commit", "--quiet", "-m", "Add retries (#7)");
+  await ann.git("branch", "--quiet", "-D", "retries");
+  await ann.git("push", "--quiet");
+  await ann.push();
+  const bob = await join("b", undefined, "--no-local");
+  await bob.pull();
+  for (const clone of [ann, bob]) expect(await inForce(clone)).toEqual(["At most 5"]);
+  await ann.git("reflog", "expire", "--expire=now", "--all");
+  await ann.git("gc", "--quiet", "--prune=now");
+  expect(await inForce(ann)).toEqual(["At most 5"]);
+});
+
+it("uncommitted work after a merge is not in it, and a shallow clone says what it cannot see", async () => {
+  const { join } = await scratchTeam();
+  const ann = await join("a");
+  await switchTo(ann, "-c", "long");
+  await ann.commit("The first part", { a: "a" });
+  await saveIn(ann, { decisions: ["Merged"] });
+  await switchTo(ann, "main");
+  const env = { GIT_COMMITTER_DATE: `${Math.floor(Date.now() / 1000) + 2} +0000` };
+  await ann.git("merge", "--quiet", "--no-ff", "--no-edit", "long", { env });
+  await ann.commit("Later");
+  await ann.git("push", "--quiet");
+  await ann.push();
+  await switchTo(ann, "long");
+  ann.write("b", "more");
+  await saveIn(ann, {
+    decisions: ["Not merged"],
+    createdAt: new Date(Date.now() + 60_000).toISOString(),
+  });
+  expect(await inForce(ann, { branch: "main" })).toEqual(["Merged"]);
+  const shallow = await join("b", undefined, "--no-local", "--depth=1");
+  await shallow.pull();
+  expect((await shallow.run("decisions")).stderr).toContain("git fetch --unshallow");
 });

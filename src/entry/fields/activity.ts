@@ -44,6 +44,10 @@ const activity = v.object({
   check: v.optional(v.object({ ...step.entries, at: v.optional(timestamp), editedSince: texts })),
   /** True when a request could be in a part of the transcript that was not read. */
   partial: v.optional(flag),
+  /** True when more steps than those counted are in such a part. */
+  lacksSteps: v.optional(flag),
+  /** True when the session began with "carry on", so that its task is the previous session's. */
+  carriesOn: v.optional(flag),
 });
 
 /** What an agent was asked and had done, quoted from its transcript. It never leaves the machine. */

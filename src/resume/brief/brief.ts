@@ -162,7 +162,7 @@ function headerParts(facts: Facts): Part[] {
 
 /** What the brief cannot vouch for. */
 function gapParts(facts: Facts): Part[] {
-  const { log, checkpoint, drift, mayLackMerges, responder, response, transcriptProblem } = facts;
+  const { log, checkpoint, drift, doubt, responder, response, transcriptProblem } = facts;
   const { git, rescue, coverage, imported } = checkpoint;
   const local = checkpoint.sharedBy ? undefined : rescue;
   const skipped = local && describeSkipped(local);
@@ -181,7 +181,7 @@ function gapParts(facts: Facts): Part[] {
       .map(([part, why]) => `Git's ${label(part, 20)} could not be read then: ${label(why, 200)}.`),
     drift.unavailable && `What has changed since is unknown: ${oneLine(drift.unavailable)}.`,
     responder && response === undefined && "Its response is not available here.",
-    mayLackMerges && `Not every squashed branch was looked for; ${command("decisions")} does that.`,
+    doubt && `${doubt.charAt(0).toUpperCase()}${doubt.slice(1)}.`,
     !log.index.complete && `Only the latest entries were read; ${command("log")} reads the rest.`,
   ];
   return listed("Gaps", "gap", "gap", gaps);

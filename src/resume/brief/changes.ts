@@ -125,6 +125,7 @@ function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): str
     rewrite && `was ${rewrite === "rewritten" ? "rewritten (amended or rebased)" : rewrite}`,
     mergedInto && `was merged into ${label(mergedInto)}`,
     deleted && "was deleted",
+    branch.renamed && `was renamed to ${branchName(now)}`,
   ].filter(Boolean);
   const fallout = rewrite && git?.head ? `: ${shortHash(git.head)} is no longer on it` : "";
   const move =

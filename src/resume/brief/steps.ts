@@ -27,7 +27,7 @@ type Room = (typeof ROOM)["latest"];
 
 /** What the agent said, edited and ran, in order. The latest steps get the most room. */
 export function stepParts(
-  { steps, stepsOmitted = 0, edited, ending }: Activity,
+  { steps, stepsOmitted = 0, edited, ending, lacksSteps }: Activity,
   budget: number,
 ): Part[] {
   const isFinished = ending === "finished";
@@ -65,10 +65,10 @@ export function stepParts(
     order: steps.length - at,
   }));
   const omitted = stepsOmitted + steps.length - shown.length;
-  if (omitted === 0) return parts;
+  if (omitted === 0 && !lacksSteps) return parts;
   const unnamed = edited.filter((path) => !shown.some((at) => steps[at]?.text === path));
   const files = unnamed.length > 0 ? `, with edits to ${listPaths(unnamed, 8)}` : "";
-  const text = `- (${plural(omitted, "earlier step")} left out${files})`;
+  const text = `- (${lacksSteps ? "Many earlier steps" : plural(omitted, "earlier step")} left out${files})`;
   return [{ heading, text, rank: "binding", noun: "the count of earlier steps" }, ...parts];
 }
 

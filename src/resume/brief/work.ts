@@ -3,7 +3,7 @@ import type { Activity, Addition } from "../../entry/fields/activity.js";
 import { createdTime } from "../../entry/record.js";
 import { endOf, endsOf, startOf } from "../../support/excerpt.js";
 import { oneLine, plural } from "../../support/text.js";
-import { refersBack, setsRule } from "../../transcripts/activity/requests.js";
+import { excerptOfRequest, refersBack, setsRule } from "../../transcripts/activity/requests.js";
 import { labelFrom } from "../../transcripts/label.js";
 import { isSubstantive } from "../../transcripts/substance.js";
 import type { AgentWork } from "../agent-work.js";
@@ -14,7 +14,7 @@ import { agentTitle, command, label, quote, shellWord, since, top } from "./word
 
 /** The share of the budget that each text may take. */
 const SHARES = {
-  request: 0.24,
+  request: 0.42,
   context: 0.3,
   addition: 0.08,
   plan: 0.16,
@@ -142,7 +142,7 @@ function askedParts(activity: Activity, needsReply: boolean, budget: number): Pa
           rank,
           "the request",
           caveat,
-          endsOf(request, Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request), 0.8),
+          excerptOfRequest(request, Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request)),
         ),
     ...(needsReply
       ? [

@@ -1,5 +1,6 @@
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+import { formerNames } from "../../threads/branch-moves.js";
 import { distance, movesOf } from "./graph.js";
 import { findMerge } from "./merged.js";
 import type { Present } from "./present.js";
@@ -11,6 +12,8 @@ export interface BranchDrift {
   unknown?: true;
   switched: boolean;
   deleted: boolean;
+  /** Set when the current branch is that one under a new name. */
+  renamed?: true;
   mergedInto?: string;
   /** How the checkpoint's commit left its branch. `rewritten` is when no reflog says. */
   rewrite?: "amended" | "rebased" | "reset" | "rewritten";
@@ -33,6 +36,9 @@ export async function branchDrift(
   if (entry.sharedBy)
     return { ...drift, mergedInto: await findMerge(repo, entry, then, status.branch) };
   const tip = await repo.objects.resolve(`refs/heads/${then}`);
+  if (!tip && status.branch && (await formerNames(repo, status.branch)).includes(then)) {
+    return { ...drift, switched: false, renamed: true };
+  }
   const [[dropped, added], mergedInto] = await Promise.all([
     drift.switched ? distance(repo, start, tip) : toHead,
     findMerge(repo, entry, then, status.branch),

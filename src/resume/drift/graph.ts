@@ -1,5 +1,6 @@
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { readReflog, type Move } from "../../git/reflog.js";
 import type { Repository } from "../../git/repository.js";
 
 /** How far two clocks may differ before a commit's date misleads. */
@@ -7,12 +8,6 @@ export const CLOCK_SLACK_SECONDS = 60;
 
 /** When an entry was saved, as git writes times. */
 export const savedSecond = (entry: Entry): number => Math.floor(createdTime(entry) / 1000);
-
-interface Move {
-  oid: string;
-  seconds: number;
-  message: string;
-}
 
 /** How many commits only `from` has, and how many only `to`. */
 export async function distance(
@@ -28,12 +23,7 @@ export async function distance(
 
 /** A ref's reflog, newest first. */
 export async function movesOf(repo: Repository, ref: string): Promise<Move[]> {
-  const log = await ask(repo, "log", "-g", "-n200", "--date=unix", "--format=%H %gd %gs", ref);
-  return Array.from(log.matchAll(/^(\w+) \S*@\{(\d+)\} (.*)/gm), ([, oid = "", time, message]) => ({
-    oid,
-    seconds: Number(time),
-    message: message ?? "",
-  }));
+  return (await readReflog(repo, ref)).slice(-200).reverse();
 }
 
 /** Empty when git cannot say, as in a shallow or damaged history: the rest of a brief still holds. */

@@ -89,7 +89,7 @@ async function tookIn(repo: Repository, ref: string, source: Source): Promise<bo
     entry.sharedBy ? [] : movesOf(repo, `refs/heads/${branch}`),
   ]);
   const first = moves.findLastIndex(
-    ({ seconds, message }) => seconds >= savedSecond(entry) && BRINGS_COMMITS.test(message),
+    ({ time, message }) => time / 1000 >= savedSecond(entry) && BRINGS_COMMITS.test(message),
   );
   // A teammate's branch may have been merged before this clone was made.
   if (!entry.sharedBy) {

@@ -2,7 +2,7 @@ import type { ActivityStep, Addition, Ending } from "../../entry/fields/activity
 import { endsOf } from "../../support/excerpt.js";
 import type { Result, Step } from "../types.js";
 import { isCheck, onlyReads } from "./commands.js";
-import { EARLIER_AS, saysCarryOn, setsRule } from "./requests.js";
+import { EARLIER_AS, onlySaysCarryOn, saysCarryOn, setsRule } from "./requests.js";
 
 export interface TakenStep extends ActivityStep {
   /** Names the call that a result belongs to, or the message that a remark is part of. */
@@ -36,6 +36,8 @@ export interface Progress {
   earlierOmitted: number;
   refused: readonly string[];
   check?: TakenStep & { at?: number; editedSince: readonly string[] };
+  /** True when the first request only says to carry on. */
+  carriesOn?: boolean;
   /** The time of the latest step. */
   at?: number;
   /** How things stood before a slash command, which may turn out not to be meant for the model. */
@@ -128,7 +130,7 @@ function withRequest(progress: Progress, typed: string, askedAt: number | undefi
   ].flat();
   // A request that is sent again, or that a compaction writes again, counts once.
   const earlier = [...progress.earlier, ...asked.map((text) => ({ text, ending }))].filter(
-    ({ text }) => text !== request && !saysCarryOn(text),
+    ({ text }) => text !== request && !onlySaysCarryOn(text),
   );
   let { earlierOmitted } = progress;
   for (; earlier.length > MAX_LISTED; earlierOmitted++) {
@@ -138,7 +140,9 @@ function withRequest(progress: Progress, typed: string, askedAt: number | undefi
   const said = turn.steps.findLast(({ kind }) => kind === "said")?.text;
   const previousReply = said ?? (turn.steps.length === 0 ? turn.previousReply : undefined);
   const next = { ...NEW_TURN, request, askedAt, previousReply };
-  return { ...progress, earlier, earlierOmitted, turn: next };
+  const isFirst = turn.request === undefined && turn.steps.length === 0;
+  const carriesOn = isFirst ? saysCarryOn(request) || undefined : progress.carriesOn;
+  return { ...progress, earlier, earlierOmitted, carriesOn, turn: next };
 }
 
 function withAddition(progress: Progress, given: Addition, time: number | undefined): Progress {
@@ -236,31 +240,3 @@ function withSettled(progress: Progress, step: TakenStep, at: number | undefined
 }
 
 const latest = <Item>(items: Item[]): Item[] => items.slice(-MAX_LISTED);
-
-/** A session that began with "carry on" is the rest of the one before it. */
-export function continuing(first: Progress, second: Progress): Progress {
-  const { turn } = second;
-  const request = turn.request ?? "";
-  const joined = withRequest(first, request, turn.askedAt);
-  const steps = [...joined.turn.steps, ...turn.steps];
-  return {
-    ...joined,
-    at: second.at,
-    refused: latest([...first.refused, ...second.refused]),
-    check:
-      second.check ??
-      (first.check && {
-        ...first.check,
-        editedSince: [...first.check.editedSince, ...turn.edited],
-      }),
-    turn: {
-      ...joined.turn,
-      additions: [...joined.turn.additions, ...turn.additions],
-      steps,
-      stepsOmitted: joined.turn.stepsOmitted + turn.stepsOmitted,
-      edited: [...new Set([...joined.turn.edited, ...turn.edited])],
-      ending: endingOf(turn),
-      error: turn.error,
-    },
-  };
-}

@@ -16,6 +16,7 @@ export interface SummaryOptions {
   /** Stands in where the transcript has no times. */
   writtenAt: number;
   partial?: boolean;
+  lacksSteps?: boolean;
 }
 
 const MAX_STEPS = 40;
@@ -30,7 +31,7 @@ export function summarise(progress: Progress, options: SummaryOptions): Activity
   const { turn, check } = progress;
   if (turn.request === undefined && turn.steps.length === 0) return undefined;
   const { cwd, writtenAt, partial } = options;
-  const clean = (text: string): string => options.redact(withoutColours(text));
+  const clean = (text: string): string => withoutKeyEnd(options.redact(withoutColours(text)));
   const local = (text: string): string =>
     cwd ? text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "") : text;
   const path = (text: string): string => startOf(local(clean(text)), 300);
@@ -85,6 +86,8 @@ export function summarise(progress: Progress, options: SummaryOptions): Activity
         editedSince: unique(check.editedSince).map(path),
       }),
     partial: partial || undefined,
+    lacksSteps: options.lacksSteps || undefined,
+    carriesOn: progress.carriesOn,
   });
 }
 
@@ -93,6 +96,16 @@ const timeText = (time: number | undefined): string | undefined =>
 
 const withoutColours = (text: string): string =>
   text.includes("\u001b") ? stripVTControlCharacters(text) : text;
+
+/** Output is cut from its start, and the end of a private key does not say what it is until its last line. */
+function withoutKeyEnd(text: string): string {
+  const end = text.includes("PRIVATE KEY")
+    ? [...text.matchAll(/-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----/g)].at(-1)
+    : undefined;
+  const isKey =
+    end && /[A-Za-z0-9+/]{40}/.test(text.slice(Math.max(0, end.index - 200), end.index));
+  return isKey ? `[redacted:private-key]${text.slice(end.index + end[0].length)}` : text;
+}
 
 /** A run of reads and searches becomes one step, and repeated edits of a file become one. */
 function foldReads(steps: readonly TakenStep[], local: (text: string) => string): ActivityStep[] {

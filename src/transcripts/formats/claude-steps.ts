@@ -66,6 +66,8 @@ function userSteps(record: Json, { content }: Json): Step[] {
   if (blocks.some(isSaveCheck)) return [{ kind: "save-check" }];
   if (record.isMeta) return [];
   const text = blocks.filter((block) => !NOT_TYPED.test(block)).join("\n\n");
+  if (!text && objectsIn(content).some(({ type }) => type === "image"))
+    return queuedSteps("[Image]");
   return [...blocks.flatMap(noticeSteps), ...(text ? [{ kind: "request" as const, text }] : [])];
 }
 

@@ -112,7 +112,7 @@ export const claude: TranscriptFormat = {
   steps: (record) => steps(record, false),
   reader: () => new ClaudeReader(),
   marks: {
-    user: /"role": ?"user", ?"content": ?(?:"|\[\{ ?"type": ?"(?:text|image)")|"compact_boundary"|"queued_command"|"content": ?"(?:The user doesn't want to|User has (?:answered|approved)|Your questions have)/,
+    user: /"role": ?"user", ?"content": ?(?:"|\[\{ ?"type": ?"(?:text|image)")|"compact_boundary"|"queued_command"|"queue-operation"|"content": ?"(?:The user doesn't want to|User has (?:answered|approved)|Your questions have)/,
     agent: /"(?:role|type)": ?"assistant"(?![^]*"type": ?"thinking")/,
     result: /"tool_use_id"|"tool_result"/,
   },
