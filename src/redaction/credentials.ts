@@ -66,32 +66,40 @@ const IN_HEADERS = whenSeen(/authorization|bearer |cookie:/i, [
   ),
 ]);
 
-const IN_COMMANDS = whenSeen(/curl |mysql|sshpass |login |configure set |config set |redis-cli /, [
-  patternRule(
-    "password",
-    /\bcurl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']{0,64}:([^\s"'`]+)/g,
-    isReal,
-  ),
-  patternRule("password", /\bmysql[a-z]{0,5} [^\n|;&]{0,200}?(?<= )-p["']?([^\s"'`]+)/g, isReal),
-  patternRule("password", /\bsshpass -p ?["']?([^\s"'`]+)/g, isReal),
-  patternRule(
-    "password",
-    /\b(?:docker|podman|buildah|nerdctl|skopeo|oras|registry|az|oc|cf) login [^\n|;&]{0,200}?(?<= )-p[ =]?["']?((?<=["'])[^\n"']+|[^\s"'`]+)/g,
-    isReal,
-  ),
-  patternRule("password", /\bredis-cli [^\n|;&]{0,200}?(?<= )-a ["']?([^\s"'`]+)/g, isReal),
-  patternRule(
-    "secret",
-    /\bconfig(?:ure)? set [^\n|;&]{0,200}?(?:secret_access_key|token|password|_auth|api[_-]?key) {1,8}["']?([^\s"'`-][^\s"'`]{7}[^\s"'`]*)/gi,
-    isReal,
-  ),
-  // A .netrc file.
-  patternRule(
-    "password",
-    /\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password ([^\s"'`]+)/g,
-    isReal,
-  ),
-]);
+const IN_COMMANDS = whenSeen(
+  /curl |mysql|sshpass |login |configure set |config set |redis-cli |secret set /,
+  [
+    patternRule(
+      "password",
+      /\bcurl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]?["']?[^\s:"']{0,64}:([^\s"'`]+)/g,
+      isReal,
+    ),
+    patternRule("password", /\bmysql[a-z]{0,5} [^\n|;&]{0,200}?(?<= )-p["']?([^\s"'`]+)/g, isReal),
+    patternRule("password", /\bsshpass -p ?["']?([^\s"'`]+)/g, isReal),
+    patternRule(
+      "password",
+      /\b(?:docker|podman|buildah|nerdctl|skopeo|oras|registry|az|oc|cf) login [^\n|;&]{0,200}?(?<= )(?:-p[ =]?|--password[ =])["']?((?<=["'])[^\n"']+|[^\s"'`]+)/g,
+      isReal,
+    ),
+    patternRule("password", /\bredis-cli [^\n|;&]{0,200}?(?<= )-a ["']?([^\s"'`]+)/g, isReal),
+    patternRule(
+      "secret",
+      /\bconfig(?:ure)? set [^\n|;&]{0,200}?(?:secret_access_key|token|password|_auth|api[_-]?key) {1,8}["']?([^\s"'`-][^\s"'`]{7}[^\s"'`]*)/gi,
+      isReal,
+    ),
+    patternRule(
+      "secret",
+      /\bgh secret set [^\n|;&]{0,200}?(?<= )(?:-b|--body)[ =]["']?((?<=["'])[^\n"']+|[^\s"'`]+)/g,
+      isReal,
+    ),
+    // A .netrc file.
+    patternRule(
+      "password",
+      /\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password ([^\s"'`]+)/g,
+      isReal,
+    ),
+  ],
+);
 
 const IN_YAML_BLOCKS = whenSeen(/: [|>]/, [
   patternRule(
