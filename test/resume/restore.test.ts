@@ -49,12 +49,12 @@ describe("restore", () => {
   });
 
   it("leaves surviving files alone, and can be undone over newer edits", async () => {
-    const { repo, before, id } = await afterAccident();
+    const { repo, before } = await afterAccident();
     repo.write("src/new.ts", "new\n");
     repo.write("src/a.ts", "typed since\n");
     const survivor = repo.fingerprints()["src/new.ts"];
     const meanwhile = contentsOf(repo);
-    const { undo } = await restoreIn(repo, { name: id });
+    const { undo } = await restoreIn(repo);
     expect(contentsOf(repo)).toEqual(before);
     expect(repo.fingerprints()["src/new.ts"]).toBe(survivor);
     await restoreIn(repo, { name: undo as string });
@@ -143,7 +143,7 @@ describe("restore", () => {
     fs.rmSync(repo.path("src"), { recursive: true });
     fs.symlinkSync(outside.dir, repo.path("src"));
     fs.symlinkSync(outside.path("old.ts"), repo.path("logo.bin"));
-    const { files } = await restoreIn(repo, { force: true });
+    const { files } = await restoreIn(repo);
     expect(files.find(({ path }) => path === "src/a.ts")?.note).toContain("symbolic link");
     expect(fs.lstatSync(repo.path("logo.bin")).isFile()).toBe(true);
     expect(contentsOf(outside)).toEqual({ "old.ts": expect.stringContaining("theirs") });
@@ -179,7 +179,7 @@ describe("restore", () => {
     repo.write("src/a.ts", "typed since\n");
     const meanwhile = contentsOf(repo);
     await repo.git("config", "checkpoint.rescueMaxFileSize", "4");
-    await expect(restoreIn(repo, { force: true })).rejects.toThrow("cannot checkpoint 'src/a.ts'");
+    await expect(restoreIn(repo)).rejects.toThrow("cannot checkpoint 'src/a.ts'");
     await repo.git("config", "--unset", "checkpoint.rescueMaxFileSize");
     const broken = { ...repo.env, GIT_COMMITTER_DATE: "not a date" };
     const { status, stderr } = await repo.run("restore", { env: broken });
@@ -227,17 +227,17 @@ describe("diff", () => {
 });
 
 describe("what a restore overwrites", () => {
-  it("is never a newer edit, unless it is asked for, and then it says so", async () => {
-    const { repo, before, id } = await afterAccident();
+  it("may be a newer edit, and then it says so and how to get the edit back", async () => {
+    const { repo, before } = await afterAccident();
     const edited = ["src/a.ts", "src/new.ts", "src/old.ts"];
     for (const path of edited) repo.write(path, "typed since\n");
-    const { status, stdout } = await repo.run("restore");
-    expect(status).toBe(1);
-    expect(stdout).toContain("skipped   src/a.ts: it has newer edits;");
-    expect(edited.map((path) => repo.read(path))).toEqual(edited.map(() => "typed since\n"));
-    expect(repo.exists("logo.bin")).toBe(true);
-    expect(await repo.ok("restore", id)).toContain("restored  src/a.ts: overwriting newer edits");
+    const meanwhile = contentsOf(repo);
+    const stdout = await repo.ok("restore");
+    for (const path of edited) expect(stdout).toContain(`${path}: its newer edits are replaced`);
+    expect(stdout).not.toContain("logo.bin:");
     expect(contentsOf(repo)).toEqual(before);
+    await repo.ok("restore", /To undo this: git checkpoint restore (\w+)/.exec(stdout)?.[1] ?? "");
+    expect(contentsOf(repo)).toEqual(meanwhile);
   });
 
   it("may be the checkpoint's own staged version, which is no newer edit", async () => {

@@ -19,14 +19,14 @@ export default defineCommand({
 
     Where commits since have changed a file, the saved work is merged with them. A file that
     conflicts, or that a link, a folder or a submodule is in the way of, is skipped, and the exit
-    status is 1. So is a file with newer edits, unless you give an id, a path or --force.`,
+    status is 1. Newer uncommitted edits are replaced, and the output names each such file.`,
   flags: {
     "dry-run": { type: "switch", short: "n", help: "name the files and write nothing" },
     staged: { type: "switch", help: "write the versions that were staged, to the work tree" },
     force: {
       type: "switch",
       short: "f",
-      help: "write the saved bytes even where commits or edits have changed a file since",
+      help: "write the saved bytes even where commits have changed a file since",
     },
   },
   words: [0, 1],

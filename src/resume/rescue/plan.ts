@@ -27,7 +27,7 @@ export interface Step {
 }
 
 export interface PlanOptions extends Selection {
-  /** Writes the saved bytes even where commits or edits have changed the file since. */
+  /** Writes the saved bytes even where commits have changed the file since. */
   force?: boolean;
 }
 
@@ -35,7 +35,7 @@ type Outcome = Pick<Step, "action" | "target" | "note">;
 
 const skip = (note: string): Outcome => ({ action: "skip", note });
 const EDITED = "its saved work is committed, so the later edits stay; name it to overwrite them";
-const NEWER = "it has newer edits; name it or pass --force to overwrite them";
+const NEWER = "its newer edits are replaced, and the undo checkpoint keeps them";
 const GONE = "its content has expired, was purged or is damaged";
 const UNFILTERED = "its smudge filter did not give its content; check that git can check it out";
 const CONFLICT = "commits since have changed it, and the changes conflict; --force overwrites them";
@@ -67,7 +67,7 @@ class Planner {
   private readonly atHead: CommitFiles;
   private readonly dirty: Map<string, DirtyFile>;
   private readonly filters: Filters;
-  /** False for a bare restore, which may not overwrite newer edits. */
+  /** False for a bare restore, which leaves alone later edits of work that was committed. */
   private readonly isAskedFor: boolean;
 
   constructor(
@@ -107,10 +107,7 @@ class Planner {
     const isEdited = !!current && (await this.hasNewerEdits(file, current, head));
     const outcome = (wanted: DiskFile | null, ...notes: string[]): Outcome => {
       const isInPlace = this.isInPlace(current, wanted && wanted.version);
-      if (isEdited && !isInPlace) {
-        if (!this.isAskedFor) return skip(NEWER);
-        notes.push("overwriting newer edits");
-      }
+      if (isEdited && !isInPlace) notes.push(NEWER);
       const note = notes.join("; ") || undefined;
       if (isInPlace) return { action: "unchanged", note };
       return wanted ? { action: "write", target: wanted, note } : { action: "delete", note };
