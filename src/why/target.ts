@@ -91,14 +91,11 @@ async function blame(
     return { commits: [], path, uncommitted: true };
   }
   const revision = isOnDisk(repo, typed) ? [] : ["HEAD"];
-  const result = await repo.tryGit(
-    ["blame", "--porcelain", "-L", `${first},${last}`, ...revision, "--", path],
-    // A partial clone must fetch old versions, as it does for the user's own blame.
-    { env: { GIT_NO_LAZY_FETCH: repo.env.GIT_NO_LAZY_FETCH } },
-  );
+  const range = `${first},${last}`;
+  const result = await repo.tryGit(["blame", "--porcelain", "-L", range, ...revision, "--", path]);
   if (result.status !== 0) {
     throw new UserError(`cannot blame '${typed}': ${gitComplaint(result)}`, {
-      hint: "check the path and the line number",
+      hint: "check the path and the line number; in a partial clone, run 'git blame' on the file first to fetch its old versions",
     });
   }
   const lines = result.stdout.toString("latin1").split("\n");

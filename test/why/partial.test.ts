@@ -41,6 +41,16 @@ describe("why, where git cannot read the history", () => {
     expect((await clone.run("why", "HEAD")).status).toBe(128);
   });
 
+  it("fetches nothing to blame a line, and names the command that does", async () => {
+    const clone = await cloneWith("--filter=blob:none");
+    expect(await clone.run("why", "src/a:1")).toMatchObject({
+      status: 128,
+      stderr: expect.stringContaining("run 'git blame' on the file first"),
+    });
+    await clone.git("blame", "src/a");
+    expect((await clone.run("why", "src/a:1")).stderr).not.toContain("cannot blame");
+  });
+
   it("names the remedy in a shallow clone", async () => {
     const clone = await cloneWith("--depth=1");
     expect(await clone.run("why", "src/a")).toMatchObject({
