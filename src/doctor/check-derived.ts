@@ -6,6 +6,7 @@ import { expectedNotes, rebuildNotes } from "../log/notes.js";
 import { NOTES_REF } from "../log/refs.js";
 import { chunksOf, unique } from "../support/lists.js";
 import { plural } from "../support/text.js";
+import { removeOurEmptyObjects } from "./empty-objects.js";
 import { byFix, type Checked } from "./finding.js";
 import { forgetOldTips, tipOf } from "./repair.js";
 
@@ -48,6 +49,7 @@ export async function checkNotes(repo: Repository): Promise<Checked> {
     ? `the notes on ${plural(wrong.length, "commit")} differ from the logs`
     : `${NOTES_REF} leads to missing objects`;
   const fix = async (): Promise<void> => {
+    await removeOurEmptyObjects(repo);
     await rebuildNotes(repo);
     await forgetOldTips(repo, NOTES_REF);
   };

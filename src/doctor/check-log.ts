@@ -5,6 +5,7 @@ import type { Repository } from "../git/repository.js";
 import { dismissLostTip, lostTips, mendLogRef } from "../log/last-tip.js";
 import { LOG_REF, NOTES_REF, originOf, PULLED_REFS } from "../log/refs.js";
 import { plural } from "../support/text.js";
+import { emptyObjects } from "./empty-objects.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
 import { inspectChain, type Fault } from "./inspect-chain.js";
 import { filesUnder } from "./ref-files.js";
@@ -31,6 +32,7 @@ export async function checkLog(repo: Repository): Promise<Checked> {
   for (const tip of await lostTips(repo)) {
     if (tip !== refs.get(LOG_REF)) found.push(await vanished(repo, tip));
   }
+  found.push(...(await emptyObjects(repo)).others.map(emptyFile));
   return { summary: plural(own, "record") + (pulled ? `, and ${pulled} pulled` : ""), found };
 }
 
@@ -42,6 +44,14 @@ function brokenRefs(repo: Repository): Observed[] {
       remedy: byFix("put back its last value"),
       fix: () => (ref === LOG_REF ? mendLogRef(repo) : mendBrokenRef(repo, ref)),
     }));
+}
+
+function emptyFile(path: string): Observed {
+  return {
+    message: `the object file ${path} is empty`,
+    harmless: true,
+    remedy: "delete it, then run 'git fsck' to learn whether anything needs it",
+  };
 }
 
 function ownRemedy(repo: Repository, { kind }: Fault): string {

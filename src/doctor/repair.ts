@@ -1,4 +1,3 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeChain, type CommitDraft } from "../git/commit-chain.js";
 import { listRefs, moveRefs } from "../git/refs.js";
@@ -12,6 +11,7 @@ import { copyCommit } from "../log/stored.js";
 import { writeFileAtomic } from "../support/files.js";
 import { chunksOf } from "../support/lists.js";
 import { readCommit } from "../git/commits.js";
+import { removeOurEmptyObjects } from "./empty-objects.js";
 import { inspectChain, type Inspection } from "./inspect-chain.js";
 
 /** Under the state folder. */
@@ -23,6 +23,7 @@ export async function tipOf(repo: Repository, ref: string): Promise<string | nul
 
 /** Writes the log again from its first fault on, with every record that can still be read. */
 export async function repairLog(repo: Repository): Promise<void> {
+  await removeOurEmptyObjects(repo);
   let merged: string[] = [];
   let repaired: { from: string; to: string | null } | undefined;
   await moveRefs(repo, "repair", async () => {
@@ -83,19 +84,11 @@ async function setAside(repo: Repository, commit: string): Promise<void> {
 
 /** A reflog that leads to missing objects makes `git gc` and `git fsck` fail. */
 export async function forgetOldTips(repo: Repository, ref: string): Promise<void> {
-  removeEmptyObjects(repo);
   if (!(await tipOf(repo, ref))) return;
   const which = ["--expire=never", "--expire-unreachable=all", "--stale-fix"];
-  await repo.git(["reflog", "expire", "--rewrite", ...which, ref]);
-}
-
-/** A power cut leaves such files. Git passes over a missing object, but dies on an empty one. */
-function removeEmptyObjects({ layout: { objectsDir } }: Repository): void {
-  for (const name of readdirSync(objectsDir, { recursive: true, encoding: "utf8" })) {
-    if (!/^[0-9a-f]{2}[\\/][0-9a-f]{38,62}$/.test(name)) continue;
-    const path = join(objectsDir, name);
-    if (statSync(path, { throwIfNoEntry: false })?.size === 0) rmSync(path, { force: true });
-  }
+  const { status } = await repo.tryGit(["reflog", "expire", "--rewrite", ...which, ref]);
+  // `--stale-fix` reads the user's history too. If that is damaged, our whole reflog goes instead.
+  if (status !== 0) await repo.git(["reflog", "expire", "--expire=all", ref]);
 }
 
 /** Brings back the records of a chain that no ref holds any more. */

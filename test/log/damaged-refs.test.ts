@@ -75,6 +75,43 @@ test.each([LOG_REF, `${LOG_REF}^{tree}`, `${LOG_REF}:entry.json`])(
   },
 );
 
+test.each([LOG_REF, NOTES_REF, `${NOTES_REF}^{tree}`, `${NOTES_REF}:HEAD`])(
+  "doctor mends an empty %s, and only names an empty object of the user's",
+  async (name) => {
+    const scratch = await savedRepo();
+    const head = await scratch.git("rev-parse", "HEAD");
+    scratch.write("work.txt", "staged\n");
+    await scratch.git("add", "work.txt");
+    const oids = await scratch.git("rev-parse", name.replace("HEAD", head), ":work.txt");
+    const files = oids.split("\n").map((oid) => `.git/objects/${oid.slice(0, 2)}/${oid.slice(2)}`);
+    for (const file of files) {
+      fs.rmSync(scratch.path(file));
+      scratch.write(file, "");
+    }
+    const { status, stdout } = await scratch.run("doctor", "--fix");
+    expect(stdout).toContain(`${oids.slice(-38)} is empty`);
+    expect(status, stdout).toBe(0);
+    expect(scratch.read(files[1] as string)).toBe("");
+    fs.rmSync(scratch.path(files[1] as string));
+    await scratch.git("hash-object", "-w", "work.txt");
+    await scratch.git("fsck", "--strict");
+  },
+);
+
+test("doctor mends the log and the notes together while the user's history is damaged", async () => {
+  const scratch = await savedRepo();
+  await scratch.git("commit", "--quiet", "--allow-empty", "-m", "Later");
+  const oids = await scratch.git("rev-parse", "HEAD~", LOG_REF, NOTES_REF);
+  const files = oids.split("\n").map((oid) => `.git/objects/${oid.slice(0, 2)}/${oid.slice(2)}`);
+  for (const file of files) {
+    fs.rmSync(scratch.path(file));
+    scratch.write(file, "");
+  }
+  expect(await scratch.ok("doctor", "--fix")).toContain(`${files[0]?.slice(-38)} is empty`);
+  expect(scratch.read(files[0] as string)).toBe("");
+  expect(await titles(scratch)).toEqual(["One"]);
+});
+
 const LOSSES: [string, string, string[]][] = [
   ["empty", "", []],
   ["full of zero bytes", "\0".repeat(41), []],
