@@ -1,6 +1,7 @@
-import { lstatSync, unlinkSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, lstatSync, statSync, unlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { UserError } from "../support/errors.js";
+import { readIfExists } from "../support/files.js";
 import { backOff } from "../support/time.js";
 import { mendBrokenRef } from "./broken-refs.js";
 import type { Repository } from "./repository.js";
@@ -151,4 +152,17 @@ function removeLock(lockFile: string): void {
   } catch {
     // Another writer cleared it first, or the next attempt reports why it cannot be cleared.
   }
+}
+
+const MAX_PACKED_BYTES = 2 ** 20;
+
+/** False only when the files show that no ref is under a prefix, which spares a git process. */
+export function mayHaveRefs({ layout }: Repository, prefix: string): boolean {
+  const at = (name: string): string => join(layout.commonDir, name);
+  // Git packs a ref before it deletes the loose one, so looking in this order misses none.
+  if (existsSync(at("reftable")) || existsSync(at(prefix))) return true;
+  const size = statSync(at("packed-refs"), { throwIfNoEntry: false })?.size ?? 0;
+  return (
+    size > MAX_PACKED_BYTES || (readIfExists(at("packed-refs"))?.includes(` ${prefix}`) ?? false)
+  );
 }
