@@ -12,11 +12,11 @@ export function activityOf(
   file: SessionFile,
   spool?: Spool,
 ): Activity | undefined {
-  const { transcript, writtenAt, partial, lacksSteps } = file;
+  const { facts, writtenAt, partial, lacksSteps } = file;
   const redact = createRedactor(repo).secrets;
   return summarise(withAnswer(file, spool), {
     redact,
-    cwd: transcript.cwd ?? repo.root,
+    cwd: facts.cwd ?? repo.root,
     writtenAt,
     partial,
     lacksSteps,
@@ -24,7 +24,10 @@ export function activityOf(
 }
 
 /** A transcript can lag behind the hook that ends its turn. */
-function withAnswer({ progress, writtenAt }: SessionFile, spool: Spool | undefined): Progress {
+function withAnswer(
+  { thread: { progress }, writtenAt }: SessionFile,
+  spool: Spool | undefined,
+): Progress {
   const { turn } = progress;
   if (!spool || spool.at < Math.floor(writtenAt) || turn.ending) return progress;
   const text = spool.response.trim();

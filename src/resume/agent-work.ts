@@ -77,13 +77,13 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
   let left = MAX_FILES;
   for await (const { path, time } of candidates(repo, wanted)) {
     const [first] = files;
-    const needsEarlier = files.at(-1)?.progress.carriesOn;
+    const needsEarlier = files.at(-1)?.thread.progress.carriesOn;
     if (left-- === 0 || (first && !needsEarlier && first.writtenAt - time > RIVAL_MS)) break;
     const file = await readSessionFile(path, { glance: true }).catch((error: unknown) => {
       problem ??= errorText(error);
     });
-    if (!file || file.transcript.subagent || isEmpty(file)) continue;
-    const { sessionId, coverage } = file.transcript;
+    if (!file || file.facts.subagent || isEmpty(file)) continue;
+    const { sessionId, coverage } = file.facts;
     const isOwn = sessionId !== undefined && sessionId === agentSessionId;
     // A caller knows its own request, unless it has been compacted or has just been resumed.
     const isCaller = isOwn || (agentSessionId === undefined && asksForBrief(file));
@@ -91,7 +91,7 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
     if ((isCaller && !wantsOwn) || timeOf(file) < since(sessionId)) continue;
     files.push(file);
     const isSettled = files.length >= MAX_SESSIONS || prefersOwn || wantsOwn || needsEarlier;
-    if (isSettled && !file.progress.carriesOn) break;
+    if (isSettled && !file.thread.progress.carriesOn) break;
   }
   const found = files.flatMap((file) => toWork(repo, file, branch) ?? []);
   return { sessions: found, problem: found.length > 0 ? undefined : problem };
@@ -126,13 +126,14 @@ async function* candidates(
   yield* waiting;
 }
 
-const timeOf = ({ progress, writtenAt }: SessionFile): number => progress.at ?? writtenAt;
+const timeOf = ({ thread: { progress }, writtenAt }: SessionFile): number =>
+  progress.at ?? writtenAt;
 
-const isEmpty = ({ progress: { turn } }: SessionFile): boolean =>
-  turn.request === undefined && turn.steps.length === 0;
+const isEmpty = ({ thread: { progress } }: SessionFile): boolean =>
+  progress.turn.request === undefined && progress.turn.steps.length === 0;
 
-function asksForBrief({ progress: { turn } }: SessionFile): boolean {
-  const last = turn.steps.at(-1);
+function asksForBrief({ thread }: SessionFile): boolean {
+  const last = thread.progress.turn.steps.at(-1);
   return !!last && last.kind !== "said" && last.outcome !== "ok" && ASKS_FOR_BRIEF.test(last.text);
 }
 
@@ -141,7 +142,7 @@ function toWork(
   file: SessionFile,
   current: string | null,
 ): AgentWork | undefined {
-  const { agent, sessionId, todos, cwd } = file.transcript;
+  const { agent, sessionId, todos, cwd } = file.facts;
   const known = sessionId === undefined ? undefined : sessions.read(repo, sessionId);
   const activity = activityOf(repo, file, known && spools.read(repo, known.sessionId));
   if (!activity) return undefined;

@@ -177,7 +177,7 @@ async function startOf(path: string): Promise<Session | undefined> {
     reader.finish().cwd !== undefined || ++records === MOST_OPENING_RECORDS;
   const reading = await readSession(readChunks(path), { until }).catch(() => undefined);
   const { cwd, thread } = reading?.session ?? {};
-  const isStub = reading?.format.agent === "claude" && !cwd && !thread?.latest;
+  const isStub = reading?.format.agent === "claude" && !cwd && !thread?.replies.length;
   return isStub && records < MOST_OPENING_RECORDS ? undefined : reading?.session;
 }
 

@@ -3,22 +3,6 @@ import { stripVTControlCharacters } from "node:util";
 const LONGEST = 72;
 const SHORTEST_SENTENCE = 24;
 
-// It is well past what a label is made from, so that a secret which starts there is whole.
-const MAX_KEPT_REQUEST_LENGTH = 16_000;
-
-export interface Label {
-  text: string;
-  /** The start of the request. A label that is saved is made from this once it is redacted. */
-  request: string;
-}
-
-export function labelOf(request: string): Label | undefined {
-  const text = labelFrom(request);
-  return text === undefined
-    ? undefined
-    : { text, request: request.slice(0, MAX_KEPT_REQUEST_LENGTH) };
-}
-
 /** A searchable line from a request: its opening words, without markup or pasted code. */
 export function labelFrom(request: string): string | undefined {
   const words = stripVTControlCharacters(request.slice(0, 4000))

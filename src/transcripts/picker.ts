@@ -9,17 +9,20 @@ const LINE_FEED = Buffer.from("\n");
 
 /** A huge record is mostly output that is never decoded, so it uses up only this much of the tail. */
 const MAX_RECORD_COST = 16 * 1024;
-const MAX_TURN_LINES = 100;
-const MAX_SAID = { first: 40, last: 80 };
+const MAX_TURN_LINES = 60;
+const MAX_READS = 30;
+const MAX_SAID = { first: 24, last: 40 };
 
 // Only a rough sieve: what it lets through is parsed and judged like any other record.
 const READS =
   /"name": ?"(?:Read|Grep|Glob|LS|read_file)"|cmd\\?"?: ?\\?"(?:sed -n|rg|cat|nl) [^"&;>]*"/;
+/** The checks come first, and then the calls that wait for one. */
 const SOUGHT: [pattern: RegExp, most: number][] = [
   [
     /(?:command|cmd)\\?"?: ?(?!\\?"(?:git|gh|cat|sed|rg|grep|ls|find) )[^\n]{0,200}?\b(?:test|pytest|vitest|jest|build|lint|tsc|make|vet)\b/,
     3,
   ],
+  [/write_stdin/, 4],
   [/"name": ?"(?:\w*Edit|Write|StrReplace|write_file|replace)"|apply_patch/, 6],
   [/TodoWrite|update_plan|write_todos/, 2],
   [/"name": ?"Task(?:Create|Update)"/, 40],
@@ -43,8 +46,10 @@ export class Picker {
   private wantsAgentLine = false;
   /** The results whose calls are yet to be seen, by id. */
   private readonly results = new Map<string, Buffer>();
-  /** A few turns back, a check or an edit no longer says anything of the present. */
-  private turnsSought = 20;
+  private reads = MAX_READS;
+  /** How many turns back the sought lines still say something of the present. A check always does. */
+  private turnsSought = 5;
+  private seeksCheck = true;
 
   constructor(
     private readonly format: TranscriptFormat,
@@ -52,25 +57,29 @@ export class Picker {
     private room: number,
   ) {}
 
-  take(bytes: Buffer, start: number, end: number, isFirst: boolean): void {
+  /** `text` is the same bytes as Latin-1, which is quicker to cut and to search. */
+  take(bytes: Buffer, text: string, start: number, end: number, isFirst: boolean): void {
     if (end - start < 2) return;
     const { marks } = this;
-    const opening = bytes.toString("latin1", start, Math.min(end, start + MARK_BYTES));
+    const opening = text.slice(start, Math.min(end, start + MARK_BYTES));
     const isUser = marks.user.test(opening);
-    const isSeeking = this.turnsSought > 0;
+    const isSeeking = this.turnsSought > 0 || this.seeksCheck;
     if (!isUser && !isFirst && !isSeeking && !this.wantsAgentLine && this.room <= 0) return;
     // Left waiting, these would crowd out the results of the turns that are still to come.
-    if (isUser && !isSeeking) this.results.clear();
+    if (isUser && this.hasRequest) this.results.clear();
     const line = bytes.subarray(start, end);
-    const isAgent = !isUser && marks.agent.test(opening);
-    const call = isAgent ? line.toString("latin1", 0, CALL_BYTES) : "";
+    const isEnd = !isUser && this.wantsAgentLine && !!marks.end?.test(opening);
+    const isAgent = !isUser && !isEnd && marks.agent.test(opening);
+    const call = isAgent ? text.slice(start, Math.min(end, start + CALL_BYTES)) : "";
     const isSought = isAgent && isSeeking && this.isSought(call);
     const result = isAgent ? this.takeResult(call) : undefined;
     if (this.room > 0) {
       this.room -= Math.min(line.length, MAX_RECORD_COST);
       this.keep([line], false);
     } else if (isUser || isFirst) this.keep([line], this.hasRequest && !isFirst);
+    else if (isEnd) this.groups.at(-1)?.lines.push(Buffer.from(line));
     else if (isSought || (isAgent && this.isOfTurn(call))) this.keep([result, line], false);
+    else if (isAgent && !this.hasRequest && this.reads-- > 0) this.keep([line], false);
     else if (isAgent && this.wantsAgentLine) this.keep([result, line], true);
     else if (!isAgent) this.noteResult(opening, line);
     if (isUser || isAgent) this.wantsAgentLine = isUser;
@@ -86,6 +95,8 @@ export class Picker {
   /** The next line is far from the last one. */
   skip(): void {
     [this.room, this.turnsSought, this.turnLines, this.wantsAgentLine] = [0, 0, 0, false];
+    this.seeksCheck = false;
+    this.reads = 0;
     this.results.clear();
   }
 
@@ -104,8 +115,12 @@ export class Picker {
   }
 
   private isSought(call: string): boolean {
-    const found = this.sought.find(({ pattern, left }) => left > 0 && pattern.test(call));
-    return !!found && found.left-- > 0;
+    const found = this.sought.find(
+      ({ pattern, left }, at) => left > 0 && (at < 2 || this.turnsSought > 0) && pattern.test(call),
+    );
+    if (!found) return false;
+    if (--found.left === 0 && found === this.sought[0]) this.seeksCheck = false;
+    return true;
   }
 
   private isOfTurn(call: string): boolean {

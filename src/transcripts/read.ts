@@ -4,14 +4,13 @@ import { cannot, UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
 import type { Reporter } from "../support/reporter.js";
 import { formatBytes, plural } from "../support/text.js";
-import type { Progress } from "./activity/progress.js";
 import { readChunks, readRange, type Chunks } from "./bytes.js";
 import { EXPORT_FORMATS } from "./formats/exports.js";
 import { formatOf } from "./formats/index.js";
 import { layoutOf, readRecords, type Layout } from "./records.js";
 import { GLANCE, QUICK, skim, type Skimmed, type Windows } from "./skim.js";
-import { openTodos } from "./thread.js";
-import type { Session, SessionReader, Transcript, TranscriptFormat } from "./types.js";
+import { judgeReplies, labelOfThread, openTodos } from "./thread.js";
+import type { Session, SessionReader, Thread, Transcript, TranscriptFormat } from "./types.js";
 
 const MIB = 2 ** 20;
 /** A longer record is a tool's output or an image, and decoding it would take too much memory. */
@@ -25,7 +24,7 @@ const HEAD_BYTES = MIB / 8;
 export interface TranscriptOptions {
   /** For hooks: of a file over 8 MiB, read the end and skim the rest. */
   quick?: boolean;
-  /** For hooks that run at every turn: the same, of a file over 512 KiB. */
+  /** For hooks that run at every turn: the same, of a file over 256 KiB. */
   glance?: boolean;
   reporter?: Reporter;
 }
@@ -38,8 +37,9 @@ interface Reading {
 /** A transcript, with how far its session had got. */
 export interface SessionFile {
   path: string;
-  transcript: Transcript;
-  progress: Progress;
+  /** All but the label and the response, which `transcriptOf` works out. */
+  facts: Omit<Transcript, "bestAvailable">;
+  thread: Thread;
   branch?: string;
   /** When the file was last written, in milliseconds. */
   writtenAt: number;
@@ -54,7 +54,19 @@ export async function readTranscript(
   path: string,
   options?: TranscriptOptions,
 ): Promise<Transcript> {
-  return (await readSessionFile(path, options)).transcript;
+  return transcriptOf(await readSessionFile(path, options));
+}
+
+export function transcriptOf({ facts, thread }: SessionFile): Transcript {
+  const { response, narration } = judgeReplies(thread);
+  const reply = response ?? (thread.summary === undefined ? narration : undefined);
+  return defined<Transcript>({
+    ...facts,
+    ...labelOfThread(thread),
+    response: reply?.text ?? thread.summary,
+    respondedAt: reply?.time,
+    bestAvailable: response === undefined && thread.summary !== undefined,
+  });
 }
 
 export async function readSessionFile(
@@ -66,8 +78,8 @@ export async function readSessionFile(
   const { thread, branch } = reading.session;
   return {
     path,
-    transcript: summarise(path, reading, !!skimmed),
-    progress: thread.progress,
+    facts: factsOf(path, reading, !!skimmed),
+    thread,
     branch: branch === "HEAD" ? undefined : branch,
     writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
     partial: skimmed?.mayLackRequest ?? false,
@@ -155,24 +167,22 @@ async function readSkimmed(
   }
 }
 
-function summarise(path: string, { format, session }: Reading, abridged: boolean): Transcript {
+function factsOf(
+  path: string,
+  { format, session }: Reading,
+  abridged: boolean,
+): SessionFile["facts"] {
   const { agent } = format;
   // Cursor's records do not say whose they are, but its file names do.
   const isNamed = agent === "cursor" && path.includes("agent-transcripts");
   const subagent =
     session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
   const { thread } = session;
-  const reply = thread.response ?? (thread.summary === undefined ? thread.narration : undefined);
-  return defined<Transcript>({
+  return defined({
     agent,
     sessionId: isNamed ? basename(path).replace(/\.\w+$/, "") : session.sessionId,
     cwd: session.cwd,
     model: session.model,
-    response: reply?.text ?? thread.summary,
-    respondedAt: reply?.time,
-    bestAvailable: thread.response === undefined && thread.summary !== undefined,
-    label: (thread.label ?? thread.weakLabel)?.text,
-    request: (thread.label ?? thread.weakLabel)?.request,
     todos: openTodos(thread),
     tokens: session.tokens,
     coverage: thread.compacted ? "partial" : abridged ? undefined : "full-visible-context",

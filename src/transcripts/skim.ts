@@ -26,8 +26,8 @@ export const QUICK: Windows = {
   farthest: 64 * MIB,
 };
 export const GLANCE: Windows = {
-  whole: MIB / 2,
-  tail: MIB / 4,
+  whole: MIB / 4,
+  tail: MIB / 16,
   start: 2 * MIB,
   end: 3 * MIB,
   farthest: 32 * MIB,
@@ -82,11 +82,12 @@ function takeLinesBackwards(
   while (to > 0 && !isEnough(to)) {
     const from = Math.max(0, to - block.length);
     const bytes = readRange(path, from, to - from, block);
+    const text = bytes.toString("latin1");
     let lineEnd = bytes.length;
-    for (let at; lineEnd > 0 && (at = bytes.lastIndexOf(0x0a, lineEnd - 1)) >= 0; lineEnd = at) {
-      picker.take(bytes, at + 1, lineEnd, false);
+    for (let at; lineEnd > 0 && (at = text.lastIndexOf("\n", lineEnd - 1)) >= 0; lineEnd = at) {
+      picker.take(bytes, text, at + 1, lineEnd, false);
     }
-    if (from === 0) picker.take(bytes, 0, lineEnd, true);
+    if (from === 0) picker.take(bytes, text, 0, lineEnd, true);
     picker.leaveBlock();
     if (from > 0 && lineEnd < bytes.length) to = from + lineEnd;
     else if (from > 0 && block.length < BLOCK_BYTES.most)

@@ -1,10 +1,20 @@
 import { advanceProgress, NO_PROGRESS } from "./activity/progress.js";
-import { labelOf } from "./label.js";
+import { labelFrom } from "./label.js";
 import { MAX_SAVE_CHECK_REPLY, substanceOf } from "./substance.js";
-import type { Step, Thread, Todo } from "./types.js";
+import type { Reply, Step, Thread, Todo } from "./types.js";
 
-export const NEW_THREAD: Thread = { compacted: false, todos: [], progress: NO_PROGRESS };
+export const NEW_THREAD: Thread = {
+  compacted: false,
+  todos: [],
+  firstRequests: [],
+  replies: [],
+  progress: NO_PROGRESS,
+};
 
+const MAX_FIRST_REQUESTS = 8;
+// It is well past what a label is made from, so that a secret which starts there is whole.
+const MAX_KEPT_REQUEST_LENGTH = 16_000;
+const MAX_UNJUDGED = 64;
 const MOST_TODOS = 200;
 const LONGEST_ASIDE = 240;
 const LONGEST_JOINED_REPLY = 2 ** 20;
@@ -86,25 +96,42 @@ export function openTodos({ todos }: Thread): string[] {
 }
 
 function withRequest(thread: Thread, text: string): Thread {
-  if (thread.label !== undefined) return thread;
-  const label = labelOf(text);
-  if (label === undefined) return thread;
-  if (substanceOf(text) !== "none") return { ...thread, label };
-  return { ...thread, weakLabel: thread.weakLabel ?? label };
+  const { firstRequests } = thread;
+  if (firstRequests.length === MAX_FIRST_REQUESTS) return thread;
+  return { ...thread, firstRequests: [...firstRequests, text.slice(0, MAX_KEPT_REQUEST_LENGTH)] };
+}
+
+/** From the first request that says something, else from one such as "hi". */
+export function labelOfThread({ firstRequests }: Thread): { label?: string; request?: string } {
+  const labelled = firstRequests.filter((text) => labelFrom(text) !== undefined);
+  const request = labelled.find((text) => substanceOf(text) !== "none") ?? labelled[0];
+  return request === undefined ? {} : { label: labelFrom(request), request };
 }
 
 function withReply(
   thread: Thread,
   { text: part, message, time, aside }: Step & { kind: "reply" },
 ): Thread {
-  const continues = message !== undefined && thread.latest?.message === message;
-  const text = continues ? joinParts(thread.latest?.text ?? "", part) : part;
-  const next: Thread = { ...thread, latest: { text, message, time } };
-  const substance = substanceOf(text);
-  if (substance === "content" && !(aside && text.length <= LONGEST_ASIDE))
-    next.response = next.latest;
-  else if (substance !== "none") next.narration = next.latest;
-  return next;
+  const latest = thread.replies.at(-1);
+  const continues = message !== undefined && latest?.message === message;
+  const reply = { text: continues ? joinParts(latest.text, part) : part, message, time, aside };
+  const earlier =
+    thread.replies.length < MAX_UNJUDGED
+      ? thread.replies
+      : Object.values(judgeReplies(thread)).flatMap((kept) => kept ?? []);
+  return { ...thread, replies: [...earlier, reply] };
+}
+
+/** The newest reply with content, and the newest that only announces work. Judging is slow, so it waits until now. */
+export function judgeReplies({ replies }: Thread): { narration?: Reply; response?: Reply } {
+  let narration: Reply | undefined;
+  for (const reply of replies.toReversed()) {
+    const substance = substanceOf(reply.text);
+    if (substance === "content" && !(reply.aside && reply.text.length <= LONGEST_ASIDE))
+      return { response: reply };
+    if (substance !== "none") narration ??= reply;
+  }
+  return { narration };
 }
 
 /** A message's lines are its blocks in turn, or ever longer copies of the same block. */

@@ -1,7 +1,6 @@
 import type { ActivityStep, Addition, Ending, Outcome } from "../entry/fields/activity.js";
 import type { Entry } from "../entry/schema.js";
 import type { Progress } from "./activity/progress.js";
-import type { Label } from "./label.js";
 
 export type TranscriptAgent = "claude" | "codex" | "gemini" | "cursor";
 /** Of their exports, the conversation that was updated last is read. */
@@ -50,6 +49,8 @@ export interface Reply {
   /** Replies with the same one are parts of one message. */
   message?: string;
   time?: number;
+  /** True for a remark that is no response when it is short. */
+  aside?: boolean;
 }
 
 export type Action = Pick<ActivityStep, "kind" | "text">;
@@ -72,8 +73,8 @@ export type Step = { time?: number } & (
   /** With `answers`, it counts only if that call was to that tool, since any tool can print the same. */
   | { kind: "addition"; addition: Addition; answers?: { id: string; tool: string } }
   | { kind: "save-check" }
-  /** `aside` marks a remark that is no response when short, and `midTurn` one that more work follows. */
-  | ({ kind: "reply"; aside?: boolean; midTurn?: boolean } & Reply)
+  /** `midTurn` marks a remark that more work follows. */
+  | ({ kind: "reply"; midTurn?: boolean } & Reply)
   | { kind: "call"; id?: string; action: Action; outcome?: Outcome }
   | { kind: "wait"; id: string; on: string }
   | ({ kind: "result"; id: string; parts?: Result[] } & Result)
@@ -86,14 +87,10 @@ export type Step = { time?: number } & (
 
 /** Where the conversation stands after some steps. Never changed, so branches can share one. */
 export interface Thread {
-  label?: Label;
-  /** The label of a first request such as "hi", for want of a better one. */
-  weakLabel?: Label;
-  response?: Reply;
-  /** The newest reply that only announces work. */
-  narration?: Reply;
-  /** The newest reply, whatever it says, for its next part to join. */
-  latest?: Reply;
+  /** The label is made from one of these. */
+  firstRequests: readonly string[];
+  /** The latest replies, oldest first. The response is among them. */
+  replies: readonly Reply[];
   summary?: string;
   compacted: boolean;
   todos: readonly Todo[];
@@ -135,4 +132,6 @@ export interface Marks {
   /** The agent spoke or called a tool. */
   agent: RegExp;
   result: RegExp;
+  /** The record says how a turn ended. */
+  end?: RegExp;
 }

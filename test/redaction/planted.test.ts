@@ -10,7 +10,7 @@ import { parseDocument } from "../../src/importers/notes/document.js";
 import { composeSavepoint } from "../../src/savepoints/compose.js";
 import { contentOf } from "../../src/savepoints/entry.js";
 import { Copier } from "../../src/sharing/shared-copy.js";
-import { labelOf } from "../../src/transcripts/label.js";
+import { labelOfThread, NEW_THREAD } from "../../src/transcripts/thread.js";
 import type { Transcript } from "../../src/transcripts/types.js";
 import { everyObject, scratchTeam } from "../sharing/team.js";
 import { entryNumber } from "../support/records.js";
@@ -69,7 +69,8 @@ async function entriesFrom(repo: Repository, text: string) {
   const flags = { changed: [text] } as Parameters<typeof withMemoryFlags>[1];
   const now = new Date(0);
   const notes = `# Handoff\n\n## Goal\n\n${text}\n\n## What changed\n\n- ${text}\n`;
-  const transcript = { request: labelOf(text)?.request, todos: [] } as unknown as Transcript;
+  const { request } = labelOfThread({ ...NEW_THREAD, firstRequests: [text] });
+  const transcript = { request, todos: [] } as unknown as Transcript;
   const whole = filled(recordSchemas.snapshot, text) as Entry;
   return {
     whole: { ...whole, git: { ...whole.git, worktree: undefined }, imported: undefined },

@@ -1,4 +1,4 @@
-import { rmSync, utimesSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { AGENTS } from "../../src/agents/names.js";
@@ -132,6 +132,29 @@ describe.each(AGENTS)("%s", (name) => {
 });
 
 describe("which session", () => {
+  it("sees that a turn had ended, also in the skimmed part of a long transcript", async () => {
+    const repo = await scratchRepo();
+    const reads = Array.from({ length: 150 }, (_, at) => ({ read: `${at}.go` }));
+    const path = writeSession(repo, "claude", [
+      { ask: "Return the error" },
+      { answer: "Done. Now it returns the error." },
+      { ask: "Show it to the user as well, as the other checks do" },
+      ...reads,
+    ]);
+    // Some releases mark the end of a turn only by the record of its hooks.
+    const text = readFileSync(path, "utf8").replace(/^.*Done\. Now.*$/m, (line) => {
+      const reply = JSON.parse(line);
+      const ended = { type: "system", subtype: "stop_hook_summary", uuid: reply.uuid };
+      return jsonl([
+        { ...reply, uuid: "reply" },
+        { ...ended, parentUuid: "reply" },
+      ]).trim();
+    });
+    writeFileSync(path, text.replaceAll('"end_turn"', "null"));
+    expect(text.length).toBeGreaterThan(2 ** 18);
+    expect(sectionOf(await briefOf(repo), "Asked earlier")).toContain("\n- Return the error");
+  });
+
   it("gives way to a later checkpoint that says something, and not to a bare or an earlier one", async () => {
     const repo = await scratchRepo();
     await saveIn(repo, { title: "Earlier", next: ["Old step"] });

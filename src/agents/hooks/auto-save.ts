@@ -72,14 +72,14 @@ async function withTranscript(
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
   const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
   if (!path || !file?.isFile() || file.size === 0) return { input: given, response: undefined };
-  const { readSessionFile } = await import("../../transcripts/read.js");
+  const { readSessionFile, transcriptOf } = await import("../../transcripts/read.js");
   const { withActivity, withTranscriptFacts } = await import("../from-transcript.js");
   // The user is waiting at the end of a turn, and its text has come in the payload.
   const session = await readSessionFile(path, {
     quick: true,
     glance: given.automatic === "turn" || given.automatic === RECOVERED,
   });
-  const { transcript } = session;
+  const transcript = transcriptOf(session);
   if (transcript.subagent) return null;
   const input = await withTranscriptFacts(
     repo,

@@ -103,7 +103,7 @@ function verdictOn({ kind, text, outcome }: ActivityStep): string {
 export function checkParts({ work, changedAfterCheck, budget }: Setting): Part[] {
   const { check, steps = [], ending } = work?.activity ?? {};
   if (!check) return [];
-  const last = steps.findLast(({ kind }) => kind === "run");
+  const last = steps.findLast(({ kind, outcome }) => kind === "run" && outcome !== "pending");
   const isJustShown =
     ending !== "finished" && last?.text === check.text && last.output === check.output;
   const isClear = check.outcome === "ok" && !hidesFailure(check.text);

@@ -25,6 +25,8 @@ const SHARES = {
 
 const MIN_REQUEST_LENGTH = 200;
 
+const MAX_PLEASANTRY_LENGTH = 120;
+
 const ADDITIONS: Record<Addition["kind"], string> = {
   message: "Then the user added:",
   answer: "The user answered its questions:",
@@ -99,8 +101,8 @@ export function workParts(setting: Setting): Part[] {
   const needsReply =
     request !== undefined &&
     !wasCutOff &&
-    isSubstantive(previousReply) &&
-    refersBack(request, previousReply);
+    refersBack(request, previousReply) &&
+    (previousReply.length > MAX_PLEASANTRY_LENGTH || isSubstantive(previousReply));
   const answered = answer && quote(endsOf(answer, budget * SHARES.answer, 0.5));
   return [
     ...askedParts(activity, needsReply, budget),

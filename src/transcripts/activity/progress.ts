@@ -129,9 +129,8 @@ function withRequest(progress: Progress, typed: string, askedAt: number | undefi
     turn.additions.map(({ kind, text }) => EARLIER_AS[kind] + text),
   ].flat();
   // A request that is sent again, or that a compaction writes again, counts once.
-  const earlier = [...progress.earlier, ...asked.map((text) => ({ text, ending }))].filter(
-    ({ text }) => text !== request && !onlySaysCarryOn(text),
-  );
+  const added = asked.flatMap((text) => (onlySaysCarryOn(text) ? [] : { text, ending }));
+  const earlier = [...progress.earlier, ...added].filter(({ text }) => text !== request);
   let { earlierOmitted } = progress;
   for (; earlier.length > MAX_LISTED; earlierOmitted++) {
     const plain = earlier.findIndex(({ text }, at) => at > 2 && !setsRule(text));

@@ -115,5 +115,6 @@ export const claude: TranscriptFormat = {
     user: /"role": ?"user", ?"content": ?(?:"|\[\{ ?"type": ?"(?:text|image)")|"compact_boundary"|"queued_command"|"queue-operation"|"content": ?"(?:The user doesn't want to|User has (?:answered|approved)|Your questions have)/,
     agent: /"(?:role|type)": ?"assistant"(?![^]*"type": ?"thinking")/,
     result: /"tool_use_id"|"tool_result"/,
+    end: /"(?:stop_hook_summary|turn_duration|<synthetic>)"/,
   },
 };

@@ -130,5 +130,6 @@ export const codex: TranscriptFormat = {
     user: /"role": ?"user"|"type": ?"(?:compacted|task_started|turn_aborted|thread_rolled_back)"|rejected by user/,
     agent: /"role": ?"assistant"|"type": ?"(?:function|custom_tool|local_shell)_call"/,
     result: /_call_output"/,
+    end: /"type": ?"task_complete"/,
   },
 };

@@ -106,10 +106,12 @@ class GeminiReader implements SessionReader {
     if ("$rewindTo" in record) history.rewindTo(idIn(record.$rewindTo) ?? "");
     if (record.$set && Array.isArray(header.messages)) {
       // Compression drops the first request from the list, but the session is still about it.
-      const { label, todos, progress } = history.thread();
+      const { firstRequests, todos, progress } = history.thread();
       const taken = messagesIn(record).flatMap(messageSteps);
       const isCompression = taken.some(({ kind }) => kind === "compaction");
-      history.restart(isCompression ? { ...NEW_THREAD, label, todos, progress } : NEW_THREAD);
+      history.restart(
+        isCompression ? { ...NEW_THREAD, firstRequests, todos, progress } : NEW_THREAD,
+      );
     }
     for (const message of messagesIn(record)) {
       history.put(messageSteps(message), idIn(message.id));
