@@ -2,32 +2,6 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
-// Imports point down this list, never up.
-const LAYERS = [
-  ["cli", "mcp"],
-  ["agents", "doctor", "hooks", "importers", "projections", "resume", "saving", "sharing", "why"],
-  ["conversations", "markdown", "redaction", "savepoints", "search", "threads", "transcripts"],
-  ["log"],
-  ["entry"],
-  ["git"],
-  ["support"],
-];
-
-const layerRules = LAYERS.map((folders, depth) => ({
-  files: folders.map((folder) => `src/${folder}/**`),
-  rules: {
-    "no-restricted-imports": [
-      "error",
-      {
-        paths: folders.includes("git") ? [] : ["isomorphic-git"],
-        patterns: LAYERS.slice(0, depth)
-          .flat()
-          .map((above) => ({ regex: `^(\\.\\./)+${above}/`, message: "Imports point down." })),
-      },
-    ],
-  },
-}));
-
 export default defineConfig(
   { ignores: ["dist", "fixtures"] },
   js.configs.recommended,
@@ -55,5 +29,19 @@ export default defineConfig(
   },
   { files: ["**/*.cjs"], languageOptions: { globals: { __dirname: "readonly" } } },
   { rules: { "no-control-regex": "off" } },
-  layerRules,
+  {
+    files: ["src/**"],
+    ignores: ["src/git/**"],
+    rules: {
+      "no-restricted-imports": ["error", "isomorphic-git"],
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector:
+            "MemberExpression[property.name='tryGit'], CallExpression > MemberExpression.callee[property.name='git'], ImportSpecifier[imported.name=/^(runGit|startGit)$/]",
+          message: "Only src/git builds git's command lines.",
+        },
+      ],
+    },
+  },
 );

@@ -6,18 +6,83 @@ export type { Filters } from "./log/filters.js";
 export { listCheckpoints } from "./log/read.js";
 export type { ListedItem, Marks, RetiredBy } from "./threads/marks.js";
 export { showCheckpoint, type Shown } from "./threads/show.js";
-export { search, type SearchHit } from "./search/search.js";
-export { amend, type AmendOptions } from "./saving/amend.js";
-export { save, type SaveOptions } from "./saving/save.js";
-export { dropSavepoint, type DropOptions, type DroppedSavepoint } from "./saving/savepoint.js";
+export { search, type SearchHit } from "./actions/search/search.js";
+export { amend, type AmendOptions } from "./actions/save/amend.js";
+export { save, type SaveOptions } from "./actions/save/save.js";
+export {
+  dropSavepoint,
+  type DropOptions,
+  type DroppedSavepoint,
+} from "./actions/save/savepoint.js";
 export { NegativeAnswer, UsageError, UserError } from "./support/errors.js";
 export type { Reporter } from "./support/reporter.js";
-export * from "./projections/api.js";
-export * from "./importers/api.js";
-export * from "./conversations/api.js";
-export * from "./resume/api.js";
-export * from "./hooks/api.js";
-export * from "./sharing/api.js";
-export * from "./savepoints/api.js";
-export * from "./transcripts/api.js";
-export * from "./agents/api.js";
+export type { Finding as ConversationFinding } from "./formats/conversations/validate/tree.js";
+export {
+  publishConversations,
+  recoverConversations,
+  snapshotConversations,
+} from "./actions/conversation/publisher.js";
+export type { PublisherAnswer, PublisherOptions } from "./actions/conversation/publisher.js";
+export {
+  validateConversations,
+  type ValidateConversationsOptions,
+} from "./formats/conversations/validate.js";
+export { PROJECTIONS, type ProjectionName } from "./formats/names.js";
+export type { RenderOptions, RenderResult } from "./formats/options.js";
+export { render } from "./actions/render/render.js";
+export { exportLog, type ExportOptions, type ExportResult } from "./actions/import/export.js";
+export { importPaths, type ImportedSource, type ImportResult } from "./actions/import/import.js";
+export type { ImportOptions } from "./actions/import/plan.js";
+export { listConversations, readConversation } from "./actions/conversation/read.js";
+export type { ConversationStatus, ConversationUpdate } from "./entry/fields/conversation.js";
+export { ConversationConflict } from "./threads/conversations/advance.js";
+export type { Conversation, ConversationItem } from "./threads/conversations/state.js";
+export type { AgentWork } from "./actions/resume/agent-work.js";
+export { listDecisions, type DecisionOptions } from "./actions/resume/decisions.js";
+export type { Drift } from "./actions/resume/drift/drift.js";
+export type { FileDrift, FileState } from "./actions/resume/drift/files.js";
+export { diffSaved, type SavedChange, type SavedDiff } from "./actions/restore/diff.js";
+export { restore } from "./actions/restore/restore.js";
+export type { Restoration, RestoredFile, RestoreOptions } from "./actions/restore/restore.js";
+export type { Selection as RescueSelection } from "./actions/restore/select.js";
+export {
+  DEFAULT_BUDGET,
+  resume,
+  type ResumeOptions,
+  type Resumption,
+} from "./actions/resume/resume.js";
+export { doctor, type DoctorOptions, type DoctorReport } from "./actions/doctor/doctor.js";
+export type { Finding as DoctorFinding } from "./actions/doctor/finding.js";
+export { why, type WhyAnswer, type WhyOptions, type WhyTie } from "./actions/why/why.js";
+export { initRepository, uninstallRepository } from "./actions/setup/install.js";
+export type { InitOptions, SetupReport, UninstallOptions } from "./actions/setup/install.js";
+export type { SetupChange, SetupTask } from "./actions/setup/plan.js";
+export { checkWork, watchWork, type WatchEvent, type WatchOptions } from "./actions/hooks/watch.js";
+export { createRedactor, type Redactor } from "./redaction/redactor.js";
+export { forgetCheckpoint } from "./actions/forget/forget.js";
+export { pullCheckpoints, type Arrival, type PullResult } from "./actions/share/pull.js";
+export type { RefusedCommit } from "./actions/share/verify.js";
+export { purgeCheckpoints } from "./actions/forget/purge.js";
+export type { PurgeOptions, PurgePlan, PurgeResult, PurgeTarget } from "./actions/forget/purge.js";
+export { pushCheckpoints, type PushOptions, type PushResult } from "./actions/share/push.js";
+export type { SavepointDraft } from "./formats/savepoints/compose.js";
+export { parseSavepoints, type ParsedSavepoint } from "./formats/savepoints/parse.js";
+export { listSavepoints, searchSavepoints } from "./formats/savepoints/query.js";
+export type { SavepointHit, SavepointQuery } from "./formats/savepoints/query.js";
+export { renderSavepoint, type Savepoint } from "./formats/savepoints/savepoint.js";
+export {
+  savepointsIn,
+  type FoundSavepoint,
+  type SavepointSource,
+} from "./formats/savepoints/sources.js";
+export { findTranscript, type WantedTranscript } from "./agents/transcripts/find.js";
+export { readTranscript, type TranscriptOptions } from "./agents/transcripts/read.js";
+export type { Transcript, TranscriptAgent } from "./agents/transcripts/types.js";
+export { currentAgent, type CurrentAgent } from "./agents/current.js";
+export { AGENTS, inspectAgents, installAgent, uninstallAgents } from "./actions/setup/agents.js";
+export type {
+  AgentName,
+  AgentSetup,
+  AgentSetupOptions,
+  InstalledAgent,
+} from "./actions/setup/agents.js";

@@ -1,9 +1,9 @@
 import type { Activity } from "../entry/fields/activity.js";
 import type { Repository } from "../git/repository.js";
 import { createRedactor } from "../redaction/redactor.js";
-import { advanceProgress, endingOf, type Progress } from "../transcripts/activity/progress.js";
-import { summarise } from "../transcripts/activity/summary.js";
-import type { SessionFile } from "../transcripts/read.js";
+import { advanceProgress, endingOf, type Progress } from "./transcripts/activity/progress.js";
+import { summarise } from "./transcripts/activity/summary.js";
+import type { SessionFile } from "./transcripts/read.js";
 import type { Spool } from "./spool.js";
 
 /** What a session was asked and had done, redacted. `spool` is the last answer that a hook was given. */

@@ -6,14 +6,14 @@ import { openLog } from "../log/log.js";
 import { createRedactor } from "../redaction/redactor.js";
 import { UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
-import { onlySaysCarryOn } from "../transcripts/activity/requests.js";
-import { labelFrom } from "../transcripts/label.js";
-import { readTranscript, type SessionFile } from "../transcripts/read.js";
-import type { Transcript } from "../transcripts/types.js";
+import { onlySaysCarryOn } from "./transcripts/activity/requests.js";
+import { labelFrom } from "./transcripts/label.js";
+import { readTranscript, type SessionFile } from "./transcripts/read.js";
+import type { Transcript } from "./transcripts/types.js";
 import { activityOf } from "./activity.js";
 import { currentAgent } from "./current.js";
 import { isAgentName } from "./names.js";
-import type { Draft } from "./save-context.js";
+import type { Draft } from "../actions/save/agent-context.js";
 import type { Spool } from "./spool.js";
 
 /** For `--transcript`: a file, or `auto` for the calling agent's own, else the newest. */
@@ -38,7 +38,7 @@ export async function withNamedTranscript(
 }
 
 async function find(repo: Repository, input: EntryInput): Promise<string> {
-  const { findTranscript } = await import("../transcripts/find.js");
+  const { findTranscript } = await import("./transcripts/find.js");
   const { name, sessionId } = input.agent ?? currentAgent(repo) ?? {};
   const own = isAgentName(name) && (await findTranscript(repo, { agent: name, sessionId }));
   const path = own || (await findTranscript(repo));

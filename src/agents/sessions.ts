@@ -24,7 +24,7 @@ const sessionSchema = v.object({
   /** Of the response last spooled, which tells an event delivered twice. */
   responseHash: v.optional(text),
   /** Whether that response was taken from the transcript, as the payload had none. */
-  gleaned: v.optional(flag),
+  fromTranscript: v.optional(flag),
   transcriptPath: v.optional(text),
   ended: v.optional(flag),
 });

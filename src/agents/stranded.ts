@@ -4,7 +4,10 @@ import type { Repository } from "../git/repository.js";
 import { sessions, type AgentSession } from "./sessions.js";
 import { FRESH_MS, spools } from "./spool.js";
 
-export type Stranded = Pick<AgentSession, "agent" | "sessionId" | "transcriptPath" | "gleaned">;
+export type Stranded = Pick<
+  AgentSession,
+  "agent" | "sessionId" | "transcriptPath" | "fromTranscript"
+>;
 
 /**
  * The sessions of this worktree and branch that may never save their last response or their last
@@ -29,7 +32,7 @@ export async function strandedSessions(
   ]);
   for (const [sessionId, session] of all) {
     if (except.includes(sessionId)) continue;
-    const { agent, transcriptPath, gleaned, ended, savedAt = 0 } = session;
+    const { agent, transcriptPath, fromTranscript, ended, savedAt = 0 } = session;
     const spool = unsaved.get(sessionId);
     const writtenAt = ended ? 0 : timeOf(transcriptPath);
     if (!spool && writtenAt <= savedAt) continue;
@@ -38,7 +41,7 @@ export async function strandedSessions(
     const branch = spool ? spool.branch : session.branch;
     const isOnBranch =
       branch === (await currentBranch(repo)) || (writtenAt > 0 && sameBranchSince(repo, writtenAt));
-    if (isOnBranch) found.push({ agent, sessionId, transcriptPath, gleaned, activeAt });
+    if (isOnBranch) found.push({ agent, sessionId, transcriptPath, fromTranscript, activeAt });
   }
   return found.sort((a, b) => a.activeAt - b.activeAt);
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { openFor } from "../agents/hooks/locate.js";
-import { parsePayload, type HookOutput } from "../agents/hooks/payload.js";
-import { DEFAULTS } from "../agents/hooks/settings.js";
+import { openFor } from "../actions/agent-hooks/locate.js";
+import { parsePayload, type HookOutput } from "../agents/payload.js";
+import { DEFAULTS } from "../actions/agent-hooks/settings.js";
 import type { AgentEvent } from "../agents/names.js";
 import type { Repository } from "../git/repository.js";
 import { errorText, UserError } from "../support/errors.js";
@@ -43,14 +43,14 @@ export async function runAgentHook(
   let repo: Repository | undefined;
   const fail = async (error: unknown): Promise<HookOutput> => {
     reporter.warn(errorText(error), error instanceof UserError ? error.hint : undefined);
-    if (repo) (await import("../hooks/failures.js")).recordHookFailure(repo, event, error);
+    if (repo) (await import("../stores/hook-failures.js")).recordHookFailure(repo, event, error);
     return {};
   };
   const answer = async (): Promise<HookOutput> => {
-    const { handleEvent } = await import("../agents/hooks/handle.js");
+    const { handleEvent } = await import("../actions/agent-hooks/handle.js");
     const payload = parsePayload(await readHookInput(INPUT_PATIENCE_MS), env, agent);
     if (payload.subagent) return {};
-    repo = await openFor(payload, (cwd) => context.repo({ cwd, hurried: true }));
+    repo = await openFor(payload, (cwd) => context.repo({ cwd, inHook: true }));
     const borrowed = agent === "claude" && payload.agent === "cursor";
     return borrowed && cursorHasOwnHooks(repo) ? {} : handleEvent(repo, event, payload);
   };

@@ -1,5 +1,5 @@
-import { listConversations } from "../conversations/api.js";
-import type { Conversation, Standing } from "../conversations/state.js";
+import { listConversations } from "../actions/conversation/read.js";
+import type { Conversation, Standing } from "../threads/conversations/state.js";
 import { createdTime } from "../entry/record.js";
 import { defined } from "../support/json.js";
 import { oneLine } from "../support/text.js";

@@ -1,6 +1,6 @@
-import * as publisher from "../projections/conversations/publisher.js";
-import { invalid, MAX_REQUEST_BYTES } from "../projections/conversations/request.js";
-import { durableCheckout, statOf } from "../projections/conversations/root.js";
+import * as publisher from "../actions/conversation/publisher.js";
+import { invalid, MAX_REQUEST_BYTES } from "../actions/conversation/request.js";
+import { durableCheckout, statOf } from "../formats/conversations/root.js";
 import { errorText, EXIT, UsageError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import type { Context } from "./context.js";

@@ -1,10 +1,10 @@
-import { ConversationConflict } from "../conversations/advance.js";
+import { ConversationConflict } from "../threads/conversations/advance.js";
 import { parseInput } from "../entry/input.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
 import { retirementsOf, statedIn } from "../entry/retired.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
-import { configuredProjections, isProjectionName, PROJECTIONS } from "../projections/names.js";
-import type { AmendOptions } from "../saving/amend.js";
+import { configuredProjections, isProjectionName, PROJECTIONS } from "../formats/names.js";
+import type { AmendOptions } from "../actions/save/amend.js";
 import { UsageError } from "../support/errors.js";
 import { defined, parseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";

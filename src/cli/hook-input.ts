@@ -7,7 +7,7 @@ import { formatBytes } from "../support/text.js";
 
 const LABEL = "the hook's input";
 // Trying every chunk of a long payload would take quadratic time.
-const MOST_EARLY_PARSES = 8;
+const MAX_EARLY_PARSES = 8;
 
 /** Reads standard input until it ends, holds a whole JSON object, or is silent for too long. */
 export function readHookInput(patienceMs: number): Promise<Buffer> {
@@ -33,7 +33,7 @@ export function readHookInput(patienceMs: number): Promise<Buffer> {
         reject(
           new UserError(`${LABEL} is larger than the limit of ${formatBytes(MAX_RESPONSE_BYTES)}`),
         );
-      } else if (/}\s*$/.test(chunk.subarray(-4).toString()) && parses++ < MOST_EARLY_PARSES) {
+      } else if (/}\s*$/.test(chunk.subarray(-4).toString()) && parses++ < MAX_EARLY_PARSES) {
         if (tryParseJson(Buffer.concat(chunks).toString()) !== undefined) finish();
       }
     });

@@ -1,4 +1,4 @@
-import { keepUpInstall } from "../hooks/upkeep.js";
+import { keepUpInstall } from "../actions/hooks/upkeep.js";
 import {
   cannot,
   errorCode,

@@ -1,12 +1,12 @@
-import { isEmptyPurge, type PurgePlan, type PurgeResult } from "../sharing/purge.js";
+import { isEmptyPurge, type PurgePlan, type PurgeResult } from "../actions/forget/purge.js";
 import { oneLine, plural } from "../support/text.js";
 import { styled, type Output } from "./output.js";
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** No title is printed, since it may be where the secret is. */
 export function describePurge({ ids, damaged, rescuedFiles, spools }: PurgePlan): string {
-  const named = ids.slice(0, MOST_NAMED).join(", ") + (ids.length > MOST_NAMED ? ", …" : "");
+  const named = ids.slice(0, MAX_NAMED).join(", ") + (ids.length > MAX_NAMED ? ", …" : "");
   const parts = [
     ids.length && `${plural(ids.length, "checkpoint")} (${named})`,
     damaged && plural(damaged, "damaged record"),

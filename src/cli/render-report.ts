@@ -1,8 +1,8 @@
 import { basename, isAbsolute, relative } from "node:path";
 import type { Repository } from "../git/repository.js";
-import type { ProjectionName } from "../projections/names.js";
-import type { RenderResult } from "../projections/options.js";
-import { render } from "../projections/render.js";
+import type { ProjectionName } from "../formats/names.js";
+import type { RenderResult } from "../formats/options.js";
+import { render } from "../actions/render/render.js";
 import { errorText, UserError } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import { diagnostic, type Context } from "./context.js";

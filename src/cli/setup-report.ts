@@ -1,4 +1,4 @@
-import type { SetupReport } from "../hooks/setup/install.js";
+import type { SetupReport } from "../actions/setup/install.js";
 import { EXIT } from "../support/errors.js";
 import type { Flags } from "./command.js";
 import type { Context } from "./context.js";

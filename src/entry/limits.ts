@@ -11,4 +11,4 @@ export const MAX_INPUT_BYTES = 160 * MIB;
 /** Changed files listed in one entry. The counts cover them all. */
 export const MAX_LISTED_CHANGES = 1000;
 /** The fewest letters of an id that name it. */
-export const SHORTEST_PREFIX = 6;
+export const MIN_PREFIX_LENGTH = 6;

@@ -11,7 +11,7 @@ export interface CommitDraft {
 }
 
 // Past this many files, one pack costs less than a synced file for each object.
-const MOST_LOOSE_FILES = 12;
+const MAX_LOOSE_FILES = 12;
 
 /** Writes commits one on top of another and returns the last. No ref moves. A caller who gives a writer flushes it. */
 export async function writeChain(
@@ -28,7 +28,7 @@ export async function writeChain(
     first.push(next.value);
     files += next.value.files.length;
     const nested = next.value.files.some(([path]) => path.includes("/"));
-    if (nested || files > MOST_LOOSE_FILES) return writePack(repo, parent, first, rest);
+    if (nested || files > MAX_LOOSE_FILES) return writePack(repo, parent, first, rest);
   }
   const writer = callersWriter ?? objectWriter(repo);
   let tip = parent;

@@ -27,7 +27,7 @@ export interface Diff {
 }
 
 /** Git is stopped here, so that a huge commit costs no more than a large one. */
-export const MOST_DIFF_BYTES = 2 ** 20;
+export const MAX_DIFF_BYTES = 2 ** 20;
 
 // Every choice is spelt out, since the same commit must give the same text on every machine.
 const DIFF_TREE = [
@@ -39,7 +39,7 @@ const SETTINGS = [
   "core.quotePath=false",
   "diff.suppressBlankEmpty=false",
   // A larger file counts as binary, so git never diffs it line by line.
-  `core.bigFileThreshold=${MOST_DIFF_BYTES}`,
+  `core.bigFileThreshold=${MAX_DIFF_BYTES}`,
 ];
 
 /** One diff for each request. They share a git process, unless one of them is huge. */
@@ -56,7 +56,7 @@ export async function readDiffs(
         .join(""),
       config: SETTINGS,
       env: { GIT_DIFF_OPTS: undefined },
-      mostBytes: MOST_DIFF_BYTES + 1024,
+      maxBytes: MAX_DIFF_BYTES + 1024,
     });
     const { status, stalled, stdout } = result;
     const texts = splitDiffs(stdout.toString("latin1"));
@@ -79,7 +79,7 @@ function splitDiffs(output: string): string[] {
 
 export function parseDiff(text: string, ended: boolean): Diff {
   const start = text.indexOf("\ndiff --git ");
-  const whole = ended && text.length <= MOST_DIFF_BYTES;
+  const whole = ended && text.length <= MAX_DIFF_BYTES;
   const lines = text.slice(0, start < 0 ? undefined : start).split("\n");
   const filesCut = !ended && start < 0;
   if (filesCut) lines.pop();

@@ -6,7 +6,7 @@ import type { Diff } from "./diffs.js";
 
 /** A shorter change, such as one `return;`, could be made in two places for two reasons. */
 const DISTINCTIVE_LENGTH = 80;
-const MOST_HASHED_FILES = 1000;
+const MAX_HASHED_FILES = 1000;
 
 const hash = (...parts: (string | number)[]): string => sha256(parts.join("\0")).slice(0, 32);
 
@@ -19,7 +19,7 @@ export function patchIds(diff: Diff, commit?: Pick<Commit, "authored" | "subject
   const { files, patch } = diff;
   if (files.length === 0) return [];
   if (patch === null) {
-    const first = files.slice(0, MOST_HASHED_FILES);
+    const first = files.slice(0, MAX_HASHED_FILES);
     return [hash("files", ...first.flatMap(({ path, before, after }) => [path, before, after]))];
   }
   const withContext: string[] = [];

@@ -69,7 +69,7 @@ export async function moveRefs(
   flush?: () => Promise<void>,
 ): Promise<void> {
   const deadline = performance.now() + RACE_WAIT_MS;
-  const waitForLock = lockWatcher(repo.hurried ? LOCK_WAIT_MS / 10 : LOCK_WAIT_MS);
+  const waitForLock = lockWatcher(repo.inHook ? LOCK_WAIT_MS / 10 : LOCK_WAIT_MS);
   let failed = { expected: "", times: 0 };
   for (let attempt = 0; ; attempt++) {
     const moves = await plan(attempt);
@@ -89,7 +89,7 @@ export async function moveRefs(
     }
     const hopeless = result.status === null || failed.times === MAX_REPEATED_FAILURES;
     if (hopeless || performance.now() > deadline) throw new GitError("update-ref", result);
-    await backOff(attempt, 20, repo.hurried ? 200 : 2000);
+    await backOff(attempt, 20, repo.inHook ? 200 : 2000);
   }
 }
 
@@ -109,7 +109,7 @@ function updateRefs(
   const { name, email } = repo.author();
   return repo.tryGit(["update-ref", "--create-reflog", "-m", reason, "--stdin"], {
     input: transaction(),
-    sheltered: true,
+    detached: true,
     env: { GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },
   });
 }

@@ -21,6 +21,8 @@ export interface OpenOptions {
    * For hooks: never wait for work that grows with the log. When the index is far behind, the log
    * then shows only its latest records.
    */
+  inHook?: boolean;
+  /** @deprecated Use `inHook`. */
   hurried?: boolean;
 }
 
@@ -43,7 +45,7 @@ export class Repository {
     readonly config: Config,
     readonly env: Environment,
     readonly reporter: Reporter,
-    readonly hurried: boolean,
+    readonly inHook: boolean,
   ) {
     this.root = layout.workTree ?? layout.cwd;
     this.stateDir = join(layout.commonDir, "checkpoint");
@@ -52,6 +54,11 @@ export class Repository {
       env: layout.standalone ? { ...env, GIT_DIR: layout.gitDir } : env,
     };
     this.objects = new ObjectReader(() => (this.exists() ? this.place : null));
+  }
+
+  /** @deprecated Use `inHook`. */
+  get hurried(): boolean {
+    return this.inHook;
   }
 
   /** Runs git at the root and returns its output without the last line feed. Throws if it fails. */
@@ -104,7 +111,8 @@ export async function openRepository(options: OpenOptions = {}): Promise<Reposit
 }
 
 export function toRepository({ layout, config, env }: Discovery, options: OpenOptions): Repository {
-  return new Repository(layout, config, env, options.reporter ?? silentReporter, !!options.hurried);
+  const inHook = !!(options.inHook ?? options.hurried);
+  return new Repository(layout, config, env, options.reporter ?? silentReporter, inHook);
 }
 
 function accountName(): string {

@@ -19,12 +19,12 @@ export interface GitOptions {
   /** Stops git, and all that it started, after this long without a byte of output. */
   stallMs?: number;
   /** Stops git once it has printed this many bytes. */
-  mostBytes?: number;
+  maxBytes?: number;
   /**
    * Runs git in a session of its own. A kill of our process group then cannot make it leave a lock
    * behind, and nothing that it starts can prompt on the terminal.
    */
-  sheltered?: boolean;
+  detached?: boolean;
 }
 
 export interface GitResult {
@@ -32,7 +32,7 @@ export interface GitResult {
   status: number | null;
   stdout: Buffer;
   stderr: string;
-  /** True when `stallMs` or `mostBytes` stopped it. */
+  /** True when `stallMs` or `maxBytes` stopped it. */
   stalled: boolean;
 }
 
@@ -61,7 +61,7 @@ const SETTINGS = [
 export function startGit(
   place: GitPlace,
   args: readonly string[],
-  { env, config = [], sheltered = false }: GitOptions = {},
+  { env, config = [], detached = false }: GitOptions = {},
 ): ChildProcessWithoutNullStreams {
   // Our own settings must not show up as the user's.
   const settings = args[0] === "config" ? config : [...SETTINGS, ...config];
@@ -71,7 +71,7 @@ export function startGit(
     cwd: place.cwd,
     env: { ...place.env, ...ENVIRONMENT, ...network, ...env },
     windowsHide: true,
-    detached: sheltered && process.platform !== "win32",
+    detached: detached && process.platform !== "win32",
   });
   // A git that exits early closes its input; its status tells the story.
   child.stdin.on("error", () => undefined);
@@ -107,7 +107,7 @@ export function runGit(
     const keepIn = (chunks: Buffer[]) => (chunk: Buffer) => {
       chunks.push(chunk);
       timer?.refresh();
-      if ((received += chunk.length) > (options.mostBytes ?? Infinity)) stop();
+      if ((received += chunk.length) > (options.maxBytes ?? Infinity)) stop();
     };
     child.stdout.on("data", keepIn(stdout));
     child.stderr.on("data", keepIn(stderr));

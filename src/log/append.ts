@@ -11,7 +11,7 @@ import { localTimestamp } from "../support/time.js";
 import { key } from "./keys.js";
 import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
-import { commitsNotedBy, MOST_EDITED_NOTES, noteAdditions, planNotes } from "./notes.js";
+import { commitsNotedBy, MAX_EDITED_NOTES, noteAdditions, planNotes } from "./notes.js";
 import { refreshNotes, warnOfNotes } from "./notes.js";
 import { LOG_REF, NOTES_REF } from "./refs.js";
 import { toCommitDraft, type NewRecord } from "./stored.js";
@@ -114,7 +114,7 @@ async function planAddedNotes(
   try {
     const edits = await noteAdditions(log, records);
     if (edits.size === 0) return "unchanged";
-    if (edits.size > MOST_EDITED_NOTES) return "pending";
+    if (edits.size > MAX_EDITED_NOTES) return "pending";
     const from = await log.repo.objects.resolve(NOTES_REF);
     return (await planNotes(log.repo, writer, from, edits)) ?? "unchanged";
   } catch {

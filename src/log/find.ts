@@ -1,4 +1,4 @@
-import { SHORTEST_PREFIX } from "../entry/limits.js";
+import { MIN_PREFIX_LENGTH } from "../entry/limits.js";
 import type { Entry } from "../entry/schema.js";
 import { NegativeAnswer, UserError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
@@ -24,9 +24,9 @@ export async function findEntry(log: Log, name?: string): Promise<Entry> {
 /** The entry with an id or a unique prefix of one. */
 export async function findById(log: Log, typed: string): Promise<Entry> {
   const prefix = typed.toLowerCase();
-  if (/^[k-z]+$/.test(prefix) && prefix.length < SHORTEST_PREFIX) {
+  if (/^[k-z]+$/.test(prefix) && prefix.length < MIN_PREFIX_LENGTH) {
     throw new NegativeAnswer(`no checkpoint matches '${typed}'`, {
-      hint: `give at least ${SHORTEST_PREFIX} letters of its id`,
+      hint: `give at least ${MIN_PREFIX_LENGTH} letters of its id`,
     });
   }
   const found = await log.list({

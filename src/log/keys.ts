@@ -1,7 +1,7 @@
 import { isBare } from "../entry/describe.js";
 import type { Change } from "../entry/fields/git.js";
 import { allPatchIds } from "../entry/fields/link.js";
-import { SHORTEST_PREFIX } from "../entry/limits.js";
+import { MIN_PREFIX_LENGTH } from "../entry/limits.js";
 import {
   ITEM_KINDS,
   plainWords,
@@ -60,7 +60,7 @@ export const key = {
   retires: (item: string) => `retires:${item}`,
   kind: (kind: string) => `kind:${kind}`,
   id: (id: string) => `id:${id}`,
-  idPrefix: (id: string) => `prefix:${id.slice(0, SHORTEST_PREFIX)}`,
+  idPrefix: (id: string) => `prefix:${id.slice(0, MIN_PREFIX_LENGTH)}`,
   /** An amendment, tombstone or link that names this entry. */
   target: (id: string) => `target:${id}`,
   /** Null stands for a detached HEAD, or no repository. */

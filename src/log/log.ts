@@ -8,7 +8,7 @@ import type { Row } from "./index/row.js";
 import { key, keysOf } from "./keys.js";
 import { Records } from "./records.js";
 import { LOG_REF, RESPONSE_FILE } from "./refs.js";
-import { applyAmendments, believable, outranks, type Stored } from "./replay.js";
+import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
 import { shortlist } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 
@@ -132,7 +132,10 @@ export class Log {
       if (copies.get(record.id)?.some(hides)) return [];
       const applying = (verdicts.get(record.id) ?? []).filter(sameAuthor);
       if (applying.some((verdict) => verdict.record.kind === "tombstone")) return [];
-      const amendments = believable(original, oncePerId(applying as Stored<Amendment>[]).reverse());
+      const amendments = trustedAmendments(
+        original,
+        oncePerId(applying as Stored<Amendment>[]).reverse(),
+      );
       const corrected = applyAmendments(
         record,
         amendments.map((each) => each.record),

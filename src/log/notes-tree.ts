@@ -14,7 +14,7 @@ export type NoteEdit = (old: string) => string;
 
 // Git reads any mix of flat and sharded notes. A level that has this many takes new ones in
 // subtrees, so that the trees rewritten for one note stay small however many there are.
-const MOST_FLAT = 32;
+const MAX_FLAT = 32;
 // A larger flat level, which only another tool writes, is sharded once.
 const SHARD_FROM = 1024;
 
@@ -37,7 +37,7 @@ export async function editNotes(
   const pushedDown = items.length >= SHARD_FROM ? items.filter(isNote) : [];
   const kept = pushedDown.length > 0 ? items.filter((item) => !isNote(item)) : items;
   const level = new Map(kept.map((item) => [item.name, item]));
-  const sharded = items.length >= MOST_FLAT || items.some(({ mode }) => mode === TREE_MODE);
+  const sharded = items.length >= MAX_FLAT || items.some(({ mode }) => mode === TREE_MODE);
   const below = groupBy(pushedDown, ({ name }) => name.slice(0, 2));
   const deeper = new Map<string, Map<string, NoteEdit>>(
     [...below.keys()].map((at) => [at, new Map()]),

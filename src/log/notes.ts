@@ -16,7 +16,7 @@ import type { Stored } from "./replay.js";
 const SUBJECT = "Note checkpoints on their commits";
 
 // Past this many commits, writing all notes again as one pack is quicker than editing each.
-export const MOST_EDITED_NOTES = 40;
+export const MAX_EDITED_NOTES = 40;
 
 /** A commit's own entry would only repeat its subject. */
 const isNoted = (entry: Entry): boolean => !entry.private && entry.kind !== "commit";
@@ -118,7 +118,7 @@ export async function commitsNotedBy(log: Log, records: LogRecord[]): Promise<st
 export async function refreshNotes(repo: Repository, commits: string[]): Promise<void> {
   if (commits.length === 0) return;
   try {
-    if (commits.length > MOST_EDITED_NOTES && !repo.hurried) return await rebuildNotes(repo);
+    if (commits.length > MAX_EDITED_NOTES && !repo.inHook) return await rebuildNotes(repo);
     await moveRefs(repo, SUBJECT, async () => {
       // Read before the log, so that a note which a racing save adds makes this attempt lose.
       const from = await repo.objects.resolve(NOTES_REF);

@@ -31,7 +31,7 @@ function amendable(changes: Amendment["changes"]): Amendment["changes"] {
 }
 
 /** Anyone who can push can write to our shared ref, so nothing pulled may touch a private entry. */
-export function believable(
+export function trustedAmendments(
   original: Stored<Entry>,
   amendments: Stored<Amendment>[],
 ): Stored<Amendment>[] {

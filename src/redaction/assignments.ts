@@ -11,7 +11,7 @@ const ASSIGNMENT = new RegExp(`(?:(${PASSWORD})|${SECRET})${STAGE}${NAME_END}(${
 
 const QUOTE = /\\?["'`]/y;
 const BARE = /[^\s"'`]*/y;
-const LONGEST_QUOTED = 4096;
+const MAX_QUOTED_LENGTH = 4096;
 
 /** Values given to names such as `password` and `API_KEY`, in settings, code, commands and prose. */
 export const assignments = whenSeen(/pass|pwd|secret|key|token|credential|_auth/i, [find]);
@@ -54,7 +54,7 @@ function quotedAt(text: string, at: number): { start: number; end: number } | un
   const quote = matchAt(QUOTE, text, at);
   if (!quote) return undefined;
   const start = at + quote.length;
-  for (let end = start; end < start + LONGEST_QUOTED && (text[end] ?? "\n") !== "\n"; end++) {
+  for (let end = start; end < start + MAX_QUOTED_LENGTH && (text[end] ?? "\n") !== "\n"; end++) {
     if (text.startsWith(quote, end)) return { start, end };
     if (text[end] === "…" && (text[end + 1] ?? "\n") === "\n") return { start, end };
     if (text[end] === "\\") end++;

@@ -7,8 +7,8 @@ import type { Log } from "../log/log.js";
 import { readIfExists } from "../support/files.js";
 import { unique } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
-import { cutIn, renamesIn, tipsIn, TRUNKS, visitsIn } from "./branch-moves.js";
-import type { Cut, Tip, Visits } from "./branch-moves.js";
+import { cutIn, renamesIn, tipsIn, TRUNKS, visitsIn } from "../worktree/branch-moves.js";
+import type { Cut, Tip, Visits } from "../worktree/branch-moves.js";
 
 const MAX_CHILDREN = 8;
 const LAST_FEW = 3;

@@ -190,7 +190,7 @@ export class Copies {
   }
 
   private async diff(cache: Map<string, string>): Promise<void> {
-    const room = Math.max(0, MAX_DIFFS[this.repo.hurried ? "inHook" : "otherwise"] - this.made);
+    const room = Math.max(0, MAX_DIFFS[this.repo.inHook ? "inHook" : "otherwise"] - this.made);
     const changes = this.waiting.slice(0, room);
     this.incomplete ||= changes.length < this.waiting.length;
     [this.waiting, this.batch] = [[], undefined];

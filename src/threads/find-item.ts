@@ -7,7 +7,7 @@ import { NegativeAnswer, UsageError, UserError } from "../support/errors.js";
 import { unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { fold, oneLine, truncate } from "../support/text.js";
-import { itemsOfThread, readThread, recentThreadIds, threadIdsOf } from "./conversations.js";
+import { itemsOfThread, readThread, recentThreadIds, threadIdsOf } from "./conversations/items.js";
 import { identityOf, InForce, itemsOf, type Item } from "./in-force.js";
 import type { Retirements } from "./retire.js";
 

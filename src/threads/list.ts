@@ -1,7 +1,7 @@
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import { chunksOf, unique } from "../support/lists.js";
-import { documentItems } from "./conversations.js";
+import { documentItems } from "./conversations/items.js";
 import { identityOf, type InForce, type Judged } from "./in-force.js";
 
 export interface ListOptions {
@@ -13,7 +13,7 @@ export interface ListOptions {
 }
 
 const FIRST_BATCH = 24;
-const LARGEST_BATCH = 512;
+const MAX_BATCH = 512;
 
 /** Each item in force, once: the pinned, then this branch's, then the newest. It reads as it is asked. */
 export async function* listInForce(
@@ -35,7 +35,7 @@ export async function* listInForce(
     yield* unseen(items.filter(({ retiredBy }) => !retiredBy));
   }
   try {
-    for await (const entries of among ? chunksOf(among, LARGEST_BATCH) : batchesOf(inForce)) {
+    for await (const entries of among ? chunksOf(among, MAX_BATCH) : batchesOf(inForce)) {
       yield* live(await inForce.itemsReaching(entries));
     }
     yield* live(await inForce.judge(await documentItems(inForce.log, inForce.place.branch)));
@@ -58,7 +58,7 @@ async function* batchesOf({ log, place, clock }: InForce): AsyncGenerator<Entry[
       (clock.timeOf(entry) === 0 ? undated : batch).push(entry);
       if (batch.length < size) continue;
       yield await clock.newestFirst(batch);
-      [batch, size] = [[], Math.min(Math.ceil(size * 1.5), LARGEST_BATCH)];
+      [batch, size] = [[], Math.min(Math.ceil(size * 1.5), MAX_BATCH)];
     }
     yield await clock.newestFirst([...batch, ...undated]);
   }

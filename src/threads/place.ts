@@ -2,7 +2,7 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { NegativeAnswer } from "../support/errors.js";
 import { oneLine, truncate } from "../support/text.js";
-import { branchNamed } from "./branch-moves.js";
+import { branchNamed } from "../worktree/branch-moves.js";
 import { Branches } from "./branches.js";
 import type { Place } from "./reach.js";
 

@@ -8,7 +8,7 @@ import type { Log } from "../log/log.js";
 import type { Stored } from "../log/replay.js";
 import { collect } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
-import type { Cut, Tip } from "./branch-moves.js";
+import type { Cut, Tip } from "../worktree/branch-moves.js";
 import { Branches, tipOf } from "./branches.js";
 import type { Clock } from "./clock.js";
 import { Copies } from "./copies.js";

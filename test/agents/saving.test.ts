@@ -5,7 +5,7 @@ import { findSpool, spools } from "../../src/agents/spool.js";
 import { sessions } from "../../src/agents/sessions.js";
 import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { parsePayload } from "../../src/agents/hooks/payload.js";
+import { parsePayload } from "../../src/agents/payload.js";
 import { Agent, entries, writeTranscript } from "./support.js";
 
 const ANSWER = "The cache key lacked the tenant, which mixed up two accounts.";

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { handleEvent } from "../../src/agents/hooks/handle.js";
-import { parsePayload } from "../../src/agents/hooks/payload.js";
+import { handleEvent } from "../../src/actions/agent-hooks/handle.js";
+import { parsePayload } from "../../src/agents/payload.js";
 import type { AgentEvent, AgentName } from "../../src/agents/names.js";
 import { listCheckpoints } from "../../src/index.js";
 import { collect } from "../../src/support/lists.js";
@@ -57,7 +57,7 @@ export class Agent {
   /** Delivers an event in process. */
   async send(event: AgentEvent, more: Json = {}) {
     const bytes = Buffer.from(JSON.stringify(this.payload(event, more)));
-    const repo = await this.repo.open({ hurried: true });
+    const repo = await this.repo.open({ inHook: true });
     return handleEvent(repo, event, parsePayload(bytes, this.repo.env));
   }
 

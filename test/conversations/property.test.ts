@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance } from "../../src/conversations/advance.js";
+import { advance } from "../../src/threads/conversations/advance.js";
 import { BASES, ITEM_STATES, STATUSES } from "../../src/entry/fields/conversation.js";
 import type { ConversationUpdate } from "../../src/entry/fields/conversation.js";
 import { completeEntry } from "../../src/entry/record.js";
 import { append, newHeader } from "../../src/log/append.js";
-import { amend } from "../../src/saving/amend.js";
+import { amend } from "../../src/actions/save/amend.js";
 import { UserError } from "../../src/support/errors.js";
 import { defined } from "../../src/support/json.js";
 import { project, TIME } from "./support.js";

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { snapshotConversations } from "../../src/projections/conversations/publisher.js";
-import { save } from "../../src/saving/save.js";
-import { purgeCheckpoints } from "../../src/sharing/purge.js";
+import { snapshotConversations } from "../../src/actions/conversation/publisher.js";
+import { save } from "../../src/actions/save/save.js";
+import { purgeCheckpoints } from "../../src/actions/forget/purge.js";
 import { sha256 } from "../../src/support/hash.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, requestText, SESSIONS, TIME } from "./support.js";

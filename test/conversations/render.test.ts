@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { amend } from "../../src/saving/amend.js";
+import { amend } from "../../src/actions/save/amend.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, SESSIONS, TIME } from "./support.js";
 

@@ -1,15 +1,15 @@
 import * as fs from "node:fs";
 import { sep } from "node:path";
-import { readConversation } from "../../src/conversations/api.js";
+import { readConversation } from "../../src/index.js";
 import type { ConversationUpdate } from "../../src/entry/fields/conversation.js";
 import type { EntryInput } from "../../src/entry/schema.js";
-import { planScratch } from "../../src/importers/scratch.js";
+import { planScratch } from "../../src/actions/import/scratch.js";
 import { append, newHeader } from "../../src/log/append.js";
 import { mergeRecords } from "../../src/log/merge.js";
-import * as publisher from "../../src/projections/conversations/publisher.js";
-import { renderConversations } from "../../src/projections/conversations/render.js";
-import { validateConversations } from "../../src/projections/conversations/validate.js";
-import { save } from "../../src/saving/save.js";
+import * as publisher from "../../src/actions/conversation/publisher.js";
+import { renderConversations } from "../../src/formats/conversations/render.js";
+import { validateConversations } from "../../src/formats/conversations/validate.js";
+import { save } from "../../src/actions/save/save.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
 export const NAME = "2026-07-21T143000-0700-claude.md";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { listConversations } from "../../src/conversations/api.js";
-import { amend } from "../../src/saving/amend.js";
-import { save } from "../../src/saving/save.js";
+import { listConversations } from "../../src/index.js";
+import { amend } from "../../src/actions/save/amend.js";
+import { save } from "../../src/actions/save/save.js";
 import { entryNumber, plant } from "../support/records.js";
 import { fileOf, project, type Project } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Tree } from "../../src/conversations/tree.js";
-import { validateTree, type Scope } from "../../src/conversations/validate/tree.js";
+import { Tree } from "../../src/formats/conversations/tree.js";
+import { validateTree, type Scope } from "../../src/formats/conversations/validate/tree.js";
 import { scratchFolder } from "../support/scratch.js";
 import { checkpointDocument, conversationDocument, NAME, TIME } from "./support.js";
 

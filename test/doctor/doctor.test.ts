@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { doctor } from "../../src/doctor/doctor.js";
+import { doctor } from "../../src/actions/doctor/doctor.js";
 import { listCheckpoints } from "../../src/log/read.js";
 import { collect } from "../../src/support/lists.js";
 import { problems, script, think } from "../hooks/support.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { MOST_DIFF_BYTES } from "../../src/git/diffs.js";
+import { MAX_DIFF_BYTES } from "../../src/git/diffs.js";
 import { scratchRepo } from "../support/scratch.js";
 import {
   commitEntries,
@@ -108,7 +108,7 @@ describe("post-commit", () => {
 
   it("records a huge commit, and still matches a copy of it", async () => {
     const repo = await hookedRepo();
-    const big = lines(MOST_DIFF_BYTES / 40);
+    const big = lines(MAX_DIFF_BYTES / 40);
     await repo.git("switch", "--quiet", "--create", "feature");
     await work(repo, "Huge", { one: big, two: `${big}!` });
     await repo.git("switch", "--quiet", "main");

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, it, vi } from "vitest";
-import { readHookFailures } from "../../src/hooks/failures.js";
+import { readHookFailures } from "../../src/stores/hook-failures.js";
 import { LAUNCHER } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import {

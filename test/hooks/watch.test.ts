@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { checkWork, parseInterval, watchWork } from "../../src/hooks/watch.js";
+import { checkWork, parseInterval, watchWork } from "../../src/actions/hooks/watch.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { addRemote, think } from "./support.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { daysMeant, findDate, settledOrder, spell } from "../../src/importers/notes/dates.js";
+import { daysMeant, findDate, settledOrder, spell } from "../../src/formats/notes/dates.js";
 
 const meanings = (text: string) => {
   const date = findDate(text);

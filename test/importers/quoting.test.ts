@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { parseSnapshots } from "../../src/importers/notes/snapshot.js";
+import { parseSnapshots } from "../../src/formats/notes/snapshot.js";
 import { scratchRepo } from "../support/scratch.js";
 import { importIn, MEMORY } from "./support.js";
 

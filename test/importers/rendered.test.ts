@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { render } from "../../src/projections/render.js";
-import { save } from "../../src/saving/save.js";
+import { render } from "../../src/actions/render/render.js";
+import { save } from "../../src/actions/save/save.js";
 import { scratchRepo } from "../support/scratch.js";
 import { entriesOf, HANDOFF, importIn, MEMORY, RESAVED, SESSION, SNAPSHOTS } from "./support.js";
 

@@ -1,4 +1,4 @@
-import { importPaths, type ImportOptions } from "../../src/importers/api.js";
+import { importPaths, type ImportOptions } from "../../src/index.js";
 import { listCheckpoints } from "../../src/log/read.js";
 import { showCheckpoint } from "../../src/threads/show.js";
 import { collect } from "../../src/support/lists.js";

@@ -123,9 +123,9 @@ test("a hook never builds a cold index, and its save still follows the session",
   const scratch = await scratchRepo();
   const latest = entryNumber(300, { session: "long haul", git: { branch: "main" } });
   await plant(await scratch.open(), LOG_REF, [...series(0, 300), latest]);
-  const hurried = await scratch.open({ hurried: true });
-  expect((await save(hurried)).session).toBe("long haul");
-  expect((await openLog(hurried)).index.complete).toBe(false);
+  const inHook = await scratch.open({ inHook: true });
+  expect((await save(inHook)).session).toBe("long haul");
+  expect((await openLog(inHook)).index.complete).toBe(false);
   expect(scratch.exists(INDEX)).toBe(false);
   expect((await answers(scratch)).all).toHaveLength(302);
 });

@@ -11,7 +11,7 @@ test("a fresh lock on the log is named with its remedy, and an old one is cleare
 }) => {
   const scratch = await scratchRepo();
   if (scratch.exists(".git/reftable")) skip();
-  const repo = await scratch.open({ hurried: true });
+  const repo = await scratch.open({ inHook: true });
   const lock = scratch.write(".git/refs/checkpoints/log.lock", "");
   await expect(save(repo)).rejects.toMatchObject({
     message: expect.stringContaining("log.lock"),

@@ -92,7 +92,7 @@ test("a locked notes ref costs a warning, not the entry", async ({ skip }) => {
   const scratch = await scratchRepo();
   if (scratch.exists(".git/reftable")) skip();
   scratch.write(`.git/${NOTES_REF}.lock`, "");
-  await save(await scratch.open({ hurried: true }), { title: "Kept anyway" });
+  await save(await scratch.open({ inHook: true }), { title: "Kept anyway" });
   expect(scratch.warnings).toEqual([expect.stringContaining("checkpoints.lock")]);
   expect((await scratch.json("show")).title).toBe("Kept anyway");
 });

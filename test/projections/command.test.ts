@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { markBlock, renderedRanges } from "../../src/projections/markers.js";
-import { updateFile } from "../../src/projections/update.js";
+import { markBlock, renderedRanges } from "../../src/formats/markers.js";
+import { updateFile } from "../../src/formats/update.js";
 import { scratchFolder } from "../support/scratch.js";
 import { project } from "./support.js";
 

@@ -3,7 +3,7 @@ import { delimiter } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LOG_REF } from "../../src/log/refs.js";
-import { renderedRanges } from "../../src/projections/markers.js";
+import { renderedRanges } from "../../src/formats/markers.js";
 import { decodeText } from "../../src/support/text.js";
 import { localDate } from "../../src/support/time.js";
 import { entryNumber, plant } from "../support/records.js";

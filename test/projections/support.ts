@@ -1,9 +1,9 @@
 import { toString } from "mdast-util-to-string";
 import type { EntryInput } from "../../src/entry/schema.js";
 import { parse } from "../support/markdown.js";
-import type { ProjectionName, RenderOptions } from "../../src/projections/api.js";
-import { render } from "../../src/projections/render.js";
-import { save, type SaveOptions } from "../../src/saving/save.js";
+import type { ProjectionName, RenderOptions } from "../../src/index.js";
+import { render } from "../../src/actions/render/render.js";
+import { save, type SaveOptions } from "../../src/actions/save/save.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
 /** Saves and renders in process. */

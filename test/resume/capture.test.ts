@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { purgeRescuedEntries, purgeRescuedText } from "../../src/resume/rescue/purge.js";
+import { purgeRescuedEntries, purgeRescuedText } from "../../src/worktree/rescue/purge.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import {
   briefOf,

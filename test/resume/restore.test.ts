@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { diffSaved } from "../../src/resume/rescue/diff.js";
-import { putManifest } from "../../src/resume/rescue/manifest.js";
-import { blobId, RescueStore } from "../../src/resume/rescue/store.js";
+import { diffSaved } from "../../src/actions/restore/diff.js";
+import { putManifest } from "../../src/worktree/rescue/manifest.js";
+import { blobId, RescueStore } from "../../src/worktree/rescue/store.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
 import { contentsOf, numbered, restoreIn, saveIn, STORE, wipe } from "./support.js";

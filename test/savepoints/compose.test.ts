@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { composeSavepoint } from "../../src/savepoints/compose.js";
-import { inferCategory, inferFunction, inferKeywords } from "../../src/savepoints/infer.js";
+import { composeSavepoint } from "../../src/formats/savepoints/compose.js";
+import { inferCategory, inferFunction, inferKeywords } from "../../src/formats/savepoints/infer.js";
 
 test.each([
   ["We decided to fix the layout", "decision"],

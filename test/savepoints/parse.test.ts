@@ -1,8 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { composeSavepoint, CONFIDENCES, IMPORTANCES } from "../../src/savepoints/compose.js";
-import { parseSavepoints } from "../../src/savepoints/parse.js";
-import { instantOf, renderSavepoint } from "../../src/savepoints/savepoint.js";
+import {
+  composeSavepoint,
+  CONFIDENCES,
+  IMPORTANCES,
+} from "../../src/formats/savepoints/compose.js";
+import { parseSavepoints } from "../../src/formats/savepoints/parse.js";
+import { instantOf, renderSavepoint } from "../../src/formats/savepoints/savepoint.js";
 import { UsageError } from "../../src/support/errors.js";
 import { FIELDS, tag } from "./tags.js";
 

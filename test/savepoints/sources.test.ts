@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { savepointEntry } from "../../src/savepoints/entry.js";
-import { savepointsIn } from "../../src/savepoints/sources.js";
-import { tagsInText } from "../../src/savepoints/text-source.js";
+import { savepointEntry } from "../../src/formats/savepoints/entry.js";
+import { savepointsIn } from "../../src/formats/savepoints/sources.js";
+import { tagsInText } from "../../src/formats/savepoints/text-source.js";
 import { collect } from "../../src/support/lists.js";
 import { scratchFolder } from "../support/scratch.js";
 import { chatGpt, claude, claudeAi, codex, cursor, gemini, jsonl } from "../transcripts/records.js";

@@ -1,14 +1,14 @@
 import type { EntryInput } from "../../src/entry/schema.js";
 import { openLog } from "../../src/log/log.js";
-import { amend } from "../../src/saving/amend.js";
-import { save } from "../../src/saving/save.js";
+import { amend } from "../../src/actions/save/amend.js";
+import { save } from "../../src/actions/save/save.js";
 import {
   forgetCheckpoint,
   pullCheckpoints,
   purgeCheckpoints,
   pushCheckpoints,
-} from "../../src/sharing/api.js";
-import type { PurgeTarget, PushOptions } from "../../src/sharing/api.js";
+} from "../../src/index.js";
+import type { PurgeTarget, PushOptions } from "../../src/index.js";
 import { Scratch, scratchRepo } from "../support/scratch.js";
 
 /** A clone, driven through the library. Each step opens it afresh, as a command would. */

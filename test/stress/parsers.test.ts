@@ -9,8 +9,8 @@ import {
   UserError,
 } from "../../src/index.js";
 import { searchableText } from "../../src/log/searchable.js";
-import { Refusal } from "../../src/projections/conversations/refusal.js";
-import { parseRequest } from "../../src/projections/conversations/request.js";
+import { Refusal } from "../../src/formats/conversations/refusal.js";
+import { parseRequest } from "../../src/actions/conversation/request.js";
 import { seeded } from "../support/random.mjs";
 import { entryNumber } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
@@ -24,7 +24,7 @@ const random = seeded(inject("seed"));
 const SHAPES = inject("short") ? 4 : 40;
 const SMALL = 30_000;
 // Linear is 10 and quadratic is 100. Times too short to trust count as this long.
-const [MOST_GROWTH, SHORTEST_MS] = [30, 5];
+const [MAX_GROWTH, MIN_MS_LENGTH] = [30, 5];
 
 const COMMON = [
   "\n",
@@ -144,12 +144,12 @@ test.each(Object.entries(PARSERS))("%s: no crash, and linear time", async (_, [p
     );
     const unit = pieces.join("");
     const text = unit.repeat(Math.ceil(SMALL / unit.length));
-    const small = Math.max(await cpuMs(parse, text), SHORTEST_MS);
+    const small = Math.max(await cpuMs(parse, text), MIN_MS_LENGTH);
     if (inject("short")) continue;
     const large = Math.min(
       await cpuMs(parse, text.repeat(10)),
       await cpuMs(parse, text.repeat(10)),
     );
-    expect.soft(large / small, JSON.stringify(unit.slice(0, 80))).toBeLessThan(MOST_GROWTH);
+    expect.soft(large / small, JSON.stringify(unit.slice(0, 80))).toBeLessThan(MAX_GROWTH);
   }
 });

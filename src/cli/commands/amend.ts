@@ -1,4 +1,4 @@
-import { amend } from "../../saving/amend.js";
+import { amend } from "../../actions/save/amend.js";
 import { oneLine } from "../../support/text.js";
 import { defineCommand } from "../command.js";
 import {

@@ -113,7 +113,7 @@ function checkUsage(action: string, flags: Given, project: string | undefined): 
 }
 
 async function validate(context: Context, flags: Given, project?: string): Promise<number> {
-  const { validateConversations } = await import("../../projections/conversations/validate.js");
+  const { validateConversations } = await import("../../formats/conversations/validate.js");
   const repo = await context.repo({ cwd: project });
   const isRoot = project !== undefined && basename(repo.layout.cwd) === ".scratch";
   const findings = await validateConversations(repo, {

@@ -1,5 +1,5 @@
 import { createdTime } from "../../entry/record.js";
-import { listDecisions } from "../../resume/decisions.js";
+import { listDecisions } from "../../actions/resume/decisions.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { localDate } from "../../support/time.js";
 import { describeRetirement, type ListedItem } from "../../threads/marks.js";

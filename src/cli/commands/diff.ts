@@ -1,6 +1,6 @@
 import { describePath } from "../../entry/describe.js";
-import { diffSaved } from "../../resume/rescue/diff.js";
-import { describeSkipped } from "../../resume/rescue/skipped.js";
+import { diffSaved } from "../../actions/restore/diff.js";
+import { describeSkipped } from "../../worktree/rescue/skipped.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";

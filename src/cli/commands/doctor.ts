@@ -1,4 +1,4 @@
-import { doctor, type DoctorReport } from "../../doctor/doctor.js";
+import { doctor, type DoctorReport } from "../../actions/doctor/doctor.js";
 import { EXIT } from "../../support/errors.js";
 import { oneLine } from "../../support/text.js";
 import { defineCommand } from "../command.js";

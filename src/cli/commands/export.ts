@@ -1,4 +1,4 @@
-import { exportLog } from "../../importers/export.js";
+import { exportLog } from "../../actions/import/export.js";
 import { UsageError } from "../../support/errors.js";
 import { formatBytes, plural } from "../../support/text.js";
 import { defineCommand } from "../command.js";

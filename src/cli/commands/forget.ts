@@ -1,5 +1,5 @@
-import { forgetCheckpoint } from "../../sharing/forget.js";
-import { isEmptyPurge, purgeCheckpoints, type PurgePlan } from "../../sharing/purge.js";
+import { forgetCheckpoint } from "../../actions/forget/forget.js";
+import { isEmptyPurge, purgeCheckpoints, type PurgePlan } from "../../actions/forget/purge.js";
 import { EXIT, UsageError } from "../../support/errors.js";
 import { decodeText, oneLine } from "../../support/text.js";
 import { defineCommand } from "../command.js";

@@ -1,8 +1,8 @@
 import { isatty } from "node:tty";
 import { AGENT_EVENTS } from "../../agents/names.js";
-import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../hooks/events.js";
-import { noteHookFinished, recordHookFailure } from "../../hooks/failures.js";
-import { keepUpInstall } from "../../hooks/upkeep.js";
+import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../actions/setup/events.js";
+import { noteHookFinished, recordHookFailure } from "../../stores/hook-failures.js";
+import { keepUpInstall } from "../../actions/hooks/upkeep.js";
 import { errorText, EXIT, UsageError } from "../../support/errors.js";
 import { silentReporter } from "../../support/reporter.js";
 import { AGENT_HOOK_SETTINGS, runAgentHook } from "../agent-hook.js";
@@ -51,7 +51,7 @@ export default defineCommand({
       context.err.line(diagnostic("error", error.message, error.hint));
     // An agent takes any other status for a verdict, and expects one JSON object.
     if (!isGit) context.out.json({});
-    const repo = event && (await context.repo({ hurried: true }).catch(() => undefined));
+    const repo = event && (await context.repo({ inHook: true }).catch(() => undefined));
     if (repo) recordHookFailure(repo, event, errorText(error));
     return EXIT.ok;
   },
@@ -61,7 +61,7 @@ async function runGitHook(context: Context, event: string, argument: string): Pr
   const hasInput = event !== "post-commit" && !isatty(0);
   const input = hasInput ? context.read("-", MAX_INPUT_BYTES).toString() : "";
   if (event === "pre-push") {
-    const { privateRefIn, refusal } = await import("../../hooks/push-guard.js");
+    const { privateRefIn, refusal } = await import("../../actions/setup/push-guard.js");
     const ref = privateRefIn(input);
     if (ref !== undefined) {
       context.err.line(refusal(ref).join("\n"));
@@ -70,15 +70,15 @@ async function runGitHook(context: Context, event: string, argument: string): Pr
   }
   // Sharing is asked for and takes the network's time anyway, so it sees the whole log and warns.
   const repo = await context.repo(
-    event === "pre-push" ? {} : { hurried: true, reporter: silentReporter },
+    event === "pre-push" ? {} : { inHook: true, reporter: silentReporter },
   );
   if (event === "post-commit") {
-    await (await import("../../hooks/post-commit.js")).afterCommit(repo);
+    await (await import("../../actions/hooks/post-commit.js")).afterCommit(repo);
     await keepUpInstall(repo, PACKAGE_VERSION, "nobody");
   } else if (event === "post-rewrite") {
-    await (await import("../../hooks/post-rewrite.js")).afterRewrite(repo, argument, input);
+    await (await import("../../actions/hooks/post-rewrite.js")).afterRewrite(repo, argument, input);
   } else if (repo.config.boolean("checkpoint.shareOnPush", false)) {
-    await (await import("../../sharing/auto-share.js")).shareOnPush(repo, argument);
+    await (await import("../../actions/share/auto-share.js")).shareOnPush(repo, argument);
   }
   noteHookFinished(repo, event);
   return EXIT.ok;

@@ -1,5 +1,5 @@
 import { createdTime } from "../../entry/record.js";
-import { importPaths, type ImportedSource } from "../../importers/import.js";
+import { importPaths, type ImportedSource } from "../../actions/import/import.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
@@ -8,7 +8,7 @@ import { defineCommand } from "../command.js";
 import type { Context } from "../context.js";
 import { styled, type Output } from "../output.js";
 
-const MOST_LISTED = 40;
+const MAX_LISTED = 40;
 
 export default defineCommand({
   summary: "add entries from files, folders and bundles",
@@ -89,12 +89,12 @@ function printSource(out: Output, source: ImportedSource, dryRun: boolean): void
   const { path, format, taken, passedOver } = source;
   if (format === "folder" && passedOver.length === 0) return;
   out.line(styled("bold", oneLine(path)), summary(source, dryRun));
-  for (const entry of dryRun || taken.length <= MOST_LISTED ? taken : []) {
+  for (const entry of dryRun || taken.length <= MAX_LISTED ? taken : []) {
     const when = localMinute(new Date(createdTime(entry)));
     out.line("  ", styled("yellow", entry.id), ` ${when} ${truncate(oneLine(entry.title), 100)}`);
   }
   for (const [reason, group] of groupBy(passedOver, (item) => item.reason)) {
-    const listed = dryRun ? group : group.slice(0, MOST_LISTED / 4);
+    const listed = dryRun ? group : group.slice(0, MAX_LISTED / 4);
     out.line(`  passed over, ${oneLine(reason)}:`);
     for (const { line, what } of listed) {
       out.line(`    ${line ? `line ${line}: ` : ""}${truncate(oneLine(what), 100)}`);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { AGENTS } from "../../agents/names.js";
-import { initRepository } from "../../hooks/setup/install.js";
+import { initRepository } from "../../actions/setup/install.js";
 import { defineCommand } from "../command.js";
 import { printSetup, SETUP_FLAGS } from "../setup-report.js";
 

@@ -1,4 +1,4 @@
-import { pullCheckpoints, type Arrival } from "../../sharing/pull.js";
+import { pullCheckpoints, type Arrival } from "../../actions/share/pull.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { defineCommand } from "../command.js";
 import { describeClosed } from "../entry-line.js";

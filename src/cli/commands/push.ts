@@ -1,4 +1,4 @@
-import { pushCheckpoints, type PushResult } from "../../sharing/push.js";
+import { pushCheckpoints, type PushResult } from "../../actions/share/push.js";
 import { defineCommand } from "../command.js";
 import { printPreview, printPush, pushAsJson } from "../push-report.js";
 

@@ -1,8 +1,8 @@
-import { Refusal } from "../../projections/conversations/refusal.js";
-import { isProjectionName, PROJECTIONS, type ProjectionName } from "../../projections/names.js";
-import type { RenderOptions } from "../../projections/options.js";
-import { FILES } from "../../projections/paths.js";
-import { render } from "../../projections/render.js";
+import { Refusal } from "../../formats/conversations/refusal.js";
+import { isProjectionName, PROJECTIONS, type ProjectionName } from "../../formats/names.js";
+import type { RenderOptions } from "../../formats/options.js";
+import { FILES } from "../../formats/paths.js";
+import { render } from "../../actions/render/render.js";
 import { EXIT, UsageError } from "../../support/errors.js";
 import { closestWord } from "../../support/suggest.js";
 import { decodeText } from "../../support/text.js";

@@ -1,6 +1,6 @@
 import { describePath } from "../../entry/describe.js";
-import { restore, type Restoration } from "../../resume/rescue/restore.js";
-import { describeSkipped } from "../../resume/rescue/skipped.js";
+import { restore, type Restoration } from "../../actions/restore/restore.js";
+import { describeSkipped } from "../../worktree/rescue/skipped.js";
 import { EXIT } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { defineCommand } from "../command.js";

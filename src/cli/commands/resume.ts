@@ -1,5 +1,5 @@
 import { currentAgent } from "../../agents/current.js";
-import { resume } from "../../resume/resume.js";
+import { resume } from "../../actions/resume/resume.js";
 import { defineCommand } from "../command.js";
 import { styled } from "../output.js";
 import { parseCount } from "../parse.js";

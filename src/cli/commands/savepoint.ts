@@ -1,12 +1,16 @@
-import { CONFIDENCES, IMPORTANCES, savepointDraftSchema } from "../../savepoints/compose.js";
-import { contentOf } from "../../savepoints/entry.js";
-import { CATEGORIES, FUNCTIONS } from "../../savepoints/infer.js";
-import { LIST_LIMIT, listSavepoints, SEARCH_LIMIT } from "../../savepoints/query.js";
+import {
+  CONFIDENCES,
+  IMPORTANCES,
+  savepointDraftSchema,
+} from "../../formats/savepoints/compose.js";
+import { contentOf } from "../../formats/savepoints/entry.js";
+import { CATEGORIES, FUNCTIONS } from "../../formats/savepoints/infer.js";
+import { LIST_LIMIT, listSavepoints, SEARCH_LIMIT } from "../../formats/savepoints/query.js";
 import {
   searchSavepoints,
   type SavepointHit,
   type SavepointQuery,
-} from "../../savepoints/query.js";
+} from "../../formats/savepoints/query.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { closestWord } from "../../support/suggest.js";
 import { decodeText } from "../../support/text.js";
@@ -105,7 +109,7 @@ async function drop(context: Context, typed: string, flags: Given): Promise<void
   let content = typed === "-" ? decodeText(context.read("-", 65_536)) : typed;
   if (typed.trim() === "" && context.interactive)
     content = await context.ask("What crystallized? ");
-  const { dropSavepoint } = await import("../../saving/savepoint.js");
+  const { dropSavepoint } = await import("../../actions/save/savepoint.js");
   const fields = Object.entries(flags).filter(([name]) => name in savepointDraftSchema.entries);
   const draft = { ...Object.fromEntries(fields), content };
   const options = { printOnly: flags["print-only"], private: flags.private };

@@ -1,6 +1,6 @@
 import { LIST_OF } from "../../entry/retired.js";
-import { search, type SearchHit } from "../../search/search.js";
-import type { Snippet } from "../../search/snippet.js";
+import { search, type SearchHit } from "../../actions/search/search.js";
+import type { Snippet } from "../../actions/search/snippet.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { describeRetirement } from "../../threads/marks.js";

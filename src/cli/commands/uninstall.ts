@@ -1,4 +1,4 @@
-import { uninstallRepository } from "../../hooks/setup/install.js";
+import { uninstallRepository } from "../../actions/setup/install.js";
 import { defineCommand } from "../command.js";
 import { printSetup, SETUP_FLAGS } from "../setup-report.js";
 

@@ -2,7 +2,7 @@ import { shortHash } from "../../entry/describe.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { oneLine } from "../../support/text.js";
 import { markedItems } from "../../threads/marks.js";
-import { why, type WhyAnswer, type WhyTie } from "../../why/why.js";
+import { why, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";

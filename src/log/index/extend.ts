@@ -41,7 +41,7 @@ export async function extendIndex(
   let rows: FullRow[] = [];
   let textBytes = 0;
   const closeSegment = (): void => {
-    if (options.store) rows = absorbSmallSegments(segments, rows, repo.hurried);
+    if (options.store) rows = absorbSmallSegments(segments, rows, repo.inHook);
     const segment = Segment.from(rows);
     segments.push(options.store ? storeSegment(repo, segment) : segment);
     [rows, textBytes] = [[], 0];
@@ -126,8 +126,8 @@ function mayHaveResponse(record: LogRecord): boolean {
 }
 
 /** Merges like a binary counter, so that there are few segments and each row is rewritten seldom. */
-function absorbSmallSegments(segments: Segment[], added: FullRow[], hurried: boolean): FullRow[] {
-  const most = hurried ? MAX_ROWS / 16 : MAX_ROWS;
+function absorbSmallSegments(segments: Segment[], added: FullRow[], inHook: boolean): FullRow[] {
+  const most = inHook ? MAX_ROWS / 16 : MAX_ROWS;
   let rows = added;
   let textBytes = rows.reduce((sum, row) => sum + row.text.length, 0);
   for (let last = segments.at(-1); last; last = segments.at(-1)) {

@@ -23,12 +23,12 @@ export interface IndexOptions {
 }
 
 export interface CurrentIndex extends Index {
-  /** False when a hurried caller was given only part of the log. */
+  /** False when a hook was given only part of the log. */
   complete: boolean;
 }
 
 const STORE_FROM = { writing: 4, reading: 32 };
-const MOST_IN_A_HURRY = 200;
+const MAX_IN_HOOK = 200;
 
 /** An index that agrees with the refs as they are now. */
 export async function openIndex(repo: Repository, options: IndexOptions): Promise<CurrentIndex> {
@@ -79,7 +79,7 @@ async function catchUp(
   tips: Map<string, string>,
   { text = false, writing = false, observe }: IndexOptions,
 ): Promise<CurrentIndex | null> {
-  const most = repo.hurried ? MOST_IN_A_HURRY : Infinity;
+  const most = repo.inHook ? MAX_IN_HOOK : Infinity;
   const backlogs: Backlog[] = [];
   let total = 0;
   let complete = true;

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { SAVED_NOTES } from "../../agents/saved-notes.js";
 import { field, text } from "../../entry/fields/common.js";
 import { resume } from "../../index.js";
-import { MOST_CHARACTERS } from "../bounded.js";
+import { MAX_CHARACTERS } from "../bounded.js";
 import { between, defineTool } from "../tool.js";
 
 const DEFAULT_BUDGET = 8000;
@@ -15,7 +15,7 @@ export default defineTool({
     name: field(text, "A conversation or a checkpoint's id; by default the latest work here"),
     branch: field(text, "Another branch to brief, without checking it out"),
     budget: field(
-      between(1000, MOST_CHARACTERS),
+      between(1000, MAX_CHARACTERS),
       `The most characters; ${DEFAULT_BUDGET} by default`,
     ),
   }),

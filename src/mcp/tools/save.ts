@@ -3,7 +3,7 @@ import { describeGit } from "../../entry/describe.js";
 import { field, flag, text, texts } from "../../entry/fields/common.js";
 import { contentSchema, inputSchema } from "../../entry/schema.js";
 import { render, save, type Repository } from "../../index.js";
-import { configuredProjections } from "../../projections/names.js";
+import { configuredProjections } from "../../formats/names.js";
 import { errorText } from "../../support/errors.js";
 import { withClosed } from "../../threads/show.js";
 import { defineTool } from "../tool.js";

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { count, field, text } from "../../entry/fields/common.js";
 import { showCheckpoint } from "../../index.js";
 import { decodeText } from "../../support/text.js";
-import { bounded, MOST_CHARACTERS, pageOf, sizeOf } from "../bounded.js";
+import { bounded, MAX_CHARACTERS, pageOf, sizeOf } from "../bounded.js";
 import { defineTool } from "../tool.js";
 
 export default defineTool({
@@ -17,9 +17,9 @@ export default defineTool({
     const shown = await showCheckpoint(repo, id);
     const { rescue, fingerprint, ...entry } = shown.entry;
     if (!shown.response) return entry;
-    const facts = offset > 0 ? { id: entry.id } : bounded(entry, MOST_CHARACTERS / 2);
+    const facts = offset > 0 ? { id: entry.id } : bounded(entry, MAX_CHARACTERS / 2);
     const whole = decodeText(shown.response);
-    const response = pageOf(whole, offset, MOST_CHARACTERS - sizeOf(facts) - 100);
+    const response = pageOf(whole, offset, MAX_CHARACTERS - sizeOf(facts) - 100);
     const end = offset + response.length;
     return { ...facts, response, nextOffset: end < whole.length ? end : undefined };
   },

@@ -1,0 +1,102 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { createdTime } from "../../entry/record.js";
+import { currentBranch } from "../../git/head.js";
+import type { Repository } from "../../git/repository.js";
+import { sha256 } from "../../support/hash.js";
+import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/transcripts/substance.js";
+import type { AgentEvent } from "../../agents/names.js";
+import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
+import { spools } from "../../agents/spool.js";
+import type { HookOutput, Payload } from "../../agents/payload.js";
+import { intervalPassed, promptIsOn } from "./settings.js";
+import { hasSubagentHeader } from "./subagent.js";
+
+export async function handleEvent(
+  repo: Repository,
+  event: AgentEvent,
+  payload: Payload,
+): Promise<HookOutput> {
+  if (hasSubagentHeader(payload)) return {};
+  await repo.ensureExists();
+  if (event === "start") return (await import("./start.js")).onStart(repo, payload);
+  if (event === "turn") return onTurn(repo, payload);
+  const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
+  // Gemini CLI announces a compression before most model calls, and only then sees if one is needed.
+  const routine = event === "compact" && payload.agent === "gemini" && payload.cause === "auto";
+  if (!routine || intervalPassed(repo, session.savedAt))
+    await autoSave(repo, event, payload, session);
+  if (event === "compact" && !routine && promptIsOn(repo)) {
+    await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
+  }
+  return {};
+}
+
+async function onTurn(repo: Repository, payload: Payload): Promise<HookOutput> {
+  const spooled = await spoolResponse(repo, payload);
+  const session = updateSession(repo, payload, { ...spooled, activeAt: Date.now(), ended: false });
+  const since = session.savedAt ?? session.startedAt ?? (await lastSaveByHand(repo));
+  if (intervalPassed(repo, since)) {
+    await autoSave(repo, "turn", payload, session);
+  }
+  if (!payload.stopping || !promptIsOn(repo)) return {};
+  return (await import("./prompt.js")).promptIfDue(repo, payload, session);
+}
+
+/** Stands in for the start of a session that was running before the hooks were installed. */
+async function lastSaveByHand(repo: Repository): Promise<number | undefined> {
+  const [{ openLog }, { key }] = await Promise.all([
+    import("../../log/log.js"),
+    import("../../log/keys.js"),
+  ]);
+  const log = await openLog(repo, { pulled: false });
+  const keys = [key.madeHere, key.kind("snapshot"), key.explicit, key.worktree(repo.root)];
+  const latest = await log.first({ keys });
+  return latest && createdTime(latest);
+}
+
+async function spoolResponse(repo: Repository, payload: Payload): Promise<Partial<AgentSession>> {
+  const { agent, sessionId, text, continued } = payload;
+  const known = sessions.read(repo, sessionId);
+  // Cursor's `stop` has no text, and the transcript may lag behind what the event before it gave.
+  const fromTranscript = text === undefined && known?.fromTranscript !== false;
+  const response = fromTranscript
+    ? await transcriptResponse(repo, payload)
+    : await lastMessage(repo, payload);
+  if (response === undefined || !isSubstantive(response)) return {};
+  if (continued && response.length <= MAX_SAVE_CHECK_REPLY && promptIsOn(repo)) return {};
+  const responseHash = sha256(response);
+  if (known?.responseHash === responseHash) return {};
+  const branch = await currentBranch(repo);
+  const at = Date.now();
+  spools.write(repo, { agent, sessionId, worktree: repo.root, branch, at, response });
+  return { responseHash, respondedAt: at, fromTranscript };
+}
+
+/** Gemini CLI gives all the messages of the turn, joined. Its transcript tells where the last begins. */
+async function lastMessage(repo: Repository, payload: Payload): Promise<string | undefined> {
+  const { agent, text } = payload;
+  const last = agent === "gemini" && text ? await transcriptResponse(repo, payload) : undefined;
+  return last !== undefined && text?.includes(last.trim()) ? last : text;
+}
+
+async function transcriptResponse(
+  repo: Repository,
+  { transcriptPath }: Payload,
+): Promise<string | undefined> {
+  const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
+  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  const { readTranscript } = await import("../../agents/transcripts/read.js");
+  // The next save reads it again, and reports a fault.
+  const transcript = await readTranscript(path, { glance: true }).catch(() => undefined);
+  return transcript?.bestAvailable ? undefined : transcript?.response;
+}
+
+async function autoSave(
+  repo: Repository,
+  event: AgentEvent,
+  payload: Payload,
+  session: AgentSession,
+): Promise<void> {
+  await (await import("../save/auto-save.js")).saveIfChanged(repo, event, payload, session);
+}

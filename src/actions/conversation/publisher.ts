@@ -1,0 +1,169 @@
+import { realpathSync } from "node:fs";
+import { conversationPath, INDEX_FILE, type Tree } from "../../formats/conversations/tree.js";
+import type { Repository } from "../../git/repository.js";
+import { observe } from "../../worktree/observe.js";
+import { errorText, UserError } from "../../support/errors.js";
+import { LOCK, withWriteLock } from "../../formats/conversations/lock.js";
+import { baseOfFile, publishRequest } from "./publish.js";
+import {
+  clearLeftovers,
+  hasMarker,
+  requireNoMarker,
+  rollBack,
+} from "../../formats/conversations/recovery.js";
+import { Refusal } from "../../formats/conversations/refusal.js";
+import { checkIds, parseRequest } from "./request.js";
+import { openTree, requireManaged } from "../../formats/conversations/root.js";
+
+/** What a `publisher-v1` command prints. A failure is an answer too. */
+export interface PublisherAnswer extends Outcome {
+  protocol: "publisher-v1";
+}
+
+interface Outcome {
+  status: string;
+  warnings?: string[];
+  error?: string;
+  details?: readonly string[];
+  [field: string]: unknown;
+}
+
+export interface PublisherOptions {
+  /** The folder that holds the conversation root. By default, the one that `repo` was opened in. */
+  project?: string;
+  /** How long to wait for another writer's lock. 30 by default. */
+  waitSeconds?: number;
+}
+
+const protocol = "publisher-v1";
+
+const SUCCESSES = [
+  "snapshot",
+  "published",
+  "published-with-cleanup-warning",
+  "no-recovery-needed",
+  "recovered-retry-required",
+];
+
+const WITH_LEFTOVERS: Record<string, string> = {
+  published: "published-with-cleanup-warning",
+  "recovered-retry-required": "recovered-with-cleanup-warning",
+  "rolled-back": "rolled-back-with-cleanup-warning",
+  snapshot: "cleanup-failed",
+  "no-recovery-needed": "cleanup-failed",
+};
+
+export const succeeded = ({ status }: PublisherAnswer): boolean => SUCCESSES.includes(status);
+
+export function failureAnswer(error: unknown): PublisherAnswer {
+  const refusal = error instanceof Refusal ? error : undefined;
+  const hint = error instanceof UserError && error.hint ? `; ${error.hint}` : "";
+  return {
+    protocol,
+    status: refusal?.status ?? "failed",
+    error: (refusal?.reason ?? errorText(error)) + hint,
+    details: refusal?.details ?? [],
+    ...(refusal?.status.startsWith("rolled-back") && { warnings: [...refusal.details] }),
+  };
+}
+
+/** The bases that a request must name for the index and for some conversations. */
+export function snapshotConversations(
+  repo: Repository,
+  ids: readonly string[],
+  options: PublisherOptions = {},
+): Promise<PublisherAnswer> {
+  return underLock(repo, options, (tree) => {
+    checkIds(ids);
+    requireNoMarker(tree);
+    const baseOf = (path: string): string => (requireManaged(tree, path), baseOfFile(tree, path));
+    const spelt = (base: string): object =>
+      base === "absent"
+        ? { state: base }
+        : { state: "sha256", value: base.slice("sha256:".length) };
+    const index = baseOf(INDEX_FILE);
+    const bases = ids.map((id) => [id, baseOf(conversationPath(id))] as const);
+    return {
+      status: "snapshot",
+      project: tree.project,
+      index: spelt(index),
+      conversations: Object.fromEntries(bases.map(([id, base]) => [id, spelt(base)])),
+      request_headers: [
+        `index_base: ${index}`,
+        ...bases.map(([id, base]) => `conversation: ${id} ${base}`),
+      ],
+      warnings: clearLeftovers(tree),
+    };
+  });
+}
+
+/** Publishes a request: one entry in the log, and its documents in the conversation root. */
+export async function publishConversations(
+  repo: Repository,
+  bytes: Buffer,
+  options: PublisherOptions = {},
+): Promise<PublisherAnswer> {
+  try {
+    const request = parseRequest(bytes);
+    // Under the lock, the lock's own files would be listed as the user's changes.
+    const observation = await observe(repo);
+    return await underLock(repo, options, async (tree) => {
+      const { durable, leftovers, ...published } = await publishRequest(
+        repo,
+        tree,
+        request,
+        observation,
+      );
+      const status = durable ? "published" : "published-with-durability-warning";
+      return withLeftovers({ status, ...published }, leftovers);
+    });
+  } catch (error) {
+    return failureAnswer(error);
+  }
+}
+
+/** Undoes an interrupted publication or render. */
+export function recoverConversations(
+  repo: Repository,
+  options: PublisherOptions = {},
+): Promise<PublisherAnswer> {
+  return underLock(repo, options, (tree) => {
+    if (!hasMarker(tree)) return { status: "no-recovery-needed", warnings: clearLeftovers(tree) };
+    const { warnings, ...paths } = rollBack(tree);
+    // What other writes left is worth a word, but is no failure of this recovery.
+    const others = warnings.length > 0 ? [] : clearLeftovers(tree);
+    return withLeftovers(
+      { status: "recovered-retry-required", ...paths, warnings: others },
+      warnings,
+    );
+  });
+}
+
+/** Qualifies a status, if something could not be cleared away. */
+function withLeftovers(outcome: Outcome, leftovers: string[]): Outcome {
+  if (leftovers.length === 0) return outcome;
+  const status = WITH_LEFTOVERS[outcome.status] ?? outcome.status;
+  const warnings = [...(outcome.warnings ?? []), ...leftovers];
+  if (SUCCESSES.includes(status)) return { ...outcome, status, warnings };
+  const details = [...(outcome.details ?? []), ...leftovers];
+  return { error: leftovers[0], ...outcome, status, warnings, details };
+}
+
+async function underLock(
+  repo: Repository,
+  { project = repo.layout.cwd, waitSeconds = 30 }: PublisherOptions,
+  work: (tree: Tree) => Outcome | Promise<Outcome>,
+): Promise<PublisherAnswer> {
+  let outcome: Outcome | undefined;
+  // A lock that will not go must not hide what happened under it.
+  const keep = async (tree: Tree): Promise<Outcome> =>
+    (outcome = await Promise.resolve(tree).then(work).catch(failureAnswer));
+  try {
+    const tree = openTree(repo, realpathSync.native(project));
+    return { protocol, ...(await withWriteLock(tree, keep, waitSeconds)) };
+  } catch (error) {
+    if (!outcome) return failureAnswer(error);
+    const leftover = `cannot release the lock '${LOCK}': ${errorText(error)}`;
+    return { protocol, ...withLeftovers(outcome, [leftover]) };
+  }
+}

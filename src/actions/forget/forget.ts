@@ -1,0 +1,26 @@
+import type { Entry, Tombstone } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { append, newHeader } from "../../log/append.js";
+import { findById } from "../../log/find.js";
+import { UserError } from "../../support/errors.js";
+
+/** Appends a tombstone, which hides one of the user's entries from every view. Returns the entry. */
+export async function forgetCheckpoint(repo: Repository, id: string): Promise<Entry> {
+  let entry: Entry | undefined;
+  await append<Tombstone>(
+    repo,
+    async (log) => {
+      entry = await findById(log, id);
+      if (!log.isOwn(entry)) throw notTheAuthor(entry);
+      return [{ record: { ...newHeader(repo), kind: "tombstone", target: entry.id } }];
+    },
+    { pulled: true },
+  );
+  return entry as Entry;
+}
+
+export function notTheAuthor({ id, author }: Entry): UserError {
+  return new UserError(`checkpoint ${id} is ${author.name}'s, and only its author can forget it`, {
+    hint: "ask them to forget it and push",
+  });
+}

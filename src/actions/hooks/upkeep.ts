@@ -1,0 +1,74 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { makeSharedFolder, shareWithGroup } from "../../git/permissions.js";
+import type { Repository } from "../../git/repository.js";
+import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { isObject, tryParseJson } from "../../support/json.js";
+import { hooksAreOff, SCRIPTS_FOLDER } from "../setup/events.js";
+import type { Review } from "../setup/review.js";
+
+/**
+ * Who would see a warning. What goes to a pipe may be read by an agent or by nobody, so a person at
+ * a terminal is still told afterwards. Hooks stay silent.
+ */
+export type Audience = "terminal" | "pipe" | "nobody";
+
+interface LastReview extends Review {
+  stamp: string;
+  told: Audience[];
+}
+
+/**
+ * Reviews the install whenever the hooks or our version have changed, and gives the review's
+ * warnings once. Otherwise it costs one small read and a few stats. Never throws.
+ */
+export async function keepUpInstall(
+  repo: Repository,
+  version: string,
+  audience: Audience,
+): Promise<void> {
+  const { commonDir, gitDir } = repo.layout;
+  if (!existsSync(join(commonDir, SCRIPTS_FOLDER)) || hooksAreOff(repo.env)) return;
+  // A relative core.hooksPath gives each worktree hooks of its own.
+  const path = join(gitDir, "checkpoint", "hooks-review.json");
+  try {
+    const stored = readLastReview(path);
+    const isCurrent = stored && stored.stamp === stampOf(repo, version, stored.files);
+    const last = isCurrent ? stored : await reviewAgain(repo, version);
+    const isKnown = last.told.includes(audience) || last.told.includes("terminal");
+    if (audience !== "nobody" && last.warnings.length > 0 && !isKnown) {
+      for (const warning of last.warnings) repo.reporter.warn(warning);
+      last.told.push(audience);
+    } else if (isCurrent) return;
+    makeSharedFolder(repo, dirname(path));
+    writeFileAtomic(path, JSON.stringify(last), { durable: false });
+    shareWithGroup(repo, path);
+  } catch {
+    // The command has done its own work, and `doctor` reports whatever stopped this.
+  }
+}
+
+async function reviewAgain(repo: Repository, version: string): Promise<LastReview> {
+  const review = await (await import("../setup/review.js")).reviewInstall(repo);
+  return { ...review, stamp: stampOf(repo, version, review.files), told: [] };
+}
+
+function readLastReview(path: string): LastReview | undefined {
+  const stored = tryParseJson(String(readIfExists(path) ?? ""));
+  const isTexts = (list: unknown): boolean =>
+    Array.isArray(list) && list.every((item) => typeof item === "string");
+  const isSound = isObject(stored) && [stored.files, stored.warnings, stored.told].every(isTexts);
+  return isSound ? (stored as unknown as LastReview) : undefined;
+}
+
+function stampOf({ config, layout }: Repository, version: string, files: string[]): string {
+  const settings = config
+    .names()
+    .filter((name) => /^(core\.hookspath$|hook\.)/.test(name))
+    .map((name) => [name, config.all(name)]);
+  const states = files.map((file) => {
+    const stat = existsSync(file) ? statSync(file) : undefined;
+    return stat && [stat.ino, stat.size, stat.mode, stat.mtimeMs];
+  });
+  return JSON.stringify([version, layout.gitDir, settings, states]);
+}

@@ -1,0 +1,84 @@
+import { mkdirSync } from "node:fs";
+import { openRepository, type Repository } from "../../git/repository.js";
+import { gitComplaint } from "../../git/run.js";
+import { readIncoming } from "../../log/merge.js";
+import { LOG_REF } from "../../log/refs.js";
+import { UsageError, UserError } from "../../support/errors.js";
+import type { Job, Plan, Source } from "./plan.js";
+import { readRange } from "./source.js";
+
+type File = Pick<Source, "path" | "label">;
+
+export interface BundleHeader {
+  objectFormat: "sha1" | "sha256";
+  /** True when it needs commits that it does not hold. */
+  partial: boolean;
+  refs: Map<string, string>;
+}
+
+const MAX_HEADER_BYTES = 2 ** 24;
+
+export function isBundle(file: File): boolean {
+  return /^# v\d git bundle/.test(readRange(file, 0, 16).toString("latin1"));
+}
+
+export function readBundleHeader(file: File): BundleHeader {
+  const bytes = readRange(file, 0, MAX_HEADER_BYTES);
+  const end = bytes.indexOf("\n\n");
+  if (end < 0) throw damaged(file, "its header has no end");
+  const lines = bytes.toString("utf8", 0, end).split("\n");
+  const refs = lines.map((line) => /^([0-9a-f]{40,64}) (.+)$/.exec(line));
+  return {
+    objectFormat: lines.includes("@object-format=sha256") ? "sha256" : "sha1",
+    partial: lines.some((line) => line.startsWith("-")),
+    refs: new Map(refs.flatMap((ref) => (ref ? [[ref[2] ?? "", ref[1] ?? ""] as const] : []))),
+  };
+}
+
+/** Unpacks it elsewhere, so that only the records which the log lacks reach the repository. */
+export async function planBundle(job: Job, file: File): Promise<Plan> {
+  if (job.options.private !== undefined) {
+    throw new UsageError(`the records in the bundle ${file.label} are copied unchanged`, {
+      hint: "import it without --private or --no-private",
+    });
+  }
+  const { objectFormat, partial, refs } = readBundleHeader(file);
+  const tip = refs.get(LOG_REF);
+  if (!tip) {
+    throw new UserError(`the bundle ${file.label} does not hold '${LOG_REF}'`, {
+      hint: "make one with 'git checkpoint export'",
+    });
+  }
+  if (partial) {
+    throw new UserError(`the bundle ${file.label} holds only part of a history`, {
+      hint: "make a whole one with 'git checkpoint export'",
+    });
+  }
+  const unpacked = await emptyRepository(job, objectFormat);
+  const result = await unpacked.tryGit(["bundle", "unbundle", file.path]);
+  if (result.status !== 0) throw damaged(file, gitComplaint(result));
+  if (!(await unpacked.objects.resolve(tip))) throw damaged(file, "its log is missing");
+  const others = [...refs.keys()].filter((ref) => ref !== LOG_REF);
+  return {
+    format: "bundle",
+    candidates: await readIncoming(unpacked, LOG_REF, tip),
+    passedOver: others.map((what) => ({ what, reason: "not the log" })),
+  };
+}
+
+async function emptyRepository({ repo, workspace }: Job, format: string): Promise<Repository> {
+  const cwd = workspace.newPath();
+  mkdirSync(cwd);
+  const local = (await repo.git(["rev-parse", "--local-env-vars"])).split("\n");
+  const env = { ...Object.fromEntries(local.map((name) => [name, undefined])), GIT_DIR: cwd };
+  await repo.git(["init", "--quiet", "--bare", "--template=", `--object-format=${format}`], {
+    env,
+  });
+  return openRepository({ cwd, env: { ...repo.env, ...env }, reporter: repo.reporter });
+}
+
+function damaged({ label }: File, detail: string): UserError {
+  return new UserError(`cannot unpack the bundle ${label}: ${detail}`, {
+    hint: "if it was cut short or converted as text, copy or export it again",
+  });
+}

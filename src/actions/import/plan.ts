@@ -1,0 +1,79 @@
+import type { Repository } from "../../git/repository.js";
+import type { Incoming } from "../../log/merge.js";
+import type { Workspace } from "./workspace.js";
+
+export type DateOrder = "dmy" | "mdy";
+
+export interface ImportOptions {
+  /** Reports what would be added, and writes nothing. */
+  dryRun?: boolean;
+  /** Overrides each format's own rule on whether its entries are private. */
+  private?: boolean;
+  /** How to read a date such as 03/04/2026. */
+  dateOrder?: DateOrder;
+  /** The date for whatever states none. */
+  date?: Date;
+}
+
+/** What every reader of one import shares. */
+export interface Job {
+  repo: Repository;
+  options: ImportOptions;
+  workspace: Workspace;
+}
+
+export interface Source {
+  /** As the user would name it. */
+  name: string;
+  /** For messages: the name in quotes, or `standard input`. */
+  label: string;
+  /** A regular file that holds its bytes. */
+  path: string;
+  /** What entries record as their source. Undefined for a stream. */
+  origin: string | undefined;
+}
+
+/** An entry that a source holds. */
+export interface Taken {
+  id: string;
+  title: string;
+  createdAt: string;
+  private: boolean;
+  line?: number;
+}
+
+export interface PassedOver {
+  line?: number;
+  what: string;
+  reason: string;
+}
+
+export interface Candidate extends Incoming {
+  /** Undefined for a bundle's records, which are copied unread. */
+  taken?: Taken;
+  /** What to tell the user if it is added: a phrase that follows "3 checkpoints from 'file'". */
+  caveat?: Caveat;
+}
+
+export interface Caveat {
+  phrase: string;
+  hint?: string;
+}
+
+/** What a reader found in one source. Nothing is written until every source has a plan. */
+export interface Plan {
+  format: string;
+  /** Oldest first. */
+  candidates: Candidate[];
+  /** How many the reader already knows the log to have. */
+  present?: number;
+  passedOver: PassedOver[];
+}
+
+export interface Planned extends Pick<Source, "name" | "label"> {
+  plan: Plan;
+}
+
+export function holdsEntries({ candidates, present = 0 }: Plan): boolean {
+  return candidates.length + present > 0;
+}

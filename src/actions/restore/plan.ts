@@ -1,0 +1,211 @@
+import type { Repository } from "../../git/repository.js";
+import type { Version } from "../../git/status.js";
+import { cannot } from "../../support/errors.js";
+import { isSafeName } from "./saved-work.js";
+import { CommitFiles } from "../../worktree/rescue/commit-files.js";
+import { readContent } from "../../worktree/rescue/content.js";
+import { dirtyFiles, type DirtyFile } from "../../worktree/rescue/dirty.js";
+import { Filters, isLfsPointer } from "../../worktree/rescue/filters.js";
+import type { DiskVersion, SavedFile } from "../../worktree/rescue/manifest.js";
+import { mergeWork } from "./merge.js";
+import { Obstacles } from "./obstacles.js";
+import type { Selected, Selection } from "./select.js";
+import { blobId, RescueStore } from "../../worktree/rescue/store.js";
+import { MODE, pathOf, WorkTree, type DiskFile } from "../../worktree/rescue/work-tree.js";
+
+/** What a restore does about one path. */
+export interface Step {
+  name: string;
+  action: "write" | "delete" | "unchanged" | "skip";
+  /** What is there now. */
+  current: DiskFile | null;
+  /** What is to be written. */
+  target?: DiskFile;
+  /** The file at HEAD. */
+  head: Version | null;
+  note?: string;
+}
+
+export interface PlanOptions extends Selection {
+  /** Writes the saved bytes even where commits have changed the file since. */
+  force?: boolean;
+}
+
+type Outcome = Pick<Step, "action" | "target" | "note">;
+
+const skip = (note: string): Outcome => ({ action: "skip", note });
+const EDITED = "its saved work is committed, so the later edits stay; name it to overwrite them";
+const NEWER = "its newer edits are replaced, and the undo checkpoint keeps them";
+const GONE = "its content has expired, was purged or is damaged";
+const UNFILTERED = "its smudge filter did not give its content; check that git can check it out";
+const CONFLICT = "commits since have changed it, and the changes conflict; --force overwrites them";
+
+/** Decides everything before anything is written. */
+export async function planRestore(selected: Selected, options: PlanOptions): Promise<Step[]> {
+  const planner = new Planner(selected, options);
+  const obstacles = new Obstacles(selected.present);
+  const steps: Step[] = [];
+  for (const file of selected.files) {
+    const step = await planner.stepFor(file);
+    const obstacle =
+      step.action !== "unchanged" &&
+      isSafeName(file.name) &&
+      (await obstacles.toTouching(file.name));
+    steps.push(obstacle ? { ...step, ...skip(obstacle) } : step);
+  }
+  const deleted = new Set(steps.flatMap(({ action, name }) => (action === "delete" ? name : [])));
+  return steps.map((step) => {
+    const obstacle = step.action === "write" && obstacles.toWriting(step.name, deleted);
+    return obstacle ? { ...step, ...skip(obstacle) } : step;
+  });
+}
+
+class Planner {
+  private readonly repo: Repository;
+  private readonly tree: WorkTree;
+  private readonly store: RescueStore;
+  private readonly atHead: CommitFiles;
+  private readonly dirty: Map<string, DirtyFile>;
+  private readonly filters: Filters;
+  /** False for a bare restore, which leaves alone later edits of work that was committed. */
+  private readonly isAskedFor: boolean;
+
+  constructor(
+    selected: Selected,
+    private readonly options: PlanOptions,
+  ) {
+    this.repo = selected.present.repo;
+    this.tree = new WorkTree(this.repo);
+    this.store = new RescueStore(this.repo);
+    this.atHead = new CommitFiles(this.repo, selected.present.status.head);
+    this.dirty = dirtyFiles(selected.present.status.items);
+    this.filters = new Filters(
+      this.repo,
+      selected.files.map(({ name }) => name).filter(isSafeName),
+    );
+    this.isAskedFor = options.name !== undefined || !!options.paths?.length || !!options.force;
+  }
+
+  async stepFor(file: SavedFile): Promise<Step> {
+    const { name } = file;
+    if (!isSafeName(name)) {
+      return { name, current: null, head: null, ...skip("it is not a path inside the work tree") };
+    }
+    const [current, head] = [this.readCurrent(name), await this.atHead.get(name)];
+    return { name, current, head, ...(await this.decide(file, current, head)) };
+  }
+
+  private async decide(
+    file: SavedFile,
+    current: DiskFile | null,
+    head: Version | null,
+  ): Promise<Outcome> {
+    const saved: DiskVersion | null = this.options.staged ? (file.staged ?? null) : file.work;
+    if (this.isInPlace(current, saved)) return { action: "unchanged" };
+    const target = saved && (await this.load(file, saved));
+    if (typeof target === "string") return skip(target);
+    const isEdited = !!current && (await this.hasNewerEdits(file, current, head));
+    const outcome = (wanted: DiskFile | null, ...notes: string[]): Outcome => {
+      const isInPlace = this.isInPlace(current, wanted && wanted.version);
+      if (isEdited && !isInPlace) notes.push(NEWER);
+      const note = notes.join("; ") || undefined;
+      if (isInPlace) return { action: "unchanged", note };
+      return wanted ? { action: "write", target: wanted, note } : { action: "delete", note };
+    };
+    if (this.tree.same(head, file.base)) return outcome(target);
+    // Writing what HEAD has can revert no commit.
+    if (await this.isStoredAs(file.name, target, [head])) {
+      return isEdited && !this.isAskedFor ? { action: "unchanged", note: EDITED } : outcome(target);
+    }
+    if (this.options.force) return outcome(target, "overwriting what commits have changed since");
+    const merged = target ? await this.merge(file, head, target) : CONFLICT;
+    return typeof merged === "string"
+      ? skip(merged)
+      : outcome(merged, "merged with the commits since");
+  }
+
+  /** Whether a file has content that is neither committed nor one of the checkpoint's versions. */
+  private async hasNewerEdits(
+    { name, work, staged, base }: SavedFile,
+    current: DiskFile,
+    head: Version | null,
+  ): Promise<boolean> {
+    if (head && !this.dirty.has(name)) return false;
+    // A change of mode alone is no edit.
+    const { mode } = current.version;
+    const known = [work, staged, base, head].flatMap((each) => (each ? { ...each, mode } : []));
+    return !(await this.isStoredAs(name, current, known));
+  }
+
+  /** A saved version as it goes on disk, or the reason why it cannot. */
+  private async load(file: SavedFile, saved: DiskVersion): Promise<DiskFile | string> {
+    const content = await readContent(this.repo, this.store, saved.oid);
+    if (!content) return GONE;
+    if (!this.options.staged || saved.mode === MODE.link) return { version: saved, content };
+    const { name, work } = file;
+    const onDisk = work && this.store.read(work.oid);
+    // A filter need not give back all that it was given, so the file that was staged is preferred.
+    const wasStaged =
+      onDisk && (await this.isStoredAs(name, { version: work, content: onDisk }, [saved]));
+    const bytes = wasStaged ? onDisk : await this.filters.smudge(name, content);
+    const permissions = work?.mode === saved.mode ? work.permissions : undefined;
+    return bytes ? this.fileOf({ ...saved, permissions }, bytes) : UNFILTERED;
+  }
+
+  /** The work with what commits have changed since, or the reason why they do not merge. */
+  private async merge(
+    { name, base }: SavedFile,
+    head: Version | null,
+    work: DiskFile,
+  ): Promise<DiskFile | string> {
+    const modes = [base?.mode, head?.mode, work.version.mode];
+    const regular = modes.every((mode) => mode === MODE.file || mode === MODE.executable);
+    if (!base || !head || !regular) return CONFLICT;
+    const takesMode = work.version.mode === base.mode && head.mode !== base.mode;
+    const like = takesMode ? head : work.version;
+    if (base.oid === head.oid) return this.fileOf(like, work.content);
+    const sides: Buffer[] = [];
+    for (const { oid } of [base, head]) {
+      const blob = await readContent(this.repo, this.store, oid);
+      // Git does not merge LFS files either, and their content may need a download.
+      if (!blob || isLfsPointer(blob)) return CONFLICT;
+      const side = (await this.filters.converts(name))
+        ? await this.filters.smudge(name, blob)
+        : blob;
+      if (!side) return UNFILTERED;
+      sides.push(side);
+    }
+    const content = await mergeWork(this.repo, ...(sides as [Buffer, Buffer]), work.content);
+    return content ? this.fileOf(like, content) : CONFLICT;
+  }
+
+  private fileOf(like: DiskVersion, content: Buffer): DiskFile {
+    return { version: { ...like, oid: blobId(this.repo, content) }, content };
+  }
+
+  /** Whether a file is one of some versions, as it is or as git would store it. */
+  private async isStoredAs(
+    name: string,
+    file: DiskFile | null,
+    versions: readonly (Version | null)[],
+  ): Promise<boolean> {
+    const isAmong = (form: Version | null): boolean =>
+      versions.some((version) => this.tree.same(form, version));
+    if (isAmong(file && file.version)) return true;
+    return !!file && !!(await this.filters.storedForms(name, file))?.some(isAmong);
+  }
+
+  private isInPlace(current: DiskFile | null, wanted: DiskVersion | null): boolean {
+    const permissions = wanted?.permissions ?? current?.version.permissions;
+    const same = this.tree.same(current && current.version, wanted);
+    return same && permissions === current?.version.permissions;
+  }
+
+  private readCurrent(name: string): DiskFile | null {
+    try {
+      return this.tree.read(name);
+    } catch (error) {
+      throw cannot(`checkpoint '${pathOf(name)}' before overwriting it`, error);
+    }
+  }
+}

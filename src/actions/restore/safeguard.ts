@@ -1,0 +1,68 @@
+import { completeEntry } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
+import { append, newHeader } from "../../log/append.js";
+import { observe } from "../../worktree/observe.js";
+import { joinSession } from "../../threads/session.js";
+import { cannot, UserError } from "../../support/errors.js";
+import type { Present } from "../../worktree/present.js";
+import { BEFORE_RESTORE } from "./choose.js";
+import { dirtyFiles } from "../../worktree/rescue/dirty.js";
+import { putManifest } from "../../worktree/rescue/manifest.js";
+import type { Step } from "./plan.js";
+import { rescueSettings } from "../../worktree/rescue/settings.js";
+import { RescueStore } from "../../worktree/rescue/store.js";
+import { MODE, pathOf } from "../../worktree/rescue/work-tree.js";
+
+/** Refuses to overwrite uncommitted content that the user's settings forbid us to keep. */
+export function checkKeepable({ repo, status }: Present, steps: readonly Step[]): void {
+  const { capture, days, maxFileSize } = rescueSettings(repo);
+  const dirty = dirtyFiles(status.items);
+  for (const { name, current, head } of steps) {
+    const isCommitted = head !== null && !dirty.has(name);
+    if (!current || isCommitted || (capture && current.content.length <= maxFileSize)) continue;
+    const [cause, setting] = capture
+      ? ["it is past the cap", `checkpoint.rescueMaxFileSize=${current.content.length}`]
+      : ["capture is turned off", `checkpoint.${days ? "captureWorktree=true" : "rescueDays=1"}`];
+    throw new UserError(`cannot checkpoint '${pathOf(name)}' before overwriting it: ${cause}`, {
+      hint: `move it away, or run 'git -c ${setting} checkpoint restore …'; nothing was restored`,
+    });
+  }
+}
+
+/** Checkpoints exactly the paths that a restore will touch, absent ones too, so as to undo it. */
+export async function safeguard(
+  { repo }: Present,
+  source: Entry,
+  steps: readonly Step[],
+): Promise<Entry> {
+  try {
+    const store = new RescueStore(repo);
+    const files = steps.map(({ name, current, head }) => {
+      // This is about to be the only copy, and an older one may have been damaged.
+      if (current) store.replace(current.version.oid, current.content);
+      const isBlob = Object.values<string>(MODE).includes(head?.mode ?? "");
+      return { name, work: current && current.version, base: isBlob ? head : null };
+    });
+    const manifest = putManifest(repo, store, files);
+    const [{ git }] = await Promise.all([observe(repo), store.flush()]);
+    const draft = completeEntry({
+      ...newHeader(repo),
+      title: `Before restoring ${source.id}`,
+      titleInferred: true,
+      automatic: BEFORE_RESTORE,
+      private: true,
+      git,
+      rescue: { manifest, files: files.length },
+    });
+    const [saved] = await append<Entry>(repo, async (log) => [
+      { record: await joinSession(log, draft, false) },
+    ]);
+    return saved as Entry;
+  } catch (error) {
+    const { message, hint } = cannot("write to the rescue store", error);
+    throw new UserError(`nothing was restored, as it could not have been undone: ${message}`, {
+      hint,
+      cause: error,
+    });
+  }
+}

@@ -1,0 +1,31 @@
+import type { Spool } from "../../../agents/spool.js";
+import type { Log } from "../../../log/log.js";
+import type { Choice } from "../choose.js";
+import type { Drift } from "../drift/drift.js";
+import type { OtherLoss } from "../drift/other-loss.js";
+import type { Standing } from "../standing.js";
+import type { Notes } from "../notes.js";
+import type { WorkInHand } from "../work-in-hand.js";
+
+/** What a brief is written from, even when there is no checkpoint. */
+export interface Setting extends WorkInHand {
+  log: Log;
+  /** The branch that the brief is about. */
+  branch: string | null;
+  drift: Drift;
+  /** An agent's response that no checkpoint holds. */
+  spool?: Spool;
+  /** The calling agent's session. */
+  agentSessionId?: string;
+  budget: number;
+}
+
+/** Everything that the brief of a checkpoint is written from. */
+export interface Facts extends Setting, Choice, Standing, Omit<Notes, "thread"> {
+  conversation: Notes["thread"];
+  /** Work that is gone from another checkpoint of this branch. */
+  otherLoss?: OtherLoss;
+  response?: string;
+  /** The checkpoints whose findings still hold, though HEAD has moved. */
+  current: Set<string>;
+}

@@ -1,0 +1,118 @@
+import { isOpen } from "../../../threads/conversations/replay.js";
+import type {
+  Conversation,
+  ConversationItem,
+  Standing,
+} from "../../../threads/conversations/state.js";
+import { inferNextStep } from "../../../entry/describe.js";
+import { createdTime } from "../../../entry/record.js";
+import type { Entry } from "../../../entry/schema.js";
+import { oneLine } from "../../../support/text.js";
+import type { Facts } from "./facts.js";
+import type { Part, Rank } from "./layout.js";
+import { ageOf, command, label, markOf, said } from "./words.js";
+import { isUnderWay, opensWithWork } from "./work.js";
+
+const MOST_URGENT = 6;
+
+/** The next steps, or the exact question that awaits an answer. */
+export function nextParts(facts: Facts): Part[] {
+  const { log, checkpoint, conversation, anchor, stated, inferred, work } = facts;
+  const fromThread = conversation ? threadSteps(facts, conversation) : [];
+  // A thread holds its own entries' steps, less those that are done.
+  const isLoose = (entry: Entry): boolean =>
+    !conversation ||
+    (!entry.conversations?.length && createdTime(entry) >= createdTime(conversation.latest));
+  const own = stated && isLoose(stated) ? stated.next.map(oneLine) : [];
+  const isEarlier =
+    stated && (opensWithWork(facts) || (stated.id !== anchor.id && stated.id !== checkpoint.id));
+  const provenance = isEarlier ? ` (from an earlier checkpoint, ${ageOf(stated)})` : "";
+  const open = work
+    ? work.todos.map((text) => label(text, 300))
+    : (inferred?.next ?? []).map((text) => said(log, inferred as Entry, text));
+  const toDos = open.filter((text) => !stated?.next.includes(text)).map(asToDo);
+  const mark = stated && markOf(log, stated);
+  const planned = [...fromThread, ...own.map((text) => ({ text: text + provenance, mark }))];
+  // The request in hand is what is next, and its own to-dos are nearer than an older plan.
+  if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
+  const steps = [...planned, ...toDos];
+  if (steps.length === 0) steps.push(`None was stated. Inferred: ${inferredStep(facts)}`);
+  return nextSteps(steps, "next");
+}
+
+export const asToDo = (text: string): string => `${text} (inferred from open to-dos)`;
+
+export function nextSteps(steps: (string | Pick<Part, "text" | "mark">)[], first: Rank): Part[] {
+  return steps
+    .map((step) => (typeof step === "string" ? { text: step } : step))
+    .map(({ text, mark }: Pick<Part, "text" | "mark">, at) => ({
+      mark,
+      heading: "Next",
+      text: `- ${text}`,
+      rank: at === 0 ? first : at < MOST_URGENT ? "moreNext" : "older",
+      noun: "next step",
+    }));
+}
+
+/** From the repository as it is now, since the checkpoint's own git state may be long past. */
+function inferredStep({ log, checkpoint, drift, otherLoss, items }: Facts): string {
+  const files = [...drift.files, ...(otherLoss?.files ?? [])];
+  if (files.some(({ state, restorable, stash }) => state === "lost" && restorable && !stash)) {
+    return "restore the lost work below, if it is still wanted";
+  }
+  if (files.some(({ stash }) => stash)) return "pop the stashed work below, if it is still wanted";
+  const question = items.find(({ kind }) => kind === "question");
+  const git = drift.unavailable === undefined ? (drift.now ?? null) : null;
+  const questions = question ? [said(log, question.entry, question.text)] : [];
+  return oneLine(inferNextStep({ ...checkpoint, git, questions }));
+}
+
+function threadSteps(facts: Facts, conversation: Conversation): string[] {
+  const { items, status, sides } = conversation;
+  // Until a save reconciles a fork, neither side's lead is the thread's.
+  if (sides.length > 0)
+    return sides.map((side, at) => `Side ${at + 1}: ${describeSide(facts, side)}`);
+  if (status === "parked" || status === "closed") return [leadOf(facts, conversation)];
+  const stated = items.filter((item) => isOpen(item) && !item.inferred);
+  return stated.map((item) => describeItem(facts, item));
+}
+
+function describeItem({ log }: Facts, item: ConversationItem): string {
+  const { state, subject, detail, waitingFor, entry } = item;
+  const waiting = `Waiting for ${waitingFor ? label(waitingFor) : "an event"}: `;
+  const opening =
+    state === "waiting-user" ? "Awaiting your answer: " : state === "ready" ? "" : waiting;
+  const text = `${opening}${subject}${detail ? ` (${detail})` : ""}`;
+  return said(log, entry, text);
+}
+
+function leadOf(facts: Facts, { status, leadText, items: [first], latest }: Standing): string {
+  if (status === "parked") return said(facts.log, latest, `Parked until: ${leadText}`);
+  if (status === "closed") return said(facts.log, latest, `Closed: ${leadText}`);
+  return first ? describeItem(facts, first) : said(facts.log, latest, leadText);
+}
+
+function describeSide(facts: Facts, side: Standing): string {
+  const { latest } = side;
+  const who = latest.sharedBy ? label(latest.author.name, 40) || "a teammate" : "you";
+  return `${leadOf(facts, side)} (last saved by ${who}, ${ageOf(latest)}, in ${latest.id})`;
+}
+
+/** Conversations that could be meant as well. */
+export function threadParts(facts: Facts): Part[] {
+  const { conversation, otherThreads } = facts;
+  const heading = conversation ? "Other open conversations" : "Open conversations";
+  return otherThreads.map((other) => ({
+    heading,
+    text: `- ${other.id} (${other.status}, ${ageOf(other.latest)}): ${label(leadOf(facts, other), 200)} — ${command(`resume ${other.id}`)}`,
+    rank: "choices",
+    noun: "open conversation",
+  }));
+}
+
+export function forkParts({ conversation }: Facts): Part[] {
+  if (!conversation?.sides.length) return [];
+  const save = command(`--conversation ${conversation.id}`);
+  const text = `This conversation has ${conversation.sides.length} unreconciled sides. A save with ${save} reconciles them.`;
+  return [{ heading: "", text, rank: "choices", noun: "the notice of a fork" }];
+}

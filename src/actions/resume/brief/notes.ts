@@ -1,0 +1,129 @@
+import { shortHash } from "../../../entry/describe.js";
+import { handleOf, RETIRED_AS, statedIn, type ItemKind } from "../../../entry/retired.js";
+import type { Entry } from "../../../entry/schema.js";
+import { oneLine } from "../../../support/text.js";
+import type { Facts } from "./facts.js";
+import type { Part, Rank } from "./layout.js";
+import { ageOf, command, label, markOf, nameOf, said, shellWord } from "./words.js";
+
+// Past this many, the items of a list rank behind every other section.
+const MAX_PROMINENT = 8;
+
+const MAX_PULLED_LENGTH = 600;
+
+const SECTIONS: [kind: ItemKind, heading: string, noun: string][] = [
+  ["question", "Open questions", "open question"],
+  ["decision", "Decisions in force", "decision"],
+  ["lesson", "Lessons", "lesson"],
+  ["context", "Context", "context note"],
+];
+
+function section(heading: string, noun: string, rank: Rank, texts: string[]): Part[] {
+  return texts.map((text, at) => ({
+    heading,
+    text: `- ${text}`,
+    rank: at < MAX_PROMINENT ? rank : "older",
+    noun,
+  }));
+}
+
+/** The questions, decisions, lessons and context in force, the most telling first. */
+export function itemParts({ log, items, unread, branch, drift }: Facts): Part[] {
+  const word = drift.notCheckedOut && branch && shellWord(branch);
+  const listedBy = command(word ? `decisions --branch ${word}` : "decisions");
+  const ordered = items.map((item, order) => ({ ...item, order }));
+  const parts = SECTIONS.flatMap(([kind, heading, noun]) =>
+    ordered
+      .filter((item) => item.kind === kind)
+      .map(({ text, entry, order }, at): Part => {
+        const handle =
+          kind === "question" || kind === "decision" ? `[${handleOf(kind, text)}] ` : "";
+        const words = log.isOwn(entry) ? oneLine(text) : label(text, MAX_PULLED_LENGTH);
+        const later = kind === "question" && at < 2 * MAX_PROMINENT ? "olderQuestion" : "older";
+        const rank =
+          entry.pinned && order < 2 * MAX_PROMINENT ? "pinned" : at < MAX_PROMINENT ? kind : later;
+        return {
+          heading,
+          text: `- ${handle}${words}${entry.pinned ? " (pinned)" : ""}`,
+          mark: markOf(log, entry),
+          rank,
+          noun,
+          order,
+          listedBy,
+        };
+      }),
+  );
+  const text = `About ${unread} more from older checkpoints were not looked at. ${listedBy} lists all that is in force.`;
+  return unread > 0
+    ? [...parts, { heading: "Older items", text, rank: "status", noun: "the count of older items" }]
+    : parts;
+}
+
+/** What teammates have taken out of force since the user last saved. */
+export function retirementParts({ retiredByOthers }: Facts): Part[] {
+  const texts = retiredByOthers.map(({ kind, text, retiredBy: by }) => {
+    const [instead, ...others] = kind === "question" ? [] : statedIn(by, kind);
+    const replacement = instead && others.length === 0 ? ` with: ${label(instead, 200)}` : "";
+    return `${nameOf(by)} ${RETIRED_AS[kind]} "${label(text, 200)}"${replacement} (${ageOf(by)}, ${by.id})`;
+  });
+  return section("Retired by teammates", "retirement", "retired", texts);
+}
+
+/** Findings and evidence, each flagged when other code has been committed since it was recorded. */
+export function evidenceParts({
+  log,
+  anchor,
+  checkpoint,
+  conversation,
+  drift,
+  current,
+}: Facts): Part[] {
+  const staleness = ({ id, git }: Entry): string => {
+    const isStale =
+      git?.head && drift.now && !drift.now.head?.startsWith(git.head) && !current.has(id);
+    return isStale ? ` (possibly stale: recorded at ${shortHash(git.head ?? "")})` : "";
+  };
+  const findings = (anchor.id === checkpoint.id ? [anchor] : [checkpoint, anchor]).flatMap(
+    (entry) =>
+      section(
+        "Findings",
+        "finding",
+        "evidence",
+        entry.findings.map((text) => oneLine(text) + staleness(entry)),
+      ).map((part) => ({ ...part, mark: markOf(log, entry) })),
+  );
+  const evidence = (conversation?.evidence ?? []).toReversed().map((each) => {
+    const { claim, result, basis, source, limits, entry } = each;
+    const text = `${claim}: ${result} (${basis}, ${source}${limits ? `; limits: ${limits}` : ""})`;
+    return said(log, entry, text) + staleness(entry);
+  });
+  const artifacts = (conversation?.artifacts ?? [])
+    .toReversed()
+    .map(({ text, entry }) => said(log, entry, text));
+  return [
+    ...findings,
+    ...section("Evidence", "evidence record", "evidence", evidence),
+    ...section("Artifacts", "artifact", "evidence", artifacts),
+  ];
+}
+
+export function teammateParts({ log, teammates, conversation }: Facts): Part[] {
+  const inThread = new Set(conversation?.entries.map(({ id }) => id));
+  const texts = teammates
+    .filter(({ id }) => !inThread.has(id))
+    .map((entry) => {
+      const next = entry.next[0] ? `; next: ${label(entry.next[0], 200)}` : "";
+      const note = said(log, entry, `${label(entry.title, 200)}${next}`);
+      return `${note} (${ageOf(entry)}; ${command(`resume ${entry.id}`)})`;
+    });
+  return section("From the team, on this branch", "teammate's note", "teammate", texts);
+}
+
+/** The checkpoint before this one, else the last commit that it saw. */
+export function milestoneParts({ log, milestone, checkpoint }: Facts): Part[] {
+  const { head, subject } = checkpoint.git ?? {};
+  const text = milestone
+    ? `${said(log, milestone, label(milestone.title, 200))} (${ageOf(milestone)})`
+    : head && subject && said(log, checkpoint, `Commit ${shortHash(head)}: ${label(subject, 200)}`);
+  return section("Last milestone", "the last milestone", "milestone", text ? [text] : []);
+}

@@ -1,0 +1,97 @@
+import type { Entry } from "../../entry/schema.js";
+import { findEntry } from "../../log/find.js";
+import { key } from "../../log/keys.js";
+import type { Log } from "../../log/log.js";
+import { formerNames } from "../../worktree/branch-moves.js";
+import type { Clock } from "../../threads/clock.js";
+import { threadIdsOf } from "../../threads/conversations/items.js";
+
+export interface Choice {
+  checkpoint: Entry;
+  /** Why this one, as words that follow its id. */
+  reason: string;
+  /** `elsewhere` is another branch's, whose title and next steps are not this one's. */
+  by: "conversation" | "id" | "agent" | "place" | "recency" | "elsewhere";
+  /** The conversation that was named. */
+  thread?: string;
+}
+
+export interface Wish {
+  name?: string;
+  agentSessionId?: string;
+  /** The current branch. Null on a detached HEAD, and outside a repository. */
+  branch: string | null;
+}
+
+/** The checkpoint to resume from. Undefined when there is none at all. */
+export async function chooseCheckpoint(
+  log: Log,
+  clock: Clock,
+  wish: Wish,
+): Promise<Choice | undefined> {
+  const { name, agentSessionId } = wish;
+  if (name !== undefined) {
+    const found = await findEntry(log, name);
+    if (!threadIdsOf(found).includes(name))
+      return { checkpoint: found, by: "id", reason: "the one that you named" };
+    const checkpoint = (await clock.latest({ keys: [key.conversation(name)] })) ?? found;
+    return {
+      checkpoint,
+      by: "conversation",
+      reason: "the latest of the conversation that you named",
+      thread: name,
+    };
+  }
+
+  const branch = await nameWithNotes(log, wish.branch);
+  const { workTree, standalone } = log.repo.layout;
+  const onBranch = [key.branch(branch)];
+  const here = [key.local, ...onBranch, ...(workTree ? [key.worktree(workTree)] : [])];
+  const forHere = `the latest for this ${standalone ? "folder" : "worktree and branch"}`;
+  const atAll = "the latest of all, as this branch has no notes";
+  const meant = [...onBranch, key.meaningful];
+  const ofAgent = [key.local, key.agentSession(agentSessionId), ...meant];
+  const forBranch = "the latest for this branch";
+  const [latest, abroad] = await Promise.all([
+    branch ? log.first({ keys: [key.local, ...meant] }) : undefined,
+    branch && log.ownKey ? clock.latest({ keys: [key.sharedBy(log.ownKey), ...meant] }) : undefined,
+  ]);
+  const wentOnAbroad = !!abroad && (!latest || (await clock.follows(abroad, latest)));
+  const rules: [when: boolean, keys: string[], by: Choice["by"], reason: string][] = [
+    [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
+    [
+      wentOnAbroad,
+      [key.sharedBy(log.ownKey), ...meant],
+      "place",
+      "your latest for this branch, from another clone",
+    ],
+    // An entry whose git state was given may name no worktree, and then it is every worktree's.
+    [!!latest && !latest.git?.worktree, [key.local, ...meant], "place", forBranch],
+    [true, [...here, key.meaningful], "place", forHere],
+    [!!latest, [key.local, ...meant], "place", forBranch],
+    [!!branch, meant, "place", forBranch],
+    [true, [...here, key.explicit], "place", forHere],
+    [true, [key.local, key.meaningful], "recency", atAll],
+    [log.ownKey !== "", [key.sharedBy(log.ownKey), key.meaningful], "recency", atAll],
+    [true, [key.meaningful], "recency", atAll],
+    [true, here, "place", forHere],
+    [true, [], "recency", "the latest of all, as this branch has none"],
+  ];
+  for (const [when, keys, by, reason] of rules) {
+    const checkpoint =
+      when && (await (keys.includes(key.local) ? log.first({ keys }) : clock.latest({ keys })));
+    if (!checkpoint) continue;
+    const isElsewhere =
+      by === "recency" && branch !== null && (checkpoint.git?.branch ?? branch) !== branch;
+    return { checkpoint, by: isElsewhere ? "elsewhere" : by, reason };
+  }
+  return undefined;
+}
+
+/** Until something is saved under its new name, a renamed branch's notes are under an old one. */
+async function nameWithNotes(log: Log, branch: string | null): Promise<string | null> {
+  const hasNotes = (name: string): boolean =>
+    !log.records.rows({ keys: [key.branch(name), key.meaningful] }).next().done;
+  if (branch === null || hasNotes(branch)) return branch;
+  return (await formerNames(log.repo, branch)).find(hasNotes) ?? branch;
+}

@@ -1,0 +1,251 @@
+import type { Stats } from "node:fs";
+import { createdTime } from "../../../entry/record.js";
+import type { Entry } from "../../../entry/schema.js";
+import type { Repository } from "../../../git/repository.js";
+import type { Version } from "../../../git/status.js";
+import { defined } from "../../../support/json.js";
+import { groupBy } from "../../../support/lists.js";
+import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
+import { dirtyFiles, type DirtyFile } from "../../../worktree/rescue/dirty.js";
+import { Filters } from "../../../worktree/rescue/filters.js";
+import { HashCache } from "../../../worktree/rescue/hash-cache.js";
+import { markOfUnread } from "../../../worktree/rescue/marks.js";
+import { rescueSettings } from "../../../worktree/rescue/settings.js";
+import { RescueStore } from "../../../worktree/rescue/store.js";
+import { isFileOrLink, pathOf, versionOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
+import { committedSince } from "./committed.js";
+import type { Present } from "../../../worktree/present.js";
+import { isSafeName, savedWork, type KnownFile } from "../../restore/saved-work.js";
+import { readStashes } from "./stashes.js";
+
+export type FileState = "unchanged" | "committed" | "changed" | "lost";
+
+export interface FileDrift {
+  path: string;
+  state: FileState;
+  /** Whether `restore` has the saved content. */
+  restorable: boolean;
+  /** Set when the content was not recorded, and the state comes from times and status alone. */
+  inferred?: true;
+  /** Set when the work was only in the index, so that it takes `restore --staged`. */
+  staged?: true;
+  /** The stash that took a lost file out of the work tree, as in `stash@{0}`. */
+  stash?: string;
+  /** Set when that stash is known to have the saved content, and not a later edit of it. */
+  stashed?: true;
+}
+
+interface Judged extends Pick<FileDrift, "inferred" | "staged" | "stash" | "stashed"> {
+  file: KnownFile;
+  state: FileState;
+  /** The forms in which a commit would hold the work. Empty when nothing says what it was. */
+  forms: (Version | null)[];
+  /** Set when the form that git would store is not among them. */
+  isOpaque?: boolean;
+}
+
+const MAX_MOVES_SOUGHT = 200;
+
+/** Judges the files that were dirty at checkpoints against one work tree and its history. */
+export class FileJudge {
+  readonly dirty: Map<string, DirtyFile>;
+  private readonly repo: Repository;
+  private readonly tree: WorkTree;
+  private readonly store: RescueStore;
+  private readonly cache: HashCache;
+  private readonly atHead: CommitFiles;
+
+  constructor(private readonly present: Present) {
+    const { repo, status } = present;
+    this.repo = repo;
+    this.dirty = dirtyFiles(status.items);
+    this.tree = new WorkTree(repo);
+    this.store = new RescueStore(repo);
+    this.cache = new HashCache(this.store);
+    this.atHead = new CommitFiles(repo, status.head);
+  }
+
+  async judge(entry: Entry): Promise<FileDrift[]> {
+    const atSave = new CommitFiles(this.repo, entry.git?.head ?? null);
+    const files = savedWork(this.repo, this.store, entry);
+    const known = new Set(files.map(({ name }) => name));
+    const filters = new Filters(this.repo, [...known].filter(isSafeName));
+    const judged = await Promise.all(
+      files.map((file) => this.byDisk(file, entry, atSave, filters)),
+    );
+    await this.lookInCommits(entry, judged, known);
+    this.lookForMoves(judged, known);
+    await this.lookInStashes(entry, judged);
+    const drifts = judged.map(({ file, state, inferred, staged, stash, stashed }): FileDrift => {
+      const wanted = staged ? file.staged : file.work;
+      return defined({
+        path: pathOf(file.name),
+        state,
+        restorable: file.kept && (!wanted || this.store.has(wanted.oid)),
+        inferred: file.work === undefined || inferred,
+        staged,
+        stash,
+        stashed,
+      });
+    });
+    return drifts.sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  private async byDisk(
+    file: KnownFile,
+    entry: Entry,
+    atSave: CommitFiles,
+    filters: Filters,
+  ): Promise<Judged> {
+    const { name, work, staged } = file;
+    const found = this.statOf(name);
+    const stat = isFileOrLink(found) ? found : null;
+    const now = this.dirty.get(name);
+    const [base, head] = await Promise.all([
+      file.base === undefined ? atSave.get(name) : file.base,
+      now ? now.base : this.atHead.get(name),
+    ]);
+    const isCommitted = !now && !this.tree.same(head, base);
+    // A file that git ignores is neither dirty nor committed.
+    const isClean = !now && (head !== null || !stat);
+    if (work === undefined) {
+      // A submodule's work is its own, and never lost with ours.
+      if (found?.isDirectory()) {
+        return {
+          file,
+          forms: [],
+          state: now ? "unchanged" : isCommitted ? "committed" : "changed",
+        };
+      }
+      const untouched = stat && isUntouched(stat, file, entry);
+      const left = isClean || !stat ? "lost" : untouched ? "unchanged" : "changed";
+      return { file, forms: [], isOpaque: true, state: isCommitted && stat ? "committed" : left };
+    }
+    const disk = stat && this.identify(name, stat, file);
+    const isOnDisk = disk !== undefined && this.tree.same(disk, work);
+    if (isOnDisk && isCommitted && isClean) return { file, forms: [], state: "committed" };
+    const leftIndex =
+      staged !== undefined && (now?.staged === undefined || !this.tree.same(now.staged, staged));
+    if (isOnDisk && !leftIndex) return { file, forms: [], state: "unchanged" };
+    const stored = await this.formsOf(file.name, work, filters);
+    const forms = stored ?? [work];
+    if (leftIndex && staged && !this.tree.same(staged, base) && this.among(forms, base)) {
+      return { file: { ...file, base }, forms: [staged], state: "lost", staged: true };
+    }
+    if (isOnDisk) return { file, forms, state: "unchanged" };
+    if (this.among(forms, head) && !this.tree.same(head, base)) {
+      return { file, forms, state: "committed" };
+    }
+    const atBase = isClean ? !isCommitted : disk !== undefined && this.tree.same(disk, base);
+    return {
+      file: { ...file, base },
+      forms,
+      isOpaque: !stored,
+      state: !stat || atBase ? "lost" : "changed",
+    };
+  }
+
+  private async lookInCommits(entry: Entry, judged: Judged[], known: Set<string>): Promise<void> {
+    const open = judged.filter(({ state }) => state === "lost" || state === "changed");
+    if (open.length === 0) return;
+    const names = open.map(({ file }) => file.name);
+    // Before calling work lost: it may have gone to another branch, or under another name.
+    const widely = open.some(({ state }) => state === "lost");
+    const [onItsLine, anywhere] = await committedSince(this.present, entry, names, widely);
+    const byName = groupBy([...onItsLine, ...anywhere], ({ name }) => name);
+    // Another of the checkpoint's files may merely have had the same content.
+    const renamed = anywhere.filter(({ name }) => !known.has(name));
+    const contents = new Set(renamed.map(({ version }) => version?.oid.slice(0, 12)));
+    const touched = new Set(onItsLine.flatMap(({ name, version }) => (version ? name : [])));
+    for (const each of open) {
+      const versions = byName.get(each.file.name) ?? [];
+      const underItsName = versions.some(({ version }) => this.among(each.forms, version));
+      const ids = each.state === "lost" ? this.tellingIds(each) : [];
+      if (underItsName || ids.some((id) => contents.has(id))) each.state = "committed";
+      else if (each.isOpaque && each.state === "lost" && touched.has(each.file.name)) {
+        Object.assign(each, { state: "committed", inferred: true });
+      }
+    }
+  }
+
+  /** A stash that has the saved content is preferred to one that only came after it. */
+  private async lookInStashes(entry: Entry, judged: Judged[]): Promise<void> {
+    const lost = judged.filter(({ state }) => state === "lost");
+    const stashes = lost.length > 0 ? await readStashes(this.present, entry) : [];
+    for (const each of lost) {
+      for (const stash of stashes) {
+        const version = await stash.changeTo(each.file.name, !!each.staged);
+        if (version === undefined) continue;
+        const isSaved = this.among(each.forms, version);
+        // Of those that came after it, the oldest is the one that took it.
+        if (isSaved || stash.follows) each.stash = stash.name;
+        if (!isSaved) continue;
+        each.stashed = true;
+        break;
+      }
+    }
+  }
+
+  /** Work that was only moved to another name is still on disk. */
+  private lookForMoves(judged: Judged[], known: Set<string>): void {
+    const gone = judged.filter((each) => each.state === "lost" && this.tellingIds(each).length > 0);
+    if (gone.length === 0) return;
+    const bySize = groupBy(gone, ({ file }) => file.work?.size);
+    const others = [...this.dirty.keys()].filter((name) => !known.has(name));
+    for (const name of others.slice(0, MAX_MOVES_SOUGHT)) {
+      const stat = this.statOf(name);
+      for (const each of (stat && bySize.get(stat.size)) ?? []) {
+        if (this.identify(name, stat as Stats, each.file)?.oid === each.file.work?.oid) {
+          each.state = "changed";
+        }
+      }
+    }
+  }
+
+  /** Ids that only this work would have: not an empty file's, nor that of a change of mode alone. */
+  private tellingIds({ file, forms }: Judged): string[] {
+    const ids = file.work?.size === 0 ? [] : forms.flatMap((form) => form?.oid.slice(0, 12) ?? []);
+    return ids.some((id) => file.base?.oid.startsWith(id)) ? [] : ids;
+  }
+
+  /** Git may commit other bytes than a file has on disk. Null when they cannot be worked out. */
+  private async formsOf(
+    name: string,
+    work: Version | null,
+    filters: Filters,
+  ): Promise<(Version | null)[] | null> {
+    if (!work) return [null];
+    const content = this.store.read(work.oid);
+    if (content) return filters.storedForms(name, { version: work, content });
+    return (await filters.converts(name)) ? null : [work];
+  }
+
+  private among(forms: (Version | null)[], version: Version | null): boolean {
+    return forms.some((form) => this.tree.same(form, version));
+  }
+
+  private statOf(name: string): Stats | null {
+    try {
+      return this.tree.stat(name);
+    } catch {
+      return null;
+    }
+  }
+
+  /** Undefined for a file that cannot be read, or is too large to be what was saved. */
+  private identify(name: string, stat: Stats, { work }: KnownFile): Version | undefined {
+    const known = this.cache.idOf(stat);
+    if (known) return versionOf(stat, known);
+    if (stat.size > Math.max(work?.size ?? 0, rescueSettings(this.repo).maxFileSize)) return;
+    try {
+      return this.tree.read(name, stat)?.version;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function isUntouched(stat: Stats, { mark }: KnownFile, entry: Entry): boolean {
+  // An entry's time is cut to the second.
+  return mark ? mark === markOfUnread(stat) : stat.mtimeMs < createdTime(entry) + 1000;
+}

@@ -1,0 +1,77 @@
+import type { GitState } from "../../../entry/fields/git.js";
+import type { Entry } from "../../../entry/schema.js";
+import { branchDrift, type BranchDrift } from "./branch.js";
+import { ask, distance, savedSecond } from "./graph.js";
+import type { Present } from "../../../worktree/present.js";
+
+export interface HistoryDrift {
+  /** Commits that HEAD has and the checkpoint's commit did not. */
+  commits: number;
+  /** The newest few of them. */
+  newest: { oid: string; subject: string }[];
+  /** Commits that the checkpoint had and HEAD lacks. */
+  dropped: number;
+  /** Set when the checkpoint's commit is not here. Then `commits` counts those made after it. */
+  commitMissing?: true;
+  branch: BranchDrift;
+  upstream?: UpstreamDrift;
+}
+
+export interface UpstreamDrift {
+  ref: string;
+  gone?: true;
+  /** Commits that it gained and lost since the checkpoint, as of the last fetch. */
+  gained?: number;
+  lost?: number;
+  /** How HEAD stands to it now. */
+  ahead?: number;
+  behind?: number;
+}
+
+const NEWEST_SHOWN = 5;
+
+/** How commits, the branch and its upstream have moved since a checkpoint. */
+export async function historyDrift(
+  present: Present,
+  entry: Entry,
+  git: GitState,
+): Promise<HistoryDrift> {
+  const { repo, status } = present;
+  const { head } = status;
+  const start = git.head && (await repo.objects.resolve(`${git.head}^{commit}`));
+  const missing = !!git.head && !start;
+  const afterwards = `--max-age=${savedSecond(entry)}`;
+  const range = [head ?? "", ...(start ? [`^${start}`] : missing ? [afterwards] : [])];
+  const moved = head !== null && head !== start;
+  const counting: Promise<[number, number]> =
+    moved && !start
+      ? ask(repo, "rev-list", "--count", ...range).then((count) => [0, Number(count)])
+      : distance(repo, start, head);
+  const [[dropped, commits], log, branch, upstream] = await Promise.all([
+    counting,
+    moved ? ask(repo, "log", `-n${NEWEST_SHOWN}`, "--format=%H %s", ...range) : "",
+    branchDrift(present, entry, start, counting),
+    upstreamDrift(present, git),
+  ]);
+  const newest = Array.from(log.matchAll(/^(\w+) ([^\n]*)/gm), ([, oid = "", subject = ""]) => ({
+    oid,
+    subject,
+  }));
+  return { commits, newest, dropped, ...(missing && { commitMissing: true }), branch, upstream };
+}
+
+async function upstreamDrift(
+  { repo, status }: Present,
+  { upstream: then, branch }: GitState,
+): Promise<UpstreamDrift | undefined> {
+  const ref = then?.ref ?? status.upstream?.ref;
+  if (ref === undefined) return undefined;
+  const standing = status.upstream?.ref === ref && branch === status.branch ? status.upstream : {};
+  if (!then?.oid) return { ...standing, ref };
+  const [from, to] = await Promise.all(
+    [then.oid, ref].map((name) => repo.objects.resolve(`${name}^{commit}`)),
+  );
+  if (!to) return { ref, gone: true };
+  const [lost, gained] = await distance(repo, from ?? null, to);
+  return { ...standing, ref, gained, lost };
+}

@@ -1,0 +1,149 @@
+import type { Entry } from "../../../entry/schema.js";
+import type { Repository } from "../../../git/repository.js";
+import { key } from "../../../log/keys.js";
+import { openLog } from "../../../log/log.js";
+import { groupBy, unique } from "../../../support/lists.js";
+import { isAncestor, readCommit } from "../../../git/commits.js";
+import { findLinks, vouchesFor } from "../../why/relations.js";
+import { versionsCommitted, type CommittedVersion } from "./committed.js";
+import { ask, CLOCK_SLACK_SECONDS, movesOf, savedSecond } from "./graph.js";
+
+const TRUNKS = ["main", "master"];
+const BRINGS_COMMITS = /^(merge|pull|fetch|update by push|commit \(merge\))/;
+const MAKES_COMMIT = /^(commit|cherry-pick|revert|am)\b/;
+
+/** A checkpoint's branch, as far as this clone knows it. */
+interface Source {
+  entry: Entry;
+  branch: string;
+  /** Its last known commit, which may not be in this clone. */
+  tip: string;
+  isCurrent: boolean;
+}
+
+/** The current branch or main line that has taken in a checkpoint's branch since it was saved. */
+export async function findMerge(
+  repo: Repository,
+  entry: Entry,
+  branch: string,
+  current: string | null,
+): Promise<string | undefined> {
+  if (TRUNKS.includes(branch) && (branch === current || entry.sharedBy)) return undefined;
+  const trunks = TRUNKS.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`]);
+  const refs = unique([...(current ? [`refs/heads/${current}`] : []), ...trunks]).filter(
+    (ref) => ref.replace(/^refs\/(heads|remotes\/origin)\//, "") !== branch,
+  );
+  const [tip, tops] = await Promise.all([
+    lastKnownCommit(repo, entry, branch),
+    Promise.all(refs.map((ref) => readCommit(repo, ref))),
+  ]);
+  if (!tip) return undefined;
+  const source = { entry, branch, tip, isCurrent: branch === current };
+  const tipTime = (await readCommit(repo, tip))?.committed ?? 0;
+  const copies = new Map<string, Promise<boolean>>();
+  const merged = refs.map(async (ref, at) => {
+    const top = tops[at];
+    // Usually the branch is simply ahead, and the dates say so without another git process.
+    if (!top || top.committed < tipTime - CLOCK_SLACK_SECONDS) return false;
+    if (await isAncestor(repo, tip, top.oid)) return tookIn(repo, ref, source);
+    if (TRUNKS.includes(branch) || top.committed < savedSecond(entry) - CLOCK_SLACK_SECONDS) {
+      return false;
+    }
+    if (!copies.has(top.oid)) copies.set(top.oid, copiedInto(repo, top.oid, source));
+    return copies.get(top.oid);
+  });
+  const verdicts = await Promise.all(merged);
+  return refs.find((_, at) => verdicts[at])?.replace(/^refs\/\w+\//, "");
+}
+
+async function lastKnownCommit(
+  repo: Repository,
+  entry: Entry,
+  branch: string,
+): Promise<string | null> {
+  const local = await repo.objects.resolve(`refs/heads/${branch}^{commit}`);
+  if (local && !entry.sharedBy) return local;
+  // A checkpoint is often saved before the commit that takes its work, and a link names that.
+  const log = await openLog(repo);
+  const links = await findLinks(log, { keys: [key.target(entry.id)] });
+  const head = entry.git?.head;
+  const known =
+    links.find((link) => vouchesFor(log, link, entry))?.record.commit ??
+    (head && ((await repo.objects.resolve(`${head}^{commit}`)) ?? head));
+  if (!known) return null;
+  // A branch of the same name may hold other work altogether.
+  const remote = entry.sharedBy?.remote ?? "origin";
+  for (const tip of [
+    await repo.objects.resolve(`refs/remotes/${remote}/${branch}^{commit}`),
+    local,
+  ])
+    if (tip && (await isAncestor(repo, known, tip))) return tip;
+  return known;
+}
+
+/** A ref that holds the tip may always have held it, or have been made from it. */
+async function tookIn(repo: Repository, ref: string, source: Source): Promise<boolean> {
+  const { entry, branch, tip } = source;
+  const [moves, own] = await Promise.all([
+    movesOf(repo, ref),
+    entry.sharedBy ? [] : movesOf(repo, `refs/heads/${branch}`),
+  ]);
+  const first = moves.findLastIndex(
+    ({ time, message }) => time / 1000 >= savedSecond(entry) && BRINGS_COMMITS.test(message),
+  );
+  // A teammate's branch may have been merged before this clone was made.
+  if (!entry.sharedBy) {
+    // A clone's first position is in no line of the reflog, but git can still name it.
+    const before = first < 0 ? "" : await ask(repo, "rev-list", "-n1", `${ref}@{${first + 1}}`);
+    if (before === "" || (await isAncestor(repo, tip, before))) return false;
+  }
+  // A branch that was only cut, and has no commits of its own, has nothing to merge.
+  if (own.some(({ message }) => MAKES_COMMIT.test(message))) return true;
+  const cutFrom = /^branch: Created from (.*)/.exec(own.at(-1)?.message ?? "")?.[1];
+  if (cutFrom !== undefined && !cutFrom.endsWith(`/${branch}`)) return false;
+  const since = moves.slice(0, first + 1);
+  if (since.some(({ message }) => message.startsWith(`merge ${branch}:`))) return true;
+  return (await cameFromTheSide(repo, ref, tip)) || wasMadeOn(repo, source);
+}
+
+/** Whether a merge commit brought a commit in, as against its being on the ref's own line. */
+async function cameFromTheSide(repo: Repository, ref: string, commit: string): Promise<boolean> {
+  const line = await ask(repo, "rev-list", "--first-parent", "--parents", ref, `^${commit}`);
+  const [, parent] = line.split("\n").at(-1)?.split(" ") ?? [];
+  return parent !== undefined && parent !== commit;
+}
+
+async function wasMadeOn(repo: Repository, { branch, tip }: Source): Promise<boolean> {
+  const keys = [key.kind("commit"), key.commit(tip), key.branch(branch)];
+  return !!(await (await openLog(repo)).first({ keys }));
+}
+
+/** A squash or a rebase merge leaves no ancestry. */
+async function copiedInto(repo: Repository, top: string, source: Source): Promise<boolean> {
+  const { wasCopiedInto } = await import("../../why/copied.js");
+  const verdicts = await Promise.all([
+    wasCopiedInto(repo, source.tip, top, source.entry),
+    // While the user is still on the branch, a second search would slow most resumes.
+    !source.isCurrent && tookEachFile(repo, top, source),
+  ]);
+  return verdicts.includes(true);
+}
+
+/** A squash with more in it has another patch id, but may commit each file as the branch left it. */
+async function tookEachFile(
+  repo: Repository,
+  top: string,
+  { entry, tip }: Source,
+): Promise<boolean> {
+  const recently = `--max-age=${savedSecond(entry) - CLOCK_SLACK_SECONDS}`;
+  const [own, taken] = await Promise.all([
+    versionsCommitted(repo, [tip, `^${top}`]),
+    versionsCommitted(repo, [top, `^${tip}`, recently]),
+  ]);
+  const spell = ({ name, version }: CommittedVersion): string => `${version?.oid} ${name}`;
+  const has = new Set(taken.map(spell));
+  const finals = [...groupBy(own, ({ name }) => name).values()].flatMap(([last]) => last ?? []);
+  // A file that the branch both added and removed is in no squash.
+  const lasting = finals.filter(({ version }) => version !== null);
+  return lasting.length > 0 && lasting.every((each) => has.has(spell(each)));
+}

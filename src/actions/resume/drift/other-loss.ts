@@ -1,0 +1,49 @@
+import { createdTime } from "../../../entry/record.js";
+import type { Entry } from "../../../entry/schema.js";
+import type { Log } from "../../../log/log.js";
+import { SECONDS_IN } from "../../../support/time.js";
+import type { Clock } from "../../../threads/clock.js";
+import { rescuedOnBranch } from "../../restore/choose.js";
+import { pathOf } from "../../../worktree/rescue/work-tree.js";
+import { FileJudge, type FileDrift } from "./files.js";
+import type { Present } from "../../../worktree/present.js";
+
+export interface OtherLoss {
+  entry: Entry;
+  files: FileDrift[];
+}
+
+const MAX_LOOKED_AT = 4;
+
+/**
+ * Work lost from a checkpoint other than the chosen one: a bare save after it, or one just before
+ * it when the chosen one is a hook's, which may have run after the accident. A pulled one knows
+ * nothing of this clone's files, whatever its date.
+ */
+export async function lossBeside(
+  log: Log,
+  clock: Clock,
+  present: Present,
+  chosen: Entry,
+): Promise<OtherLoss | undefined> {
+  const superseded = new Set<string>();
+  let judge: FileJudge | undefined;
+  for await (const { entry, files } of rescuedOnBranch(log, present, MAX_LOOKED_AT)) {
+    const isRecent = createdTime(chosen) - createdTime(entry) < SECONDS_IN.day * 1000;
+    const isSpokenFor = !chosen.sharedBy && !(chosen.automatic && isRecent);
+    if (isSpokenFor && !(await clock.follows(entry, chosen))) return undefined;
+    if (entry.git?.worktree !== present.repo.root) continue;
+    const own = new Set(
+      files.map(({ name }) => pathOf(name)).filter((path) => !superseded.has(path)),
+    );
+    for (const path of own) superseded.add(path);
+    if (entry.id === chosen.id || own.size === 0) continue;
+    const drifts = await (judge ??= new FileJudge(present)).judge(entry);
+    if (!drifts.some(({ path, state }) => state === "lost" && own.has(path))) continue;
+    // A later checkpoint speaks for the other files, so they must not be restored from this one.
+    const moved = (file: FileDrift): FileDrift =>
+      file.state === "lost" && !own.has(file.path) ? { ...file, state: "changed" } : file;
+    return { entry, files: drifts.map(moved) };
+  }
+  return undefined;
+}

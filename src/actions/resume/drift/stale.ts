@@ -1,0 +1,55 @@
+import type { Entry } from "../../../entry/schema.js";
+import { readCommit } from "../../../git/commits.js";
+import { unique } from "../../../support/lists.js";
+import { RescueStore } from "../../../worktree/rescue/store.js";
+import type { Notes } from "../notes.js";
+import { versionsCommitted } from "./committed.js";
+import { FileJudge } from "./files.js";
+import type { Present } from "../../../worktree/present.js";
+import { savedWork } from "../../restore/saved-work.js";
+
+const MAX_JUDGED = 4;
+
+/** The ids of the checkpoints with findings whose uncommitted work is all that HEAD has gained. */
+export async function currentFindings(
+  present: Present | null,
+  checkpoint: Entry,
+  { anchor, thread }: Notes,
+): Promise<Set<string>> {
+  const witnesses = [
+    ...[checkpoint, anchor].filter(({ findings }) => findings.length > 0),
+    ...(thread?.evidence ?? []).map(({ entry }) => entry).reverse(),
+  ];
+  const entries = unique(witnesses).slice(0, MAX_JUDGED);
+  const verdicts = await Promise.all(
+    entries.map(async (entry) => present && wasCommittedAsIs(present, entry)),
+  );
+  return new Set(entries.flatMap(({ id }, at) => (verdicts[at] ? id : [])));
+}
+
+async function wasCommittedAsIs(present: Present, entry: Entry): Promise<boolean> {
+  const { repo, status } = present;
+  const start = entry.git?.head;
+  if (!start || !status.head || status.head.startsWith(start) || entry.git?.changes.length === 0)
+    return false;
+  const saved = new Map(
+    savedWork(repo, new RescueStore(repo), entry).map((file) => [file.name, file.work]),
+  );
+  if (saved.size === 0 || !(await repo.objects.resolve(start))) return false;
+  const [files, versions, head] = await Promise.all([
+    new FileJudge(present).judge(entry),
+    versionsCommitted(repo, [status.head, `^${start}`]),
+    readCommit(repo, status.head),
+  ]);
+  const latest = new Map(versions.toReversed().map(({ name, version }) => [name, version?.oid]));
+  // A filter may commit other bytes than were on disk, which the judge of a single commit allows for.
+  const isOneCommit = head?.parents.join() === start;
+  const isAsSaved = ([name, oid]: [string, string | undefined]): boolean =>
+    saved.has(name) && (isOneCommit || oid?.slice(0, 12) === saved.get(name)?.oid.slice(0, 12));
+  const isKept = files.every(
+    ({ path, state }) =>
+      state === "unchanged" ||
+      (state === "committed" && latest.has(Buffer.from(path).toString("latin1"))),
+  );
+  return isKept && latest.size > 0 && [...latest].every(isAsSaved);
+}

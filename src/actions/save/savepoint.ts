@@ -1,0 +1,68 @@
+import { basename, dirname } from "node:path";
+import { currentAgent } from "../../agents/current.js";
+import type { Entry } from "../../entry/schema.js";
+import { validate } from "../../entry/validate.js";
+import type { Repository } from "../../git/repository.js";
+import { append } from "../../log/append.js";
+import { createRedactor } from "../../redaction/redactor.js";
+import { composeSavepoint, savepointDraftSchema } from "../../formats/savepoints/compose.js";
+import type { SavepointDraft } from "../../formats/savepoints/compose.js";
+import { entryOf } from "../../formats/savepoints/entry.js";
+import { renderSavepoint, type Savepoint } from "../../formats/savepoints/savepoint.js";
+import { defined } from "../../support/json.js";
+import { localTimestamp } from "../../support/time.js";
+import { observe } from "../../worktree/observe.js";
+import { joinSession } from "../../threads/session.js";
+
+export interface DropOptions {
+  /** Makes the tag and leaves the log alone. */
+  printOnly?: boolean;
+  private?: boolean;
+}
+
+export interface DroppedSavepoint {
+  savepoint: Savepoint;
+  tag: string;
+  /** Null with `printOnly`. */
+  entry: Entry | null;
+}
+
+/** Makes a savepoint's tag and appends it to the log. It keeps no copy of the uncommitted files. */
+export async function dropSavepoint(
+  repo: Repository,
+  draft: SavepointDraft,
+  options: DropOptions = {},
+): Promise<DroppedSavepoint> {
+  const given = validate(savepointDraftSchema, defined(draft), "the savepoint");
+  const now = new Date();
+  const mask = (text: string): string =>
+    createRedactor(repo)
+      .text(text)
+      .replace(/\[redacted:[^\]]{0,80}\]/g, " ");
+  const savepoint = composeSavepoint({ project: projectName(repo), ...given }, now, mask);
+  const tag = renderSavepoint(savepoint);
+  if (options.printOnly) return { savepoint, tag, entry: null };
+  const { git } = await observe(repo);
+  const own = entryOf(savepoint, localTimestamp(now), repo.author());
+  const drafted = defined({
+    ...own,
+    git,
+    agent: currentAgent(repo),
+    private: options.private || undefined,
+  });
+  let repeated: Entry | undefined;
+  const [added] = await append(repo, async (log) => {
+    repeated = await log.get(drafted.id);
+    return repeated ? [] : [{ record: await joinSession(log, drafted, false) }];
+  });
+  return { savepoint, tag, entry: added ?? repeated ?? null };
+}
+
+/** The name of the main work tree's folder, which its linked worktrees share. */
+function projectName({ layout, root }: Repository): string | undefined {
+  if (layout.standalone) return undefined;
+  const { commonDir, gitDir, workTree } = layout;
+  if (workTree && gitDir === commonDir) return basename(root);
+  const name = basename(commonDir);
+  return name.startsWith(".") ? basename(dirname(commonDir)) : name.replace(/\.git$/, "");
+}

@@ -1,0 +1,160 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { installAgent, uninstallAgents, type AgentSetup } from "./agents.js";
+import type { Repository } from "../../git/repository.js";
+import { LOG_REF } from "../../log/refs.js";
+import { UserError } from "../../support/errors.js";
+import { unique } from "../../support/lists.js";
+import { GIT_HOOKS } from "./events.js";
+import { clearHookFailures } from "../../stores/hook-failures.js";
+import { planExcludes, planExcludesRemoval, snapshotFiles } from "./excludes.js";
+import { planHookFiles, planHookRemoval } from "./hook-files.js";
+import { helpIsHtml, planHtmlManual, planHtmlManualRemoval } from "./html-manual.js";
+import { planLefthook, planLefthookRemoval } from "./lefthook.js";
+import { LFS_UPLOAD, noteLfsComplaint, planLfsUpload, usesLfs } from "./lfs.js";
+import { planManual, planManualRemoval } from "./manual.js";
+import { findHookPlace, huskyRuns, type HookPlace } from "./place.js";
+import { Plan, type SetupChange, type SetupTask } from "./plan.js";
+import { applyNotingFolders, readReceipt, removeEmptyFolders } from "./receipt.js";
+import { planRunner, planRunnerRemoval } from "./runner.js";
+import { planConfigGuard, planHiddenRefs } from "./settings.js";
+import { planSettingsRemoval, planSharing, restoreConfigEnd } from "./settings.js";
+
+export interface UninstallOptions {
+  dryRun?: boolean;
+  /** Allows edits in a hooks folder that other repositories use too. */
+  sharedHooks?: boolean;
+}
+
+export interface InitOptions extends UninstallOptions {
+  agents?: readonly string[];
+  /** Sets `checkpoint.shareOnPush`. Undefined leaves it as it is. */
+  shareOnPush?: boolean;
+  /** The path of bin/git-checkpoint.cjs. Without it, the hooks need the command on PATH. */
+  launcher?: string;
+  /** The path of the man page, to put where `man` finds it. */
+  manual?: string;
+}
+
+export interface SetupReport {
+  dryRun: boolean;
+  changes: SetupChange[];
+  /** What is left for the user. */
+  todo: SetupTask[];
+  /** Files that could not be understood, and were left alone. */
+  problems: AgentSetup["problems"];
+}
+
+/** Installs the hooks and settings. Running it again changes nothing. */
+export async function initRepository(
+  repo: Repository,
+  options: InitOptions = {},
+): Promise<SetupReport> {
+  const { dryRun = false, agents = [] } = options;
+  if (repo.layout.standalone && agents.length === 0) {
+    throw new UserError("there is no git repository here to put hooks in", {
+      hint: "run 'git init' first; saving works without either",
+    });
+  }
+  const setups: AgentSetup[] = [];
+  for (const agent of unique(agents)) setups.push(await installAgent(repo, agent, { dryRun }));
+  const plan = new Plan(repo);
+  if (!repo.layout.standalone) {
+    const personal = setups.flatMap(({ personalFiles }) => personalFiles);
+    const made = await planHooks(plan, options);
+    const files = [...snapshotFiles(repo), ...personal, ...made];
+    planExcludes(
+      plan,
+      files.map((path) => resolve(repo.root, path)),
+    );
+    if (options.shareOnPush !== undefined) planSharing(plan, options.shareOnPush);
+    if (options.manual && helpIsHtml(repo)) await planHtmlManual(plan, options.manual);
+    else if (options.manual) planManual(plan, options.manual);
+  }
+  if (!dryRun) await applyNotingFolders(plan);
+  return report(plan, setups, dryRun);
+}
+
+/** What the hooks need, which `doctor` checks too. Returns the files to keep out of commits. */
+export async function planHooks(
+  plan: Plan,
+  { launcher, sharedHooks = false, shareOnPush }: InitOptions,
+): Promise<string[]> {
+  planRunner(plan, launcher);
+  planHiddenRefs(plan);
+  await planConfigGuard(plan);
+  const place = await findHookPlace(plan.repo);
+  if (isSwitchedOff(place)) {
+    const message =
+      "core.hooksPath is not a folder, so git runs no hooks; unset it and run init again";
+    plan.tasks.push({ message });
+    return [];
+  }
+  const mayEdit = sharedHooks || !place.shared;
+  const shares = shareOnPush ?? plan.repo.config.boolean("checkpoint.shareOnPush", false);
+  const made = await planHookFiles(plan, place, { mayEdit, shares });
+  await planLfsUpload(plan, place, mayEdit);
+  noteLfsComplaint(plan, place);
+  if (!place.husky) return [...made, ...(await planLefthook(plan))];
+  const skipped = GIT_HOOKS.filter((hook) => !huskyRuns(place, hook));
+  if (skipped.length === 0) return made;
+  const message = `husky does not run ${skipped.join(", ")} here; run 'npx husky'`;
+  const lfs = `${message}, which overwrites Git LFS's hooks, and have .husky/pre-push run this line`;
+  plan.tasks.push(usesLfs(plan.repo) ? { message: lfs, line: LFS_UPLOAD } : { message });
+  return made;
+}
+
+function isSwitchedOff({ folder }: HookPlace): boolean {
+  return existsSync(folder) && !statSync(folder).isDirectory();
+}
+
+function isRealFolder(path: string): boolean {
+  return existsSync(path) && realpathSync.native(path) === path;
+}
+
+/** Undoes `initRepository`, and keeps the log. */
+export async function uninstallRepository(
+  repo: Repository,
+  { dryRun = false, sharedHooks = false }: UninstallOptions = {},
+): Promise<SetupReport> {
+  const agents = await uninstallAgents(repo, { dryRun });
+  const plan = new Plan(repo);
+  if (!repo.layout.standalone) {
+    const place = await findHookPlace(repo);
+    if (!isSwitchedOff(place)) await planHookRemoval(plan, place, sharedHooks || !place.shared);
+    // The hooks may have gone in before core.hooksPath was set.
+    const usual = { folder: resolve(repo.layout.commonDir, "hooks"), husky: false, shared: false };
+    if (usual.folder !== place.folder && isRealFolder(usual.folder))
+      await planHookRemoval(plan, usual, true);
+    await planLefthookRemoval(plan);
+    await planExcludesRemoval(plan, agents.changes);
+    await planSettingsRemoval(plan);
+    planManualRemoval(plan);
+    planHtmlManualRemoval(plan);
+    planRunnerRemoval(plan);
+    if (plan.changes.length > 0 && (await repo.objects.resolve(LOG_REF))) {
+      const message = `${LOG_REF} stays, and without the push guard 'git push --mirror' would publish it`;
+      plan.tasks.push({ message, harmless: true });
+    }
+  }
+  if (!dryRun) {
+    const receipt = readReceipt(repo);
+    await plan.apply();
+    restoreConfigEnd(repo, receipt);
+    removeEmptyFolders(repo, receipt);
+    clearHookFailures(repo);
+  }
+  return report(plan, [agents], dryRun);
+}
+
+function report({ changes, tasks }: Plan, setups: AgentSetup[], dryRun: boolean): SetupReport {
+  const all = [...changes, ...setups.flatMap((setup) => setup.changes)];
+  // In a dry run, each of the agents that share a skill would have written it.
+  const once = new Map(all.map((change) => [`${change.path} ${change.what}`, change]));
+  return {
+    dryRun,
+    changes: [...once.values()],
+    todo: [...tasks, ...setups.flatMap(({ todo }) => todo.map((message) => ({ message })))],
+    problems: setups.flatMap(({ problems }) => problems),
+  };
+}

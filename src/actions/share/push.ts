@@ -1,0 +1,227 @@
+import { authorKey, ownAuthorKey } from "../../entry/author-key.js";
+import { writeChain } from "../../git/commit-chain.js";
+import { moveRefs } from "../../git/refs.js";
+import type { Repository } from "../../git/repository.js";
+import { SHARED_REFS } from "../../log/refs.js";
+import { toCommitDraft } from "../../log/stored.js";
+import { errorText, NegativeAnswer, UserError } from "../../support/errors.js";
+import { unique } from "../../support/lists.js";
+import { backOff } from "../../support/time.js";
+import { chainWithout } from "./chains.js";
+import { exclusively } from "./lock.js";
+import { planOutgoing, type LeftBehind, type SendRules } from "./outgoing.js";
+import { noteArrivals } from "./pull.js";
+import { holdersOfPurged, purgePulledRefs, warnOfUnfinishedPurges } from "./purged.js";
+import { commitsToConsider, rememberPush } from "./push-cache.js";
+import { viewRemote, type RemoteView } from "./remote-view.js";
+import { chooseRemote, forPushing, trackingRef, type Remote } from "./remote.js";
+import type { Outgoing } from "./shared-copy.js";
+import { signChain } from "./signing.js";
+import { clearTraces, noteRewrite } from "./traces.js";
+import { isAuthorKey, RemoteError, Transport } from "./transport.js";
+import { describeRefusal, refusedCommits, verifies } from "./verify.js";
+
+export interface PushOptions {
+  /** A remote's name or URL. By default `checkpoint.remote`, else `origin`. */
+  remote?: string;
+  dryRun?: boolean;
+  /** Also sends the responses, redacted, of the entries that go in this push. */
+  withResponses?: boolean;
+  /** Asked when the remote has nothing of the user's that this clone knows of. False cancels. */
+  confirmFirst?: (plan: PushResult) => boolean | Promise<boolean>;
+  /** Gives up after this long in all, and never prompts for a login. */
+  withinMs?: number;
+}
+
+export interface PushResult {
+  remote: string;
+  ref: string;
+  dryRun: boolean;
+  /** Exactly what left, or in a dry run would. */
+  sent: Outgoing[];
+  /** The purged entries that were taken out of the remote's history. */
+  purged: string[];
+  /** Counted among what was saved since the last push. */
+  leftBehind: LeftBehind;
+}
+
+const MAX_RACES = 60;
+// Another push that holds the remote's lock has not moved the ref yet, and looks like a refusal.
+const MAX_REFUSALS = 3;
+const MAX_IN_HOOK = 2000;
+
+/** Appends redacted copies of the user's unshared entries to their ref on a remote. */
+export async function pushCheckpoints(
+  repo: Repository,
+  options: PushOptions = {},
+): Promise<PushResult> {
+  const deadline = performance.now() + (options.withinMs ?? Infinity);
+  const remote = forPushing(repo, chooseRemote(repo, options.remote));
+  const push = new Push(repo, new Transport(repo, remote, deadline), options);
+  return options.dryRun && repo.exists()
+    ? push.run()
+    : exclusively(repo, () => push.run(), push.inHook);
+}
+
+class Push {
+  /** Whether someone is waiting for something else, such as their `git push`. */
+  readonly inHook: boolean;
+  private readonly key: string;
+  private readonly remote: Remote;
+  private readonly rules: SendRules;
+  private confirm: PushOptions["confirmFirst"];
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly transport: Transport,
+    private readonly options: PushOptions,
+  ) {
+    this.inHook = repo.inHook || options.withinMs !== undefined;
+    this.key = pushingKey(repo);
+    this.remote = transport.remote;
+    this.confirm = options.confirmFirst;
+    const addresses = [repo.author().email, "", ...repo.config.all("checkpoint.formerEmail")];
+    this.rules = {
+      withResponses: !!options.withResponses,
+      ownKeys: [this.key, ...addresses.map(authorKey)],
+    };
+  }
+
+  async run(): Promise<PushResult> {
+    let tip = await this.remoteTip();
+    for (let attempt = 0, refusals = 0; ; attempt++) {
+      const view = await this.view(tip);
+      const { result, doomed } = await this.plan(view);
+      if (result.dryRun) return result;
+      const to = await this.write(view, result, doomed);
+      try {
+        if (to !== null && to !== tip) await this.transport.push(this.key, tip, to);
+      } catch (error) {
+        if (!(error instanceof RemoteError) || error.outcome === "final") throw error;
+        await backOff(attempt, 100, 2000);
+        // Hosts word a lost race in many ways, so the ref itself is asked.
+        const now = await this.remoteTip().catch(() => tip);
+        if (now !== to) {
+          refusals = now === tip ? refusals + 1 : 0;
+          const mostRefusals = error.outcome === "rejected" ? MAX_REFUSALS : 0;
+          if (refusals > mostRefusals || attempt === MAX_RACES) throw error;
+          tip = now;
+          continue;
+        }
+      }
+      await this.settle(view, to, doomed.size > 0);
+      return result;
+    }
+  }
+
+  private async remoteTip(): Promise<string | null> {
+    return (await this.transport.list()).get(this.key) ?? null;
+  }
+
+  private async view(tip: string | null): Promise<RemoteView> {
+    const { repo, remote, key } = this;
+    const ref = trackingRef(remote, key);
+    const held = await repo.objects.resolve(ref);
+    if (tip && tip !== held) {
+      await this.transport.fetch([key]);
+      if ((await repo.objects.read(tip, 0))?.type !== "commit") {
+        throw new UserError(
+          `'${SHARED_REFS}${key}' on '${remote.label}' was replaced, or is not a log`,
+          {
+            hint: "try again; if that fails too, delete that ref and push to restore it",
+          },
+        );
+      }
+      // A push takes in what our ref gained, and after a purge it would sign that as ours.
+      const [refusal] = verifies(repo) ? await refusedCommits(repo, { ref, tip }, held) : [];
+      if (refusal) {
+        throw new UserError(`your ref on '${remote.label}' holds ${describeRefusal(refusal)}`, {
+          hint: `if it is yours, trust its key; otherwise run 'git push <remote> :${SHARED_REFS}${key}', and push again to restore the rest`,
+        });
+      }
+    }
+    return viewRemote(repo, remote, key, tip);
+  }
+
+  private async plan(view: RemoteView): Promise<{ result: PushResult; doomed: Set<string> }> {
+    const commits = await commitsToConsider(view, this.rules);
+    if (this.inHook && commits.length > MAX_IN_HOOK) {
+      throw new UserError("there are too many to go through now");
+    }
+    const holders = await holdersOfPurged(view.log);
+    warnOfUnfinishedPurges(this.repo, holders);
+    const doomed = holders.filter(({ ref }) => ref === view.live);
+    const result = {
+      remote: this.remote.label,
+      ref: SHARED_REFS + this.key,
+      dryRun: !!this.options.dryRun,
+      ...(await planOutgoing(view, commits, this.rules)),
+      purged: unique(doomed.map(({ tombstone }) => tombstone.target)),
+    };
+    return { result, doomed: new Set(doomed.map(({ commit }) => commit)) };
+  }
+
+  /** Writes the commits to send, and returns where the remote's ref should be. */
+  private async write(
+    view: RemoteView,
+    result: PushResult,
+    doomed: Set<string>,
+  ): Promise<string | null> {
+    const { repo, confirm } = this;
+    const { tip, live } = view;
+    if (result.sent.length === 0 && doomed.size === 0) return tip;
+    if (confirm && (tip === null || view.trackedTip === null) && !(await confirm(result))) {
+      throw new NegativeAnswer("nothing was pushed");
+    }
+    this.confirm = undefined;
+    await pinKey(repo, this.key);
+    const kept =
+      tip && doomed.size > 0
+        ? await chainWithout(repo, { ref: live, tip }, doomed)
+        : { base: tip, tip };
+    const to = await writeChain(repo, kept.tip, result.sent.map(toCommitDraft));
+    return to && repo.config.boolean("checkpoint.sign", false)
+      ? signChain(repo, kept.base, to, this.inHook)
+      : to;
+  }
+
+  /** Brings our copy of the remote's ref up to date. */
+  private async settle(view: RemoteView, to: string | null, purged: boolean): Promise<void> {
+    const { repo } = this;
+    const { tracking: ref, trackedTip } = view;
+    const rewritten = purged || view.live !== ref;
+    if (rewritten) noteRewrite(repo);
+    if (to !== trackedTip) {
+      await moveRefs(repo, "push", async (attempt) => [
+        { ref, from: attempt === 0 ? trackedTip : await repo.objects.resolve(ref), to },
+      ]);
+    }
+    rememberPush(repo, view, this.rules, to);
+    if (view.gained.length > 0 && !repo.inHook) await purgePulledRefs(repo);
+    await clearTraces(repo);
+    if (!rewritten) await noteArrivals(repo, view.gained);
+  }
+}
+
+function pushingKey(repo: Repository): string {
+  const key = ownAuthorKey(repo);
+  if (key === authorKey("")) {
+    throw new UserError("cannot share checkpoints without an e-mail address", {
+      hint: "set one with 'git config user.email <address>'",
+    });
+  }
+  if (isAuthorKey(key)) return key;
+  throw new UserError(`the setting 'checkpoint.authorKey' is '${key}', which cannot name a ref`, {
+    hint: "remove it with 'git config --unset checkpoint.authorKey'",
+  });
+}
+
+/** So that a later change of address does not strand what was shared. */
+async function pinKey(repo: Repository, key: string): Promise<void> {
+  if (repo.config.text("checkpoint.authorKey") !== undefined) return;
+  try {
+    await repo.git(["config", "--local", "checkpoint.authorKey", key]);
+  } catch (error) {
+    repo.reporter.warn(`cannot pin your author key: ${errorText(error)}`);
+  }
+}

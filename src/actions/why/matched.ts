@@ -1,0 +1,101 @@
+import { allPatchIds, type Combined } from "../../entry/fields/link.js";
+import type { Entry, Link } from "../../entry/schema.js";
+import { key } from "../../log/keys.js";
+import type { Log } from "../../log/log.js";
+import type { Stored } from "../../log/replay.js";
+import { SECONDS_IN } from "../../support/time.js";
+import { LITERAL_PATHS, readCommit, readCommits, type Commit } from "../../git/commits.js";
+import { readDiffs } from "../../git/diffs.js";
+import { lookingBack } from "./direct.js";
+import { patchIds as idsOf } from "../../git/patch-ids.js";
+import { checkpointsOn, entriesOf, findLinks, vouchesFor } from "./relations.js";
+import { otherCommitsOf } from "./squashed.js";
+
+export interface Match {
+  entry: Entry;
+  by: "patch-id" | "combined-patch-id" | "cherry-pick-line";
+  /** The commit that the checkpoint was linked to, or the tip of the squashed branch. */
+  original: string;
+}
+
+// A forge's clock and a laptop's can disagree.
+export const CLOCK_SKEW_SECONDS = SECONDS_IN.hour;
+
+/** The checkpoints of other commits that made the same change as this one. */
+export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): Promise<Match[]> {
+  const anyOf = [...patchIds.map(key.patch), ...commit.pickedFrom.map(key.commit)];
+  const links = anyOf.length > 0 ? await findLinks(log, { anyOf }) : [];
+  const shares = (ids: string[] = []): boolean => ids.some((id) => patchIds.includes(id));
+  const matches = links.map(async (link): Promise<Match[]> => {
+    const { commit: original, entries, combined = [] } = link.record;
+    if (original === commit.oid) return [];
+    const squashed = combined.find((range) => shares(range.patchIds));
+    const same = shares(link.record.patchIds);
+    const found = [
+      ...(await entriesOf(log, link, squashed?.entries ?? entries)),
+      ...(await savedAfter(log, link)),
+      ...(squashed ? await ofOtherCommits(log, link.record, squashed) : []),
+    ];
+    const named = commit.pickedFrom.includes(original);
+    if (found.length === 0 || !(named || (await mayBeCopy(log, commit, link.record)))) return [];
+    if (!named && (await repeatsAnAncestor(log, commit, link.record))) return [];
+    const by = squashed ? "combined-patch-id" : same ? "patch-id" : "cherry-pick-line";
+    return found.map((entry) => ({ entry, by, original }));
+  });
+  return (await Promise.all(matches)).flat();
+}
+
+/** Each person's link names only their own checkpoints, so a squash needs everybody's links. */
+async function ofOtherCommits(log: Log, last: Link, squashed: Combined): Promise<Entry[]> {
+  const commits = await otherCommitsOf(log.repo, last, squashed);
+  const links = commits.length > 0 ? await findLinks(log, { anyOf: commits.map(key.commit) }) : [];
+  const found = links.map(async (link) => [
+    ...(await savedAfter(log, link)),
+    ...(await entriesOf(log, link, link.record.entries)),
+  ]);
+  return (await Promise.all(found)).flat();
+}
+
+/** The original may be gone, so the time of its link stands in for its own. */
+async function savedAfter(log: Log, link: Stored<Link>): Promise<Entry[]> {
+  const oid = link.record.commit;
+  const onTop = (await checkpointsOn(log, oid)).filter(
+    (entry) => vouchesFor(log, link, entry) && entry.author.email === link.record.author.email,
+  );
+  return lookingBack(log, { oid, committed: link.row.created / 1000 }, onTop);
+}
+
+/** The same change twice in one line of history, like a flag switched back on, is two decisions. */
+async function mayBeCopy({ repo }: Log, commit: Commit, link: Link): Promise<boolean> {
+  if (commit.committed + CLOCK_SKEW_SECONDS < (link.authored ?? 0)) return false;
+  const original = await readCommit(repo, link.commit);
+  const [parent] = commit.parents;
+  if (!original || !parent) return true;
+  // A merge holds the commits that it brings in, so it is judged by what came before it.
+  const side = commit.parents.length > 1 ? parent : commit.oid;
+  const { stdout } = await repo.tryGit(["merge-base", original.oid, side]);
+  return ![original.oid, commit.oid].includes(stdout.toString().trim());
+}
+
+const MAX_ANCESTORS = 50;
+
+/** A change is copied into a line of history once. Whoever makes it again has reasons of their own. */
+async function repeatsAnAncestor({ repo }: Log, commit: Commit, link: Link): Promise<boolean> {
+  const [base] = commit.parents;
+  // A rebase and a cherry-pick keep the author date.
+  if (!base || link.authored === undefined || link.authored === commit.authored) return false;
+  const [diff] = await readDiffs(repo, [{ commit: commit.oid, base }]);
+  const path = diff?.files[0]?.path;
+  if (path === undefined) return false;
+  const { stdout } = await repo.tryGit(
+    ["rev-list", `--max-count=${MAX_ANCESTORS}`, `--max-age=${link.authored}`, base, "--", path],
+    LITERAL_PATHS,
+  );
+  const listed = await readCommits(repo, stdout.toString().split("\n").filter(Boolean));
+  const earlier = listed.filter(({ committed }) => committed > (link.authored ?? 0));
+  const requests = earlier.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
+  const same = diff ? idsOf(diff).filter((id) => allPatchIds(link).includes(id)) : [];
+  return (await readDiffs(repo, requests)).some((each) =>
+    idsOf(each).some((id) => same.includes(id)),
+  );
+}

@@ -1,0 +1,149 @@
+import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { key } from "../../log/keys.js";
+import { openLog, type Log } from "../../log/log.js";
+import { inBatches } from "../../log/records.js";
+import { UserError } from "../../support/errors.js";
+import { Marker, type Marks } from "../../threads/marks.js";
+import { readCommit, readCommits, type Commit } from "../../git/commits.js";
+import { readDiffs, type Diff } from "../../git/diffs.js";
+import { directlyBehind, type Direct } from "./direct.js";
+import { inferenceCandidates, inferFrom } from "./inferred.js";
+import { matchedTo, type Match } from "./matched.js";
+import { patchIds } from "../../git/patch-ids.js";
+import { checkpointsOn, ownPatchIds, pathsOf, unlinked, workOf } from "./relations.js";
+import { resolveTarget, type Target } from "./target.js";
+
+/** How a checkpoint is tied to a commit. */
+export interface WhyTie {
+  /** For `uncommitted` work, the HEAD that it stands on. */
+  commit: string;
+  subject: string;
+  how: "linked" | "saved-after" | "matched" | "inferred" | "uncommitted";
+  /** Present when `how` is `matched`. */
+  matchedBy?: Match["by"];
+  /** The commit that matched. It may not be in this repository. */
+  original?: string;
+}
+
+export type WhyAnswer = Entry & Marks & { why: WhyTie };
+
+export interface WhyOptions {
+  limit?: number;
+  /** Reads the target as a path even where it names a commit. */
+  asPath?: boolean;
+}
+
+/** The checkpoints behind a commit, a path or `<path>:<line>`: newest commit first, once each. */
+export async function why(
+  repo: Repository,
+  target: string,
+  { limit = Infinity, asPath = false }: WhyOptions = {},
+): Promise<WhyAnswer[]> {
+  if (repo.layout.standalone) {
+    throw new UserError("there are no commits outside a git repository", {
+      hint: "use 'git checkpoint search' here",
+    });
+  }
+  const [log, asked] = await Promise.all([openLog(repo), resolveTarget(repo, target, asPath)]);
+  const answers = new Map<Entry["id"], WhyAnswer>();
+  const add = (found: WhyAnswer[]): void => {
+    for (const answer of found) if (!answers.has(answer.id)) answers.set(answer.id, answer);
+  };
+  const pending = asked.uncommitted ? await uncommittedWork(log, asked) : [];
+  let { failure } = asked;
+  for (const oids of inBatches(asked.commits, 32)) {
+    if (answers.size >= limit) break;
+    const leads = await leadsOnAll(log, await readCommits(repo, oids));
+    failure ??= leads.find(({ diff }) => diff?.failure)?.diff?.failure;
+    add((await Promise.all(leads.map((lead) => follow(log, lead)))).flat());
+  }
+  const first = pending.filter(({ id }) => !answers.has(id));
+  const found = await new Marker(log).mark([...first, ...answers.values()].slice(0, limit));
+  if (failure === undefined || found.length >= limit) return found;
+  // What git could not read may hold an answer, so "none" would be a guess.
+  const problem = `cannot read all the history of '${target}': ${failure}`;
+  const hint = await remedyForHistory(repo, asked);
+  if (found.length === 0) throw new UserError(problem, { hint });
+  repo.reporter.warn(problem, hint);
+  return found;
+}
+
+async function remedyForHistory(repo: Repository, { path }: Target): Promise<string> {
+  const isShallow = (await repo.git(["rev-parse", "--is-shallow-repository"])) === "true";
+  if (isShallow) return "run 'git fetch --unshallow'";
+  const command = path === undefined ? "git show" : "git log --patch --full-diff";
+  return `in a partial clone, run '${command}' on it once, so that git fetches what is missing`;
+}
+
+const tie = (entry: Entry, commit: Commit, how: WhyTie["how"], more = {}): WhyAnswer => ({
+  ...entry,
+  why: { commit: commit.oid, subject: commit.subject, how, ...more },
+});
+
+async function uncommittedWork(log: Log, { path }: Target): Promise<WhyAnswer[]> {
+  const head = await readCommit(log.repo, "HEAD");
+  if (!head) return [];
+  const isBelow = (name: string): boolean => path === "." || `${name}/`.startsWith(`${path}/`);
+  const onTop = (await checkpointsOn(log, head.oid)).filter(
+    (entry) => path === undefined || pathsOf(workOf(log.repo, entry)).some(isBelow),
+  );
+  if (onTop.length === 0) return [];
+  // Another branch from here has work of its own, and may have committed this.
+  const [branch, waiting] = await Promise.all([
+    log.repo.git(["branch", "--show-current"]),
+    unlinked(log, onTop),
+  ]);
+  const here = waiting.filter(({ git }) => (git?.branch ?? "") === branch);
+  return here.map((entry) => tie(entry, head, "uncommitted"));
+}
+
+interface Lead extends Direct {
+  commit: Commit;
+  /** The patch ids that our own hook worked out, which spares a diff. */
+  known: string[] | undefined;
+  candidates: Entry[];
+  diff?: Diff;
+}
+
+async function leadsOnAll(log: Log, commits: Commit[]): Promise<Lead[]> {
+  const leads = await Promise.all(commits.map((commit) => leadsOn(log, commit)));
+  const anyLinks = !log.records.rows({ keys: [key.kind("link")] }).next().done;
+  const unread = leads.filter(
+    ({ known, candidates }) => candidates.length > 0 || (anyLinks && !known),
+  );
+  const requests = unread.map(({ commit }) => ({ commit: commit.oid, base: commit.parents[0] }));
+  const diffs = await readDiffs(log.repo, requests);
+  for (const [at, lead] of unread.entries()) lead.diff = diffs[at];
+  return leads;
+}
+
+async function leadsOn(log: Log, commit: Commit): Promise<Lead> {
+  const direct = await directlyBehind(log, commit);
+  const known = ownPatchIds(direct.links);
+  const seen = direct.links.some(
+    ({ origin, record }) => !origin || commit.emails.includes(record.author.email.toLowerCase()),
+  );
+  return {
+    ...direct,
+    commit,
+    known,
+    candidates: seen ? [] : await inferenceCandidates(log, commit),
+  };
+}
+
+async function follow(log: Log, lead: Lead): Promise<WhyAnswer[]> {
+  const { commit, diff } = lead;
+  const [matches, inferred] = await Promise.all([
+    matchedTo(log, commit, lead.known ?? (diff ? patchIds(diff, commit) : [])),
+    diff ? inferFrom(log.repo, commit, diff, lead.candidates) : [],
+  ]);
+  return [
+    ...lead.following.map((entry) => tie(entry, commit, "saved-after")),
+    ...lead.linked.map((entry) => tie(entry, commit, "linked")),
+    ...matches.map(({ entry, by, original }) =>
+      tie(entry, commit, "matched", { matchedBy: by, original }),
+    ),
+    ...inferred.map((entry) => tie(entry, commit, "inferred")),
+  ];
+}

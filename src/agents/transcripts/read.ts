@@ -1,0 +1,192 @@
+import { statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { cannot, UserError } from "../../support/errors.js";
+import { defined } from "../../support/json.js";
+import type { Reporter } from "../../support/reporter.js";
+import { formatBytes, plural } from "../../support/text.js";
+import { readChunks, readRange, type Chunks } from "./bytes.js";
+import { EXPORT_FORMATS } from "./formats/exports.js";
+import { formatOf } from "./formats/index.js";
+import { layoutOf, readRecords, type Layout } from "./records.js";
+import { GLANCE, QUICK, skim, type Skimmed, type Windows } from "./skim.js";
+import { judgeReplies, labelOfThread, openTodos } from "./thread.js";
+import type { Session, SessionReader, Thread, Transcript, TranscriptFormat } from "./types.js";
+
+const MIB = 2 ** 20;
+/** A longer record is a tool's output or an image, and decoding it would take too much memory. */
+export const MAX_RECORD_BYTES = 16 * MIB;
+
+/** A file that shows no known record among this many is not a transcript. */
+const MAX_UNKNOWN_RECORDS = 1000;
+
+const HEAD_BYTES = MIB / 8;
+
+export interface TranscriptOptions {
+  /** For hooks: of a file over 8 MiB, read the end and skim the rest. */
+  quick?: boolean;
+  /** For hooks that run at every turn: the same, of a file over 256 KiB. */
+  glance?: boolean;
+  reporter?: Reporter;
+}
+
+interface Reading {
+  format: TranscriptFormat;
+  session: Session;
+}
+
+/** A transcript, with how far its session had got. */
+export interface SessionFile {
+  path: string;
+  /** All but the label and the response, which `transcriptOf` works out. */
+  facts: Omit<Transcript, "bestAvailable">;
+  thread: Thread;
+  branch?: string;
+  /** When the file was last written, in milliseconds. */
+  writtenAt: number;
+  /** True when the latest request may be in a part that was not read. */
+  partial: boolean;
+  /** True when some of the latest turn's steps are in such a part. */
+  lacksSteps: boolean;
+}
+
+/** Reads the transcript of any of the four agents, in memory that does not grow with the file. */
+export async function readTranscript(
+  path: string,
+  options?: TranscriptOptions,
+): Promise<Transcript> {
+  return transcriptOf(await readSessionFile(path, options));
+}
+
+export function transcriptOf({ facts, thread }: SessionFile): Transcript {
+  const { response, narration } = judgeReplies(thread);
+  const reply = response ?? (thread.summary === undefined ? narration : undefined);
+  return defined<Transcript>({
+    ...facts,
+    ...labelOfThread(thread),
+    response: reply?.text ?? thread.summary,
+    respondedAt: reply?.time,
+    bestAvailable: response === undefined && thread.summary !== undefined,
+  });
+}
+
+export async function readSessionFile(
+  path: string,
+  { quick, glance, reporter }: TranscriptOptions = {},
+): Promise<SessionFile> {
+  const skimmed = quick || glance ? await readSkimmed(path, glance ? GLANCE : QUICK) : undefined;
+  const reading = skimmed ?? (await readWhole(path, reporter));
+  const { thread, branch } = reading.session;
+  return {
+    path,
+    facts: factsOf(path, reading, !!skimmed),
+    thread,
+    branch: branch === "HEAD" ? undefined : branch,
+    writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
+    partial: skimmed?.mayLackRequest ?? false,
+    lacksSteps: skimmed?.lacksSteps ?? false,
+  };
+}
+
+async function readWhole(path: string, reporter: Reporter | undefined): Promise<Reading> {
+  let [oversized, broken] = [0, 0];
+  const reading = await readSession(readChunks(path), {
+    onOversized: () => oversized++,
+    onBroken: () => broken++,
+  });
+  if (!reading && broken > 0) {
+    throw new UserError(`'${path}' is not valid JSON`, { hint: "use the file as it was written" });
+  }
+  if (broken > 0)
+    reporter?.warn(`passed over ${plural(broken, "record")} of invalid JSON in '${path}'`);
+  if (!reading) {
+    throw new UserError(
+      `'${path}' is not a transcript of Claude Code, Codex, Gemini CLI or Cursor`,
+      {
+        hint: "name the session's own file, or keep any text with --response-file",
+      },
+    );
+  }
+  if (oversized > 0) {
+    const limit = formatBytes(MAX_RECORD_BYTES);
+    reporter?.warn(`passed over ${plural(oversized, "record")} larger than ${limit} in '${path}'`);
+  }
+  return reading;
+}
+
+interface SessionOptions {
+  format?: TranscriptFormat;
+  layout?: Layout;
+  onOversized?: () => void;
+  onBroken?: () => void;
+  /** Asked after each record whether that is enough. */
+  until?: (reader: SessionReader) => boolean;
+}
+
+export async function readSession(
+  chunks: Chunks,
+  { format, until, ...options }: SessionOptions = {},
+): Promise<Reading | undefined> {
+  let reader: SessionReader | undefined = format?.reader();
+  let unknown = 0;
+  for await (const batch of readRecords(chunks, { ...options, limit: MAX_RECORD_BYTES })) {
+    for (const { record } of batch) {
+      reader ??= (format = formatOf(record))?.reader();
+      if (!reader && ++unknown > MAX_UNKNOWN_RECORDS) return undefined;
+      reader?.take(record);
+      if (format && reader && until?.(reader)) return { format, session: reader.finish() };
+    }
+  }
+  return format && reader && { format, session: reader.finish() };
+}
+
+/** Undefined when the file is small, or cannot be read from the middle, as an export or a compressed one. */
+async function readSkimmed(
+  path: string,
+  windows: Windows,
+): Promise<(Reading & Omit<Skimmed, "chunks">) | undefined> {
+  try {
+    const { size } = statSync(path);
+    if (size <= windows.whole) return undefined;
+    const start = readRange(path, 0, HEAD_BYTES);
+    const layout = layoutOf(start);
+    const until = (): boolean => true;
+    const lastRecords = (): Buffer[] =>
+      layout === "lines" ? [readRange(path, size - HEAD_BYTES, HEAD_BYTES)] : [];
+    // The first record may be longer than what was read of the start.
+    const { format } =
+      (await readSession([start], { until })) ??
+      (await readSession(lastRecords(), { until, layout })) ??
+      {};
+    if (!format || EXPORT_FORMATS.includes(format)) return undefined;
+    const { chunks, ...gaps } = skim(path, size, layout, format, windows);
+    const { session } = (await readSession(chunks, { format, layout })) as Reading;
+    const tokens = session.cumulative ? session.tokens : undefined;
+    return { format, session: { ...session, tokens }, ...gaps };
+  } catch (error) {
+    throw cannot(`read '${path}'`, error);
+  }
+}
+
+function factsOf(
+  path: string,
+  { format, session }: Reading,
+  abridged: boolean,
+): SessionFile["facts"] {
+  const { agent } = format;
+  // Cursor's records do not say whose they are, but its file names do.
+  const isNamed = agent === "cursor" && path.includes("agent-transcripts");
+  const subagent =
+    session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
+  const { thread } = session;
+  return defined({
+    agent,
+    sessionId: isNamed ? basename(path).replace(/\.\w+$/, "") : session.sessionId,
+    cwd: session.cwd,
+    model: session.model,
+    todos: openTodos(thread),
+    tokens: session.tokens,
+    coverage: thread.compacted ? "partial" : abridged ? undefined : "full-visible-context",
+    subagent,
+    abridged,
+  });
+}

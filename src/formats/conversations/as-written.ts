@@ -1,0 +1,64 @@
+import { isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
+import { brokenLinks, unlinked } from "./links.js";
+import { checkpointPath, type Tree } from "./tree.js";
+import { belongsTo, checkCheckpoint } from "./validate/checkpoint.js";
+import { Review, type Finding } from "./validate/common.js";
+import { groupBy } from "../../support/lists.js";
+import type { Revision } from "./catalog.js";
+import { claimedId, sealed } from "./seal.js";
+
+// A published or imported document is written back as it was, but for these repairs.
+
+/** Applies repairs. A text that they change is sealed, since the log no longer has its bytes. */
+export function repaired(
+  text: string,
+  id: string,
+  ...repairs: ((text: string) => string)[]
+): string {
+  const result = repairs.reduce((current, repair) => repair(current), text);
+  return result === text ? text : sealed(result, id);
+}
+
+/** For a checkpoint from a teammate's machine, or from before the project moved. */
+export function rootedAt(project: string): (text: string) => string {
+  return (text) =>
+    belongsTo(project, parseDocument(text))
+      ? text
+      : text.replace(/^project_root:.*$/m, () => `project_root: ${project}`);
+}
+
+export function withoutBrokenLinks(tree: Tree, path: string): (text: string) => string {
+  return (text) => {
+    const broken = brokenLinks(tree, path, parseDocument(text)).filter(({ excused }) => !excused);
+    const lines = text.split("\n");
+    for (const [line, links] of groupBy(broken, (link) => link.line)) {
+      lines[line.index] = unlinked(line.text, links);
+    }
+    return lines.join("\n");
+  };
+}
+
+/** An revision's own checkpoint document. Undefined when it has none that can be used. */
+export function writtenCheckpoint(
+  tree: Tree,
+  { id, name, version, entry }: Revision,
+  { redact, isLatest }: { redact: (text: string) => string; isLatest: boolean },
+): string | undefined {
+  const written = version.checkpointFile?.document;
+  if (!written) return undefined;
+  const path = checkpointPath(name);
+  // Only a latest checkpoint is ever validated, so an older one keeps its dead links.
+  const unlink = isLatest || entry?.sharedBy ? [withoutBrokenLinks(tree, path)] : [];
+  const text = repaired(written, id, redact, rootedAt(tree.project), ...unlink);
+  if (!entry?.sharedBy) return text;
+  // A teammate's document may say anything, and must not make the tree invalid.
+  const [document, findings] = [parseDocument(text), [] as Finding[]];
+  checkCheckpoint(new Review(tree, path, document, findings));
+  const listed = listOf(document, "conversations");
+  const isSound =
+    isManaged(document) &&
+    claimedId(document) === id &&
+    findings.every(({ level }) => level !== "error") &&
+    version.conversations?.every((update) => listed.includes(update.id));
+  return isSound ? text : undefined;
+}

@@ -1,0 +1,162 @@
+import type { Document } from "../../threads/conversations/document.js";
+import { entriesOf, savedAt } from "../../threads/conversations/state.js";
+import { checkpointPath, SESSIONS, type Tree } from "./tree.js";
+import { isEntry, type Entry } from "../../entry/schema.js";
+import type { Row } from "../../log/index/row.js";
+import { key } from "../../log/keys.js";
+import type { Log } from "../../log/log.js";
+import { LOG_REF } from "../../log/refs.js";
+import { applyAmendments } from "../../log/replay.js";
+import { redactDerived } from "../../redaction/derived.js";
+import { createRedactor } from "../../redaction/redactor.js";
+import { publishable } from "../publishable.js";
+import { claimedId, sealIsIntact } from "./seal.js";
+
+/** What one checkpoint file shows. Files are never rewritten, so each amendment makes another. */
+export interface Revision {
+  /** The id of the entry, or of the amendment. */
+  id: string;
+  /** The entry as it then was. */
+  version: Entry;
+  /** The entry as it is now. Undefined when it is private or forgotten, and so gets no file. */
+  entry: Entry | undefined;
+  row: Row;
+  name: string;
+  onDisk: boolean;
+}
+
+/** The log's conversations, matched with the files of one tree. */
+export class Catalog {
+  /** Each whole document that the log holds, with whether another tool wrote its file. */
+  private readonly documents = new Map<string, { imported: boolean }>();
+  private readonly takenNames = new Set<string>();
+
+  private constructor(
+    private readonly log: Log,
+    /** Newest first, private ones too. */
+    readonly entries: Entry[],
+    /** Oldest first, our own before teammates'. */
+    readonly revisions: Revision[],
+  ) {}
+
+  static async open(log: Log, tree: Tree): Promise<Catalog> {
+    const ids = log.names("conversation");
+    const entries = await publishable(log, await entriesOf(log, ids));
+    const catalog = new Catalog(log, entries, await revisionsOf(log, ids, entries));
+    for (const { version } of catalog.revisions) {
+      for (const each of [version.checkpointFile, ...(version.conversations ?? [])]) {
+        if (each?.document) catalog.documents.set(each.document, { imported: !!version.imported });
+      }
+    }
+    catalog.nameFiles(tree);
+    return catalog;
+  }
+
+  /** Whether the log has, or once had, the record with this id. */
+  knows(id: string): boolean {
+    return !this.log.records.rows({ anyOf: [key.id(id), key.target(id)] }).next().done;
+  }
+
+  /** Whether the log has all that a file says, so that replacing it loses nothing. */
+  accountsFor(file: Document): boolean {
+    return this.documents.has(file.text) || this.wrote(file);
+  }
+
+  /** Whether a file is ours and unchanged. */
+  wrote(file: Document): boolean {
+    if (this.documents.get(file.text)?.imported === false) return true;
+    return sealIsIntact(file) && this.knows(claimedId(file));
+  }
+
+  isTaken(name: string): boolean {
+    return this.takenNames.has(name);
+  }
+
+  /** The entries that whoever read the tree has seen, newest first. */
+  entriesOnDisk(): Entry[] {
+    const seen = new Set(this.revisions.flatMap(({ entry, onDisk }) => (onDisk && entry) || []));
+    // An imported edit came from a document, and has no checkpoint file until the next render.
+    const isEdit = ({ imported, checkpointFile, conversations }: Entry): boolean =>
+      !!imported && !checkpointFile && conversations?.[0]?.document !== undefined;
+    return this.entries.filter((entry) => seen.has(entry) || isEdit(entry));
+  }
+
+  /** A file keeps its name. The others take theirs in an order that a rebuild repeats. */
+  private nameFiles(tree: Tree): void {
+    const byId = new Map(this.revisions.toReversed().map((revision) => [revision.id, revision]));
+    const named = this.revisions.filter(({ version }) => version.checkpointFile);
+    const byText = new Map(
+      named.toReversed().map((each) => [each.name + each.version.checkpointFile?.document, each]),
+    );
+    for (const name of tree.list(SESSIONS)) {
+      this.takenNames.add(name);
+      const file = tree.document(checkpointPath(name));
+      const revision = file && (byText.get(name + file.text) ?? byId.get(claimedId(file)));
+      if (revision && !revision.onDisk) Object.assign(revision, { name, onDisk: true });
+    }
+    const searches = new Map<string, Generator<string, never>>();
+    for (const revision of new Set([
+      ...named.filter(({ row }) => isLocal(row)),
+      ...this.revisions,
+    ])) {
+      if (revision.onDisk) continue;
+      const search = searches.get(revision.name) ?? namesFrom(revision.name);
+      searches.set(revision.name, search);
+      do revision.name = search.next().value;
+      while (this.isTaken(revision.name));
+      this.takenNames.add(revision.name);
+    }
+  }
+}
+
+const isLocal = (row: Row): boolean => row.ref === LOG_REF;
+
+async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<Revision[]> {
+  const revisions: Revision[] = [];
+  const redactor = createRedactor(log.repo);
+  const add = (id: string, stored: Entry, row: Row, entry?: Entry): void => {
+    const version = redactDerived(redactor, stored);
+    const shown = entry && !entry.private && !version.private && !entry.automatic;
+    const name = version.checkpointFile?.name ?? proposedName(version);
+    if (!version.conversations?.length) return;
+    revisions.push({ id, version, entry: shown ? entry : undefined, row, name, onDisk: false });
+  };
+  for (const entry of entries) {
+    const provenance = await log.provenance(entry);
+    if (!provenance) continue;
+    let version = provenance.original.record;
+    add(entry.id, version, provenance.original.row, entry);
+    for (const { record, row } of provenance.amendments) {
+      version = { ...applyAmendments(version, [record]), checkpointFile: undefined };
+      add(record.id, version, row, entry);
+    }
+  }
+  // Forgotten entries keep their names reserved, and their files recognisable.
+  const listed = new Set(revisions.map(({ row }) => row.sequence));
+  const live = new Set(entries.map(({ id }) => id));
+  const rows = [...log.records.rows({ anyOf: ids.map(key.conversation) })];
+  const unlisted = await log.records.load(rows.filter(({ sequence }) => !listed.has(sequence)));
+  for (const { record, row } of unlisted) {
+    if (isEntry(record) && !live.has(record.id)) add(record.id, record, row);
+  }
+  const owner = ({ row }: Revision): string => (isLocal(row) ? "" : row.ref);
+  return revisions.sort((a, b) =>
+    owner(a) === owner(b) ? a.row.sequence - b.row.sequence : owner(a) < owner(b) ? -1 : 1,
+  );
+}
+
+/** The format's word for an agent, from its name or from a checkpoint's. */
+export function agentIn(name = ""): string {
+  return /claude|codex/.exec(name.toLowerCase())?.[0] ?? "other";
+}
+
+function proposedName(version: Entry): string {
+  return `${savedAt(version).replaceAll(":", "")}-${agentIn(version.agent?.name)}.md`;
+}
+
+/** A checkpoint's name, then what it takes on each collision. */
+export function* namesFrom(name: string): Generator<string, never> {
+  yield name;
+  const [, stem, suffix = "1"] = /^(.*?[a-z])(?:-(\d+))?\.md$/.exec(name) ?? [];
+  for (let count = Number(suffix) % 1e8; ;) yield `${stem}-${++count}.md`;
+}

@@ -1,0 +1,100 @@
+import { groupBy } from "../../support/lists.js";
+import {
+  fieldOf,
+  firstResumeLine,
+  MANAGED_BY,
+  parseDocument,
+  type Document,
+} from "../../threads/conversations/document.js";
+import { indexOrder } from "../../threads/conversations/state.js";
+import { conversationPath } from "./tree.js";
+
+export const INDEX_HEADER = "| Conversation | Status | Mode | Updated | Resume |";
+export const INDEX_SEPARATOR = "|--------------|--------|------|---------|--------|";
+
+export type IndexRow = Record<"id" | "status" | "mode" | "updatedAt" | "lead", string>;
+
+export function rowFor(id: string, conversation: Document): IndexRow {
+  return {
+    id,
+    status: fieldOf(conversation, "status"),
+    mode: fieldOf(conversation, "mode"),
+    updatedAt: fieldOf(conversation, "updated_at"),
+    lead: firstResumeLine(conversation),
+  };
+}
+
+function formatRow({ id, status, mode, updatedAt, lead }: IndexRow): string {
+  // Only an invalid document has a pipe here, and its row must still be found the next time.
+  const cells = [status, mode, updatedAt, lead].map((cell) => cell.replaceAll("|", "/"));
+  return `| [${id}](${conversationPath(id)}) | ${cells.join(" | ")} |`;
+}
+
+export function parseRow(line: string): (IndexRow & { link: string }) | null {
+  const cells = line
+    .trim()
+    .replace(/^\||\|$/g, "")
+    .split("|");
+  if (cells.length !== 5) return null;
+  const [first = "", status = "", mode = "", updatedAt = "", lead = ""] = cells.map((cell) =>
+    cell.trim(),
+  );
+  const [, id, link] = /^\[([^\]]+)\]\(([^)]*)\)$/.exec(first) ?? [];
+  return id && link !== undefined ? { id, link, status, mode, updatedAt, lead } : null;
+}
+
+/** The rows under the header, and the line of the first. Null unless the header is exact. */
+export function findTable({ lines }: Document): { start: number; rows: string[] } | null {
+  const at = lines.findIndex(({ text, fenced }) => !fenced && text === INDEX_HEADER);
+  const separator = lines[at + 1];
+  if (at < 0 || separator?.text !== INDEX_SEPARATOR) return null;
+  const below = lines.slice(at + 2).map(({ text }) => text);
+  const end = below.findIndex((text) => !text.startsWith("|"));
+  return { start: separator.index + 1, rows: end < 0 ? below : below.slice(0, end) };
+}
+
+export function emptyIndex(hasLegacyRecords: boolean): Document {
+  const legacy = ["", "## Legacy records", "", "- [Previous conversation records](HANDOFFS.md)"];
+  const lines = [
+    ...["---", `managed_by: ${MANAGED_BY}`, "conversation_version: 1", "updated_at:", "---"],
+    ...["", "# Conversations", "", INDEX_HEADER, INDEX_SEPARATOR],
+    ...(hasLegacyRecords ? legacy : []),
+  ];
+  return parseDocument(`${lines.join("\n")}\n`);
+}
+
+export interface IndexUpdate {
+  rows: readonly IndexRow[];
+  /** Conversations whose rows go. */
+  without?: readonly string[];
+  updatedAt: string;
+}
+
+/** The index with new rows and time and every other line as it was, or else what is wrong with it. */
+export function updateIndex(
+  index: Document,
+  { rows, without = [], updatedAt }: IndexUpdate,
+): { text: string } | { damage: string } {
+  const table = findTable(index);
+  if (!table) return { damage: "its table does not have the format's exact header and separator" };
+  const stamps = index.frontMatter.flatMap((line, at) => (/^updated_at:/.test(line) ? at + 1 : []));
+  if (stamps.length !== 1) return { damage: "it does not have exactly one 'updated_at'" };
+  const old = table.rows.map((line) => ({ line, row: parseRow(line) }));
+  const byId = groupBy(old, ({ row }) => row?.id);
+  const twice = rows.find(({ id }) => (byId.get(id)?.length ?? 0) > 1);
+  if (twice) return { damage: `it has more than one row for '${twice.id}'` };
+  const fresh = new Map(rows.map((row) => [row.id, { line: formatRow(row), row }]));
+  const merged = [
+    ...old.flatMap((each) => {
+      const id = each.row?.id ?? "";
+      return without.includes(id) ? [] : (fresh.get(id) ?? each);
+    }),
+    ...[...fresh.values()].filter(({ row }) => !byId.has(row.id)),
+  ];
+  if (merged.every((each): each is { line: string; row: IndexRow } => each.row !== null)) {
+    merged.sort((a, b) => indexOrder(a.row, b.row));
+  }
+  const lines = index.text.split("\n").with(stamps[0] ?? 0, `updated_at: ${updatedAt}`);
+  const [above, below] = [lines.slice(0, table.start), lines.slice(table.start + old.length)];
+  return { text: [...above, ...merged.map(({ line }) => line), ...below].join("\n") };
+}

@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import { isTimestamp, type Document, type Line } from "../../threads/conversations/document.js";
+import type { Tree } from "./tree.js";
+
+export interface Link {
+  target: string;
+  /** Where its opening parenthesis is in the line. */
+  at: number;
+}
+
+/** The `[text](target)` links of a line that name a file. A regular expression would be quadratic. */
+export function fileLinks(line: string): Link[] {
+  const links: Link[] = [];
+  for (let open = line.indexOf("["); open >= 0;) {
+    const close = line.indexOf("]", open);
+    if (close < 0) break;
+    // Neither the text nor the target may be empty, so `[](int n)` is not a link.
+    const isLink = close > open + 1 && line[close + 1] === "(";
+    const end = isLink ? line.indexOf(")", close) : close;
+    if (end < 0) break;
+    const target = line.slice(close + 2, end).trim();
+    if (!/^<?(#|[a-z][a-z0-9+.-]*:|$)/i.test(target)) links.push({ target, at: close + 1 });
+    open = line.indexOf("[", end);
+  }
+  return links;
+}
+
+/** Where a link in a file leads, as a path of the tree. */
+export function linkedPath(tree: Tree, from: string, target: string): string {
+  const bare = target.replace(/^<([^]*)>$/, "$1").split("#", 1)[0] ?? "";
+  const decoded = bare.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
+    Buffer.from(escapes.replaceAll("%", ""), "hex").toString(),
+  );
+  const path = posix.isAbsolute(decoded) ? decoded : posix.join(posix.dirname(from), decoded);
+  return tree.within(tree.absolute(path));
+}
+
+export interface BrokenLink extends Link {
+  line: Line;
+  /** A legacy record that the document itself says is missing. */
+  excused: boolean;
+}
+
+export function brokenLinks(tree: Tree, path: string, { lines }: Document): BrokenLink[] {
+  return lines.flatMap((line) => {
+    const links = line.fenced ? [] : fileLinks(line.text);
+    const excused =
+      line.section === "Legacy records" &&
+      isTimestamp(/\[missing\]\s+as of\s+(\S+)/i.exec(line.text)?.[1] ?? "");
+    return links
+      .filter(({ target }) => !tree.exists(linkedPath(tree, path, target)))
+      .map((link) => ({ ...link, line, excused }));
+  });
+}
+
+/** Turns some of a line's links into plain text, with a backslash that Markdown does not show. */
+export function unlinked(line: string, links: readonly Link[]): string {
+  const cuts = [0, ...links.map(({ at }) => at)];
+  return cuts.map((from, index) => line.slice(from, cuts[index + 1])).join("\\");
+}

@@ -1,0 +1,89 @@
+import { resolve } from "node:path";
+import { conversationPath, INDEX_FILE, Tree } from "./tree.js";
+import { describeFinding, validateTree } from "./validate/tree.js";
+import type { Repository } from "../../git/repository.js";
+import { openLog } from "../../log/log.js";
+import { createRedactor } from "../../redaction/redactor.js";
+import { Catalog } from "./catalog.js";
+import { withWriteLock } from "./lock.js";
+import { Plan } from "./plan.js";
+import { requireNoMarker } from "./recovery.js";
+import { Refusal } from "./refusal.js";
+import { durableCheckout, openTree, statOf } from "./root.js";
+import { commitChanges } from "./transaction.js";
+
+export interface RenderConversationsOptions {
+  /** Another root folder, from the current one. */
+  output?: string;
+  /** Only says what would change. */
+  check?: boolean;
+  /** Returns the index and the conversations as one text, and writes nothing. */
+  stdout?: boolean;
+}
+
+export interface RenderedConversations {
+  /** The root folder. Every path is absolute. */
+  path: string;
+  /** What was written, or would be. */
+  files: string[];
+  /** The files of forgotten and private entries that were removed, or would be. */
+  removed: string[];
+  conversations: string[];
+  text?: string;
+}
+
+/** Brings the conversation files in line with the log, as one transaction. */
+export async function renderConversations(
+  repo: Repository,
+  { output, check, stdout }: RenderConversationsOptions = {},
+): Promise<RenderedConversations> {
+  const project = await durableCheckout(repo);
+  const place =
+    output === undefined
+      ? openTree(repo, project)
+      : new Tree(project, resolve(repo.layout.cwd, output));
+  const planFor = async (tree: Tree): Promise<Plan> => {
+    requireNoMarker(tree);
+    const catalog = await Catalog.open(await openLog(repo), tree);
+    return new Plan(tree, catalog, createRedactor(repo), repo.layout.cwd);
+  };
+  const isIdle = !statOf(place.root) && (await openLog(repo)).names("conversation").length === 0;
+  if (check || stdout || isIdle) return report(await planFor(place), stdout);
+  return withWriteLock(place, async (tree) => {
+    const plan = await planFor(tree);
+    if (plan.changes.size === 0) return report(plan);
+    const warnings = validatePlan(plan);
+    const { leftovers } = await commitChanges(tree, plan.changes);
+    for (const warning of [...warnings, ...leftovers]) repo.reporter.warn(warning);
+    return report(plan);
+  });
+}
+
+/** A fault in what another writer worded must not hold up the other threads, so it only warns. */
+function validatePlan({ result, ids, worded, changes }: Plan): string[] {
+  const findings = ids.length > 0 ? validateTree(result, { conversations: ids }) : [];
+  const fault = findings.find(({ level, path }) => level === "error" && worded.has(path));
+  if (fault) {
+    throw new Refusal("failed", `a file would be invalid: ${describeFinding(result, fault)}`, {
+      hint: "nothing was written; please report this",
+    });
+  }
+  return findings
+    .filter(({ level, path }) => level === "error" || changes.has(path))
+    .map(({ path, message }) => `'${result.label(path)}': ${message}`);
+}
+
+function report({ result, changes, ids }: Plan, withText = false): RenderedConversations {
+  const paths = (removed: boolean): string[] =>
+    [...changes].flatMap(([path, text]) =>
+      (text === null) === removed ? result.absolute(path) : [],
+    );
+  const shown = ids.length > 0 ? [INDEX_FILE, ...ids.map(conversationPath)] : [];
+  return {
+    path: result.root,
+    files: paths(false),
+    removed: paths(true),
+    conversations: ids,
+    ...(withText && { text: shown.map((path) => result.text(path)).join("\n") }),
+  };
+}

@@ -1,0 +1,138 @@
+import type { RootContent } from "mdast";
+import type { Entry } from "../../entry/schema.js";
+import { code, heading, listOr, paragraph, table } from "../../markdown/nodes.js";
+import { unique } from "../../support/lists.js";
+import { oneLine, plural, truncate } from "../../support/text.js";
+import { nextStepsOf, prefixed, titleOf } from "../items.js";
+import { referencesIn, type GitFacts } from "./facts.js";
+
+/** All that a block says, redacted already. */
+export interface BlockContent {
+  day: string;
+  headline: string;
+  /** Newest first. */
+  saves: Entry[];
+  /** True when older saves were past the limit of one block. */
+  isCut: boolean;
+  facts: GitFacts;
+  fromGitHub: string[];
+}
+
+const NONE = "None recorded.";
+const MAX_COMMIT_ROWS = 20;
+
+export function blockNodes(content: BlockContent): RootContent[] {
+  const { day, headline, saves, facts } = content;
+  const inOrder = saves.toReversed();
+  const all = (itemsOf: (save: Entry) => readonly string[] | undefined): string[] =>
+    unique(inOrder.flatMap((save) => itemsOf(save) ?? []));
+  const label = saves.find(({ session }) => session)?.session ?? saves[0]?.git?.branch ?? "session";
+  const lessons = all(({ lessons, context }) => [...lessons, ...prefixed("Context", context)]);
+  return [
+    heading(2, `State Snapshot (${day}, ${truncate(oneLine(label), 80)} — ${headline})`),
+    heading(3, "TLDR"),
+    listOr(summary(content), headline),
+    heading(3, "What changed this session"),
+    table(["Layer", "State"], changeRows(inOrder, facts)),
+    heading(3, "Branches at end of session"),
+    ...branchTable(facts),
+    heading(3, "Issues + PRs touched"),
+    listOr(
+      issues(
+        all((save) => save.issues),
+        content,
+      ),
+      NONE,
+    ),
+    heading(3, "Routing — where things live now"),
+    listOr(
+      all((save) => save.routing),
+      NONE,
+    ),
+    heading(3, "Lessons / hazards preserved"),
+    listOr(lessons, NONE),
+    heading(3, "Open questions for next orchestrator"),
+    listOr(
+      all((save) => save.questions),
+      NONE,
+    ),
+    heading(3, "Token cost (this session)"),
+    listOr(costs(saves), "not recorded"),
+  ];
+}
+
+function summary({ saves, isCut }: BlockContent): string[] {
+  const latest = (name: "status" | "phase"): string[] =>
+    saves.flatMap((save) => save[name] || []).slice(0, 1);
+  return unique([
+    ...(isCut ? ["Earlier saves are left out: `git checkpoint log` lists them."] : []),
+    ...saves
+      .toReversed()
+      .flatMap((save) => [
+        ...(titleOf(save) ? [save.title] : []),
+        ...save.findings,
+        ...prefixed("Decision", save.decisions),
+      ]),
+    ...prefixed("Phase", latest("phase")),
+    ...prefixed("Status", latest("status")),
+    ...nextStepsOf(saves, "Next"),
+  ]);
+}
+
+function changeRows(oldestFirst: readonly Entry[], { commits, uncommitted }: GitFacts): string[][] {
+  const changed = oldestFirst.flatMap((save) => save.changed ?? []);
+  const rows: string[][] = [
+    ...new Map(changed.map(({ layer, state }) => [layer, state || "changed"])),
+  ];
+  const earlier = commits.length - MAX_COMMIT_ROWS;
+  if (earlier > 0) rows.push([plural(earlier, "earlier commit"), "✅ committed"]);
+  for (const { hash, subject } of commits.slice(0, MAX_COMMIT_ROWS).reverse()) {
+    rows.push([`Commit ${code(hash)}`, `✅ ${subject}`]);
+  }
+  if (uncommitted) rows.push(["Working tree", `⏳ ${uncommitted}`]);
+  return rows.length > 0 ? rows : [["—", NONE]];
+}
+
+function branchTable({ branches, branchesOmitted }: GitFacts): RootContent[] {
+  if (branches.length === 0) return [paragraph("No branches.")];
+  const rows = branches.map(({ name, hash, status }) => [code(name), code(hash), status]);
+  const rest = paragraph(`And ${plural(branchesOmitted, "older branch", "older branches")}.`);
+  return [table(["Branch", "Head SHA", "Status"], rows), ...(branchesOmitted ? [rest] : [])];
+}
+
+/** Each is listed once: as the user gave it, else as GitHub has it, else from a commit. */
+function issues(given: string[], { facts, fromGitHub }: BlockContent): string[] {
+  const listed = new Set(given.flatMap(referencesIn));
+  const isNew = (line: string): boolean => {
+    const [ref = line] = referencesIn(line);
+    return !listed.has(ref) && !!listed.add(ref);
+  };
+  const mentioned = facts.mentions.map(({ ref, subject }) => `${ref}, in the commit "${subject}"`);
+  return [...given, ...[...fromGitHub, ...mentioned].filter(isNew)];
+}
+
+const TOKEN_NAMES = [
+  ["total", "in total"],
+  ["input", "input"],
+  ["output", "output"],
+  ["cacheRead", "read from cache"],
+  ["cacheWrite", "written to cache"],
+] as const;
+
+/** Counts run from the start of a session, so only the last of each session is shown. */
+function costs(saves: readonly Entry[]): string[] {
+  const bySession = new Map<string, string>();
+  for (const { tokens = {}, cost, agent, sessionId } of saves.toReversed()) {
+    const session = agent?.sessionId ?? sessionId;
+    const counts = TOKEN_NAMES.flatMap(([name, label]) =>
+      tokens[name] === undefined
+        ? []
+        : `${String(tokens[name]).replace(/\B(?=(\d{3})+$)/g, ",")} ${label}`,
+    );
+    const model = agent?.model ? ` (${agent.model})` : "";
+    if (counts.length > 0)
+      bySession.set(`tokens ${session}`, `Tokens${model}: ${counts.join("; ")}`);
+    if (cost) bySession.set(`cost ${session}`, `Cost: ${cost}`);
+  }
+  return [...bySession.values()];
+}

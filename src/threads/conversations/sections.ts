@@ -1,0 +1,114 @@
+import { STATUSES, type ConversationStatus, type Fluent } from "../../entry/fields/conversation.js";
+import { unquote, type Document } from "./document.js";
+
+// The small grammars inside a document, shared by the validator and by replay.
+
+export const CONVERSATION_SECTIONS = [
+  "Resume",
+  "Intent",
+  "Current state",
+  "Decisions",
+  "Changes",
+  "Evidence",
+  "Open questions and risks",
+  "Artifacts",
+  "History",
+] as const;
+
+export const CHECKPOINT_SECTIONS = [
+  "Resume",
+  "User direction",
+  "What happened",
+  "Decisions",
+  "Changes and side effects",
+  "Verification",
+  "Open loops",
+  "State snapshot",
+  "Coverage gaps",
+] as const;
+
+export const MAX_LEAD_LENGTH = 120;
+
+export const LEAD_OPENINGS: Record<ConversationStatus, string> = {
+  "waiting-user": "Waiting for user",
+  ready: "Ready for agent",
+  "waiting-external": "Waiting for event",
+  parked: "Parked",
+  closed: "Closed",
+};
+
+export interface Lead {
+  status: ConversationStatus;
+  /** Who or what a waiting-external thread waits for. */
+  waitingFor?: string;
+  text: string;
+}
+
+export function parseLead(line: string): Lead | null {
+  const [, opening = "", text = ""] = /^([^:]+): ([^]+)$/.exec(line) ?? [];
+  const status = STATUSES.find((each) => LEAD_OPENINGS[each] === opening);
+  if (status) return { status, text: text.trim() };
+  const waitingFor = /^Waiting for ([^]+)/.exec(opening)?.[1]?.trim();
+  if (!waitingFor || waitingFor === "user") return null;
+  return { status: "waiting-external", waitingFor, text: text.trim() };
+}
+
+export interface ItemLine {
+  state: string;
+  subject: string;
+  detail: string;
+}
+
+/** Reads what follows the bullet of `- [state] subject: detail`. */
+export function parseItem(text: string): ItemLine | null {
+  const [, state = "", subject = "", detail = ""] =
+    /^\[([^\]]+)\] ([^:]+): ([^]+)/.exec(text) ?? [];
+  const item = { state, subject: subject.trim(), detail: detail.trim() };
+  return item.subject && item.detail ? item : null;
+}
+
+/** One spelling for subjects that differ only in case and spacing. */
+export function subjectKey(subject: string): string {
+  // Going through upper case also equates "ß" with "ss", as Python's casefold does.
+  return subject.toLowerCase().toUpperCase().replace(/\s+/g, " ").trim();
+}
+
+export function withoutEndStops(text: string): string {
+  let end = text.length;
+  while (end > 0 && ".?! ".includes(text.charAt(end - 1))) end--;
+  return text.slice(0, end);
+}
+
+export function leadNames(lead: string, { subject, detail }: ItemLine): boolean {
+  const loose = (text: string): string => withoutEndStops(subjectKey(text));
+  return lead === detail || loose(lead) === loose(subject);
+}
+
+/** The claim blocks of a section, each as its fields by name. */
+export function parseClaims({ sections }: Document, heading: string): Map<string, string>[] {
+  const claims: Map<string, string>[] = [];
+  for (const { text } of sections.get(heading) ?? []) {
+    const [, indent, name = "", value = ""] = /^(\s*)- (\w+):([^]*)/.exec(text) ?? [];
+    if (indent === undefined) continue;
+    if (indent === "" && name === "Claim") claims.push(new Map([[name, value.trim()]]));
+    else if (!claims.at(-1)?.has(name)) claims.at(-1)?.set(name, value.trim());
+  }
+  return claims;
+}
+
+export const withoutPeriod = (text = ""): string => text.replace(/\.$/, "");
+
+/** The identifiers under `fluent:`, where indentation is exact. */
+export function parseFluent({ frontMatter }: Document): Required<Omit<Fluent, "notes">> {
+  const ids = { draftIds: [] as string[], workItemIds: [] as string[] };
+  const start = frontMatter.findIndex((line) => line.trimEnd() === "fluent:");
+  let list: string[] | undefined;
+  for (const line of start < 0 ? [] : frontMatter.slice(start + 1)) {
+    if (/^\S/.test(line)) break;
+    if (line.trimEnd() === "  draft_ids:") list = ids.draftIds;
+    else if (line.trimEnd() === "  work_item_ids:") list = ids.workItemIds;
+    else if (/^ {2}\S/.test(line)) list = undefined;
+    else if (/^ {4}- \s*\S/.test(line)) list?.push(unquote(line.slice(6)));
+  }
+  return ids;
+}

@@ -1,0 +1,39 @@
+import type { Rescue } from "../../entry/fields/resume.js";
+import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import type { Observation } from "../observe.js";
+import { errorText, UserError } from "../../support/errors.js";
+import { expire } from "./expire.js";
+import { rescueSettings } from "./settings.js";
+import { RescueStore } from "./store.js";
+
+/** Keeps the uncommitted files, and says what the entry should record about them. Never throws. */
+export async function captureWork(
+  repo: Repository,
+  entry: Entry,
+  seen: Observation,
+): Promise<Rescue | undefined> {
+  if (entry.kind !== "snapshot" || !repo.layout.workTree) return undefined;
+  try {
+    if (seen.items.length === 0) return undefined;
+    const { keepFiles } = await import("./keep.js");
+    // The entry's git state is another when the caller gave one.
+    const listed = entry.git?.changes === seen.git?.changes ? seen.items : [];
+    return await keepFiles(repo, seen.items, listed);
+  } catch (error) {
+    const hint = error instanceof UserError ? error.hint : undefined;
+    repo.reporter.warn(`the uncommitted files were not kept: ${errorText(error)}`, hint);
+    return { unavailable: errorText(error) };
+  } finally {
+    // Last, so that what this save reuses is already fresh.
+    tryToExpire(repo);
+  }
+}
+
+function tryToExpire(repo: Repository): void {
+  try {
+    expire(new RescueStore(repo), rescueSettings(repo).days);
+  } catch (error) {
+    repo.reporter.warn(`cannot expire rescued files: ${errorText(error)}`);
+  }
+}
