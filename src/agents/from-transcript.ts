@@ -13,7 +13,7 @@ import type { Transcript } from "./transcripts/types.js";
 import { activityOf } from "./activity.js";
 import { currentAgent } from "./current.js";
 import { isAgentName } from "./names.js";
-import type { Draft } from "../actions/save/agent-context.js";
+import type { Draft } from "./draft.js";
 import type { Spool } from "./spool.js";
 
 /** For `--transcript`: a file, or `auto` for the calling agent's own, else the newest. */
