@@ -1,0 +1,83 @@
+import { basename } from "node:path";
+import { inferTitle } from "../entry/describe.js";
+import { describeResponse } from "../entry/input.js";
+import { completeEntry } from "../entry/record.js";
+import type { Entry, EntryInput, LogRecord } from "../entry/schema.js";
+import type { Repository } from "../git/repository.js";
+import { append, newHeader } from "../log/append.js";
+import type { Log } from "../log/log.js";
+import { defined } from "../support/json.js";
+import { joinSession } from "../threads/session.js";
+import { workFingerprint } from "../worktree/fingerprint.js";
+import { observe, type Observation } from "../worktree/observe.js";
+import type { RenderedFiles } from "../worktree/rendered.js";
+import { captureWork } from "../worktree/rescue/capture.js";
+
+/** Decides whether to make an entry. */
+export type Condition = (entry: Entry, log: Log) => boolean | Promise<boolean>;
+
+/** The callbacks see the log that the entry will follow, and run again if another writer wins. */
+export interface RecordOptions {
+  /** The git state, when the caller has just read it. */
+  observation?: Observation;
+  /** Fingerprints the uncommitted work and keeps a copy of it, leaving out our rendered files. */
+  keepWork?: { except: RenderedFiles };
+  response?: Buffer;
+  /** Other files to keep in the entry's commit, by name. */
+  attachments?: Record<string, Buffer>;
+  /** Starts a new session. */
+  fresh?: boolean;
+  /** Whether the callbacks need teammates' entries to be current. It costs one git process. */
+  pulled?: boolean;
+  condition?: Condition;
+  /** Adds the fields that depend on earlier entries. */
+  complete?: (entry: Entry, log: Log) => Promise<Entry>;
+  /** Other records for the same append. They go before the entry, and all land or none does. */
+  together?: (log: Log) => Promise<LogRecord[]>;
+}
+
+/**
+ * Makes a new entry and appends it to the log, which validates it. Whatever `content` leaves out
+ * is filled in: the id, time, author, git state, title and session. Returns null when `condition`
+ * says no.
+ */
+export async function recordEntry(
+  repo: Repository,
+  content: EntryInput,
+  options: RecordOptions = {},
+): Promise<Entry | null> {
+  const { keepWork, response, attachments, condition, complete, together, pulled } = options;
+  const needsState = keepWork || content.git === undefined;
+  const observation = options.observation ?? (needsState ? await observe(repo) : undefined);
+  const work = keepWork && observation && { observation, rendered: keepWork.except };
+  const header = newHeader(repo);
+  let draft = completeEntry({
+    ...header,
+    git: observation?.git,
+    ...defined(content),
+    author: { ...header.author, ...content.author },
+    fingerprint: content.fingerprint ?? (work && workFingerprint(repo, work.observation)),
+    responseInfo: response && describeResponse(response),
+  });
+  if (content.title === undefined) {
+    draft = { ...draft, title: inferTitle(draft.git, basename(repo.root)), titleInferred: true };
+  }
+  let capturing: ReturnType<typeof captureWork> | undefined;
+  const added = await append<LogRecord>(
+    repo,
+    async (log) => {
+      let entry = await joinSession(log, draft, options.fresh ?? false);
+      if (condition && !(await condition(entry, log))) return [];
+      if (complete) entry = await complete(entry, log);
+      if (work) {
+        // The files are copied once, however often the append is tried.
+        capturing ??= captureWork(repo, entry, work.observation);
+        entry = defined({ ...entry, rescue: await capturing });
+      }
+      const others = (await together?.(log)) ?? [];
+      return [...others.map((record) => ({ record })), { record: entry, response, attachments }];
+    },
+    { pulled },
+  );
+  return (added.at(-1) as Entry | undefined) ?? null;
+}
