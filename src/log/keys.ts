@@ -15,6 +15,8 @@ import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
 export const INDEX_VERSION = 7;
+/** Where the index is kept, in our folder under the git directory. */
+export const INDEX_FOLDER = "index";
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;

@@ -7,8 +7,8 @@ import { readIfExists } from "../support/files.js";
 import { LOG_REF } from "./refs.js";
 
 // `git fetch --prune` in a mirror deletes the log and its reflog, so the tip is kept here too.
-const LAST_TIP = "last-tip";
-const LOST_TIP = "lost-tip-";
+export const LAST_TIP = "last-tip";
+export const LOST_TIP = "lost-tip-";
 
 function lastTip(repo: Repository): string | undefined {
   return /^[0-9a-f]{40,64}/.exec(String(readIfExists(join(repo.stateDir, LAST_TIP))))?.[0];

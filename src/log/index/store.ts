@@ -7,7 +7,7 @@ import type { Repository } from "../../git/repository.js";
 import { writeFileAtomic } from "../../support/files.js";
 import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
-import { INDEX_VERSION } from "../keys.js";
+import { INDEX_FOLDER, INDEX_VERSION } from "../keys.js";
 import { openSegment, SEGMENT_PREFIX, writeSegment, type SegmentFile } from "./segment-file.js";
 import type { Segment } from "./segment.js";
 
@@ -38,7 +38,7 @@ const MANIFEST = "manifest";
 const files = new WeakMap<Segment, SegmentFile>();
 const loaded = new WeakMap<Repository, Segment[]>();
 
-const folderOf = (repo: Repository): string => join(repo.stateDir, "index");
+const folderOf = (repo: Repository): string => join(repo.stateDir, INDEX_FOLDER);
 const seal = (json: string): string => `${INDEX_VERSION} ${crc32(json)}\n${json}`;
 
 export function emptyIndex(manifest = ""): Index {
