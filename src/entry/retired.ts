@@ -1,31 +1,16 @@
 import { sha256 } from "../support/hash.js";
 import { fold } from "../support/text.js";
 import type { Retirement } from "./fields/resume.js";
+import { ITEMS, type ItemKind, type ItemList } from "./items.js";
 import { createdTime } from "./record.js";
 import type { Entry } from "./schema.js";
 
-export const ITEM_KINDS = ["question", "decision", "lesson", "context"] as const;
+export { ITEM_KINDS } from "./items.js"; // SHIM
+export type { ItemKind } from "./items.js"; // SHIM
+export { LIST_OF } from "./items.js"; // SHIM
+export { RETIRED_AS } from "./items.js"; // SHIM
 
-/** The kinds of thing that stay in force until they are retired. */
-export type ItemKind = (typeof ITEM_KINDS)[number];
-
-export const LIST_OF = {
-  question: "questions",
-  decision: "decisions",
-  lesson: "lessons",
-  context: "context",
-} as const;
-
-export const RETIRED_AS: Record<ItemKind, string> = {
-  question: "resolved",
-  decision: "superseded",
-  lesson: "retired",
-  context: "retired",
-};
-
-type Said = Partial<
-  Pick<Entry, (typeof LIST_OF)[ItemKind] | "conversations" | "retires" | "retiresNotes">
->;
+type Said = Partial<Pick<Entry, ItemList | "conversations" | "retires" | "retiresNotes">>;
 
 /** The same for two spellings of an item that differ only in case, accents or spacing. */
 export const plainWords = (text: string): string => fold(text).trim().replace(/\s+/g, " ");
@@ -34,15 +19,15 @@ export const digestOf = (text: string): string => sha256(plainWords(text)).slice
 
 /** The short name that lists show, and that `--retire` and its kin take: `q-3fa9c`. */
 export function handleOf(kind: ItemKind, text: string): string {
-  return `${kind.charAt(0)}-${digestOf(text).slice(0, 5)}`;
+  return `${ITEMS[kind].letter}-${digestOf(text).slice(0, 5)}`;
 }
 
-/** An entry's items of a kind, then its threads': the order that an `index` counts in. */
+/** An entry's items of a kind, then its conversations': the order that an `index` counts in. */
 export function statedIn(entry: Said, kind: ItemKind): string[] {
-  const list = LIST_OF[kind];
-  const own = entry[list] ?? [];
-  if (!entry.conversations || list === "lessons" || list === "context") return own;
-  return [...own, ...entry.conversations.flatMap((update) => update[list] ?? [])];
+  const { name, inConversations } = ITEMS[kind];
+  const own = entry[name] ?? [];
+  if (!entry.conversations || !inConversations) return own;
+  return [...own, ...entry.conversations.flatMap((update) => update[name] ?? [])];
 }
 
 export function retirementsOf({ retires = [], retiresNotes = [] }: Said): Retirement[] {

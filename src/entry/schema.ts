@@ -10,9 +10,15 @@ import { linkFields } from "./fields/link.js";
 import { memoryFields } from "./fields/memory.js";
 import { rescueFields, retirementFields } from "./fields/resume.js";
 import { savepointFields } from "./fields/savepoint.js";
+import { byList, type ListName } from "./items.js";
 
 export const LISTED_KINDS = ["snapshot", "savepoint", "commit"] as const;
-export const LISTS = ["findings", "decisions", "next", "questions", "lessons", "context"] as const;
+export { LISTS } from "./items.js"; // SHIM
+export type { ListName } from "./items.js"; // SHIM
+
+const { findings, decisions, next, ...laterLists } = byList((list) =>
+  field(texts, list.description),
+);
 
 /** What a person or an agent says. An amendment can replace any of it. */
 export const contentSchema = v.object({
@@ -21,13 +27,12 @@ export const contentSchema = v.object({
   project: field(text, "The project's name"),
   phase: field(text, "The current phase or milestone"),
   status: field(text, "One line on where things stand"),
-  findings: field(texts, "Results and discoveries since the last checkpoint"),
-  decisions: field(texts, "Decisions, each with its reason"),
-  next: field(texts, "What to do next, most urgent first"),
+  // The published JSON Schema lists the fields in this order.
+  findings,
+  decisions,
+  next,
   nextInferred: field(flag, "True when nobody stated the next steps and they were derived"),
-  questions: field(texts, "Open questions"),
-  lessons: field(texts, "Hazards and failed attempts worth remembering"),
-  context: field(texts, "Constraints and facts that must not be forgotten"),
+  ...laterLists,
   bestAvailable: field(flag, "True when the response is not guaranteed verbatim"),
   private: field(flag, "True keeps it off remotes, notes and committed files"),
   ...agentFields,
@@ -115,7 +120,6 @@ export const inputSchema = v.object({
 
 export type Content = v.InferOutput<typeof contentSchema>;
 export type EntryInput = v.InferOutput<typeof inputSchema>;
-export type ListName = (typeof LISTS)[number];
 export type ListedKind = (typeof LISTED_KINDS)[number];
 
 type Authored<Schema extends v.GenericSchema> = Omit<v.InferOutput<Schema>, "author"> & {

@@ -1,8 +1,7 @@
 import { commitSubject } from "./object-format.js";
 import type { Repository } from "./repository.js";
 
-/** Has git take the paths on its command line as they are, whatever the user's settings. */
-export const LITERAL_PATHS = { env: { GIT_LITERAL_PATHSPECS: "1", GIT_GLOB_PATHSPECS: undefined } };
+export { LITERAL_PATHS } from "./paths.js"; // SHIM
 
 export interface Commit {
   oid: string;
