@@ -7,8 +7,8 @@ import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js
 import type { Row } from "./index/row.js";
 import { key, keysOf } from "./keys.js";
 import { Records } from "./records.js";
-import { LOG_REF, RESPONSE_FILE } from "./refs.js";
 import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
+import { LOG_REF, originOf, RESPONSE_FILE } from "./refs.js";
 import { shortlist } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 
@@ -85,6 +85,12 @@ export class Log {
   /** For a query's `anyOf`: what the user saved, here or on another machine. */
   get ownKeys(): string[] {
     return [key.local, key.sharedBy(this.ownKey)];
+  }
+
+  /** For a query's `anyOf`: what was pulled from others, without the copies of the user's own. */
+  get teammateKeys(): string[] {
+    const authors = Object.keys(this.index.tips).flatMap((ref) => originOf(ref)?.authorKey ?? []);
+    return authors.filter((author) => author !== this.ownKey).map(key.sharedBy);
   }
 
   /** The values of an enumerated key. Some may belong only to forgotten entries. */

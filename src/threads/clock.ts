@@ -6,11 +6,14 @@ import type { Entry } from "../entry/schema.js";
 import { readCache, writeCache } from "../git/cache.js";
 import type { Repository } from "../git/repository.js";
 import { newestFirst } from "../log/index/row.js";
-import type { Log, Query } from "../log/log.js";
+import { key } from "../log/keys.js";
+import { matches, type Log, type Query } from "../log/log.js";
+import { inBatches } from "../log/records.js";
 import { isObject, tryParseJson } from "../support/json.js";
 
 const CACHE = "arrivals.json";
 const LAST_FEW = 4;
+const MAX_OWN_COPIES = 16;
 const MAX_ARRIVALS = 2000;
 /** Two honest clocks differ by this much. */
 const TOLERANCE_MS = 2000;
@@ -90,6 +93,19 @@ export class Clock {
         })
       : [];
     return (await this.newestFirst([...first, ...behind]))[0];
+  }
+
+  /**
+   * The user's latest entry from another clone. Their own ref mostly holds copies of this clone's,
+   * which must be read to be told apart, so only its newest rows are looked at.
+   */
+  async latestAbroad(keys: string[]): Promise<Entry | undefined> {
+    const { log } = this;
+    if (log.ownKey === "") return undefined;
+    const all = log.records.rows({ keys: [key.listed, key.sharedBy(log.ownKey), ...keys] });
+    const [rows = []] = inBatches(all, MAX_OWN_COPIES);
+    const found = (await log.replay(rows)).filter((entry) => matches(entry, { keys }));
+    return (await this.newestFirst(found))[0];
   }
 
   async follows(entry: Entry, other: Entry): Promise<boolean> {

@@ -54,17 +54,12 @@ export async function chooseCheckpoint(
   const forBranch = "the latest for this branch";
   const [latest, abroad] = await Promise.all([
     branch ? log.first({ keys: [key.local, ...meant] }) : undefined,
-    branch && log.ownKey ? clock.latest({ keys: [key.sharedBy(log.ownKey), ...meant] }) : undefined,
+    branch ? clock.latestAbroad(meant) : undefined,
   ]);
   const wentOnAbroad = !!abroad && (!latest || (await clock.follows(abroad, latest)));
-  const rules: [when: boolean, keys: string[], by: Choice["by"], reason: string][] = [
+  const rules: [when: boolean, keys: string[] | Entry, by: Choice["by"], reason: string][] = [
     [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
-    [
-      wentOnAbroad,
-      [key.sharedBy(log.ownKey), ...meant],
-      "place",
-      "your latest for this branch, from another clone",
-    ],
+    [wentOnAbroad, abroad ?? [], "place", "your latest for this branch, from another clone"],
     // An entry whose git state was given may name no worktree, and then it is every worktree's.
     [!!latest && !latest.git?.worktree, [key.local, ...meant], "place", forBranch],
     [true, [...here, key.meaningful], "place", forHere],
@@ -78,8 +73,10 @@ export async function chooseCheckpoint(
     [true, [], "recency", "the latest of all, as this branch has none"],
   ];
   for (const [when, keys, by, reason] of rules) {
-    const checkpoint =
-      when && (await (keys.includes(key.local) ? log.first({ keys }) : clock.latest({ keys })));
+    if (!when) continue;
+    const checkpoint = Array.isArray(keys)
+      ? await (keys.includes(key.local) ? log.first({ keys }) : clock.latest({ keys }))
+      : keys;
     if (!checkpoint) continue;
     const isElsewhere =
       by === "recency" && branch !== null && (checkpoint.git?.branch ?? branch) !== branch;

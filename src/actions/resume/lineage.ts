@@ -82,10 +82,10 @@ export class Lineage {
     const { log, clock } = this;
     const { checkpoint } = this.choice;
     if (log.ownKey === "" || !log.isOwn(checkpoint)) return;
-    const origin = checkpoint.sharedBy ? key.local : key.sharedBy(log.ownKey);
-    const other = await clock.latest({
-      keys: [origin, key.branch(checkpoint.git?.branch), ...SPOKEN],
-    });
+    const keys = [key.branch(checkpoint.git?.branch), ...SPOKEN];
+    const other = await (checkpoint.sharedBy
+      ? clock.latest({ keys: [key.local, ...keys] })
+      : clock.latestAbroad(keys));
     if (other) this.addSessionOf(other);
   }
 

@@ -88,7 +88,7 @@ async function newsOfRetirements(inForce: InForce): Promise<Standing["retiredByO
   const { log, clock, place, reach } = inForce;
   if (!log.hasRetirements || log.ownKey === "") return [];
   const [latest, own] = await Promise.all([
-    log.list({ keys: [key.pulled, key.hasRetires], limit: LATEST_RETIREMENTS }),
+    log.list({ keys: [key.hasRetires], anyOf: log.teammateKeys, limit: LATEST_RETIREMENTS }),
     log.first({ keys: [key.local, key.branch(place.branch), key.explicit, key.meaningful] }),
   ]);
   const lastSave = own ? await clock.instantOf(own) : undefined;
