@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { updateFromDocument } from "../../src/threads/conversations/read-document.js";
+import { updateFromDocument } from "../../src/threads/conversations/from-document.js";
 import { Tree } from "../../src/formats/conversations/tree.js";
 import { validateTree } from "../../src/formats/conversations/validate/tree.js";
 import { Refusal } from "../../src/formats/conversations/refusal.js";

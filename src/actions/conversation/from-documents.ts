@@ -1,16 +1,10 @@
-import {
-  blocksOf,
-  fieldOf,
-  listOf,
-  parseDocument,
-  titleOf,
-} from "../../threads/conversations/document.js";
-import { updateFromDocument } from "../../threads/conversations/read-document.js";
-import { placeAfter } from "../../threads/conversations/thread.js";
 import { CONVERSATION_ID, isOneOf, REASONS } from "../../entry/fields/conversation.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
 import { defined } from "../../support/json.js";
 import { unique } from "../../support/lists.js";
+import { blocksOf, fieldOf, listOf, parseDocument, titleOf } from "../../threads/conversations/document.js";
+import { updateFromDocument } from "../../threads/conversations/from-document.js";
+import { placeAfter } from "../../threads/conversations/steps.js";
 
 export type CheckpointFile = NonNullable<Entry["checkpointFile"]>;
 

@@ -1,36 +1,29 @@
-import { parseDocument } from "../../threads/conversations/document.js";
-import { rowFor } from "../../formats/conversations/index-file.js";
-import { updates } from "../../threads/conversations/thread.js";
-import {
-  checkpointPath,
-  conversationPath,
-  INDEX_FILE,
-  SESSIONS,
-} from "../../formats/conversations/tree.js";
-import type { Changes, Tree } from "../../formats/conversations/tree.js";
-import { describeFinding, validateTree } from "../../formats/conversations/validate/tree.js";
 import { completeEntry } from "../../entry/record.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
-import type { Repository } from "../../git/repository.js";
+import { repaired } from "../../formats/conversations/as-written.js";
+import { Catalog, namesFrom } from "../../formats/conversations/catalog.js";
+import { indexAfter, newestOf } from "../../formats/conversations/index-change.js";
+import { rowFor } from "../../formats/conversations/index-file.js";
+import { requireNoMarker } from "../../formats/conversations/recovery.js";
+import { Refusal } from "../../formats/conversations/refusal.js";
+import { requireManaged, requirePlain } from "../../formats/conversations/root.js";
+import { commitChanges, type Committed } from "../../formats/conversations/transaction.js";
+import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS, type Changes, type Tree } from "../../formats/conversations/tree.js";
+import { describeFinding, validateTree } from "../../formats/conversations/validate/tree.js";
 import { importedId } from "../../formats/notes/identity.js";
+import type { Repository } from "../../git/repository.js";
 import { append, newHeader } from "../../log/append.js";
 import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
-import { captureWork } from "../../worktree/rescue/capture.js";
-import { workFingerprint } from "../../worktree/fingerprint.js";
-import type { Observation } from "../../worktree/observe.js";
-import { joinSession } from "../../threads/session.js";
 import { sha256 } from "../../support/hash.js";
 import { defined } from "../../support/json.js";
-import { repaired } from "../../formats/conversations/as-written.js";
-import { Catalog, namesFrom } from "../../formats/conversations/catalog.js";
+import { parseDocument } from "../../threads/conversations/document.js";
+import { joinSession } from "../../threads/session.js";
+import { workFingerprint } from "../../worktree/fingerprint.js";
+import type { Observation } from "../../worktree/observe.js";
+import { captureWork } from "../../worktree/rescue/capture.js";
 import { contentFromDocuments, type CheckpointFile } from "./from-documents.js";
-import { indexAfter, newestOf } from "../../formats/conversations/index-change.js";
-import { requireNoMarker } from "../../formats/conversations/recovery.js";
-import { Refusal } from "../../formats/conversations/refusal.js";
 import { invalid, PLACEHOLDER, type Request } from "./request.js";
-import { requireManaged, requirePlain } from "../../formats/conversations/root.js";
-import { commitChanges, type Committed } from "../../formats/conversations/transaction.js";
 
 export interface Published extends Committed {
   /** The id of its entry. */
@@ -88,7 +81,7 @@ export async function publishRequest(
     (each) => !each.private && each.id !== id && !rendered.has(each),
   );
   for (const name of ids) {
-    if (!unseen.some((entry) => updates(entry, name))) continue;
+    if (!unseen.some((entry) => isUpdateOf(entry, name))) continue;
     warnings.push(
       `the log has checkpoints of '${name}' that were not rendered; 'git checkpoint render conversations' shows both sides`,
     );

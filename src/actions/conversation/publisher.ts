@@ -1,19 +1,14 @@
 import { realpathSync } from "node:fs";
+import { LOCK, withWriteLock } from "../../formats/conversations/lock.js";
+import { clearLeftovers, hasMarker, requireNoMarker, rollBack } from "../../formats/conversations/recovery.js";
+import { Refusal } from "../../formats/conversations/refusal.js";
+import { openTree, requireManaged } from "../../formats/conversations/root.js";
 import { conversationPath, INDEX_FILE, type Tree } from "../../formats/conversations/tree.js";
 import type { Repository } from "../../git/repository.js";
-import { observe } from "../../worktree/observe.js";
 import { errorText, UserError } from "../../support/errors.js";
-import { LOCK, withWriteLock } from "../../formats/conversations/lock.js";
+import { observe } from "../../worktree/observe.js";
 import { baseOfFile, publishRequest } from "./publish.js";
-import {
-  clearLeftovers,
-  hasMarker,
-  requireNoMarker,
-  rollBack,
-} from "../../formats/conversations/recovery.js";
-import { Refusal } from "../../formats/conversations/refusal.js";
 import { checkIds, parseRequest } from "./request.js";
-import { openTree, requireManaged } from "../../formats/conversations/root.js";
 
 /** What a `publisher-v1` command prints. A failure is an answer too. */
 export interface PublisherAnswer extends Outcome {

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
-import { formatBytes, truncate } from "../../support/text.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
+import { formatBytes, truncate } from "../../support/text.js";
 
 export const MAX_REQUEST_BYTES = 8 * 2 ** 20;
 const MAX_DOCUMENT_BYTES = 4 * 2 ** 20;

@@ -1,11 +1,11 @@
+import { groupBy } from "../../support/lists.js";
 import { isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
+import type { Revision } from "./catalog.js";
 import { brokenLinks, unlinked } from "./links.js";
+import { claimedId, sealed } from "./seal.js";
 import { checkpointPath, type Tree } from "./tree.js";
 import { belongsTo, checkCheckpoint } from "./validate/checkpoint.js";
 import { Review, type Finding } from "./validate/common.js";
-import { groupBy } from "../../support/lists.js";
-import type { Revision } from "./catalog.js";
-import { claimedId, sealed } from "./seal.js";
 
 // A published or imported document is written back as it was, but for these repairs.
 

@@ -1,6 +1,3 @@
-import type { Document } from "../../threads/conversations/document.js";
-import { entriesOf, savedAt } from "../../threads/conversations/state.js";
-import { checkpointPath, SESSIONS, type Tree } from "./tree.js";
 import { isEntry, type Entry } from "../../entry/schema.js";
 import type { Row } from "../../log/index/row.js";
 import { key } from "../../log/keys.js";
@@ -9,8 +6,12 @@ import { LOG_REF } from "../../log/refs.js";
 import { applyAmendments } from "../../log/replay.js";
 import { redactDerived } from "../../redaction/derived.js";
 import { createRedactor } from "../../redaction/redactor.js";
+import type { Document } from "../../threads/conversations/document.js";
+import { entriesOf } from "../../threads/conversations/read.js";
+import { savedAt } from "../../threads/conversations/state.js";
 import { publishable } from "../publishable.js";
 import { claimedId, sealIsIntact } from "./seal.js";
+import { checkpointPath, SESSIONS, type Tree } from "./tree.js";
 
 /** What one checkpoint file shows. Files are never rewritten, so each amendment makes another. */
 export interface Revision {

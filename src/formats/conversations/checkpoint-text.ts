@@ -1,9 +1,9 @@
-import { spelledOut } from "../../threads/conversations/replay.js";
-import { savedAt } from "../../threads/conversations/state.js";
 import { describeChange, describeGit } from "../../entry/describe.js";
 import type { ConversationUpdate } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { unique } from "../../support/lists.js";
+import { expandUpdate } from "../../threads/conversations/replay.js";
+import { savedAt } from "../../threads/conversations/state.js";
 import { agentIn, type Revision } from "./catalog.js";
 import { compose, type Prose } from "./prose.js";
 
@@ -26,7 +26,7 @@ export function checkpointText(
   const given = entry.conversations ?? [];
   // What the entry says for all of its threads is written once, and not under each.
   const unshared = { ...entry, decisions: [], questions: [] };
-  const updates = given.map((update) => spelledOut({ entry: unshared, update }));
+  const updates = given.map((update) => expandUpdate({ entry: unshared, update }));
   const each = (linesOf: (update: ConversationUpdate) => string[]): string[] =>
     updates.flatMap((update) => {
       const lines = linesOf(update);

@@ -1,17 +1,13 @@
-import { isOpen, type Note } from "../../threads/conversations/replay.js";
-import { savedAt } from "../../threads/conversations/state.js";
-import type {
-  Conversation,
-  ConversationItem,
-  Standing,
-} from "../../threads/conversations/state.js";
-import { checkpointPath } from "./tree.js";
 import type { Fluent } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { plural, truncate } from "../../support/text.js";
+import { isOpen, type Note } from "../../threads/conversations/replay.js";
+import type { ConversationItem, Standing } from "../../threads/conversations/standing.js";
+import { savedAt, type Conversation } from "../../threads/conversations/state.js";
 import type { Revision } from "./catalog.js";
 import { gitLine } from "./checkpoint-text.js";
 import { compose, type Prose } from "./prose.js";
+import { checkpointPath } from "./tree.js";
 
 const MAX_FINISHED = 10;
 

@@ -1,8 +1,8 @@
-import { emptyIndex, updateIndex, type IndexUpdate } from "./index-file.js";
-import { INDEX_FILE, type Tree } from "./tree.js";
 import { parseTimestamp } from "../../support/time.js";
+import { emptyIndex, updateIndex, type IndexUpdate } from "./index-file.js";
 import { Refusal } from "./refusal.js";
 import { requireManaged, statOf } from "./root.js";
+import { INDEX_FILE, type Tree } from "./tree.js";
 
 /** The text of the index after an update. */
 export function indexAfter(tree: Tree, update: IndexUpdate): string {

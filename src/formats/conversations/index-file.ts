@@ -1,11 +1,5 @@
 import { groupBy } from "../../support/lists.js";
-import {
-  fieldOf,
-  firstResumeLine,
-  MANAGED_BY,
-  parseDocument,
-  type Document,
-} from "../../threads/conversations/document.js";
+import { fieldOf, firstResumeLine, MANAGED_BY, parseDocument, type Document } from "../../threads/conversations/document.js";
 import { indexOrder } from "../../threads/conversations/state.js";
 import { conversationPath } from "./tree.js";
 

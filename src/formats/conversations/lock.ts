@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { PRIVATE_FOLDER, readRegularFile, Tree } from "./tree.js";
 import { isObject, tryParseJson } from "../../support/json.js";
 import { LockBusy, withLock } from "../../support/lock.js";
 import { localTimestamp } from "../../support/time.js";
+import { MANAGED_BY } from "../../threads/conversations/document.js";
 import { removeIfEmpty } from "./disk.js";
 import { Refusal } from "./refusal.js";
 import { requirePlain, statOf } from "./root.js";
+import { PRIVATE_FOLDER, readRegularFile, Tree } from "./tree.js";
 
 export const LOCK = `${PRIVATE_FOLDER}/.write-lock`;
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { conversationPath, INDEX_FILE, PRIVATE_FOLDER, SESSIONS } from "./tree.js";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import { isObject, tryParseJson } from "../../support/json.js";
+import { MANAGED_BY } from "../../threads/conversations/document.js";
+import { conversationPath, INDEX_FILE, PRIVATE_FOLDER, SESSIONS } from "./tree.js";
 
 export const MARKER = `${PRIVATE_FOLDER}/RECOVERY_REQUIRED.json`;
 export const STAGING = `${PRIVATE_FOLDER}/.staging`;

@@ -1,29 +1,22 @@
 import { relative } from "node:path";
-import { fieldOf, isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
-import { findTable, parseRow, rowFor } from "./index-file.js";
-import { replay } from "../../threads/conversations/replay.js";
-import {
-  indexOrder,
-  savedAt,
-  threadsIn,
-  toConversation,
-} from "../../threads/conversations/state.js";
-import type { Conversation } from "../../threads/conversations/state.js";
-import { updates, type Thread } from "../../threads/conversations/thread.js";
-import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "./tree.js";
-import type { Changes, Tree } from "./tree.js";
-import { latestCheckpoint } from "./validate/conversation.js";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import { createdTime } from "../../entry/record.js";
 import type { Redactor } from "../../redaction/redactor.js";
+import { fieldOf, isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
+import { replay } from "../../threads/conversations/replay.js";
+import { indexOrder, savedAt, toConversation, type Conversation } from "../../threads/conversations/state.js";
+import { graphsIn, type StepGraph } from "../../threads/conversations/steps.js";
 import { repaired, rootedAt, withoutBrokenLinks, writtenCheckpoint } from "./as-written.js";
 import type { Catalog, Revision } from "./catalog.js";
 import { checkpointText } from "./checkpoint-text.js";
 import { conversationText } from "./conversation-text.js";
 import { hasLegacyFile, indexAfter, newestOf } from "./index-change.js";
+import { findTable, parseRow, rowFor } from "./index-file.js";
 import { Prose } from "./prose.js";
 import { Refusal } from "./refusal.js";
 import { requireManaged, requirePlain } from "./root.js";
+import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS, type Changes, type Tree } from "./tree.js";
+import { latestCheckpoint } from "./validate/conversation.js";
 
 /** The changes that bring a tree in line with the log. Making one writes nothing. */
 export class Plan {
@@ -45,7 +38,7 @@ export class Plan {
     this.prose = new Prose(redactor);
     this.shown = catalog.revisions.filter(({ entry }) => entry);
     // A private entry may retire an item, which says nothing. It adds to no thread here.
-    const threads = threadsIn(
+    const threads = graphsIn(
       catalog.entries.map((entry) => (entry.private ? { ...entry, conversations: [] } : entry)),
     );
     const ids = threads.map(({ id }) => id);
@@ -106,7 +99,7 @@ export class Plan {
     }
   }
 
-  private addConversation(thread: Thread): void {
+  private addConversation(thread: StepGraph): void {
     const path = conversationPath(thread.id);
     const written = this.writtenText(thread);
     const text = written ?? this.wordedText(thread);
@@ -120,11 +113,11 @@ export class Plan {
   }
 
   /** The user's own whole document, while it is the last word and its checkpoint is there. */
-  private writtenText({ id, heads, steps, history }: Thread): string | undefined {
+  private writtenText({ id, heads, steps, history }: StepGraph): string | undefined {
     const [head, otherSide] = heads;
     const written = head?.update.document;
     if (!head || written === undefined || otherSide || head.entry.sharedBy) return undefined;
-    if (replay(steps, history).pruned) return undefined;
+    if (replay(steps, history).droppedRetired) return undefined;
     const { result } = this;
     const document = parseDocument(written);
     const latest = result.document(latestCheckpoint(result, id, document) ?? "");
@@ -133,12 +126,12 @@ export class Plan {
     return repaired(written, head.entry.id, this.redactor.secrets, unlink);
   }
 
-  private wordedText(thread: Thread): string {
+  private wordedText(thread: StepGraph): string {
     const conversation = toConversation(thread, this.prose.clean) as Conversation;
     const position = new Map(thread.steps.map(({ entry }, at) => [entry, at]));
     const time = ({ version }: Revision): number => createdTime({ createdAt: savedAt(version) });
     const history = this.shown
-      .filter(({ version }) => updates(version, thread.id))
+      .filter(({ version }) => isUpdateOf(version, thread.id))
       .map((revision) => ({
         revision,
         time: time(revision),
@@ -153,7 +146,7 @@ export class Plan {
   }
 
   /** Other tools' conversations get rows too, or a new index would lose them. */
-  private addIndex(threads: Thread[]): string[] {
+  private addIndex(threads: StepGraph[]): string[] {
     const { result, tree } = this;
     const old = tree.document(INDEX_FILE);
     // A row that outlives its file is a dead link, and may quote a purged entry.
@@ -170,7 +163,7 @@ export class Plan {
     const was = old ? fieldOf(old, "updated_at") : "";
     // A publication dates the index by its own conversations, and a rebuild must agree with it.
     const last = this.catalog.entries.find((entry) => entry.conversations && !entry.private);
-    const dating = last?.checkpointFile && rows.filter(({ id }) => updates(last, id));
+    const dating = last?.checkpointFile && rows.filter(({ id }) => isUpdateOf(last, id));
     const updatedAt = newestOf((dating?.length ? dating : rows).map((row) => row.updatedAt)) || was;
     const isCurrent = old && indexAfter(tree, { rows, without, updatedAt: was }) === old.text;
     if (!isCurrent && (old || rows.length > 0)) {

@@ -1,11 +1,11 @@
-import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { formatTimestamp } from "../../threads/conversations/state.js";
-import { spacedOut } from "../../threads/conversations/wording.js";
 import type { Evidence } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { escapeControls, oneLine } from "../../support/text.js";
+import { MANAGED_BY } from "../../threads/conversations/document.js";
+import { formatTimestamp } from "../../threads/conversations/state.js";
 import { sealed } from "./seal.js";
+import { spacedOut } from "./wording.js";
 
 // These files are read by line rules that a Markdown serialiser would break: it escapes the
 // brackets of `[ready]`, and writes fences and links that the format's validator judges otherwise.

@@ -1,15 +1,14 @@
 import { rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { isManaged } from "../../threads/conversations/document.js";
-import { PRIVATE_FOLDER, Tree } from "./tree.js";
 import { errorText } from "../../support/errors.js";
 import { syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
+import { isManaged } from "../../threads/conversations/document.js";
 import { install, removeIfEmpty } from "./disk.js";
-import { manifestFault, manifestPath, manifestSchema, MARKER, markerSchema } from "./manifest.js";
-import { parseExact, STAGING, TOKEN_PREFIX, type Manifest } from "./manifest.js";
+import { manifestFault, manifestPath, manifestSchema, MARKER, markerSchema, parseExact, STAGING, TOKEN_PREFIX, type Manifest } from "./manifest.js";
 import { Refusal } from "./refusal.js";
 import { requirePlain, statOf } from "./root.js";
+import { PRIVATE_FOLDER, Tree } from "./tree.js";
 
 export const hasMarker = (tree: Tree): boolean => !!statOf(tree.absolute(MARKER));
 

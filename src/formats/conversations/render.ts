@@ -1,6 +1,4 @@
 import { resolve } from "node:path";
-import { conversationPath, INDEX_FILE, Tree } from "./tree.js";
-import { describeFinding, validateTree } from "./validate/tree.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
@@ -11,6 +9,8 @@ import { requireNoMarker } from "./recovery.js";
 import { Refusal } from "./refusal.js";
 import { durableCheckout, openTree, statOf } from "./root.js";
 import { commitChanges } from "./transaction.js";
+import { conversationPath, INDEX_FILE, Tree } from "./tree.js";
+import { describeFinding, validateTree } from "./validate/tree.js";
 
 export interface RenderConversationsOptions {
   /** Another root folder, from the current one. */

@@ -1,10 +1,10 @@
 import { lstatSync, realpathSync, type Stats } from "node:fs";
 import { join, resolve } from "node:path";
-import { isManaged, MANAGED_BY } from "../../threads/conversations/document.js";
-import { Tree } from "./tree.js";
 import type { Repository } from "../../git/repository.js";
 import { errorCode } from "../../support/errors.js";
+import { isManaged, MANAGED_BY } from "../../threads/conversations/document.js";
 import { Refusal } from "./refusal.js";
+import { Tree } from "./tree.js";
 
 export const ROOT_SETTING = "checkpoint.conversationRoot";
 

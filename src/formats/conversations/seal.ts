@@ -1,5 +1,5 @@
-import { fieldOf, type Document } from "../../threads/conversations/document.js";
 import { sha256 } from "../../support/hash.js";
+import { fieldOf, type Document } from "../../threads/conversations/document.js";
 
 // A file that we worded names its checkpoint and carries a hash of itself. So any clone can tell
 // that another tool has changed it, with no record of what was written.

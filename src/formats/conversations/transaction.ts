@@ -1,26 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
-import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { PRIVATE_FOLDER, readRegularFile } from "./tree.js";
-import type { Changes, Tree } from "./tree.js";
 import { cannot, errorText } from "../../support/errors.js";
 import { ChangedMeanwhile, syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
+import { MANAGED_BY } from "../../threads/conversations/document.js";
 import { createFile, install, removeIfEmpty } from "./disk.js";
-import { kindOf, manifestPath, MARKER, STAGING, TOKEN_PREFIX } from "./manifest.js";
-import type { Manifest } from "./manifest.js";
-import {
-  clearLeftovers,
-  confirmUnmarked,
-  discardStaging,
-  hasMarker,
-  rollBack,
-} from "./recovery.js";
-import { syncFoldersOf } from "./recovery.js";
+import { kindOf, manifestPath, MARKER, STAGING, TOKEN_PREFIX, type Manifest } from "./manifest.js";
+import { clearLeftovers, confirmUnmarked, discardStaging, hasMarker, rollBack, syncFoldersOf } from "./recovery.js";
 import { Refusal } from "./refusal.js";
 import { requirePlain, statOf } from "./root.js";
+import { PRIVATE_FOLDER, readRegularFile, type Changes, type Tree } from "./tree.js";
 
 const ORDER = ["checkpoint", "conversation", "index"];
 

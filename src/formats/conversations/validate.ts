@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { SESSIONS } from "./tree.js";
-import { validateTree, type Finding, type Scope } from "./validate/tree.js";
 import type { Repository } from "../../git/repository.js";
 import { durableCheckout, openTree, statOf } from "./root.js";
+import { SESSIONS } from "./tree.js";
+import type { Finding } from "./validate/common.js";
+import { validateTree, type Scope } from "./validate/tree.js";
 
 export interface ValidateConversationsOptions extends Scope {
   /** The folder that holds the conversation root. By default, the main checkout. */

@@ -4,18 +4,18 @@ import type { Entry } from "../../entry/schema.js";
 import type { Log } from "../../log/log.js";
 import { NegativeAnswer, UserError } from "../../support/errors.js";
 import { fold, oneLine, truncate } from "../../support/text.js";
-import { isOpen, replay, spelledOut, type Item } from "./replay.js";
-import { subjectKey } from "./sections.js";
-import { baseOf, entriesOf } from "./state.js";
-import { placeAfter, toThread, type Thread } from "./thread.js";
+import { subjectKey } from "./grammar.js";
+import { entriesOf } from "./read.js";
+import { expandUpdate, isOpen, replay, type Item } from "./replay.js";
+import { baseOf, placeAfter, toGraph, type StepGraph } from "./steps.js";
 
-/** A save named a base, and the thread has moved since. */
+/** A save named a base, and the conversation has moved since. */
 export class ConversationConflict extends NegativeAnswer {
   readonly status = "conflict";
 
   constructor(
     readonly conversation: string,
-    /** The thread's base now. */
+    /** The conversation's base now. */
     readonly base: string,
   ) {
     super(`conflict: the conversation '${conversation}' is no longer at the base that you gave`, {
@@ -24,7 +24,7 @@ export class ConversationConflict extends NegativeAnswer {
   }
 }
 
-/** Places each of an entry's updates after its thread's latest, and resolves the items it names. */
+/** Places each update after its conversation's latest step, and finds the items that it ends. */
 export async function advance(log: Log, entry: Entry): Promise<Entry> {
   const updates = entry.conversations ?? [];
   const ids = updates.map(({ id }) => id);
@@ -33,22 +33,22 @@ export async function advance(log: Log, entry: Entry): Promise<Entry> {
     throw new UserError(`the conversation '${twice}' is given twice`, { hint: "merge the two" });
   }
   const known = await entriesOf(log, ids);
-  const before = known.find(({ id }) => id === entry.id);
-  if (before?.checkpointFile) {
+  const amended = known.find(({ id }) => id === entry.id);
+  if (amended?.checkpointFile) {
     throw new UserError(`checkpoint ${entry.id} was published, so its conversations are fixed`, {
       hint: "save another checkpoint instead",
     });
   }
-  const others = known.filter((each) => each !== before);
+  const others = known.filter((each) => each !== amended);
   const unmatched = new Set(
     updates.flatMap(({ done = [], abandon = [] }) => [...done, ...abandon]),
   );
   const conversations = updates.map(({ base, marks, parents, depth, ...update }) => {
-    if (base !== undefined) checkBase(toThread(update.id, known), base);
-    const placed = before?.conversations?.find(({ id }) => id === update.id);
+    if (base !== undefined) checkBase(toGraph(update.id, known), base);
+    const placed = amended?.conversations?.find(({ id }) => id === update.id);
     const place = placed?.parents ? placed : placeAfter(update.id, others);
     const items = (): Item[] => {
-      const { steps } = toThread(update.id, others);
+      const { steps } = toGraph(update.id, others);
       const earlier = steps.filter((step) => step.depth < (place.depth ?? Infinity));
       return [...replay(earlier, others).items.values()];
     };
@@ -70,24 +70,24 @@ export async function advance(log: Log, entry: Entry): Promise<Entry> {
   return { ...fresh, conversations };
 }
 
-function checkBase(thread: Thread, given: string): void {
-  const now = baseOf(thread);
+function checkBase(graph: StepGraph, given: string): void {
+  const now = baseOf(graph);
   const names = given.split(",").map((name) => name.trim());
   const isNamed = (id: string): boolean =>
     names.some((name) => name.length >= MIN_PREFIX_LENGTH && id.startsWith(name));
   const heads = now.split(",");
   if (heads.length !== names.length || !heads.every(isNamed)) {
-    throw new ConversationConflict(thread.id, now);
+    throw new ConversationConflict(graph.id, now);
   }
 }
 
-/** Replay makes the best of anything, but a writer should hear of a contradiction. */
+/** Replay accepts any update, so this is where a writer is told of a contradiction. */
 function checkUpdate(entry: Entry, update: ConversationUpdate, known: () => Item[]): void {
   const refuse = (fault: string, hint: string): never => {
     throw new UserError(`the conversation '${update.id}' ${fault}`, { hint });
   };
   if (update.document !== undefined) return;
-  const { status, lead, next = [], items = [], evidence = [] } = spelledOut({ entry, update });
+  const { status, lead, next = [], items = [], evidence = [] } = expandUpdate({ entry, update });
   if (items.some(({ subject }) => !subject.trim()))
     refuse("has an empty item", "give it a subject");
   if (evidence.some(({ claim, source, result }) => ![claim, source, result].every(oneLine))) {
@@ -103,6 +103,7 @@ function checkUpdate(entry: Entry, update: ConversationUpdate, known: () => Item
   }
 }
 
+/** Turns the words of `done` and `abandon` into references, and takes them out of `unmatched`. */
 function resolveMarks(
   { done = [], abandon = [] }: ConversationUpdate,
   known: () => Item[],
@@ -125,19 +126,20 @@ function resolveMarks(
   };
 }
 
+/** Tries the exact subject, then whole words of a subject, then any part of a subject or detail. */
 function findItem(items: Item[], typed: string): Item | undefined {
   const exact = items.find(({ subject }) => subjectKey(subject) === subjectKey(typed));
   const words = fold(typed).match(/[\p{L}\p{N}]+/gu);
   if (exact || !words) return exact;
-  const within = (textOf: (item: Item) => string, whole: boolean): Item[] =>
+  const matching = (textOf: (item: Item) => string, wholeWords: boolean): Item[] =>
     items.filter((item) => {
       const text = fold(textOf(item));
-      const pool = whole ? text.split(/[^\p{L}\p{N}]+/u) : text;
+      const pool = wholeWords ? text.split(/[^\p{L}\p{N}]+/u) : text;
       return words.every((word) => pool.includes(word));
     });
   const found = [
-    within(({ subject }) => subject, true),
-    within(({ subject, detail = "" }) => `${subject} ${detail}`, false),
+    matching(({ subject }) => subject, true),
+    matching(({ subject, detail = "" }) => `${subject} ${detail}`, false),
   ].find((matches) => matches.length > 0);
   if (!found || found.length === 1) return found?.[0];
   const some = found.slice(0, 3).map(({ subject }) => `'${truncate(oneLine(subject), 60)}'`);

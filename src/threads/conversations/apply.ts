@@ -6,6 +6,6 @@ export async function applyConversations(log: Log, entry: Entry): Promise<Entry>
   if (!entry.conversations?.length) return entry;
   if (!entry.automatic) return (await import("./advance.js")).advance(log, entry);
   // The format saves a conversation at a boundary that someone chose, never on a timer.
-  const { conversations, ...unthreaded } = entry;
-  return unthreaded;
+  const { conversations, ...rest } = entry;
+  return rest;
 }

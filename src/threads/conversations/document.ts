@@ -1,6 +1,7 @@
+import { FenceScanner } from "../../markdown/fences.js";
 import { parseTimestamp } from "../../support/time.js";
 
-// The format's own tools read neither YAML nor CommonMark. What they would see is what counts, so
+// The format's own tools read neither YAML nor CommonMark. We must read a document as they do, so
 // this follows their line rules instead of using a Markdown parser.
 
 export const MANAGED_BY = "conversation-continuity";
@@ -23,7 +24,6 @@ export interface Document {
   /** The lines after the front matter. */
   lines: Line[];
   sections: Map<string, Line[]>;
-  repeatedHeadings: string[];
 }
 
 /** Reads a text whose lines end in LF. */
@@ -38,23 +38,19 @@ export function parseDocument(text: string): Document {
     frontMatter,
     lines: [],
     sections: new Map(),
-    repeatedHeadings: [],
   };
-  let fence: string | undefined;
+  const fences = new FenceScanner("loose");
   let section: string | undefined;
   for (let index = end + 1; index < all.length; index++) {
     const text = all[index] ?? "";
-    const marker = /^\s*(```|~~~)/.exec(text)?.[1];
-    const fenced = !!(fence ?? marker);
-    if (marker && (fence ?? marker) === marker) fence = fence ? undefined : marker;
+    const fenced = fences.take(text);
     const isHeading = !fenced && text.startsWith("## ");
     if (isHeading) section = text.slice(3).trim();
     const line = { text, index, fenced, section };
     document.lines.push(line);
     if (section === undefined) continue;
     if (!isHeading) document.sections.get(section)?.push(line);
-    else if (document.sections.has(section)) document.repeatedHeadings.push(section);
-    else document.sections.set(section, []);
+    else if (!document.sections.has(section)) document.sections.set(section, []);
   }
   return document;
 }
@@ -110,8 +106,8 @@ export function firstResumeLine(document: Document): string {
   return (sectionText(document, "Resume").split("\n", 1)[0] ?? "").trim();
 }
 
-// No section may be empty, so writers fill one with words that are no decision or question.
-const SAYS_NOTHING = /^(none( known| yet)?|n\/a)\.?$/i;
+// No section may be empty, so writers use these words when they have nothing to list.
+const FILLER = /^(none( known| yet)?|n\/a)\.?$/i;
 
 /** A section's bullets and paragraphs, each with the lines that continue it. */
 export function blocksOf({ sections }: Document, heading: string): string[] {
@@ -126,7 +122,7 @@ export function blocksOf({ sections }: Document, heading: string): string[] {
   }
   return blocks
     .map((lines) => lines.join("\n").trim())
-    .filter((block) => block !== "" && !SAYS_NOTHING.test(block));
+    .filter((block) => block !== "" && !FILLER.test(block));
 }
 
 export function isNoneKnown(text: string): boolean {

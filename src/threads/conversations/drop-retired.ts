@@ -1,37 +1,31 @@
-import {
-  digestOf,
-  LIST_OF,
-  ITEM_KINDS,
-  retirementsOf,
-  wordsRetired,
-  type ItemKind,
-} from "../../entry/retired.js";
+import { digestOf, ITEM_KINDS, LIST_OF, retirementsOf, wordsRetired, type ItemKind } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import { groupBy } from "../../support/lists.js";
-import type { Note, Replayed } from "./replay.js";
-import { subjectKey } from "./sections.js";
+import { subjectKey } from "./grammar.js";
+import type { Note, ReplayState } from "./replay.js";
 
-/** Takes out what a later entry of `history`, which is newest first, retired. */
-export function dropRetired(state: Replayed, history: readonly Entry[]): void {
+/** Removes the items that were retired after they were stated. `history` is newest first. */
+export function dropRetired(state: ReplayState, history: readonly Entry[]): void {
   const { notes, items } = state;
   const byId = groupBy(history, ({ id }) => id);
   const place = new Map(history.map((entry, at) => [entry, at]));
-  const latest = new Map<string, { at: number; targets: Set<string> }>();
+  // By kind and digest: the position of the newest retirement, and every entry that one names.
+  const retired = new Map<string, { at: number; targets: Set<string> }>();
   for (const [at, by] of history.entries()) {
     for (const retirement of retirementsOf(by)) {
       const [target] = byId.get(retirement.entry) ?? [];
       const words = target && wordsRetired(retirement, by, target);
       for (const digest of [retirement.digest, words && digestOf(words)]) {
         const name = `${retirement.kind} ${digest}`;
-        if (digest && !latest.has(name)) latest.set(name, { at, targets: new Set() });
-        latest.get(name)?.targets.add(retirement.entry);
+        if (digest && !retired.has(name)) retired.set(name, { at, targets: new Set() });
+        retired.get(name)?.targets.add(retirement.entry);
       }
     }
   }
   const drop = (kind: ItemKind, list: Map<string, unknown>, { text, entry }: Note): void => {
-    const found = latest.get(`${kind} ${digestOf(text)}`);
+    const found = retired.get(`${kind} ${digestOf(text)}`);
     const isRetired = found && (found.targets.has(entry.id) || found.at < (place.get(entry) ?? -1));
-    if (isRetired) state.pruned = list.delete(subjectKey(text));
+    if (isRetired) state.droppedRetired = list.delete(subjectKey(text));
   };
   for (const kind of ITEM_KINDS) {
     const list = notes[LIST_OF[kind]];

@@ -1,12 +1,12 @@
 import type { ConversationStatus } from "../../entry/fields/conversation.js";
 import { escapeControls, oneLine, truncate } from "../../support/text.js";
-import { LEAD_OPENINGS, subjectKey, withoutEndStops } from "./sections.js";
+import { LEAD_OPENINGS, subjectKey, trimEndPunctuation } from "./grammar.js";
 
-// With the longest opening and a number to tell twins apart, a lead stays under 120 characters.
+// This leaves room in a lead of 120 characters for the longest opening and a number such as #2.
 const MAX_LABEL_LENGTH = 96;
 const MAX_SOURCE_LENGTH = 28;
 
-/** One line with no pipe and no link, which can stand in a table. */
+/** Makes a text fit a table cell: one line, with no pipe and no link. */
 function cell(text: string): string {
   return escapeControls(oneLine(text.slice(0, 2000)))
     .replaceAll("|", "/")
@@ -21,15 +21,18 @@ function shorten(text: string, limit: number): string {
   return cut !== text && space > limit / 2 ? `${cut.slice(0, space)}…` : cut;
 }
 
-const withoutColons = (text: string): string => text.replace(/ ?: /g, " - ").replaceAll(":", " ");
+/** A colon ends the subject of an item or the opening of a lead, so neither may hold one. */
+function colonFreeCell(text: string): string {
+  return cell(cell(text).replace(/ ?: /g, " - ").replaceAll(":", " "));
+}
 
-/** Gives out the short, colon-free subjects that the format needs, never the same one twice. */
-export function labeller(): (subject: string, opening?: string) => string {
+/** Returns a function that shortens subjects as the format requires, and numbers any repeats. */
+export function createLabeller(): (subject: string, opening?: string) => string {
   const uses = new Map<string, number>();
   return (subject, opening = "") => {
     const limit = Math.min(MAX_LABEL_LENGTH, 112 - opening.length);
-    const plain = shorten(cell(withoutColons(cell(subject))), limit);
-    const stem = withoutEndStops(plain) === "" ? "Item" : plain;
+    const plain = shorten(colonFreeCell(subject), limit);
+    const stem = trimEndPunctuation(plain) === "" ? "Item" : plain;
     let label = stem;
     while (uses.has(subjectKey(label))) {
       const count = (uses.get(subjectKey(stem)) ?? 1) + 1;
@@ -42,12 +45,12 @@ export function labeller(): (subject: string, opening?: string) => string {
 }
 
 export function leadOpening(status: ConversationStatus, waitingFor = ""): string {
-  const source = shorten(cell(withoutColons(cell(waitingFor))), MAX_SOURCE_LENGTH);
+  const source = shorten(colonFreeCell(waitingFor), MAX_SOURCE_LENGTH);
   const named = status === "waiting-external" && source !== "" && !/^user\b/i.test(source);
   return named ? `Waiting for ${source}` : LEAD_OPENINGS[status];
 }
 
-/** The lead of a parked or closed thread, which need not match an item. */
+/** The lead of a parked or closed conversation, which need not match an item. */
 export function endingLead(status: ConversationStatus, text: string): string {
   return shorten(`${LEAD_OPENINGS[status]}: ${cell(text) || "no reason recorded"}`, 119);
 }

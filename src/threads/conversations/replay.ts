@@ -1,31 +1,28 @@
-import { isOneOf, OPEN_STATES } from "../../entry/fields/conversation.js";
-import type { ConversationUpdate, Evidence } from "../../entry/fields/conversation.js";
-import type { Fluent, ItemState } from "../../entry/fields/conversation.js";
+import { isOneOf, OPEN_STATES, type ConversationUpdate, type Evidence, type Fluent, type ItemState } from "../../entry/fields/conversation.js";
 import { retirementsOf } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import { dropRetired } from "./drop-retired.js";
+import { updateFromDocument } from "./from-document.js";
+import { subjectKey } from "./grammar.js";
+import { withAncestors, type Step } from "./steps.js";
 
-import { updateFromDocument } from "./read-document.js";
-import { subjectKey } from "./sections.js";
-import { lineage, type Step } from "./thread.js";
-
-/** Something that a checkpoint said. */
+/** A text, with the entry that stated it. */
 export interface Note {
   text: string;
   entry: Entry;
 }
 
 export interface Item {
-  /** Whole, as it was given. */
+  /** Never shortened, unlike a label. */
   subject: string;
   state: ItemState;
   detail?: string;
   waitingFor?: string;
-  /** True when nobody gave its state: it was open when the thread was closed or parked. */
+  /** True when nobody gave its state: it was open when the conversation was closed or parked. */
   swept?: boolean;
-  /** The checkpoint that last changed it. */
+  /** The entry that last changed it. */
   entry: Entry;
-  /** The places where it was stated, which is how a later save names it. */
+  /** Each `<entry id>.<position>` where it was stated. A later save names it by these. */
   refs: string[];
 }
 
@@ -40,8 +37,8 @@ export const NOTE_LISTS = [
 
 export type NoteList = (typeof NOTE_LISTS)[number];
 
-/** A thread part of the way through its steps. Each map has its latest mention last. */
-export interface Replayed {
+/** The state after some steps. Each map ends with what was mentioned last. */
+export interface ReplayState {
   title?: string;
   intent?: string;
   fluent?: Fluent;
@@ -49,16 +46,16 @@ export interface Replayed {
   items: Map<string, Item>;
   evidence: Map<string, Evidence & { entry: Entry }>;
   notes: Record<NoteList, Map<string, Note>>;
-  /** Whether a retirement took anything out. */
-  pruned?: boolean;
+  /** Whether a retirement removed an item. */
+  droppedRetired?: boolean;
 }
 
 export const isOpen = ({ state }: { state: ItemState }): boolean => isOneOf(OPEN_STATES, state);
 
-/** `history` is the entries whose retirements count, and those of the steps, newest first. */
-export function replay(steps: readonly Step[], history: readonly Entry[] = []): Replayed {
+/** Applies the steps in order, and then the retirements in `history`, which is newest first. */
+export function replay(steps: readonly Step[], history: readonly Entry[] = []): ReplayState {
   const notes = Object.fromEntries(NOTE_LISTS.map((list) => [list, new Map()]));
-  const state: Replayed = { items: new Map(), evidence: new Map(), notes: notes as never };
+  const state: ReplayState = { items: new Map(), evidence: new Map(), notes: notes as ReplayState["notes"] };
   // A whole document replaces all that its writer saw, so nothing before it needs reading.
   const start = steps.findLastIndex(
     ({ update, sawAll }) => sawAll && update.document !== undefined,
@@ -68,11 +65,9 @@ export function replay(steps: readonly Step[], history: readonly Entry[] = []): 
   return state;
 }
 
-/** A step's update with the entry's own lists folded in, and a whole document taken apart. */
-export function spelledOut({ entry, update }: Pick<Step, "entry" | "update">): Said {
-  if (update.document !== undefined) {
-    return updateFromDocument(update.id, update.document);
-  }
+/** All that a step says: its update joined with the entry's own lists, or its document parsed. */
+export function expandUpdate({ entry, update }: Pick<Step, "entry" | "update">): ExpandedUpdate {
+  if (update.document !== undefined) return updateFromDocument(update.id, update.document);
   return {
     ...update,
     next: update.next ?? (entry.nextInferred ? [] : entry.next),
@@ -83,54 +78,59 @@ export function spelledOut({ entry, update }: Pick<Step, "entry" | "update">): S
   };
 }
 
-type Said = ConversationUpdate & Partial<Record<NoteList, string[]>>;
+type ExpandedUpdate = ConversationUpdate & Partial<Record<NoteList, string[]>>;
 
-function applyStep(state: Replayed, step: Step): void {
+function applyStep(state: ReplayState, step: Step): void {
   const { entry } = step;
-  const said = spelledOut(step);
-  const saw = sightOf(step);
+  const update = expandUpdate(step);
+  const saw = seenBy(step);
   if (step.update.document !== undefined) {
     for (const map of [state.items, state.evidence, ...Object.values(state.notes)]) {
       for (const [name, value] of map) if (saw(value.entry)) map.delete(name);
     }
   }
-  if (said.title?.trim()) state.title = said.title;
+  if (update.title?.trim()) state.title = update.title;
   else state.title ??= entry.titleInferred ? undefined : entry.title;
-  if (said.intent?.trim()) state.intent = said.intent;
-  state.fluent = said.fluent ?? state.fluent;
+  if (update.intent?.trim()) state.intent = update.intent;
+  state.fluent = update.fluent ?? state.fluent;
   for (const list of NOTE_LISTS) {
-    for (const text of said[list] ?? []) putLast(state.notes[list], text, { text, entry });
+    for (const text of update[list] ?? []) putLast(state.notes[list], text, { text, entry });
   }
-  for (const claim of said.evidence ?? [])
+  for (const claim of update.evidence ?? [])
     putLast(state.evidence, claim.claim, { ...claim, entry });
-  for (const { state: marked, refs } of said.marks ?? []) {
+  for (const { state: marked, refs } of update.marks ?? []) {
     const named = new Set(refs);
     const item = [...state.items.values()].find((each) => each.refs.some((ref) => named.has(ref)));
     if (!item) continue;
-    // Its detail told of the state that it has left.
+    // The detail described the old state, so it is dropped.
     putLast(state.items, item.subject, { subject: item.subject, state: marked, entry, refs });
     if (item.state === "waiting-user") state.notes.questions.delete(subjectKey(item.subject));
   }
-  stateItems(state, said, entry);
-  applyStatus(state, said, entry, saw);
+  applyItems(state, update, entry);
+  applyStatus(state, update, entry, saw);
 }
 
-function sightOf(step: Step): (entry: Entry) => boolean {
+/** Tells whether a step's writer had seen an entry. */
+function seenBy(step: Step): (entry: Entry) => boolean {
+  if (step.sawAll) return () => true;
+  // Few steps ask, and finding the ancestors of every step would take quadratic time.
   let seen: Set<Entry> | undefined;
-  return (entry) =>
-    step.sawAll || (seen ??= new Set([...lineage(step)].map((each) => each.entry))).has(entry);
+  return (entry) => {
+    seen ??= new Set(Array.from(withAncestors(step), (each) => each.entry));
+    return seen.has(entry);
+  };
 }
 
-function stateItems({ items }: Replayed, said: Said, entry: Entry): void {
-  const { status, lead } = said;
-  const stated: NonNullable<Said["items"]> = [
+function applyItems({ items }: ReplayState, update: ExpandedUpdate, entry: Entry): void {
+  const { status, lead } = update;
+  const stated: NonNullable<ExpandedUpdate["items"]> = [
     ...(lead && isOneOf(OPEN_STATES, status ?? "ready")
       ? [{ subject: lead, state: (status ?? "ready") as ItemState }]
       : []),
-    ...(said.next ?? []).map((subject) => ({ subject, state: "ready" as const })),
-    ...(said.items ?? []),
+    ...(update.next ?? []).map((subject) => ({ subject, state: "ready" as const })),
+    ...(update.items ?? []),
   ];
-  // Backwards, so that the first one stated ends up as the latest.
+  // The list is applied backwards, so that its first item is the latest and leads.
   for (const [position, { subject, state, detail }] of [...stated.entries()].reverse()) {
     const known = items.get(subjectKey(subject));
     const now = state ?? known?.state ?? "ready";
@@ -138,7 +138,7 @@ function stateItems({ items }: Replayed, said: Said, entry: Entry): void {
       subject,
       state: now,
       detail: detail ?? (known?.state === now ? known.detail : undefined),
-      waitingFor: said.waitingFor ?? known?.waitingFor,
+      waitingFor: update.waitingFor ?? known?.waitingFor,
       entry,
       refs: [`${entry.id}.${position}`, ...(known?.refs.slice(-8) ?? [])],
     });
@@ -146,8 +146,8 @@ function stateItems({ items }: Replayed, said: Said, entry: Entry): void {
 }
 
 function applyStatus(
-  state: Replayed,
-  { status, lead }: Said,
+  state: ReplayState,
+  { status, lead }: ExpandedUpdate,
   entry: Entry,
   saw: (entry: Entry) => boolean,
 ): void {

@@ -1,21 +1,21 @@
 import { isOneOf, OPEN_STATES, type ConversationStatus } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
-import { endingLead, labeller, leadOpening } from "./labels.js";
-import { isOpen, type Item, type Replayed } from "./replay.js";
+import { createLabeller, endingLead, leadOpening } from "./labels.js";
+import { isOpen, type Item, type ReplayState } from "./replay.js";
 
 export interface ConversationItem extends Item {
   /** The subject as the format allows it: short, unique and free of colons. */
   label: string;
-  /** True for an item that nobody stated, made because the status needs one. */
+  /** True when nobody stated the item, and it was added because the status needs one. */
   inferred?: boolean;
 }
 
-/** Where a thread stands. */
+/** Where a conversation stands. */
 export interface Standing {
   status: ConversationStatus;
   /** The first Resume line. */
   lead: string;
-  /** Whole: the next step, exact question, event, trigger or outcome that the lead names. */
+  /** In full, the next step, exact question, event, trigger or outcome that the lead names. */
   leadText: string;
   /** Open items, most urgent first, then deferred ones, then finished ones. */
   items: ConversationItem[];
@@ -27,7 +27,7 @@ export type Clean = (text: string) => string;
 
 /** Derives a status and a lead that always agree with the items, as the format demands. */
 export function standing(
-  { items, ending }: Replayed,
+  { items, ending }: ReplayState,
   latest: Entry,
   clean: Clean = (text) => text,
 ): Standing {
@@ -36,15 +36,15 @@ export function standing(
   ordered.sort((a, b) => rank(a) - rank(b));
   const top = ordered[0]?.state;
   const parked = ending && (ending.status === "parked" || top === "deferred");
-  const resting = ending ? (parked ? "parked" : "closed") : "ready";
-  const status = isOneOf(OPEN_STATES, top) ? top : resting;
+  const idleStatus = ending ? (parked ? "parked" : "closed") : "ready";
+  const status = isOneOf(OPEN_STATES, top) ? top : idleStatus;
   const needed = status === "parked" ? "deferred" : status === "closed" ? (top ?? "done") : status;
   if (top !== needed) {
     const subject = ending?.text.trim() ? ending.text : "Decide the next step";
     ordered.unshift({ subject, state: needed, entry: latest, refs: [], inferred: true });
   }
   const opening = leadOpening(status, clean(ordered[0]?.waitingFor ?? ""));
-  const labelOf = labeller();
+  const labelOf = createLabeller();
   const labelled = ordered.map((item, at) => ({
     ...item,
     label: labelOf(clean(item.subject), at === 0 ? opening : ""),

@@ -1,22 +1,16 @@
-import { STATUSES } from "../../entry/fields/conversation.js";
-import type { ConversationStatus, Evidence, Fluent } from "../../entry/fields/conversation.js";
-import { retirementsOf } from "../../entry/retired.js";
+import { STATUSES, type ConversationStatus, type Evidence, type Fluent } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
-import { key } from "../../log/keys.js";
-import type { Log } from "../../log/log.js";
 import { parseTimestamp } from "../../support/time.js";
 import { fieldOf, firstResumeLine, isTimestamp, parseDocument } from "./document.js";
-
+import { parseLead } from "./grammar.js";
 import { NOTE_LISTS, replay, type Note, type NoteList } from "./replay.js";
-
-import { parseLead } from "./sections.js";
 import { standing, type Clean, type Standing } from "./standing.js";
-import { lineage, toThread, updates, type Step, type Thread } from "./thread.js";
+import { baseOf, withAncestors, type Step, type StepGraph } from "./steps.js";
 
 export type { Note } from "./replay.js";
 export type { ConversationItem, Standing } from "./standing.js";
 
-/** A thread as its checkpoints add up. Its lists are oldest first. */
+/** The state that a conversation's entries add up to. Its lists are oldest first. */
 export interface Conversation extends Standing, Record<NoteList, Note[]> {
   id: string;
   title: string;
@@ -26,51 +20,12 @@ export interface Conversation extends Standing, Record<NoteList, Note[]> {
   base: string;
   intent?: string;
   fluent?: Fluent;
-  /** Each with the entry that recorded it, and so the HEAD at the time. */
+  /** Each claim has the entry that recorded it, which tells what HEAD was. */
   evidence: (Evidence & { entry: Entry })[];
-  /** Empty, unless writers advanced it without seeing each other: then where each left it. */
+  /** Where each writer left it, if they did not see each other. Otherwise empty. */
   sides: Standing[];
-  /** Its checkpoints, oldest first. */
+  /** Its entries, oldest first. */
   entries: Entry[];
-}
-
-/** The entries that update any of some threads, and those that retire something since. */
-export async function entriesOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
-  const anyOf = ids.map(key.conversation);
-  let start = Infinity;
-  for (const row of log.records.rows({ anyOf })) start = Math.min(start, row.created);
-  if (start === Infinity) return [];
-  // An amendment may have added an older entry to a thread.
-  const [amended] = log.records.rows({ keys: [key.kind("amendment")], anyOf });
-  const since = amended ? undefined : new Date(start);
-  const found = await log.list({ anyOf: [...anyOf, key.hasRetires], since });
-  const members = new Set(found.filter((entry) => ids.some((id) => updates(entry, id))));
-  // A teammate's retirement from outside a thread counts only on a branch that the thread is on.
-  const branches = new Set([...members].map(({ git }) => git?.branch));
-  return found.filter(
-    (entry) => members.has(entry) || log.isOwn(entry) || branches.has(entry.git?.branch),
-  );
-}
-
-/** A thread, with the user's private entries and teammates' pulled ones. */
-export async function readConversation(log: Log, id: string): Promise<Conversation | undefined> {
-  return toConversation(toThread(id, await entriesOf(log, [id])));
-}
-
-/** Every thread, in the order of the index. */
-export async function listConversations(log: Log): Promise<Conversation[]> {
-  const threads = threadsIn(await entriesOf(log, log.names("conversation")));
-  return threads.flatMap((thread) => toConversation(thread) ?? []).sort(indexOrder);
-}
-
-export function threadsIn(entries: readonly Entry[]): Thread[] {
-  const idsOf = ({ conversations = [] }: Entry): string[] => conversations.map(({ id }) => id);
-  const byId = new Map(entries.flatMap(idsOf).map((id) => [id, [] as Entry[]]));
-  for (const entry of entries) {
-    const concerned = retirementsOf(entry).length > 0 ? byId.keys() : new Set(idsOf(entry));
-    for (const id of concerned) byId.get(id)?.push(entry);
-  }
-  return Array.from(byId, ([id, its]) => toThread(id, its)).filter(({ steps }) => steps.length > 0);
 }
 
 type Sortable = Record<"id" | "status" | "updatedAt", string>;
@@ -85,13 +40,9 @@ export function byStatusThenRecency(a: Sortable, b: Sortable): number {
   return rank(a) - rank(b) || time(b) - time(a);
 }
 
-export function baseOf({ heads }: Thread): string {
-  return heads.map(({ entry }) => entry.id).join(",") || "absent";
-}
-
-/** With `clean`, labels and leads are made anew from cleaned text, as a generated file needs. */
-export function toConversation(thread: Thread, clean?: Clean): Conversation | undefined {
-  const { id, steps, heads, history } = thread;
+/** Replays the steps. A file that we generate passes `clean`, so that its labels are redacted. */
+export function toConversation(graph: StepGraph, clean?: Clean): Conversation | undefined {
+  const { id, steps, heads, history } = graph;
   const last = steps.at(-1);
   if (!last) return undefined;
   const state = replay(steps, history);
@@ -99,8 +50,8 @@ export function toConversation(thread: Thread, clean?: Clean): Conversation | un
   const { draftIds = [], workItemIds = [] } = state.fluent ?? {};
   const isLinked = [...draftIds, ...workItemIds].some((each) => /\w/.test(each));
   const sideOf = (head: Step): Standing => {
-    const own = lineage(head);
-    const followed = steps.filter((step) => own.has(step));
+    const ancestors = withAncestors(head);
+    const followed = steps.filter((step) => ancestors.has(step));
     return standing(replay(followed, history), head.entry, clean);
   };
   const now = standing(state, last.entry, clean);
@@ -109,11 +60,11 @@ export function toConversation(thread: Thread, clean?: Clean): Conversation | un
     title: state.title ?? id,
     mode: isLinked ? "fluent-linked" : "standalone",
     updatedAt: savedAt(last.entry),
-    base: baseOf(thread),
+    base: baseOf(graph),
     intent: state.intent,
     fluent: isLinked ? state.fluent : undefined,
     ...now,
-    ...(heads.length === 1 && !clean && !state.pruned && asWritten(last, now.status)),
+    ...(heads.length === 1 && !clean && !state.droppedRetired && leadAndTimeAsWritten(last, now.status)),
     ...(Object.fromEntries(lists) as Record<NoteList, Note[]>),
     evidence: [...state.evidence.values()],
     sides: heads.length > 1 ? heads.slice(-MAX_SIDES).map(sideOf) : [],
@@ -136,8 +87,8 @@ export function formatTimestamp(time: string): string {
   return `${/^\d{4}-/.test(utc) ? utc.slice(0, 19) : "1970-01-01T00:00:00"}+00:00`;
 }
 
-/** A whole document keeps its own lead and time for as long as it is the last word. */
-function asWritten({ update }: Step, status: ConversationStatus): Partial<Conversation> {
+/** A whole document keeps its own lead and time until another step follows it. */
+function leadAndTimeAsWritten({ update }: Step, status: ConversationStatus): Partial<Conversation> {
   if (update.document === undefined) return {};
   const document = parseDocument(update.document);
   const [lead, updatedAt] = [firstResumeLine(document), fieldOf(document, "updated_at")];

@@ -2,11 +2,20 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, posix } from "node:path";
 import { CHECKPOINT_NAME, CONVERSATION_ID, REASONS } from "../../../entry/fields/conversation.js";
 import { fieldOf, listOf, type Document } from "../../../threads/conversations/document.js";
-import { CHECKPOINT_SECTIONS } from "../../../threads/conversations/sections.js";
 import { SESSIONS } from "../tree.js";
 import { quoted, type Review } from "./common.js";
 
-export const AGENTS = ["claude", "codex", "other"] as const;
+const CHECKPOINT_SECTIONS = [
+  "Resume",
+  "User direction",
+  "What happened",
+  "Decisions",
+  "Changes and side effects",
+  "Verification",
+  "Open loops",
+  "State snapshot",
+  "Coverage gaps",
+];
 
 export function checkCheckpoint(review: Review): void {
   const { path, document, tree } = review;
@@ -16,7 +25,7 @@ export function checkCheckpoint(review: Review): void {
   else if (agent !== review.field("agent")) review.error("its name and its agent differ");
   review.basics(CHECKPOINT_SECTIONS);
   review.timestamp("created_at");
-  review.oneOf("agent", AGENTS);
+  review.oneOf("agent", ["claude", "codex", "other"]);
   review.oneOf("reason", REASONS);
   review.oneOf("coverage", ["full-visible-context", "partial"]);
   if (!belongsTo(tree.project, document)) {

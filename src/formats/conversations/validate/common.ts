@@ -1,17 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { BASES, isOneOf } from "../../../entry/fields/conversation.js";
 import { detectEncoding, truncate } from "../../../support/text.js";
-import {
-  fieldOf,
-  isNoneKnown,
-  isTimestamp,
-  sectionText,
-  type Document,
-} from "../../../threads/conversations/document.js";
+import { fieldOf, isNoneKnown, isTimestamp, sectionText, type Document } from "../../../threads/conversations/document.js";
+import { parseClaims, withoutPeriod } from "../../../threads/conversations/grammar.js";
 import { brokenLinks } from "../links.js";
-import { parseClaims, withoutPeriod } from "../../../threads/conversations/sections.js";
 import type { Tree } from "../tree.js";
-import { doubtfulWording } from "../../../threads/conversations/wording.js";
+import { doubtfulWording } from "../wording.js";
 
 export interface Finding {
   level: "error" | "warning";
@@ -56,7 +50,7 @@ export class Review {
   basics(required: readonly string[]): void {
     const { document } = this;
     this.oneOf("conversation_version", ["1"]);
-    for (const heading of new Set(document.repeatedHeadings)) {
+    for (const heading of repeatedHeadings(document)) {
       this.error(`the section ${quoted(heading)} is repeated`);
     }
     for (const heading of required) this.section(heading);
@@ -97,4 +91,14 @@ export class Review {
       }
     }
   }
+}
+
+function repeatedHeadings({ lines }: Document): Set<string> {
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const { text, fenced, section = "" } of lines) {
+    if (fenced || !text.startsWith("## ")) continue;
+    if (seen.has(section)) repeated.add(section);
+    seen.add(section);
+  }
+  return repeated;
 }

@@ -1,28 +1,23 @@
 import { posix, win32 } from "node:path";
-import { CONVERSATION_ID, isOneOf, ITEM_STATES } from "../../../entry/fields/conversation.js";
-import { OPEN_STATES, STATUSES } from "../../../entry/fields/conversation.js";
-import {
-  fieldOf,
-  firstResumeLine,
-  isManaged,
-  listOf,
-  type Document,
-} from "../../../threads/conversations/document.js";
-import {
-  CONVERSATION_SECTIONS,
-  LEAD_OPENINGS,
-  leadNames,
-  MAX_LEAD_LENGTH,
-} from "../../../threads/conversations/sections.js";
-import {
-  parseFluent,
-  parseItem,
-  parseLead,
-  subjectKey,
-  type ItemLine,
-} from "../../../threads/conversations/sections.js";
+import { CONVERSATION_ID, isOneOf, ITEM_STATES, OPEN_STATES, STATUSES } from "../../../entry/fields/conversation.js";
+import { fieldOf, firstResumeLine, isManaged, listOf, type Document } from "../../../threads/conversations/document.js";
+import { LEAD_OPENINGS, leadMatches, parseFluent, parseItem, parseLead, subjectKey, type ItemLine } from "../../../threads/conversations/grammar.js";
 import { SESSIONS, type Tree } from "../tree.js";
 import { quoted, type Review } from "./common.js";
+
+const CONVERSATION_SECTIONS = [
+  "Resume",
+  "Intent",
+  "Current state",
+  "Decisions",
+  "Changes",
+  "Evidence",
+  "Open questions and risks",
+  "Artifacts",
+  "History",
+];
+
+const MAX_LEAD_LENGTH = 120;
 
 export function checkConversation(review: Review, id: string): void {
   review.basics(CONVERSATION_SECTIONS);
@@ -76,7 +71,7 @@ function checkStatus(review: Review, items: ItemLine[]): void {
   const needed = status === "parked" ? "deferred" : status;
   if (inState(needed).length === 0) review.error(`a ${status} conversation needs a ${needed} item`);
   else if (status !== "parked" && lead) {
-    if (inState(status).some((item) => leadNames(lead.text, item))) return;
+    if (inState(status).some((item) => leadMatches(lead.text, item))) return;
     review.error(`the first Resume line matches the subject or detail of no ${status} item`);
   }
   if (status === "parked" && inState(...OPEN_STATES).length > 0) {

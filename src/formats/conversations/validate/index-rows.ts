@@ -1,6 +1,6 @@
 import type { Document } from "../../../threads/conversations/document.js";
-import { findTable, INDEX_HEADER, parseRow, rowFor, type IndexRow } from "../index-file.js";
 import { byStatusThenRecency } from "../../../threads/conversations/state.js";
+import { findTable, INDEX_HEADER, parseRow, rowFor, type IndexRow } from "../index-file.js";
 import { conversationPath } from "../tree.js";
 import { quoted, type Review } from "./common.js";
 

@@ -1,10 +1,5 @@
 import { CONVERSATION_ID } from "../../../entry/fields/conversation.js";
-import {
-  isManaged,
-  listOf,
-  MANAGED_BY,
-  type Document,
-} from "../../../threads/conversations/document.js";
+import { isManaged, listOf, MANAGED_BY, type Document } from "../../../threads/conversations/document.js";
 import { conversationPath, INDEX_FILE, type Tree } from "../tree.js";
 import { checkCheckpoint } from "./checkpoint.js";
 import { Review, type Finding } from "./common.js";

@@ -1,19 +1,18 @@
-import { BASES, isOneOf, ITEM_STATES, STATUSES } from "../../entry/fields/conversation.js";
-import type { ConversationUpdate, Evidence } from "../../entry/fields/conversation.js";
+import { BASES, isOneOf, ITEM_STATES, STATUSES, type ConversationUpdate, type Evidence } from "../../entry/fields/conversation.js";
 import { defined } from "../../support/json.js";
-import { blocksOf, fieldOf, firstResumeLine, isTimestamp, sectionText } from "./document.js";
-import { isNoneKnown, parseDocument, titleOf } from "./document.js";
-import { labeller } from "./labels.js";
-import { leadNames, parseClaims, parseFluent, parseItem, parseLead } from "./sections.js";
-import { withoutPeriod } from "./sections.js";
-import { SPACER } from "./wording.js";
+import { blocksOf, fieldOf, firstResumeLine, isNoneKnown, isTimestamp, parseDocument, sectionText, titleOf } from "./document.js";
+import { leadMatches, parseClaims, parseFluent, parseItem, parseLead, withoutPeriod } from "./grammar.js";
+import { createLabeller } from "./labels.js";
 
 type Item = NonNullable<ConversationUpdate["items"]>[number];
 
-// Each render writes this anew. Carried forward, an old one would stand beside it for ever.
+/** A comment that rendering puts between two lines, to keep the wording check from joining them. */
+export const SPACER = `\n  <!-- ${"=".repeat(80)} -->`;
+
+// Every render adds this line. If it were read back as a change, old copies would pile up.
 const GIT_LINE = /^Git as of \d{4}-\S+: .*$/;
 
-/** What a whole CONVERSATION.md says, as an update. It makes the best of an invalid one. */
+/** Reads a whole CONVERSATION.md as an update. What is invalid in it is skipped. */
 export function updateFromDocument(id: string, text: string): ConversationUpdate {
   const document = parseDocument(text.replaceAll(SPACER, ""));
   const status = fieldOf(document, "status");
@@ -22,7 +21,7 @@ export function updateFromDocument(id: string, text: string): ConversationUpdate
     const item = parseItem(block);
     return item && isOneOf(ITEM_STATES, item.state) ? { ...item, state: item.state } : [];
   });
-  const leading = items.find((item) => item.state === status && leadNames(lead?.text ?? "", item));
+  const leading = items.find((item) => item.state === status && leadMatches(lead?.text ?? "", item));
   const intent = sectionText(document, "Intent");
   return defined({
     id,
@@ -41,9 +40,9 @@ export function updateFromDocument(id: string, text: string): ConversationUpdate
   });
 }
 
-/** Undoes the shortening of a subject, so that a step is the same item after a trip through a file. */
+/** Undoes the shortening of a subject, so that an item read back from a file is the same item. */
 function withWholeSubject({ subject, state, detail }: Item & { detail: string }): Item {
-  const isShortened = detail !== subject && labeller()(detail) === subject;
+  const isShortened = detail !== subject && createLabeller()(detail) === subject;
   return isShortened ? { subject: detail, state } : { subject, state, detail };
 }
 

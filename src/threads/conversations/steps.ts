@@ -1,9 +1,10 @@
 import type { ConversationUpdate } from "../../entry/fields/conversation.js";
 import { listedTime } from "../../entry/record.js";
+import { retirementsOf } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import { unique } from "../../support/lists.js";
 
-/** One entry's part in one thread. */
+/** What one entry says to one conversation, linked to the steps that it follows. */
 export interface Step {
   entry: Entry;
   update: ConversationUpdate;
@@ -13,25 +14,26 @@ export interface Step {
   sawAll: boolean;
 }
 
-export interface Thread {
+/** The steps of one conversation. They fork when two writers do not see each other. */
+export interface StepGraph {
   id: string;
   /** Oldest first, each after its parents. */
   steps: Step[];
-  /** The steps that nothing follows. More than one means that the thread has forked. */
+  /** The steps that no other follows. A fork has more than one. */
   heads: Step[];
-  /** The entries that it was made from, newest first, with others that retire something. */
+  /** The entries of the steps, and any others that retire an item, newest first. */
   history: readonly Entry[];
 }
 
-/** Orders the entries that update a thread. They come newest first, as the log lists them. */
-export function toThread(id: string, entries: readonly Entry[]): Thread {
+/** Links the entries that update a conversation. Pass them newest first, as the log lists them. */
+export function toGraph(id: string, entries: readonly Entry[]): StepGraph {
   const steps = inOrder(id, entries);
   const earlier = new Map<string, Step>();
   const heads = new Set<Step>();
   for (const step of steps) {
     const named = step.update.parents;
     step.parents = unique(named ?? []).flatMap((parent) => earlier.get(parent) ?? []);
-    // Its parents are forgotten or were never shared, so it follows whatever came before them.
+    // When the parents were forgotten or never shared, the step follows what came before them.
     if (step.parents.length === 0 && named?.length !== 0) {
       step.parents = [...heads].flatMap((head) => (head.depth < step.depth ? head : head.parents));
     }
@@ -47,10 +49,10 @@ function inOrder(id: string, entries: readonly Entry[]): Step[] {
   let deepest = 0;
   const timed = entries.toReversed().flatMap((entry) => {
     const update = entry.conversations?.find((each) => each.id === id);
-    // An imported checkpoint that came without the thread's document is only part of its history.
-    const isHistory = entry.checkpointFile && update?.document === undefined;
-    if (!update || entry.automatic || isHistory) return [];
-    // An entry that was written by hand and imported has only its date to go by.
+    // A checkpoint that was imported without its CONVERSATION.md changes no state.
+    const isHistoryOnly = entry.checkpointFile && update?.document === undefined;
+    if (!update || entry.automatic || isHistoryOnly) return [];
+    // A hand-written entry has no depth, so its place in the list gives it one.
     const depth = update.depth ?? deepest + 1;
     deepest = Math.max(deepest, depth);
     return { step: { entry, update, depth, parents: [], sawAll: true }, time: listedTime(entry) };
@@ -65,21 +67,20 @@ export function updates({ conversations = [] }: Entry, id: string): boolean {
   return conversations.some((update) => update.id === id);
 }
 
-/** A step and everything that it follows. */
-export function lineage(step: Step): Set<Step> {
+export function withAncestors(step: Step): Set<Step> {
   const found = new Set([step]);
   for (const each of found) for (const parent of each.parents) found.add(parent);
   return found;
 }
 
-/** Where a new update goes, given the entries that its writer has seen. */
+/** The parents and depth of a new update, given the entries that its writer has seen. */
 export function placeAfter(
   id: string,
   seen: readonly Entry[],
 ): Required<Pick<ConversationUpdate, "parents" | "depth">> {
-  const { heads, steps } = toThread(id, seen);
-  // Teammates never get the private entries, and need parents that they can find.
-  const shareable = toThread(
+  const { heads, steps } = toGraph(id, seen);
+  // Teammates never get the private entries, so the parents include ones that they can find.
+  const shareable = toGraph(
     id,
     seen.filter((entry) => !entry.private),
   );
@@ -87,4 +88,19 @@ export function placeAfter(
     parents: unique([...heads, ...shareable.heads].map(({ entry }) => entry.id)),
     depth: (steps.at(-1)?.depth ?? 0) + 1,
   };
+}
+
+/** A graph for each conversation that some entries update. A retirement may concern any of them. */
+export function graphsIn(entries: readonly Entry[]): StepGraph[] {
+  const byId = new Map(entries.flatMap(conversationIdsOf).map((id) => [id, [] as Entry[]]));
+  for (const entry of entries) {
+    const concerned = retirementsOf(entry).length > 0 ? byId.keys() : conversationIdsOf(entry);
+    for (const id of concerned) byId.get(id)?.push(entry);
+  }
+  return Array.from(byId, ([id, own]) => toGraph(id, own)).filter(({ steps }) => steps.length > 0);
+}
+
+/** What a save gives as its `base`, to be refused if the conversation has moved since. */
+export function baseOf({ heads }: StepGraph): string {
+  return heads.map(({ entry }) => entry.id).join(",") || "absent";
 }

@@ -1,4 +1,5 @@
 import { truncate } from "../../support/text.js";
+import { SPACER } from "../../threads/conversations/from-document.js";
 
 const SWEEPING_SUBJECT = /\b(?:everything|the\s+rest|all\s+(?:work|tasks?|changes?|items?))\b/i;
 const COMPLETION = /\b(?:done|complete|pushed)\b/i;
@@ -22,8 +23,6 @@ export function doubtfulWording(text: string): string[] {
     return found ? `${fault}: '${truncate(found[0], 110)}'` : [];
   });
 }
-
-export const SPACER = `\n  <!-- ${"=".repeat(REACH)} -->`;
 
 /**
  * The warning reaches across lines, so an item that says "everything" would trip it on the next

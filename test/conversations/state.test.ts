@@ -8,7 +8,7 @@ import { fileOf, project, type Project } from "./support.js";
 const states = async ({ read }: Project) =>
   (await read()).items.map(({ state, subject }) => `${state}: ${subject}`);
 
-describe("a thread", () => {
+describe("a conversation", () => {
   test("carries forward what a save leaves out, and leads with the newest step", async () => {
     const work = await project();
     await work.say({ intent: "A smaller parser" }, { title: "Began", next: ["Lex", "Parse"] });

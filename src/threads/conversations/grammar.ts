@@ -1,33 +1,7 @@
 import { STATUSES, type ConversationStatus, type Fluent } from "../../entry/fields/conversation.js";
 import { unquote, type Document } from "./document.js";
 
-// The small grammars inside a document, shared by the validator and by replay.
-
-export const CONVERSATION_SECTIONS = [
-  "Resume",
-  "Intent",
-  "Current state",
-  "Decisions",
-  "Changes",
-  "Evidence",
-  "Open questions and risks",
-  "Artifacts",
-  "History",
-] as const;
-
-export const CHECKPOINT_SECTIONS = [
-  "Resume",
-  "User direction",
-  "What happened",
-  "Decisions",
-  "Changes and side effects",
-  "Verification",
-  "Open loops",
-  "State snapshot",
-  "Coverage gaps",
-] as const;
-
-export const MAX_LEAD_LENGTH = 120;
+// How leads, items, claims and Fluent identifiers are written. Replay and the validator share this.
 
 export const LEAD_OPENINGS: Record<ConversationStatus, string> = {
   "waiting-user": "Waiting for user",
@@ -39,7 +13,7 @@ export const LEAD_OPENINGS: Record<ConversationStatus, string> = {
 
 export interface Lead {
   status: ConversationStatus;
-  /** Who or what a waiting-external thread waits for. */
+  /** Who or what a waiting-external conversation waits for. */
   waitingFor?: string;
   text: string;
 }
@@ -73,14 +47,14 @@ export function subjectKey(subject: string): string {
   return subject.toLowerCase().toUpperCase().replace(/\s+/g, " ").trim();
 }
 
-export function withoutEndStops(text: string): string {
+export function trimEndPunctuation(text: string): string {
   let end = text.length;
   while (end > 0 && ".?! ".includes(text.charAt(end - 1))) end--;
   return text.slice(0, end);
 }
 
-export function leadNames(lead: string, { subject, detail }: ItemLine): boolean {
-  const loose = (text: string): string => withoutEndStops(subjectKey(text));
+export function leadMatches(lead: string, { subject, detail }: ItemLine): boolean {
+  const loose = (text: string): string => trimEndPunctuation(subjectKey(text));
   return lead === detail || loose(lead) === loose(subject);
 }
 
@@ -98,7 +72,7 @@ export function parseClaims({ sections }: Document, heading: string): Map<string
 
 export const withoutPeriod = (text = ""): string => text.replace(/\.$/, "");
 
-/** The identifiers under `fluent:`, where indentation is exact. */
+/** The identifiers under `fluent:`. The format's tools require this exact indentation. */
 export function parseFluent({ frontMatter }: Document): Required<Omit<Fluent, "notes">> {
   const ids = { draftIds: [] as string[], workItemIds: [] as string[] };
   const start = frontMatter.findIndex((line) => line.trimEnd() === "fluent:");

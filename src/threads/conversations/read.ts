@@ -1,0 +1,105 @@
+import { ITEM_KINDS, LIST_OF } from "../../entry/retired.js";
+import type { Entry } from "../../entry/schema.js";
+import { key } from "../../log/keys.js";
+import type { Log } from "../../log/log.js";
+import { groupBy, unique } from "../../support/lists.js";
+import type { Item } from "../in-force.js";
+import { indexOrder, toConversation, type Conversation } from "./state.js";
+import { graphsIn, toGraph } from "./steps.js";
+
+export const MAX_CONVERSATION_ENTRIES = 2000;
+const RECENT_ENTRIES = 16;
+const MAX_DOCUMENTS = 5;
+
+/** The entries that update these conversations, and the later ones that retire an item. */
+export async function entriesOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
+  const anyOf = ids.map(key.conversation);
+  let start = Infinity;
+  for (const row of log.records.rows({ anyOf })) start = Math.min(start, row.created);
+  if (start === Infinity) return [];
+  // An amendment may have added an older entry to a conversation.
+  const [amended] = log.records.rows({ keys: [key.kind("amendment")], anyOf });
+  const since = amended ? undefined : new Date(start);
+  const found = await log.list({ anyOf: [...anyOf, key.hasRetires], since });
+  const members = new Set(found.filter((entry) => ids.some((id) => isUpdateOf(entry, id))));
+  // A teammate's retirement from outside counts only on one of the conversation's branches.
+  const branches = new Set([...members].map(({ git }) => git?.branch));
+  return found.filter(
+    (entry) => members.has(entry) || log.isOwn(entry) || branches.has(entry.git?.branch),
+  );
+}
+
+/** A whole conversation, with the user's private entries and teammates' pulled ones. */
+export async function readConversation(log: Log, id: string): Promise<Conversation | undefined> {
+  return toConversation(toGraph(id, await entriesOf(log, [id])));
+}
+
+/** Every conversation, in the order of the index. */
+export async function listConversations(log: Log): Promise<Conversation[]> {
+  const graphs = graphsIn(await entriesOf(log, log.names("conversation")));
+  return graphs.flatMap((graph) => toConversation(graph) ?? []).sort(indexOrder);
+}
+
+/** A conversation replayed from only its latest entries, which bounds the cost for `resume`. */
+export async function readRecent(
+  log: Log,
+  id: string,
+  limit = MAX_CONVERSATION_ENTRIES,
+  wants: (entry: Entry) => boolean | Promise<boolean> = () => true,
+): Promise<Conversation | undefined> {
+  const entries = await log.list({ keys: [key.conversation(id)], limit });
+  const wanted = await Promise.all(entries.map(async (entry) => wants(entry)));
+  const own = entries.filter((_, at) => wanted[at]);
+  const conversation = toConversation(toGraph(id, own));
+  // The answer to an awaited question may have been saved outside the conversation.
+  const awaited = conversation?.items.filter(({ state }) => state === "waiting-user") ?? [];
+  const answers = await log.list({ anyOf: awaited.map(({ entry }) => key.retires(entry.id)) });
+  const branches = new Set(own.map(({ git }) => git?.branch));
+  const outside = answers.filter(
+    (entry) =>
+      !conversationIdsOf(entry).includes(id) && (log.isOwn(entry) || branches.has(entry.git?.branch)),
+  );
+  return outside.length === 0 ? conversation : toConversation(toGraph(id, [...outside, ...own]));
+}
+
+/** Reads enough to give the status and lead. The last few entries usually settle both. */
+export async function readStatus(log: Log, id: string): Promise<Conversation | undefined> {
+  const conversation = await readRecent(log, id, RECENT_ENTRIES);
+  const isUnsettled = conversation?.status === "ready" && conversation.items[0]?.inferred;
+  return isUnsettled && conversation.entries.length === RECENT_ENTRIES ? readRecent(log, id) : conversation;
+}
+
+/** The conversations that the latest entries with these keys updated, newest first. */
+export async function recentConversationIds(log: Log, keys: string[]): Promise<string[]> {
+  const anyOf = log.names("conversation").map(key.conversation);
+  if (anyOf.length === 0) return [];
+  return unique((await log.list({ keys, anyOf, limit: RECENT_ENTRIES })).flatMap(conversationIdsOf));
+}
+
+/** Its questions, decisions, lessons and context, the newest entry's first in each kind. */
+export function itemsOfConversation(conversation: Conversation): Item[] {
+  return ITEM_KINDS.flatMap((kind) => {
+    const byEntry = groupBy(conversation[LIST_OF[kind]], ({ entry }) => entry);
+    const notes = [...byEntry.values()].reverse().flat();
+    return notes.map((note) => ({ kind, ...note }) as Item);
+  });
+}
+
+/** The items of a branch's published and imported documents. No entry's own lists hold them. */
+export async function documentItems(
+  log: Log,
+  branch: string | null,
+  except?: string,
+): Promise<Item[]> {
+  if (log.records.count(key.hasDocument) === 0) return [];
+  const anyOf = unique([key.branch(branch), key.branch(null)]);
+  const latest = await log.list({ keys: [key.hasDocument], anyOf, limit: RECENT_ENTRIES });
+  const ids = unique(latest.flatMap(conversationIdsOf)).filter((id) => id !== except);
+  const conversations = await Promise.all(
+    ids.slice(0, MAX_DOCUMENTS).map((id) => readRecent(log, id, RECENT_ENTRIES)),
+  );
+  const items = conversations.flatMap((conversation) => (conversation ? itemsOfConversation(conversation) : []));
+  return items.filter(({ entry }) =>
+    entry.conversations?.some(({ document }) => document !== undefined),
+  );
+}
