@@ -1,16 +1,16 @@
 import { completeEntry } from "../../entry/record.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
-import { repaired } from "../../formats/conversations/as-written.js";
-import { Catalog, namesFrom } from "../../formats/conversations/catalog.js";
-import { indexAfter, newestOf } from "../../formats/conversations/index-change.js";
-import { rowFor } from "../../formats/conversations/index-file.js";
+import { candidateNames, Catalog } from "../../formats/conversations/catalog.js";
+import { checkpointId, contentFromDocuments, type CheckpointFile } from "../../formats/conversations/entry-content.js";
+import { indexAfter, newestTime, rowFor } from "../../formats/conversations/index-file.js";
+import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "../../formats/conversations/paths.js";
 import { requireNoMarker } from "../../formats/conversations/recovery.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
-import { requireManaged, requirePlain } from "../../formats/conversations/root.js";
+import { repaired } from "../../formats/conversations/repairs.js";
+import { requireManaged, requireRegular } from "../../formats/conversations/root.js";
 import { commitChanges, type Committed } from "../../formats/conversations/transaction.js";
-import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS, type Changes, type Tree } from "../../formats/conversations/tree.js";
+import type { Changes, Tree } from "../../formats/conversations/tree.js";
 import { describeFinding, validateTree } from "../../formats/conversations/validate/tree.js";
-import { importedId } from "../../formats/notes/identity.js";
 import type { Repository } from "../../git/repository.js";
 import { append, newHeader } from "../../log/append.js";
 import { openLog } from "../../log/log.js";
@@ -18,14 +18,14 @@ import { createRedactor } from "../../redaction/redactor.js";
 import { sha256 } from "../../support/hash.js";
 import { defined } from "../../support/json.js";
 import { parseDocument } from "../../threads/conversations/document.js";
+import { isUpdateOf } from "../../threads/conversations/steps.js";
 import { joinSession } from "../../threads/session.js";
 import { workFingerprint } from "../../worktree/fingerprint.js";
 import type { Observation } from "../../worktree/observe.js";
 import { captureWork } from "../../worktree/rescue/capture.js";
-import { contentFromDocuments, type CheckpointFile } from "./from-documents.js";
 import { invalid, PLACEHOLDER, type Request } from "./request.js";
 
-export interface Published extends Committed {
+interface Published extends Committed {
   /** The id of its entry. */
   entry: string;
   checkpoint: string;
@@ -38,23 +38,20 @@ interface Publication {
   id: string;
   file: CheckpointFile;
   conversations: Map<string, string>;
-  /** A killed attempt at the same request reached the log. */
+  /** True when an earlier attempt at this request was killed after it reached the log. */
   logged: boolean;
 }
 
-export function checkpointId(repo: Repository, { name, document }: CheckpointFile): string {
-  return importedId("conversations", repo.author(), `${name}\n${document}`);
-}
-
+/** The base that a request must give for a file. */
 export function baseOfFile(tree: Tree, path: string): string {
-  requirePlain(tree, path, "file");
+  requireRegular(tree, path, "file");
   const bytes = tree.bytes(path);
   return bytes ? `sha256:${sha256(bytes)}` : "absent";
 }
 
 /**
- * Writes a request to the tree and the log. Hold the lock. The entry is appended while the marker
- * is still there, so files that outlive a recovery are always in the log.
+ * Writes a request to the tree and the log. Needs the lock. The entry is appended before the
+ * marker is removed, so any files that a recovery leaves in place are in the log.
  */
 export async function publishRequest(
   repo: Repository,
@@ -65,7 +62,7 @@ export async function publishRequest(
   requireNoMarker(tree);
   requireBases(tree, request);
   const catalog = await Catalog.open(await openLog(repo), tree);
-  const publication = reserve(repo, catalog, tree, request);
+  const publication = chooseName(repo, catalog, tree, request);
   const { id, file, conversations, logged } = publication;
   const ids = [...conversations.keys()];
   const warnings: string[] = [];
@@ -101,11 +98,12 @@ function requireBases(tree: Tree, { indexBase, conversations }: Request): void {
     });
   }
   for (const path of bases.keys()) requireManaged(tree, path);
-  requirePlain(tree, SESSIONS, "folder");
+  requireRegular(tree, SESSIONS, "folder");
 }
 
-function reserve(repo: Repository, catalog: Catalog, tree: Tree, request: Request): Publication {
-  const names = namesFrom(request.checkpointName);
+/** Finds the first free name for the checkpoint, or the one that a killed attempt had taken. */
+function chooseName(repo: Repository, catalog: Catalog, tree: Tree, request: Request): Publication {
+  const names = candidateNames(request.checkpointName);
   for (;;) {
     const name = names.next().value;
     if (tree.exists(checkpointPath(name))) continue;
@@ -139,7 +137,7 @@ function plan(repo: Repository, tree: Tree, publication: Publication, warnings: 
   const rows = Array.from(publication.conversations, ([id, written]) =>
     rowFor(id, parseDocument(put(conversationPath(id), written))),
   );
-  const updatedAt = newestOf(rows.map((row) => row.updatedAt));
+  const updatedAt = newestTime(rows.map((row) => row.updatedAt));
   return changes.set(INDEX_FILE, indexAfter(tree, { rows, updatedAt }));
 }
 
@@ -178,3 +176,5 @@ async function record(
     { record: defined({ ...(await joinSession(log, draft, false)), rescue }) },
   ]);
 }
+
+export { checkpointId } from "../../formats/conversations/entry-content.js"; // SHIM

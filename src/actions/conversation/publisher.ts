@@ -1,16 +1,18 @@
 import { realpathSync } from "node:fs";
-import { LOCK, withWriteLock } from "../../formats/conversations/lock.js";
-import { clearLeftovers, hasMarker, requireNoMarker, rollBack } from "../../formats/conversations/recovery.js";
+import { withWriteLock } from "../../formats/conversations/lock.js";
+import { conversationPath, INDEX_FILE, LOCK } from "../../formats/conversations/paths.js";
+import { hasMarker, requireNoMarker, rollBack } from "../../formats/conversations/recovery.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
 import { openTree, requireManaged } from "../../formats/conversations/root.js";
-import { conversationPath, INDEX_FILE, type Tree } from "../../formats/conversations/tree.js";
+import { clearLeftovers } from "../../formats/conversations/staging.js";
+import type { Tree } from "../../formats/conversations/tree.js";
 import type { Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { observe } from "../../worktree/observe.js";
 import { baseOfFile, publishRequest } from "./publish.js";
 import { checkIds, parseRequest } from "./request.js";
 
-/** What a `publisher-v1` command prints. A failure is an answer too. */
+/** What a `publisher-v1` command prints. Failures are returned in this form, not thrown. */
 export interface PublisherAnswer extends Outcome {
   protocol: "publisher-v1";
 }
@@ -71,8 +73,11 @@ export function snapshotConversations(
   return underLock(repo, options, (tree) => {
     checkIds(ids);
     requireNoMarker(tree);
-    const baseOf = (path: string): string => (requireManaged(tree, path), baseOfFile(tree, path));
-    const spelt = (base: string): object =>
+    const baseOf = (path: string): string => {
+      requireManaged(tree, path);
+      return baseOfFile(tree, path);
+    };
+    const asJson = (base: string): object =>
       base === "absent"
         ? { state: base }
         : { state: "sha256", value: base.slice("sha256:".length) };
@@ -81,8 +86,8 @@ export function snapshotConversations(
     return {
       status: "snapshot",
       project: tree.project,
-      index: spelt(index),
-      conversations: Object.fromEntries(bases.map(([id, base]) => [id, spelt(base)])),
+      index: asJson(index),
+      conversations: Object.fromEntries(bases.map(([id, base]) => [id, asJson(base)])),
       request_headers: [
         `index_base: ${index}`,
         ...bases.map(([id, base]) => `conversation: ${id} ${base}`),
@@ -125,7 +130,7 @@ export function recoverConversations(
   return underLock(repo, options, (tree) => {
     if (!hasMarker(tree)) return { status: "no-recovery-needed", warnings: clearLeftovers(tree) };
     const { warnings, ...paths } = rollBack(tree);
-    // What other writes left is worth a word, but is no failure of this recovery.
+    // Leftovers of other writes get a warning, but do not change the status of this recovery.
     const others = warnings.length > 0 ? [] : clearLeftovers(tree);
     return withLeftovers(
       { status: "recovered-retry-required", ...paths, warnings: others },
@@ -134,7 +139,7 @@ export function recoverConversations(
   });
 }
 
-/** Qualifies a status, if something could not be cleared away. */
+/** Changes the status and adds warnings, if something could not be cleared away. */
 function withLeftovers(outcome: Outcome, leftovers: string[]): Outcome {
   if (leftovers.length === 0) return outcome;
   const status = WITH_LEFTOVERS[outcome.status] ?? outcome.status;
@@ -150,12 +155,18 @@ async function underLock(
   work: (tree: Tree) => Outcome | Promise<Outcome>,
 ): Promise<PublisherAnswer> {
   let outcome: Outcome | undefined;
-  // A lock that will not go must not hide what happened under it.
-  const keep = async (tree: Tree): Promise<Outcome> =>
-    (outcome = await Promise.resolve(tree).then(work).catch(failureAnswer));
+  // The outcome is kept here, so that a failure to release the lock does not hide it.
+  const run = async (tree: Tree): Promise<Outcome> => {
+    try {
+      outcome = await work(tree);
+    } catch (error) {
+      outcome = failureAnswer(error);
+    }
+    return outcome;
+  };
   try {
     const tree = openTree(repo, realpathSync.native(project));
-    return { protocol, ...(await withWriteLock(tree, keep, waitSeconds)) };
+    return { protocol, ...(await withWriteLock(tree, run, waitSeconds)) };
   } catch (error) {
     if (!outcome) return failureAnswer(error);
     const leftover = `cannot release the lock '${LOCK}': ${errorText(error)}`;

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
-import { Refusal } from "../../formats/conversations/refusal.js";
-import { formatBytes, truncate } from "../../support/text.js";
+import { quoted, Refusal } from "../../formats/conversations/refusal.js";
+import { formatBytes } from "../../support/text.js";
 
 export const MAX_REQUEST_BYTES = 8 * 2 ** 20;
 const MAX_DOCUMENT_BYTES = 4 * 2 ** 20;
@@ -29,8 +29,6 @@ const HEADERS = new Map([
 export function invalid(reason: string, details: string[] = []): never {
   throw new Refusal("invalid-request", reason, { details });
 }
-
-const quoted = (text: string): string => `'${truncate(text, 80)}'`;
 
 export function parseRequest(bytes: Buffer): Request {
   if (bytes.length > MAX_REQUEST_BYTES) {

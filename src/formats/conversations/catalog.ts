@@ -6,18 +6,20 @@ import { LOG_REF } from "../../log/refs.js";
 import { applyAmendments } from "../../log/replay.js";
 import { redactDerived } from "../../redaction/derived.js";
 import { createRedactor } from "../../redaction/redactor.js";
+import { unique } from "../../support/lists.js";
 import type { Document } from "../../threads/conversations/document.js";
 import { entriesOf } from "../../threads/conversations/read.js";
 import { savedAt } from "../../threads/conversations/state.js";
 import { publishable } from "../publishable.js";
+import { checkpointPath, SESSIONS } from "./paths.js";
 import { claimedId, sealIsIntact } from "./seal.js";
-import { checkpointPath, SESSIONS, type Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 
-/** What one checkpoint file shows. Files are never rewritten, so each amendment makes another. */
+/** What one checkpoint file shows. A file is never rewritten, so each amendment is a new revision. */
 export interface Revision {
   /** The id of the entry, or of the amendment. */
   id: string;
-  /** The entry as it then was. */
+  /** The entry as it was at this revision. */
   version: Entry;
   /** The entry as it is now. Undefined when it is private or forgotten, and so gets no file. */
   entry: Entry | undefined;
@@ -28,7 +30,7 @@ export interface Revision {
 
 /** The log's conversations, matched with the files of one tree. */
 export class Catalog {
-  /** Each whole document that the log holds, with whether another tool wrote its file. */
+  /** The whole documents in the log, by text. Another tool wrote the files of the imported ones. */
   private readonly documents = new Map<string, { imported: boolean }>();
   private readonly takenNames = new Set<string>();
 
@@ -73,7 +75,7 @@ export class Catalog {
     return this.takenNames.has(name);
   }
 
-  /** The entries that whoever read the tree has seen, newest first. */
+  /** The entries that the files show, and so that their reader has seen. Newest first. */
   entriesOnDisk(): Entry[] {
     const seen = new Set(this.revisions.flatMap(({ entry, onDisk }) => (onDisk && entry) || []));
     // An imported edit came from a document, and has no checkpoint file until the next render.
@@ -82,7 +84,7 @@ export class Catalog {
     return this.entries.filter((entry) => seen.has(entry) || isEdit(entry));
   }
 
-  /** A file keeps its name. The others take theirs in an order that a rebuild repeats. */
+  /** A revision on disk keeps its name. The rest are named in a fixed order, so a rebuild agrees. */
   private nameFiles(tree: Tree): void {
     const byId = new Map(this.revisions.toReversed().map((revision) => [revision.id, revision]));
     const named = this.revisions.filter(({ version }) => version.checkpointFile);
@@ -95,13 +97,13 @@ export class Catalog {
       const revision = file && (byText.get(name + file.text) ?? byId.get(claimedId(file)));
       if (revision && !revision.onDisk) Object.assign(revision, { name, onDisk: true });
     }
+    // Our own publications choose first, since their documents link to their names.
+    const ordered = unique([...named.filter(({ row }) => isLocal(row)), ...this.revisions]);
+    // Revisions that want one name share a search, so that it does not start again for each.
     const searches = new Map<string, Generator<string, never>>();
-    for (const revision of new Set([
-      ...named.filter(({ row }) => isLocal(row)),
-      ...this.revisions,
-    ])) {
+    for (const revision of ordered) {
       if (revision.onDisk) continue;
-      const search = searches.get(revision.name) ?? namesFrom(revision.name);
+      const search = searches.get(revision.name) ?? candidateNames(revision.name);
       searches.set(revision.name, search);
       do revision.name = search.next().value;
       while (this.isTaken(revision.name));
@@ -117,9 +119,9 @@ async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<R
   const redactor = createRedactor(log.repo);
   const add = (id: string, stored: Entry, row: Row, entry?: Entry): void => {
     const version = redactDerived(redactor, stored);
+    if (!version.conversations?.length) return;
     const shown = entry && !entry.private && !version.private && !entry.automatic;
     const name = version.checkpointFile?.name ?? proposedName(version);
-    if (!version.conversations?.length) return;
     revisions.push({ id, version, entry: shown ? entry : undefined, row, name, onDisk: false });
   };
   for (const entry of entries) {
@@ -147,16 +149,16 @@ async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<R
 }
 
 /** The format's word for an agent, from its name or from a checkpoint's. */
-export function agentIn(name = ""): string {
+export function agentWord(name = ""): string {
   return /claude|codex/.exec(name.toLowerCase())?.[0] ?? "other";
 }
 
 function proposedName(version: Entry): string {
-  return `${savedAt(version).replaceAll(":", "")}-${agentIn(version.agent?.name)}.md`;
+  return `${savedAt(version).replaceAll(":", "")}-${agentWord(version.agent?.name)}.md`;
 }
 
-/** A checkpoint's name, then what it takes on each collision. */
-export function* namesFrom(name: string): Generator<string, never> {
+/** Yields a checkpoint's name, and then the same with -2, -3 and so on. */
+export function* candidateNames(name: string): Generator<string, never> {
   yield name;
   const [, stem, suffix = "1"] = /^(.*?[a-z])(?:-(\d+))?\.md$/.exec(name) ?? [];
   for (let count = Number(suffix) % 1e8; ;) yield `${stem}-${++count}.md`;

@@ -2,32 +2,27 @@ import { describeChange, describeGit } from "../../entry/describe.js";
 import type { ConversationUpdate } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { unique } from "../../support/lists.js";
+import { LEAD_OPENINGS } from "../../threads/conversations/grammar.js";
 import { expandUpdate } from "../../threads/conversations/replay.js";
 import { savedAt } from "../../threads/conversations/state.js";
-import { agentIn, type Revision } from "./catalog.js";
+import { agentWord, type Revision } from "./catalog.js";
 import { compose, type Prose } from "./prose.js";
 
 const MAX_FILES = 20;
 
-const STATUS_LABELS = {
-  ready: "Next: ",
-  "waiting-user": "Waiting for user: ",
-  "waiting-external": "Waiting for event: ",
-  parked: "Parked: ",
-  closed: "Closed: ",
-};
+const STATUS_LABELS = { ...LEAD_OPENINGS, ready: "Next" };
 
-/** A checkpoint file. It tells of its own entry alone, so nothing said later can change it. */
+/** A checkpoint file. It shows only its own entry, so no later save can change it. */
 export function checkpointText(
   { id, name, version: entry }: Revision,
   project: string,
   prose: Prose,
 ): string {
   const given = entry.conversations ?? [];
-  // What the entry says for all of its threads is written once, and not under each.
-  const unshared = { ...entry, decisions: [], questions: [] };
-  const updates = given.map((update) => expandUpdate({ entry: unshared, update }));
-  const each = (linesOf: (update: ConversationUpdate) => string[]): string[] =>
+  // What the entry says for all of its conversations is written once, and not under each.
+  const withoutLists = { ...entry, decisions: [], questions: [] };
+  const updates = given.map((update) => expandUpdate({ entry: withoutLists, update }));
+  const perUpdate = (linesOf: (update: ConversationUpdate) => string[]): string[] =>
     updates.flatMap((update) => {
       const lines = linesOf(update);
       return updates.length > 1 && lines.length > 0
@@ -36,7 +31,7 @@ export function checkpointText(
     });
   const resume = ({ status, lead, next }: ConversationUpdate): string[] => {
     const lines = [
-      ...prose.bullets([lead], STATUS_LABELS[status ?? "ready"]),
+      ...prose.bullets([lead], `${STATUS_LABELS[status ?? "ready"]}: `),
       ...prose.bullets(next, "Next: "),
     ];
     if (lines.length > 0) return lines;
@@ -53,7 +48,7 @@ export function checkpointText(
     id,
     frontMatter: [
       `created_at: ${savedAt(entry)}`,
-      `agent: ${agentIn(name)}`,
+      `agent: ${agentWord(name)}`,
       `project_root: ${project}`,
       `reason: ${entry.reason ?? "manual"}`,
       `coverage: ${entry.coverage ?? "partial"}`,
@@ -62,22 +57,22 @@ export function checkpointText(
     ],
     title: `Session checkpoint: ${prose.line(entry.title)}`.trim(),
     sections: {
-      Resume: each(resume),
+      Resume: perUpdate(resume),
       "User direction": [
         ...prose.bullets(entry.context),
-        ...each(({ intent }) => prose.bullets([intent])),
+        ...perUpdate(({ intent }) => prose.bullets([intent])),
       ],
       "What happened": [
         ...prose.bullets([entry.title, ...entry.findings]),
         ...prose.bullets([entry.status], "Status: "),
         ...prose.bullets(entry.lessons, "Lesson: "),
-        ...each(progress),
+        ...perUpdate(progress),
       ],
       Decisions: [
         ...prose.bullets(entry.decisions),
-        ...each(({ decisions }) => prose.bullets(decisions)),
+        ...perUpdate(({ decisions }) => prose.bullets(decisions)),
       ],
-      "Changes and side effects": each(({ changes, artifacts }) => [
+      "Changes and side effects": perUpdate(({ changes, artifacts }) => [
         ...prose.bullets(changes),
         ...prose.bullets(artifacts, "Artifact: "),
       ]),
@@ -86,7 +81,7 @@ export function checkpointText(
       ),
       "Open loops": [
         ...prose.bullets(entry.questions),
-        ...each(({ questions }) => prose.bullets(questions)),
+        ...perUpdate(({ questions }) => prose.bullets(questions)),
       ],
       "State snapshot": stateSnapshot(entry, project, prose),
       "Coverage gaps": coverageGaps(entry),

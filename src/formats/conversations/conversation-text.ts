@@ -1,4 +1,4 @@
-import type { Fluent } from "../../entry/fields/conversation.js";
+import { isOneOf, OPEN_STATES, type Fluent } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { plural, truncate } from "../../support/text.js";
 import { isOpen, type Note } from "../../threads/conversations/replay.js";
@@ -6,12 +6,12 @@ import type { ConversationItem, Standing } from "../../threads/conversations/sta
 import { savedAt, type Conversation } from "../../threads/conversations/state.js";
 import type { Revision } from "./catalog.js";
 import { gitLine } from "./checkpoint-text.js";
+import { checkpointPath } from "./paths.js";
 import { compose, type Prose } from "./prose.js";
-import { checkpointPath } from "./tree.js";
 
 const MAX_FINISHED = 10;
 
-export interface Links {
+interface Links {
   latest: Revision;
   /** Newest first. */
   history: Revision[];
@@ -70,7 +70,7 @@ function byTeammate(entry: Entry | undefined, prose: Prose): string {
 }
 
 function resume({ status, lead, leadText, latest, sides }: Conversation, prose: Prose): string[] {
-  const isCut = !isOpenStatus(status) && !lead.endsWith(`: ${leadText}`);
+  const isCut = !isOneOf(OPEN_STATES, status) && !lead.endsWith(`: ${leadText}`);
   return [
     lead,
     "",
@@ -83,8 +83,6 @@ function resume({ status, lead, leadText, latest, sides }: Conversation, prose: 
       : []),
   ];
 }
-
-const isOpenStatus = (status: string): boolean => status !== "parked" && status !== "closed";
 
 function sideLines({ lead, items, latest }: Standing, prose: Prose): string[] {
   return [
@@ -106,11 +104,11 @@ function currentState(items: ConversationItem[], prose: Prose): string[] {
 
 function detailOf(item: ConversationItem, prose: Prose): string {
   const { subject, label, detail = "", entry, state } = item;
-  const whole = prose.hanging(subject);
+  const whole = prose.indented(subject);
   const ending = state === "deferred" ? "parked" : "closed";
   const parts = [
     whole !== label && whole,
-    prose.hanging(detail),
+    prose.indented(detail),
     item.swept && `still open when the conversation was ${ending}`,
   ].filter(Boolean);
   const origin = item.inferred ? "inferred" : "recorded";

@@ -1,10 +1,14 @@
 import { groupBy } from "../../support/lists.js";
+import { parseTimestamp } from "../../support/time.js";
 import { fieldOf, firstResumeLine, MANAGED_BY, parseDocument, type Document } from "../../threads/conversations/document.js";
 import { indexOrder } from "../../threads/conversations/state.js";
-import { conversationPath } from "./tree.js";
+import { conversationPath, INDEX_FILE } from "./paths.js";
+import { Refusal } from "./refusal.js";
+import { isFile, requireManaged } from "./root.js";
+import type { Tree } from "./tree.js";
 
 export const INDEX_HEADER = "| Conversation | Status | Mode | Updated | Resume |";
-export const INDEX_SEPARATOR = "|--------------|--------|------|---------|--------|";
+const INDEX_SEPARATOR = "|--------------|--------|------|---------|--------|";
 
 export type IndexRow = Record<"id" | "status" | "mode" | "updatedAt" | "lead", string>;
 
@@ -57,26 +61,29 @@ export function emptyIndex(hasLegacyRecords: boolean): Document {
   return parseDocument(`${lines.join("\n")}\n`);
 }
 
-export interface IndexUpdate {
+interface IndexUpdate {
   rows: readonly IndexRow[];
-  /** Conversations whose rows go. */
+  /** The conversations whose rows are removed. */
   without?: readonly string[];
   updatedAt: string;
 }
 
-/** The index with new rows and time and every other line as it was, or else what is wrong with it. */
-export function updateIndex(
-  index: Document,
-  { rows, without = [], updatedAt }: IndexUpdate,
-): { text: string } | { damage: string } {
+/** The text of the index with new rows and a new time. Every other line stays as it was. */
+export function indexAfter(tree: Tree, { rows, without = [], updatedAt }: IndexUpdate): string {
+  const damaged = (fault: string): Refusal =>
+    new Refusal("conflict", `'${tree.label(INDEX_FILE)}' is damaged: ${fault}`, {
+      hint: "correct it, or delete it and run 'git checkpoint render conversations'",
+    });
+  requireManaged(tree, INDEX_FILE);
+  const index = tree.document(INDEX_FILE) ?? emptyIndex(isFile(tree, "HANDOFFS.md"));
   const table = findTable(index);
-  if (!table) return { damage: "its table does not have the format's exact header and separator" };
+  if (!table) throw damaged("its table does not have the format's exact header and separator");
   const stamps = index.frontMatter.flatMap((line, at) => (/^updated_at:/.test(line) ? at + 1 : []));
-  if (stamps.length !== 1) return { damage: "it does not have exactly one 'updated_at'" };
+  if (stamps.length !== 1) throw damaged("it does not have exactly one 'updated_at'");
   const old = table.rows.map((line) => ({ line, row: parseRow(line) }));
   const byId = groupBy(old, ({ row }) => row?.id);
   const twice = rows.find(({ id }) => (byId.get(id)?.length ?? 0) > 1);
-  if (twice) return { damage: `it has more than one row for '${twice.id}'` };
+  if (twice) throw damaged(`it has more than one row for '${twice.id}'`);
   const fresh = new Map(rows.map((row) => [row.id, { line: formatRow(row), row }]));
   const merged = [
     ...old.flatMap((each) => {
@@ -85,10 +92,16 @@ export function updateIndex(
     }),
     ...[...fresh.values()].filter(({ row }) => !byId.has(row.id)),
   ];
+  // A row that cannot be read has no place in the order, so then nothing is moved.
   if (merged.every((each): each is { line: string; row: IndexRow } => each.row !== null)) {
     merged.sort((a, b) => indexOrder(a.row, b.row));
   }
   const lines = index.text.split("\n").with(stamps[0] ?? 0, `updated_at: ${updatedAt}`);
   const [above, below] = [lines.slice(0, table.start), lines.slice(table.start + old.length)];
-  return { text: [...above, ...merged.map(({ line }) => line), ...below].join("\n") };
+  return [...above, ...merged.map(({ line }) => line), ...below].join("\n");
+}
+
+export function newestTime(times: readonly string[]): string {
+  const instant = (time: string): number => parseTimestamp(time)?.getTime() ?? -Infinity;
+  return times.reduce((newest, time) => (instant(time) > instant(newest) ? time : newest), "");
 }

@@ -37,24 +37,24 @@ export function linkedPath(tree: Tree, from: string, target: string): string {
 
 export interface BrokenLink extends Link {
   line: Line;
-  /** A legacy record that the document itself says is missing. */
-  excused: boolean;
+  /** True for a legacy record that the document itself says is missing. */
+  declaredMissing: boolean;
 }
 
 export function brokenLinks(tree: Tree, path: string, { lines }: Document): BrokenLink[] {
   return lines.flatMap((line) => {
     const links = line.fenced ? [] : fileLinks(line.text);
-    const excused =
+    const declaredMissing =
       line.section === "Legacy records" &&
       isTimestamp(/\[missing\]\s+as of\s+(\S+)/i.exec(line.text)?.[1] ?? "");
     return links
       .filter(({ target }) => !tree.exists(linkedPath(tree, path, target)))
-      .map((link) => ({ ...link, line, excused }));
+      .map((link) => ({ ...link, line, declaredMissing }));
   });
 }
 
 /** Turns some of a line's links into plain text, with a backslash that Markdown does not show. */
-export function unlinked(line: string, links: readonly Link[]): string {
+export function escapeLinks(line: string, links: readonly Link[]): string {
   const cuts = [0, ...links.map(({ at }) => at)];
   return cuts.map((from, index) => line.slice(from, cuts[index + 1])).join("\\");
 }

@@ -5,26 +5,25 @@ import { isObject, tryParseJson } from "../../support/json.js";
 import { LockBusy, withLock } from "../../support/lock.js";
 import { localTimestamp } from "../../support/time.js";
 import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { removeIfEmpty } from "./disk.js";
+import { LOCK } from "./paths.js";
 import { Refusal } from "./refusal.js";
-import { requirePlain, statOf } from "./root.js";
-import { PRIVATE_FOLDER, readRegularFile, Tree } from "./tree.js";
-
-export const LOCK = `${PRIVATE_FOLDER}/.write-lock`;
+import { requireRegular, statOf } from "./root.js";
+import { removeIfEmpty } from "./staging.js";
+import { readRegularFile, Tree } from "./tree.js";
 
 const STALE_AFTER_SECONDS = 1800;
-// Unless the caller names a wait. A publisher is done within a second, or has crashed.
+// The default wait for another tool. A publisher finishes within a second unless it has crashed.
 const FOREIGN_WAIT_MS = 3000;
 
-/** Runs `work` under the lock that the format's other tools take too, on a tree read afresh. */
+/** Runs `work` on a newly read tree, under the lock that the format's other tools take too. */
 export async function withWriteLock<T>(
   tree: Tree,
   work: (tree: Tree) => T | Promise<T>,
   waitSeconds?: number,
 ): Promise<T> {
-  requirePlain(tree, LOCK, "folder");
+  requireRegular(tree, LOCK, "folder");
   const path = tree.absolute(LOCK);
-  const made = [dirname(path), tree.root].filter((folder) => !statOf(folder));
+  const created = [dirname(path), tree.root].filter((folder) => !statOf(folder));
   fs.mkdirSync(dirname(tree.root), { recursive: true });
   fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const giveUpAt = performance.now() + FOREIGN_WAIT_MS;
@@ -42,7 +41,7 @@ export async function withWriteLock<T>(
     if (!(error instanceof LockBusy)) throw error;
     throw new Refusal("failed", `another writer holds the lock '${tree.label(LOCK)}'`, error);
   } finally {
-    made.forEach(removeIfEmpty);
+    created.forEach(removeIfEmpty);
   }
 }
 

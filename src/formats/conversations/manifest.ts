@@ -1,16 +1,11 @@
 import * as v from "valibot";
-import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
+import { CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import { isObject, tryParseJson } from "../../support/json.js";
 import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { conversationPath, INDEX_FILE, PRIVATE_FOLDER, SESSIONS } from "./tree.js";
+import { conversationPath, kindOf, SESSIONS } from "./paths.js";
 
-export const MARKER = `${PRIVATE_FOLDER}/RECOVERY_REQUIRED.json`;
-export const STAGING = `${PRIVATE_FOLDER}/.staging`;
-
-/** Starts each of our tokens, which tells our transactions from another tool's. */
+/** Our tokens start with this, so that we can tell our transactions from another tool's. */
 export const TOKEN_PREFIX = "6c09c4ec";
-
-export const manifestPath = (token: string): string => `${STAGING}/${token}/manifest.json`;
 
 const header = {
   managed_by: v.literal(MANAGED_BY),
@@ -33,15 +28,7 @@ export const manifestSchema = v.strictObject({
 
 export type Manifest = v.InferOutput<typeof manifestSchema>;
 
-export function kindOf(path: string): "index" | "conversation" | "checkpoint" | undefined {
-  if (path === INDEX_FILE) return "index";
-  if (CONVERSATION_ID.test(/^([^/]*)\/CONVERSATION\.md$/.exec(path)?.[1] ?? ""))
-    return "conversation";
-  const name = path.startsWith(`${SESSIONS}/`) ? path.slice(SESSIONS.length + 1) : "";
-  return CHECKPOINT_NAME.test(name) ? "checkpoint" : undefined;
-}
-
-/** Whether it is what the format's own publisher writes, and so what that can recover. */
+/** Whether the manifest has the only shape that the format's own publisher writes. */
 function isOnePublication({ existing, absent, candidate, new_checkpoint }: Manifest): boolean {
   const paths = Object.keys(candidate);
   const count = (kind: string): number => paths.filter((path) => kindOf(path) === kind).length;
@@ -55,7 +42,7 @@ function isOnePublication({ existing, absent, candidate, new_checkpoint }: Manif
   );
 }
 
-/** Why a manifest cannot be trusted to choose what is restored, if it cannot. */
+/** Says what is wrong with a manifest. It chooses the files to restore, so it is checked strictly. */
 export function manifestFault(manifest: Manifest): string | undefined {
   const { existing, absent, candidate, created_directories: folders } = manifest;
   const before = [...Object.keys(existing), ...absent];

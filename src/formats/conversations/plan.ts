@@ -5,17 +5,17 @@ import type { Redactor } from "../../redaction/redactor.js";
 import { fieldOf, isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
 import { replay } from "../../threads/conversations/replay.js";
 import { indexOrder, savedAt, toConversation, type Conversation } from "../../threads/conversations/state.js";
-import { graphsIn, type StepGraph } from "../../threads/conversations/steps.js";
-import { repaired, rootedAt, withoutBrokenLinks, writtenCheckpoint } from "./as-written.js";
+import { graphsIn, isUpdateOf, type StepGraph } from "../../threads/conversations/steps.js";
 import type { Catalog, Revision } from "./catalog.js";
 import { checkpointText } from "./checkpoint-text.js";
 import { conversationText } from "./conversation-text.js";
-import { hasLegacyFile, indexAfter, newestOf } from "./index-change.js";
-import { findTable, parseRow, rowFor } from "./index-file.js";
+import { findTable, indexAfter, newestTime, parseRow, rowFor } from "./index-file.js";
+import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "./paths.js";
 import { Prose } from "./prose.js";
 import { Refusal } from "./refusal.js";
-import { requireManaged, requirePlain } from "./root.js";
-import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS, type Changes, type Tree } from "./tree.js";
+import { repaired, withoutBrokenLinks, withProjectRoot, writtenCheckpoint } from "./repairs.js";
+import { isFile, requireManaged, requireRegular } from "./root.js";
+import type { Changes, Tree } from "./tree.js";
 import { latestCheckpoint } from "./validate/conversation.js";
 
 /** The changes that bring a tree in line with the log. Making one writes nothing. */
@@ -23,55 +23,48 @@ export class Plan {
   readonly changes: Changes = new Map();
   /** The log's shareable conversations, in the order of the index. */
   readonly ids: string[];
-  /** The changed files that we worded, as against those that we only write back. */
-  readonly worded = new Set<string>();
+  /** The changed files whose text we generate. The others are published or imported documents. */
+  readonly generated = new Set<string>();
   private readonly prose: Prose;
+  /** The revisions that get a file. */
   private readonly shown: Revision[];
 
   constructor(
     private readonly tree: Tree,
     private readonly catalog: Catalog,
     private readonly redactor: Redactor,
-    /** Where the user would type a command. */
+    /** The folder that paths in hints start from. */
     private readonly cwd: string,
   ) {
     this.prose = new Prose(redactor);
     this.shown = catalog.revisions.filter(({ entry }) => entry);
-    // A private entry may retire an item, which says nothing. It adds to no thread here.
-    const threads = graphsIn(
+    // A private entry adds nothing to the files. Its retirements count, since they reveal no text.
+    const graphs = graphsIn(
       catalog.entries.map((entry) => (entry.private ? { ...entry, conversations: [] } : entry)),
     );
-    const ids = threads.map(({ id }) => id);
+    const ids = graphs.map(({ id }) => id);
     for (const id of ids) this.requireReplaceable(conversationPath(id));
-    requirePlain(tree, SESSIONS, "folder");
-    this.removeWithdrawn(new Set(ids));
+    requireRegular(tree, SESSIONS, "folder");
+    this.removeUnshared(new Set(ids));
+    // Links are checked against the finished tree, so each new file first gets an empty text.
     const missing = this.shown.filter(({ onDisk }) => !onDisk);
-    // Links are judged against the finished tree, so every file is announced before any is written.
-    for (const id of ids)
-      if (!tree.bytes(conversationPath(id))) this.changes.set(conversationPath(id), "");
+    for (const path of ids.map(conversationPath)) if (!tree.bytes(path)) this.changes.set(path, "");
     for (const { name } of missing) this.changes.set(checkpointPath(name), "");
     if (ids.length > 0 && !tree.bytes(INDEX_FILE)) this.changes.set(INDEX_FILE, "");
-    const latest = new Set(threads.flatMap(({ heads }) => heads.map(({ entry }) => entry.id)));
-    for (const revision of missing) {
-      const path = checkpointPath(revision.name);
-      const written = writtenCheckpoint(this.result, revision, {
-        redact: revision.entry?.sharedBy ? this.prose.clean : redactor.secrets,
-        isLatest: latest.has(revision.id),
-      });
-      this.put(path, written ?? checkpointText(revision, tree.project, this.prose), !written);
-    }
-    for (const thread of threads) this.addConversation(thread);
-    this.ids = this.addIndex(threads);
+    const latest = new Set(graphs.flatMap(({ heads }) => heads.map(({ entry }) => entry.id)));
+    for (const revision of missing) this.addCheckpoint(revision, latest.has(revision.id));
+    for (const graph of graphs) this.addConversation(graph);
+    this.ids = this.addIndex(new Set(ids));
   }
 
   get result(): Tree {
     return this.tree.after(this.changes);
   }
 
-  private put(path: string, text: string, worded = false): void {
+  private put(path: string, text: string, generated = false): void {
     if (text === this.tree.text(path)) return;
     this.changes.set(path, text);
-    if (worded) this.worded.add(path);
+    if (generated) this.generated.add(path);
   }
 
   private requireReplaceable(path: string): void {
@@ -85,7 +78,7 @@ export class Plan {
   }
 
   /** Removes our own files of entries that are now forgotten or private. */
-  private removeWithdrawn(ids: Set<string>): void {
+  private removeUnshared(ids: Set<string>): void {
     const remove = (path: string): void => {
       const file = this.tree.document(path);
       if (file && this.catalog.wrote(file)) this.changes.set(path, null);
@@ -99,20 +92,27 @@ export class Plan {
     }
   }
 
-  private addConversation(thread: StepGraph): void {
-    const path = conversationPath(thread.id);
-    const written = this.writtenText(thread);
-    const text = written ?? this.wordedText(thread);
+  private addCheckpoint(revision: Revision, isLatest: boolean): void {
+    const redact = revision.entry?.sharedBy ? this.prose.clean : this.redactor.secrets;
+    const written = writtenCheckpoint(this.result, revision, { redact, isLatest });
+    const text = written ?? checkpointText(revision, this.tree.project, this.prose);
+    this.put(checkpointPath(revision.name), text, !written);
+  }
+
+  private addConversation(graph: StepGraph): void {
+    const path = conversationPath(graph.id);
+    const written = this.writtenText(graph);
+    const text = written ?? this.generatedText(graph);
     this.put(path, text, written === undefined);
-    // Moving a project invalidates each latest checkpoint. This is the one edit that they get.
-    const latest = latestCheckpoint(this.tree, thread.id, parseDocument(text));
+    // Moving a project invalidates each latest checkpoint. Nothing else ever edits such a file.
+    const latest = latestCheckpoint(this.tree, graph.id, parseDocument(text));
     const file = latest && !this.changes.has(latest) ? this.tree.document(latest) : null;
     const revision = this.shown.find(({ name }) => checkpointPath(name) === latest);
     if (!latest || !file || !revision || !this.catalog.wrote(file)) return;
-    this.put(latest, repaired(file.text, revision.id, rootedAt(this.tree.project)));
+    this.put(latest, repaired(file.text, revision.id, withProjectRoot(this.tree.project)));
   }
 
-  /** The user's own whole document, while it is the last word and its checkpoint is there. */
+  /** The user's own document, if nothing has changed since it and its checkpoint file is there. */
   private writtenText({ id, heads, steps, history }: StepGraph): string | undefined {
     const [head, otherSide] = heads;
     const written = head?.update.document;
@@ -126,12 +126,12 @@ export class Plan {
     return repaired(written, head.entry.id, this.redactor.secrets, unlink);
   }
 
-  private wordedText(thread: StepGraph): string {
-    const conversation = toConversation(thread, this.prose.clean) as Conversation;
-    const position = new Map(thread.steps.map(({ entry }, at) => [entry, at]));
+  private generatedText(graph: StepGraph): string {
+    const conversation = toConversation(graph, this.prose.clean) as Conversation;
+    const position = new Map(graph.steps.map(({ entry }, at) => [entry, at]));
     const time = ({ version }: Revision): number => createdTime({ createdAt: savedAt(version) });
     const history = this.shown
-      .filter(({ version }) => isUpdateOf(version, thread.id))
+      .filter(({ version }) => isUpdateOf(version, graph.id))
       .map((revision) => ({
         revision,
         time: time(revision),
@@ -141,31 +141,30 @@ export class Plan {
       .map(({ revision }) => revision)
       .reverse();
     const latest = this.shown.findLast(({ entry }) => entry === conversation.latest) as Revision;
-    const hasHandoff = hasLegacyFile(this.tree, `${thread.id}/HANDOFF.md`);
+    const hasHandoff = isFile(this.tree, `${graph.id}/HANDOFF.md`);
     return conversationText(conversation, { latest, history, hasHandoff }, this.prose);
   }
 
   /** Other tools' conversations get rows too, or a new index would lose them. */
-  private addIndex(threads: StepGraph[]): string[] {
+  private addIndex(ids: Set<string>): string[] {
     const { result, tree } = this;
     const old = tree.document(INDEX_FILE);
     // A row that outlives its file is a dead link, and may quote a purged entry.
     const without = (old && isManaged(old) ? (findTable(old)?.rows ?? []) : [])
       .flatMap((line) => parseRow(line)?.id ?? [])
       .filter((id) => CONVERSATION_ID.test(id) && !result.exists(conversationPath(id)));
-    if (threads.length + without.length === 0) return [];
-    const ids = new Set(threads.map(({ id }) => id));
+    if (ids.size + without.length === 0) return [];
     const rows = result.list("").flatMap((id) => {
       const document = CONVERSATION_ID.test(id) ? result.document(conversationPath(id)) : null;
       return document && isManaged(document) ? rowFor(id, document) : [];
     });
     const ours = rows.filter(({ id }) => ids.has(id)).sort(indexOrder);
-    const was = old ? fieldOf(old, "updated_at") : "";
+    const oldTime = old ? fieldOf(old, "updated_at") : "";
     // A publication dates the index by its own conversations, and a rebuild must agree with it.
     const last = this.catalog.entries.find((entry) => entry.conversations && !entry.private);
-    const dating = last?.checkpointFile && rows.filter(({ id }) => isUpdateOf(last, id));
-    const updatedAt = newestOf((dating?.length ? dating : rows).map((row) => row.updatedAt)) || was;
-    const isCurrent = old && indexAfter(tree, { rows, without, updatedAt: was }) === old.text;
+    const published = last?.checkpointFile && rows.filter(({ id }) => isUpdateOf(last, id));
+    const updatedAt = newestTime((published?.length ? published : rows).map((row) => row.updatedAt)) || oldTime;
+    const isCurrent = old && indexAfter(tree, { rows, without, updatedAt: oldTime }) === old.text;
     if (!isCurrent && (old || rows.length > 0)) {
       this.put(INDEX_FILE, indexAfter(tree, { rows, without, updatedAt }));
     }

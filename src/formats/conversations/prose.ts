@@ -1,48 +1,49 @@
 import type { Evidence } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
+import { fenceOpenedBy } from "../../markdown/fences.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { escapeControls, oneLine } from "../../support/text.js";
 import { MANAGED_BY } from "../../threads/conversations/document.js";
 import { formatTimestamp } from "../../threads/conversations/state.js";
 import { sealed } from "./seal.js";
-import { spacedOut } from "./wording.js";
+import { withSpacers } from "./wording.js";
 
 // These files are read by line rules that a Markdown serialiser would break: it escapes the
 // brackets of `[ready]`, and writes fences and links that the format's validator judges otherwise.
 
-/** Writes anyone's text so that it is redacted and cannot break a document. */
+/** Redacts and escapes stored text, so that it cannot break the document that it is put in. */
 export class Prose {
   constructor(private readonly redactor: Redactor) {}
 
-  /** Redacted, and with nothing that UTF-8 or a terminal would take for something else. */
+  /** Redacts a text, and replaces control characters, lone surrogates and Unicode line breaks. */
   readonly clean = (text: string): string =>
     escapeControls(Buffer.from(this.redactor.text(text)).toString()).replace(
       /[\u2028\u2029]/g,
       "\n",
     );
 
-  /** A file that a link names may be gone tomorrow, and the document invalid with it. */
-  private unlinked(text: string): string {
+  /** Links to files are escaped, since deleting the file would make the document invalid. */
+  private withoutFileLinks(text: string): string {
     return this.clean(text).replace(/\]\((?![a-z][a-z0-9+.-]*:|#)/gi, "]\\(");
   }
 
   line(text: string): string {
-    return oneLine(this.unlinked(text));
+    return oneLine(this.withoutFileLinks(text));
   }
 
   /** Keeps its lines, but none of them can start a heading, a fence or a block of HTML. */
   block(text: string): string {
-    const lines = this.unlinked(text).trim().split("\n");
-    return lines.map((line) => line.replace(/^(\s*)(#|```|~~~|<|---|===)/, "$1\\$2")).join("\n");
+    const lines = this.withoutFileLinks(text).trim().split("\n");
+    return lines.map((line) => (startsBlock(line) ? line.replace(/^\s*/, "$&\\") : line)).join("\n");
   }
 
-  /** For the end of a list item. */
-  hanging(text: string): string {
+  /** A block whose later lines are indented, to continue a list item. */
+  indented(text: string): string {
     return this.block(text).replace(/\n(?!\n)/g, "\n  ");
   }
 
   bullets(texts: readonly (string | undefined)[] = [], label = ""): string[] {
-    return texts.flatMap((text) => (text?.trim() ? `- ${label}${this.hanging(text)}` : []));
+    return texts.flatMap((text) => (text?.trim() ? `- ${label}${this.indented(text)}` : []));
   }
 
   evidence({ entry, ...claim }: Evidence & { entry: Entry }): string[] {
@@ -63,7 +64,11 @@ export class Prose {
   }
 }
 
-export interface Outline {
+function startsBlock(line: string): boolean {
+  return /^\s*(#|<|---|===)/.test(line) || fenceOpenedBy(line, "loose") !== undefined;
+}
+
+interface Outline {
   /** The record that the file comes from. */
   id: string;
   frontMatter: string[];
@@ -72,6 +77,7 @@ export interface Outline {
   sections: Record<string, string[]>;
 }
 
+/** Lays out a whole document, and seals it. */
 export function compose({ id, frontMatter, title, sections }: Outline): string {
   const head = [
     "---",
@@ -83,5 +89,5 @@ export function compose({ id, frontMatter, title, sections }: Outline): string {
   const parts = Object.entries(sections).map(
     ([heading, lines]) => `## ${heading}\n\n${lines.join("\n").trim() || "None known."}\n`,
   );
-  return sealed(`${head.join("\n")}\n\n${spacedOut([`# ${title}\n`, ...parts].join("\n"))}`, id);
+  return sealed(`${head.join("\n")}\n\n${withSpacers([`# ${title}\n`, ...parts].join("\n"))}`, id);
 }

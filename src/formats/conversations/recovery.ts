@@ -1,14 +1,13 @@
 import { rmSync } from "node:fs";
-import { dirname } from "node:path";
 import { errorText } from "../../support/errors.js";
-import { syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { isManaged } from "../../threads/conversations/document.js";
-import { install, removeIfEmpty } from "./disk.js";
-import { manifestFault, manifestPath, manifestSchema, MARKER, markerSchema, parseExact, STAGING, TOKEN_PREFIX, type Manifest } from "./manifest.js";
+import { manifestFault, manifestSchema, markerSchema, parseExact, type Manifest } from "./manifest.js";
+import { manifestPath, MARKER, STAGING } from "./paths.js";
 import { Refusal } from "./refusal.js";
-import { requirePlain, statOf } from "./root.js";
-import { PRIVATE_FOLDER, Tree } from "./tree.js";
+import { requireRegular, statOf } from "./root.js";
+import { discardStaging, putInPlace, removeIfEmpty, syncFoldersOf, syncMarkerRemoval } from "./staging.js";
+import { Tree } from "./tree.js";
 
 export const hasMarker = (tree: Tree): boolean => !!statOf(tree.absolute(MARKER));
 
@@ -29,64 +28,52 @@ export interface Restored {
 }
 
 /**
- * Undoes the marked transaction, or changes nothing if any part is unexpected. Hold the lock.
- * `spared` are files that the transaction is known not to have reached.
+ * Undoes the marked transaction, or changes nothing if any part is unexpected. Needs the lock.
+ * `untouched` are files that the transaction is known not to have reached.
  */
 export function rollBack(
   { project, root }: Tree,
-  spared: ReadonlySet<string> = new Set(),
+  untouched: ReadonlySet<string> = new Set(),
 ): Restored {
+  // A new tree, since the files have changed since the caller read them.
   const tree = new Tree(project, root);
-  const { token, existing, absent, created_directories: folders } = checkedManifest(tree, spared);
-  const staging = `${STAGING}/${token}`;
+  const { token, existing, absent, created_directories: folders } = checkedManifest(tree, untouched);
   const restored = Object.keys(existing)
-    .filter((path) => !spared.has(path))
+    .filter((path) => !untouched.has(path))
     .sort();
-  const removed = absent.filter((path) => !spared.has(path)).sort();
-  const putBack = (path: string, previous: Buffer | null): void =>
-    install(tree.absolute(staging), tree.absolute(path), previous, tree.bytes(path));
+  const removed = absent.filter((path) => !untouched.has(path)).sort();
   for (const path of restored) {
-    const previous = tree.bytes(`${staging}/previous/${path}`) as Buffer;
-    if (!tree.bytes(path)?.equals(previous)) putBack(path, previous);
+    const previous = tree.bytes(`${STAGING}/${token}/previous/${path}`) as Buffer;
+    if (!tree.bytes(path)?.equals(previous)) putInPlace(tree, token, path, previous);
   }
-  for (const path of removed) putBack(path, null);
+  for (const path of removed) putInPlace(tree, token, path, null);
   for (const folder of folders.toSorted().reverse()) removeIfEmpty(tree.absolute(folder));
   syncFoldersOf(tree, [...restored, ...removed]);
   rmSync(tree.absolute(MARKER));
   return {
     restored,
     removed,
-    warnings: confirmUnmarked(tree, token) ?? discardStaging(tree, token),
+    warnings: syncMarkerRemoval(tree, token) ?? discardStaging(tree, token),
   };
 }
 
-/** Warns unless the marker's removal is durable. If it is not, a crash may need the staged copies. */
-export function confirmUnmarked(tree: Tree, token: string): string[] | undefined {
-  try {
-    syncFolder(tree.absolute(PRIVATE_FOLDER));
-    return undefined;
-  } catch (error) {
-    const kept = tree.label(`${STAGING}/${token}`);
-    return [
-      `the disk did not confirm the marker's removal, so '${kept}' is kept: ${errorText(error)}`,
-    ];
-  }
-}
-
-function checkedManifest(tree: Tree, spared: ReadonlySet<string>): Manifest {
+function checkedManifest(tree: Tree, untouched: ReadonlySet<string>): Manifest {
   const refuse = (path: string, fault: string): never => {
     throw new Refusal("recovery-required", `cannot recover from '${tree.label(path)}': ${fault}`, {
       hint: `nothing was changed; put the files right from '${tree.label(STAGING)}', then remove '${tree.label(MARKER)}'`,
     });
   };
-  const plain = (path: string, kind: "file" | "folder"): void => {
+  const checkType = (path: string, kind: "file" | "folder"): void => {
     try {
-      requirePlain(tree, path, kind);
+      requireRegular(tree, path, kind);
     } catch (error) {
       refuse(MARKER, error instanceof Refusal ? error.reason : errorText(error));
     }
   };
-  const read = (path: string): Buffer | null => (plain(path, "file"), tree.bytes(path));
+  const read = (path: string): Buffer | null => {
+    checkType(path, "file");
+    return tree.bytes(path);
+  };
   const marker = parseExact(markerSchema, read(MARKER));
   if (!marker || marker.manifest !== manifestPath(marker.token)) {
     return refuse(MARKER, "it is malformed");
@@ -102,46 +89,13 @@ function checkedManifest(tree: Tree, spared: ReadonlySet<string>): Manifest {
       const copy = `${STAGING}/${marker.token}/${copies}/${path}`;
       const document = sha256(read(copy) ?? "") === hash ? tree.document(copy) : null;
       if (!document || !isManaged(document)) refuse(copy, "it is not the copy that was staged");
-      const live = spared.has(path) ? null : read(path);
+      const live = untouched.has(path) ? null : read(path);
       if (live && ![existing[path], candidate[path]].includes(sha256(live))) {
         refuse(path, "it was changed after the interruption");
       }
     }
   }
-  for (const folder of manifest.created_directories) plain(folder, "folder");
+  for (const folder of manifest.created_directories) checkType(folder, "folder");
   return manifest;
 }
 
-/** Makes durable the names of some files and of the folders that hold them. */
-export function syncFoldersOf(tree: Tree, paths: readonly string[]): void {
-  const folders = new Set(paths.flatMap((path) => [dirname(path), dirname(dirname(path))]));
-  for (const folder of folders)
-    if (statOf(tree.absolute(folder))) syncFolder(tree.absolute(folder));
-}
-
-/** Returns a warning if the folder stays. */
-export function discardStaging(tree: Tree, token: string): string[] {
-  const staging = `${STAGING}/${token}`;
-  try {
-    rmSync(tree.absolute(staging), { recursive: true, force: true });
-    removeIfEmpty(tree.absolute(STAGING));
-    return [];
-  } catch (error) {
-    return [`cannot remove '${tree.label(staging)}': ${errorText(error)}`];
-  }
-}
-
-/** Clears what our killed runs left, and names what remains. Hold the lock, with no marker there. */
-export function clearLeftovers(tree: Tree): string[] {
-  requirePlain(tree, STAGING, "folder");
-  const left = (path: string): string =>
-    `'${tree.label(path)}' was left by an earlier write, and can be removed`;
-  const locks = tree.list(PRIVATE_FOLDER).filter((name) => name.startsWith(".write-lock.stale-"));
-  const warnings = tree
-    .list(STAGING)
-    .flatMap((token) =>
-      token.startsWith(TOKEN_PREFIX) ? discardStaging(tree, token) : left(`${STAGING}/${token}`),
-    );
-  removeIfEmpty(tree.absolute(STAGING));
-  return [...warnings, ...locks.map((name) => left(`${PRIVATE_FOLDER}/${name}`))];
-}

@@ -1,4 +1,5 @@
 import { NegativeAnswer } from "../../support/errors.js";
+import { truncate } from "../../support/text.js";
 
 export type RefusalStatus =
   | "invalid-request"
@@ -12,7 +13,7 @@ export type RefusalStatus =
 
 const MAX_DETAILS = 200;
 
-/** Why the files were not written, in the publisher's vocabulary. */
+/** Why the files were not written. `status` is one of the publisher protocol's. */
 export class Refusal extends NegativeAnswer {
   readonly details: readonly string[];
 
@@ -25,3 +26,6 @@ export class Refusal extends NegativeAnswer {
     this.details = details.slice(0, MAX_DETAILS);
   }
 }
+
+/** Quotes a user's text in a message, where it must not run on. */
+export const quoted = (text: string): string => `'${truncate(text, 80)}'`;

@@ -1,15 +1,17 @@
 import { resolve } from "node:path";
+import { mainCheckout } from "../../git/main-checkout.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { Catalog } from "./catalog.js";
 import { withWriteLock } from "./lock.js";
+import { conversationPath, INDEX_FILE } from "./paths.js";
 import { Plan } from "./plan.js";
 import { requireNoMarker } from "./recovery.js";
 import { Refusal } from "./refusal.js";
-import { durableCheckout, openTree, statOf } from "./root.js";
+import { openTree, statOf } from "./root.js";
 import { commitChanges } from "./transaction.js";
-import { conversationPath, INDEX_FILE, Tree } from "./tree.js";
+import { Tree } from "./tree.js";
 import { describeFinding, validateTree } from "./validate/tree.js";
 
 export interface RenderConversationsOptions {
@@ -37,7 +39,7 @@ export async function renderConversations(
   repo: Repository,
   { output, check, stdout }: RenderConversationsOptions = {},
 ): Promise<RenderedConversations> {
-  const project = await durableCheckout(repo);
+  const project = await mainCheckout(repo);
   const place =
     output === undefined
       ? openTree(repo, project)
@@ -47,8 +49,9 @@ export async function renderConversations(
     const catalog = await Catalog.open(await openLog(repo), tree);
     return new Plan(tree, catalog, createRedactor(repo), repo.layout.cwd);
   };
-  const isIdle = !statOf(place.root) && (await openLog(repo)).names("conversation").length === 0;
-  if (check || stdout || isIdle) return report(await planFor(place), stdout);
+  // Taking the lock would create the root, though there is nothing to put in it.
+  const isUnused = !statOf(place.root) && (await openLog(repo)).names("conversation").length === 0;
+  if (check || stdout || isUnused) return report(await planFor(place), stdout);
   return withWriteLock(place, async (tree) => {
     const plan = await planFor(tree);
     if (plan.changes.size === 0) return report(plan);
@@ -59,10 +62,10 @@ export async function renderConversations(
   });
 }
 
-/** A fault in what another writer worded must not hold up the other threads, so it only warns. */
-function validatePlan({ result, ids, worded, changes }: Plan): string[] {
+/** Returns warnings. A fault in someone else's document is one, so that it blocks no other file. */
+function validatePlan({ result, ids, generated, changes }: Plan): string[] {
   const findings = ids.length > 0 ? validateTree(result, { conversations: ids }) : [];
-  const fault = findings.find(({ level, path }) => level === "error" && worded.has(path));
+  const fault = findings.find(({ level, path }) => level === "error" && generated.has(path));
   if (fault) {
     throw new Refusal("failed", `a file would be invalid: ${describeFinding(result, fault)}`, {
       hint: "nothing was written; please report this",

@@ -1,24 +1,13 @@
-import { lstatSync, realpathSync, type Stats } from "node:fs";
-import { join, resolve } from "node:path";
+import { lstatSync, type Stats } from "node:fs";
 import type { Repository } from "../../git/repository.js";
 import { errorCode } from "../../support/errors.js";
 import { isManaged, MANAGED_BY } from "../../threads/conversations/document.js";
+import { ROOT_SETTING, rootIn } from "./paths.js";
 import { Refusal } from "./refusal.js";
 import { Tree } from "./tree.js";
 
-export const ROOT_SETTING = "checkpoint.conversationRoot";
-
-/** The main checkout, since a linked worktree may be thrown away. */
-export async function durableCheckout(repo: Repository): Promise<string> {
-  if (repo.layout.gitDir === repo.layout.commonDir) return repo.root;
-  const listing = await repo.git(["worktree", "list", "--porcelain"]);
-  const main = /^worktree (.+)\n(?!bare\b)/.exec(listing)?.[1];
-  // A bare repository has no main checkout, and git cannot name one that is kept apart from it.
-  return main && statOf(join(main, ".git")) ? realpathSync.native(main) : repo.root;
-}
-
 export function openTree(repo: Repository, project: string): Tree {
-  return new Tree(project, resolve(project, repo.config.text(ROOT_SETTING) || ".scratch"));
+  return new Tree(project, rootIn(repo, project));
 }
 
 export function statOf(path: string): Stats | undefined {
@@ -30,8 +19,8 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Refuses a path of the tree that passes through a symbolic link, or is the wrong kind of thing. */
-export function requirePlain(tree: Tree, path: string, kind: "file" | "folder"): void {
+/** Refuses a path that passes through a symbolic link, or whose type is not `kind`. */
+export function requireRegular(tree: Tree, path: string, kind: "file" | "folder"): void {
   const parts = path.split("/");
   for (let depth = 0; depth <= parts.length; depth++) {
     const partial = parts.slice(0, depth).join("/");
@@ -46,9 +35,9 @@ export function requirePlain(tree: Tree, path: string, kind: "file" | "folder"):
   }
 }
 
-/** Refuses a file that is the user's. One that is absent passes. */
+/** Refuses a file that exists and is the user's own. */
 export function requireManaged(tree: Tree, path: string): void {
-  requirePlain(tree, path, "file");
+  requireRegular(tree, path, "file");
   const document = tree.document(path);
   if (!document || isManaged(document)) return;
   const reason = `'${tree.label(path)}' lacks 'managed_by: ${MANAGED_BY}', so it is yours`;
@@ -56,3 +45,9 @@ export function requireManaged(tree: Tree, path: string): void {
     hint: `move it away, or set ${ROOT_SETTING} to another folder`,
   });
 }
+
+export function isFile(tree: Tree, path: string): boolean {
+  return statOf(tree.absolute(path))?.isFile() ?? false;
+}
+
+export { mainCheckout as durableCheckout } from "../../git/main-checkout.js"; // SHIM

@@ -1,7 +1,7 @@
 import { sha256 } from "../../support/hash.js";
 import { fieldOf, type Document } from "../../threads/conversations/document.js";
 
-// A file that we worded names its checkpoint and carries a hash of itself. So any clone can tell
+// A file that we generated names its checkpoint and carries a hash of itself. So any clone can tell
 // that another tool has changed it, with no record of what was written.
 
 const SEAL_LINES = /^git_checkpoint_(id|hash): .*\n/gm;

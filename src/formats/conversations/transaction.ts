@@ -1,18 +1,21 @@
 import { randomBytes } from "node:crypto";
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
+import { syncFolder } from "../../support/atomic-write.js";
 import { cannot, errorText } from "../../support/errors.js";
-import { ChangedMeanwhile, syncFolder } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
+import { ChangedMeanwhile } from "../../support/rename.js";
 import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { createFile, install, removeIfEmpty } from "./disk.js";
-import { kindOf, manifestPath, MARKER, STAGING, TOKEN_PREFIX, type Manifest } from "./manifest.js";
-import { clearLeftovers, confirmUnmarked, discardStaging, hasMarker, rollBack, syncFoldersOf } from "./recovery.js";
+import { TOKEN_PREFIX, type Manifest } from "./manifest.js";
+import { INDEX_FILE, kindOf, manifestPath, MARKER, PRIVATE_FOLDER, STAGING } from "./paths.js";
+import { hasMarker, rollBack } from "./recovery.js";
 import { Refusal } from "./refusal.js";
-import { requirePlain, statOf } from "./root.js";
-import { PRIVATE_FOLDER, readRegularFile, type Changes, type Tree } from "./tree.js";
+import { requireRegular, statOf } from "./root.js";
+import { clearLeftovers, discardStaging, makeFolderFor, putInPlace, removeIfEmpty, syncFoldersOf, syncMarkerRemoval } from "./staging.js";
+import { readRegularFile, type Changes, type Tree } from "./tree.js";
 
+// A file is written before any that links to it.
 const ORDER = ["checkpoint", "conversation", "index"];
 
 export interface Committed {
@@ -23,9 +26,9 @@ export interface Committed {
 }
 
 /**
- * Makes all of the changes or none, under a marker that lets a later run undo a part. `tree` is
- * what they were planned from, under the lock. `lastStep` runs once the files are in place, and
- * undoes them by failing.
+ * Makes all of the changes or none. A marker lets a later run undo them if this one is killed.
+ * `tree` is what they were planned from, under the lock. `lastStep` runs once the files are in
+ * place, and if it fails they are rolled back.
  */
 export async function commitChanges(
   tree: Tree,
@@ -34,20 +37,19 @@ export async function commitChanges(
 ): Promise<Committed> {
   const rank = (path: string): number => ORDER.indexOf(kindOf(path) ?? "");
   const paths = [...changes.keys()].sort((a, b) => rank(a) - rank(b));
-  for (const path of paths) requirePlain(tree, path, "file");
-  requirePlain(tree, STAGING, "folder");
+  for (const path of paths) requireRegular(tree, path, "file");
+  requireRegular(tree, STAGING, "folder");
   const token = TOKEN_PREFIX + randomBytes(12).toString("hex");
-  const staging = tree.absolute(`${STAGING}/${token}`);
+  const result = tree.after(withLineEnds(tree, changes));
   const untouched = new Set(paths);
   try {
-    stage(tree, changes, token);
+    stage(tree, result, [...changes.keys()], token);
     requireContent(tree, paths, "while the new files were being staged");
     const marker = { ...headerFor(token), manifest: manifestPath(token) };
-    install(staging, tree.absolute(MARKER), toJson(marker), null, 0o600);
+    putInPlace(tree, token, MARKER, toJson(marker));
     syncFolder(tree.absolute(PRIVATE_FOLDER));
-    const result = tree.after(asWritten(tree, changes));
     for (const path of paths) {
-      install(staging, tree.absolute(path), result.bytes(path), tree.bytes(path));
+      putInPlace(tree, token, path, result.bytes(path));
       untouched.delete(path);
     }
     syncFoldersOf(tree, paths);
@@ -55,10 +57,10 @@ export async function commitChanges(
     await lastStep?.();
     rmSync(tree.absolute(MARKER));
   } catch (error) {
-    // What an editor saved before its turn came is not ours to put back.
+    // An editor saved a file that we had not reached, and the rollback must leave that alone.
     throw undo(tree, token, error, error instanceof ChangedMeanwhile ? untouched : new Set());
   }
-  const unconfirmed = confirmUnmarked(tree, token);
+  const unconfirmed = syncMarkerRemoval(tree, token);
   if (unconfirmed) return { durable: false, leftovers: unconfirmed };
   for (const path of paths) {
     if (changes.get(path) === null) removeIfEmpty(tree.absolute(posix.dirname(path)));
@@ -70,50 +72,53 @@ function headerFor(token: string): Pick<Manifest, "managed_by" | "transaction_ve
   return { managed_by: MANAGED_BY, transaction_version: 1, token };
 }
 
-const toJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+const toJson = (value: object): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
 
 /** Only the index keeps lines that someone else wrote, and with them their CRLF or BOM. */
-function withLineEndsOf(tree: Tree, path: string, text: string): string {
-  const old = kindOf(path) === "index" ? String(tree.bytes(path)) : "";
+function withLineEnds(tree: Tree, changes: Changes): Changes {
+  const index = changes.get(INDEX_FILE);
+  if (!index) return changes;
+  const old = String(tree.bytes(INDEX_FILE));
   const bom = old.startsWith("\ufeff") ? "\ufeff" : "";
-  return bom + (old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+  const text = old.includes("\r\n") ? index.replaceAll("\n", "\r\n") : index;
+  return new Map(changes).set(INDEX_FILE, bom + text);
 }
 
-function asWritten(tree: Tree, changes: Changes): Changes {
-  return new Map(
-    [...changes].map(([path, text]) => [path, text && withLineEndsOf(tree, path, text)]),
-  );
-}
-
-function stage(tree: Tree, changes: Changes, token: string): void {
-  const copies: string[] = [];
-  const keep = (folder: string, from: Tree): Record<string, string> => {
+/** Writes the manifest and the copies. Nothing reads them until the marker is there. */
+function stage(tree: Tree, result: Tree, paths: readonly string[], token: string): void {
+  const staged: string[] = [];
+  const write = (path: string, bytes: Buffer): void => {
+    makeFolderFor(tree.absolute(path));
+    writeFileSync(tree.absolute(path), bytes, { flag: "wx", mode: 0o600, flush: true });
+    staged.push(path);
+  };
+  const copyAll = (folder: string, from: Tree): Record<string, string> => {
     const hashes: Record<string, string> = {};
-    for (const path of changes.keys()) {
+    for (const path of paths) {
       const bytes = from.bytes(path);
       if (!bytes) continue;
       const copy = `${STAGING}/${token}/${folder}/${path}`;
-      createFile(tree.absolute(copy), bytes);
-      copies.push(copy, posix.dirname(copy));
+      write(copy, bytes);
+      staged.push(posix.dirname(copy));
       hashes[path] = sha256(bytes);
     }
     return hashes;
   };
-  const absent = [...changes.keys()].filter((path) => !tree.bytes(path));
+  const absent = paths.filter((path) => !tree.bytes(path));
   const folders = unique(absent.map((path) => posix.dirname(path)));
   const manifest: Manifest = {
     ...headerFor(token),
     new_checkpoint: absent.findLast((path) => kindOf(path) === "checkpoint") ?? "",
-    existing: keep("previous", tree),
+    existing: copyAll("previous", tree),
     absent,
-    candidate: keep("candidate", tree.after(asWritten(tree, changes))),
+    candidate: copyAll("candidate", result),
     created_directories: folders.filter((folder) => !statOf(tree.absolute(folder))),
   };
-  createFile(tree.absolute(manifestPath(token)), toJson(manifest));
-  syncFoldersOf(tree, [...copies, manifestPath(token)]);
+  write(manifestPath(token), toJson(manifest));
+  syncFoldersOf(tree, staged);
 }
 
-/** An editor takes no lock. */
+/** An editor takes no lock, so the files are compared with what we expect. */
 function requireContent(expected: Tree, paths: readonly string[], when: string): void {
   for (const path of paths) {
     const [found, wanted] = [readRegularFile(expected.absolute(path)), expected.bytes(path)];
@@ -124,8 +129,8 @@ function requireContent(expected: Tree, paths: readonly string[], when: string):
   }
 }
 
-/** We hold the lock and found no marker, so one that is there now is ours. */
-function undo(tree: Tree, token: string, error: unknown, spared: ReadonlySet<string>): Error {
+/** Returns the error to throw. There was no marker when we took the lock, so any marker is ours. */
+function undo(tree: Tree, token: string, error: unknown, untouched: ReadonlySet<string>): Error {
   const failure = cannot(`write in '${tree.label("")}'`, error);
   if (!hasMarker(tree)) {
     discardStaging(tree, token);
@@ -133,7 +138,7 @@ function undo(tree: Tree, token: string, error: unknown, spared: ReadonlySet<str
   }
   const reason = failure instanceof Refusal ? failure.reason : failure.message;
   try {
-    const { warnings } = rollBack(tree, spared);
+    const { warnings } = rollBack(tree, untouched);
     const status = warnings.length > 0 ? "rolled-back-with-cleanup-warning" : "rolled-back";
     return new Refusal(status, reason, { hint: failure.hint, details: warnings });
   } catch (second) {

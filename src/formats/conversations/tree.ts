@@ -5,13 +5,6 @@ import { readLimited } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
 import { parseDocument, type Document } from "../../threads/conversations/document.js";
 
-export const INDEX_FILE = "CONVERSATIONS.md";
-export const PRIVATE_FOLDER = "_conversations";
-export const SESSIONS = `${PRIVATE_FOLDER}/sessions`;
-
-export const conversationPath = (id: string): string => `${id}/CONVERSATION.md`;
-export const checkpointPath = (name: string): string => `${SESSIONS}/${name}`;
-
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 /** A file's text however it was saved, with LF line ends. */
@@ -19,7 +12,7 @@ export function normalText(bytes: Buffer): string {
   return decodeText(bytes).replace(/\r\n?/g, "\n");
 }
 
-/** New text for some files, or null for those that go. Paths are from the root, with slashes. */
+/** New text for some files, or null for those to remove. Paths are from the root, with slashes. */
 export type Changes = Map<string, string | null>;
 
 /** A conversation root as it is, or as it would be after some changes. Each file is read once. */
@@ -41,12 +34,12 @@ export class Tree {
     return resolve(this.root, path);
   }
 
-  /** The form of a path that the other methods take. */
+  /** Turns an absolute path into one from the root, as the other methods take. */
   within(absolute: string): string {
     return relative(this.root, absolute).split(sep).join("/");
   }
 
-  /** As the user would name it. */
+  /** The path to show in a message. */
   label(path: string): string {
     const fromProject = relative(this.project, this.absolute(path));
     return fromProject.startsWith("..") ? this.absolute(path) : fromProject.split(sep).join("/");
@@ -91,6 +84,7 @@ export class Tree {
     return [...new Set([...names, ...this.added(folder)])].sort();
   }
 
+  /** The names that the changes add to a folder. */
   private added(folder: string): string[] {
     const prefix = folder === "" ? "" : `${folder}/`;
     return [...this.changes].flatMap(([path, text]) =>
@@ -104,7 +98,7 @@ function isAbsence(error: unknown): boolean {
   return codes.includes(errorCode(error) ?? "");
 }
 
-/** Opening a pipe would wait for ever. */
+/** Null for anything but a regular file, since opening a pipe would wait for ever. */
 export function readRegularFile(path: string): Buffer | null {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return null;
@@ -114,3 +108,5 @@ export function readRegularFile(path: string): Buffer | null {
   }
   return readLimited(path, MAX_FILE_BYTES, `'${path}'`);
 }
+
+export { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "./paths.js"; // SHIM

@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { mainCheckout } from "../../git/main-checkout.js";
 import type { Repository } from "../../git/repository.js";
-import { durableCheckout, openTree, statOf } from "./root.js";
-import { SESSIONS } from "./tree.js";
-import type { Finding } from "./validate/common.js";
+import { SESSIONS } from "./paths.js";
+import { openTree, statOf } from "./root.js";
+import type { Finding } from "./validate/review.js";
 import { validateTree, type Scope } from "./validate/tree.js";
 
 export interface ValidateConversationsOptions extends Scope {
@@ -16,7 +17,7 @@ export async function validateConversations(
   repo: Repository,
   { project, conversations, session }: ValidateConversationsOptions = {},
 ): Promise<Finding[]> {
-  const tree = openTree(repo, project ? realpathSync.native(project) : await durableCheckout(repo));
+  const tree = openTree(repo, project ? realpathSync.native(project) : await mainCheckout(repo));
   const locate = (file: string): string => {
     const places = [tree.project, repo.layout.cwd, tree.root, tree.absolute(SESSIONS)];
     const found = places.map((place) => resolve(place, file)).find(statOf);

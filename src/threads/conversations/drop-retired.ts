@@ -1,4 +1,5 @@
-import { digestOf, ITEM_KINDS, LIST_OF, retirementsOf, wordsRetired, type ItemKind } from "../../entry/retired.js";
+import { ITEM_KINDS, LIST_OF, type ItemKind } from "../../entry/items.js";
+import { digestOf, retirementsOf, wordsRetired } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import { groupBy } from "../../support/lists.js";
 import { subjectKey } from "./grammar.js";

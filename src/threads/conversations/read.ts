@@ -1,11 +1,11 @@
-import { ITEM_KINDS, LIST_OF } from "../../entry/retired.js";
+import { ITEM_KINDS, LIST_OF } from "../../entry/items.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { groupBy, unique } from "../../support/lists.js";
 import type { Item } from "../in-force.js";
 import { indexOrder, toConversation, type Conversation } from "./state.js";
-import { graphsIn, toGraph } from "./steps.js";
+import { conversationIdsOf, graphsIn, isUpdateOf, toGraph } from "./steps.js";
 
 export const MAX_CONVERSATION_ENTRIES = 2000;
 const RECENT_ENTRIES = 16;

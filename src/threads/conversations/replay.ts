@@ -1,4 +1,5 @@
 import { isOneOf, OPEN_STATES, type ConversationUpdate, type Evidence, type Fluent, type ItemState } from "../../entry/fields/conversation.js";
+import { IN_FORCE_LISTS, LIST_OF, type ItemList } from "../../entry/items.js";
 import { retirementsOf } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import { dropRetired } from "./drop-retired.js";
@@ -26,16 +27,10 @@ export interface Item {
   refs: string[];
 }
 
-export const NOTE_LISTS = [
-  "decisions",
-  "changes",
-  "questions",
-  "lessons",
-  "context",
-  "artifacts",
-] as const;
+/** An entry's lists that stay in force, and the two lists that only a conversation has. */
+export type NoteList = ItemList | "changes" | "artifacts";
 
-export type NoteList = (typeof NOTE_LISTS)[number];
+export const NOTE_LISTS: readonly NoteList[] = [...Object.values(LIST_OF), "changes", "artifacts"];
 
 /** The state after some steps. Each map ends with what was mentioned last. */
 export interface ReplayState {
@@ -68,14 +63,12 @@ export function replay(steps: readonly Step[], history: readonly Entry[] = []): 
 /** All that a step says: its update joined with the entry's own lists, or its document parsed. */
 export function expandUpdate({ entry, update }: Pick<Step, "entry" | "update">): ExpandedUpdate {
   if (update.document !== undefined) return updateFromDocument(update.id, update.document);
-  return {
-    ...update,
-    next: update.next ?? (entry.nextInferred ? [] : entry.next),
-    decisions: [...entry.decisions, ...(update.decisions ?? [])],
-    questions: [...entry.questions, ...(update.questions ?? [])],
-    lessons: entry.lessons,
-    context: entry.context,
-  };
+  const expanded: ExpandedUpdate = { ...update };
+  expanded.next ??= entry.nextInferred ? [] : entry.next;
+  for (const { name, inConversations } of IN_FORCE_LISTS) {
+    expanded[name] = [...entry[name], ...(inConversations ? (update[name] ?? []) : [])];
+  }
+  return expanded;
 }
 
 type ExpandedUpdate = ConversationUpdate & Partial<Record<NoteList, string[]>>;

@@ -63,7 +63,11 @@ function inOrder(id: string, entries: readonly Entry[]): Step[] {
   return timed.map(({ step }) => step);
 }
 
-export function updates({ conversations = [] }: Entry, id: string): boolean {
+export function conversationIdsOf({ conversations = [] }: Entry): string[] {
+  return unique(conversations.map(({ id }) => id));
+}
+
+export function isUpdateOf({ conversations = [] }: Entry, id: string): boolean {
   return conversations.some((update) => update.id === id);
 }
 

@@ -2,8 +2,9 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, posix } from "node:path";
 import { CHECKPOINT_NAME, CONVERSATION_ID, REASONS } from "../../../entry/fields/conversation.js";
 import { fieldOf, listOf, type Document } from "../../../threads/conversations/document.js";
-import { SESSIONS } from "../tree.js";
-import { quoted, type Review } from "./common.js";
+import { SESSIONS } from "../paths.js";
+import { quoted } from "../refusal.js";
+import type { Review } from "./review.js";
 
 const CHECKPOINT_SECTIONS = [
   "Resume",
@@ -41,7 +42,7 @@ export function checkCheckpoint(review: Review): void {
   review.links();
 }
 
-/** Whether a checkpoint's `project_root` is a project, given by its real path. */
+/** Whether a checkpoint's `project_root` leads to `project`, which is a real path. */
 export function belongsTo(project: string, checkpoint: Document): boolean {
   const root = fieldOf(checkpoint, "project_root");
   try {

@@ -1,8 +1,9 @@
 import type { Document } from "../../../threads/conversations/document.js";
 import { byStatusThenRecency } from "../../../threads/conversations/state.js";
 import { findTable, INDEX_HEADER, parseRow, rowFor, type IndexRow } from "../index-file.js";
-import { conversationPath } from "../tree.js";
-import { quoted, type Review } from "./common.js";
+import { conversationPath } from "../paths.js";
+import { quoted } from "../refusal.js";
+import type { Review } from "./review.js";
 
 const CELLS = { status: "Status", mode: "Mode", updatedAt: "Updated", lead: "Resume" } as const;
 

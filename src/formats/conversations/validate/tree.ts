@@ -1,12 +1,13 @@
 import { CONVERSATION_ID } from "../../../entry/fields/conversation.js";
 import { isManaged, listOf, MANAGED_BY, type Document } from "../../../threads/conversations/document.js";
-import { conversationPath, INDEX_FILE, type Tree } from "../tree.js";
+import { conversationPath, INDEX_FILE } from "../paths.js";
+import type { Tree } from "../tree.js";
 import { checkCheckpoint } from "./checkpoint.js";
-import { Review, type Finding } from "./common.js";
 import { checkConversation, latestCheckpoint } from "./conversation.js";
 import { checkIndex } from "./index-rows.js";
+import { Review, type Finding } from "./review.js";
 
-export type { Finding } from "./common.js";
+export type { Finding } from "./review.js";
 
 export interface Scope {
   /** Check only these. */
@@ -18,8 +19,9 @@ export interface Scope {
 /** Checks a conversation root against the format's rules. */
 export function validateTree(tree: Tree, { conversations = [], session }: Scope = {}): Finding[] {
   const findings: Finding[] = [];
-  const error = (path: string, message: string): undefined =>
-    void findings.push({ level: "error", path, message });
+  const error = (path: string, message: string): undefined => {
+    findings.push({ level: "error", path, message });
+  };
   const open = (path: string): Review | undefined => {
     const document = tree.document(path);
     if (!document) return error(path, "it does not exist");
@@ -31,9 +33,9 @@ export function validateTree(tree: Tree, { conversations = [], session }: Scope 
   const checkpoint = session === undefined ? undefined : open(session);
   const listed = checkpoint ? listOf(checkpoint.document, "conversations") : [];
   const scoped = conversations.length > 0;
-  const same = (a: readonly string[], b: readonly string[]): boolean =>
+  const isSubset = (a: readonly string[], b: readonly string[]): boolean =>
     a.every((id) => b.includes(id));
-  if (scoped && !(same(listed, conversations) && same(conversations, listed))) {
+  if (scoped && !(isSubset(listed, conversations) && isSubset(conversations, listed))) {
     checkpoint?.error(`conversations must be exactly: ${conversations.join(", ")}`);
   }
   for (const id of conversations.filter((each) => !CONVERSATION_ID.test(each))) {
@@ -65,7 +67,7 @@ export function validateTree(tree: Tree, { conversations = [], session }: Scope 
   return findings;
 }
 
-/** The folders with a CONVERSATION.md, but for those whose front matter is another tool's. */
+/** The folders with a CONVERSATION.md, except those whose front matter is another tool's. */
 function discover(tree: Tree): string[] {
   return tree.list("").filter((name) => {
     const document = tree.document(conversationPath(name));

@@ -1,11 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { BASES, isOneOf } from "../../../entry/fields/conversation.js";
-import { detectEncoding, truncate } from "../../../support/text.js";
+import { detectEncoding } from "../../../support/text.js";
 import { fieldOf, isNoneKnown, isTimestamp, sectionText, type Document } from "../../../threads/conversations/document.js";
 import { parseClaims, withoutPeriod } from "../../../threads/conversations/grammar.js";
 import { brokenLinks } from "../links.js";
+import { quoted } from "../refusal.js";
 import type { Tree } from "../tree.js";
-import { doubtfulWording } from "../wording.js";
+import { wordingWarnings } from "../wording.js";
 
 export interface Finding {
   level: "error" | "warning";
@@ -13,8 +14,6 @@ export interface Finding {
   path: string;
   message: string;
 }
-
-export const quoted = (text: string): string => `'${truncate(text, 80)}'`;
 
 /** One file under review, with the rules that all three kinds of document share. */
 export class Review {
@@ -54,7 +53,7 @@ export class Review {
       this.error(`the section ${quoted(heading)} is repeated`);
     }
     for (const heading of required) this.section(heading);
-    for (const warning of doubtfulWording(document.text)) this.warn(warning);
+    for (const warning of wordingWarnings(document.text)) this.warn(warning);
     const bytes = this.tree.bytes(this.path) ?? Buffer.alloc(0);
     if (!isUtf8(bytes) || detectEncoding(bytes).bomLength > 0) {
       this.warn("other tools need it saved as UTF-8 without a byte order mark");
@@ -67,8 +66,10 @@ export class Review {
   }
 
   links(): void {
-    for (const { target, excused } of brokenLinks(this.tree, this.path, this.document)) {
-      this[excused ? "warn" : "error"](`the link target ${quoted(target)} does not exist`);
+    for (const { target, declaredMissing } of brokenLinks(this.tree, this.path, this.document)) {
+      const message = `the link target ${quoted(target)} does not exist`;
+      if (declaredMissing) this.warn(message);
+      else this.error(message);
     }
   }
 

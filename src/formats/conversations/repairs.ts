@@ -1,13 +1,14 @@
 import { groupBy } from "../../support/lists.js";
 import { isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
 import type { Revision } from "./catalog.js";
-import { brokenLinks, unlinked } from "./links.js";
+import { brokenLinks, escapeLinks } from "./links.js";
+import { checkpointPath } from "./paths.js";
 import { claimedId, sealed } from "./seal.js";
-import { checkpointPath, type Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 import { belongsTo, checkCheckpoint } from "./validate/checkpoint.js";
-import { Review, type Finding } from "./validate/common.js";
+import { Review, type Finding } from "./validate/review.js";
 
-// A published or imported document is written back as it was, but for these repairs.
+// A published or imported document is written back as it was, except for these repairs.
 
 /** Applies repairs. A text that they change is sealed, since the log no longer has its bytes. */
 export function repaired(
@@ -19,8 +20,8 @@ export function repaired(
   return result === text ? text : sealed(result, id);
 }
 
-/** For a checkpoint from a teammate's machine, or from before the project moved. */
-export function rootedAt(project: string): (text: string) => string {
+/** Corrects `project_root` in a checkpoint from another machine, or from before the project moved. */
+export function withProjectRoot(project: string): (text: string) => string {
   return (text) =>
     belongsTo(project, parseDocument(text))
       ? text
@@ -29,16 +30,16 @@ export function rootedAt(project: string): (text: string) => string {
 
 export function withoutBrokenLinks(tree: Tree, path: string): (text: string) => string {
   return (text) => {
-    const broken = brokenLinks(tree, path, parseDocument(text)).filter(({ excused }) => !excused);
+    const broken = brokenLinks(tree, path, parseDocument(text)).filter(({ declaredMissing }) => !declaredMissing);
     const lines = text.split("\n");
     for (const [line, links] of groupBy(broken, (link) => link.line)) {
-      lines[line.index] = unlinked(line.text, links);
+      lines[line.index] = escapeLinks(line.text, links);
     }
     return lines.join("\n");
   };
 }
 
-/** An revision's own checkpoint document. Undefined when it has none that can be used. */
+/** The checkpoint document that a revision was published or imported with, if it can be used. */
 export function writtenCheckpoint(
   tree: Tree,
   { id, name, version, entry }: Revision,
@@ -49,16 +50,16 @@ export function writtenCheckpoint(
   const path = checkpointPath(name);
   // Only a latest checkpoint is ever validated, so an older one keeps its dead links.
   const unlink = isLatest || entry?.sharedBy ? [withoutBrokenLinks(tree, path)] : [];
-  const text = repaired(written, id, redact, rootedAt(tree.project), ...unlink);
+  const text = repaired(written, id, redact, withProjectRoot(tree.project), ...unlink);
   if (!entry?.sharedBy) return text;
   // A teammate's document may say anything, and must not make the tree invalid.
   const [document, findings] = [parseDocument(text), [] as Finding[]];
   checkCheckpoint(new Review(tree, path, document, findings));
   const listed = listOf(document, "conversations");
-  const isSound =
+  const isValid =
     isManaged(document) &&
     claimedId(document) === id &&
     findings.every(({ level }) => level !== "error") &&
     version.conversations?.every((update) => listed.includes(update.id));
-  return isSound ? text : undefined;
+  return isValid ? text : undefined;
 }
