@@ -1,15 +1,7 @@
 import * as fs from "node:fs";
 import { sep } from "node:path";
-import { readConversation } from "../../src/index.js";
-import type { ConversationUpdate } from "../../src/entry/fields/conversation.js";
-import type { EntryInput } from "../../src/entry/schema.js";
-import { planScratch } from "../../src/actions/import/scratch.js";
-import { append, newHeader } from "../../src/log/append.js";
-import { mergeRecords } from "../../src/log/merge.js";
-import * as publisher from "../../src/actions/conversation/publisher.js";
-import { renderConversations } from "../../src/formats/conversations/render.js";
-import { validateConversations } from "../../src/formats/conversations/validate.js";
-import { save } from "../../src/actions/save/save.js";
+import * as library from "../../src/index.js";
+import type { ConversationUpdate, EntryInput } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
 export const NAME = "2026-07-21T143000-0700-claude.md";
@@ -101,7 +93,7 @@ export async function project(existing?: Scratch) {
   const repo = await scratch.open();
   const request = async (parts = { parser: conversationDocument() } as Record<string, string>) => {
     const ids = Object.keys(parts);
-    const { request_headers } = await publisher.snapshotConversations(repo, ids);
+    const { request_headers } = await library.snapshotConversations(repo, ids);
     return requestText(request_headers as string[], checkpointDocument(repo.root, ids), parts);
   };
   return {
@@ -109,20 +101,15 @@ export async function project(existing?: Scratch) {
     repo,
     request,
     say: (update: Partial<ConversationUpdate>, input: EntryInput = {}) =>
-      save(repo, { title: "Worked", ...input, conversations: [{ id: "parser", ...update }] }),
-    read: async (id = "parser") => (await readConversation(repo, id))!,
-    render: (options = {}) => renderConversations(repo, options),
-    validate: (options = {}) => validateConversations(repo, options),
+      library.save(repo, { title: "Worked", ...input, conversations: [{ id: "parser", ...update }] }),
+    read: async (id = "parser") => (await library.readConversation(repo, id))!,
+    render: (options = {}) => library.render(repo, "conversations", options),
+    validate: (options = {}) => library.validateConversations(repo, options),
     publish: async (text?: string, options = {}) =>
-      publisher.publishConversations(repo, Buffer.from(text ?? (await request())), options),
-    recover: () => publisher.recoverConversations(repo, { waitSeconds: 0 }),
-    forget: (target: string) =>
-      append(repo, () => [{ record: { ...newHeader(repo), kind: "tombstone" as const, target } }]),
-    importFiles: async () => {
-      const job = { repo, options: {} } as Parameters<typeof planScratch>[0];
-      const plan = await planScratch(job, { name: ".scratch", path: scratch.path(".scratch") });
-      return (await mergeRecords(repo, plan.candidates)).added;
-    },
+      library.publishConversations(repo, Buffer.from(text ?? (await request())), options),
+    recover: () => library.recoverConversations(repo, { waitSeconds: 0 }),
+    forget: (id: string) => library.forgetCheckpoint(repo, id),
+    importFiles: () => library.importPaths(repo, [".scratch"]),
     edit: (path: string, from: string | RegExp, to: string) => {
       const text = scratch.read(path);
       if (text.replace(from, to) === text) throw new Error(`${path} lacks ${from}`);

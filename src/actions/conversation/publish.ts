@@ -1,5 +1,3 @@
-import { completeEntry } from "../../entry/record.js";
-import type { Entry, EntryInput } from "../../entry/schema.js";
 import { candidateNames, Catalog } from "../../formats/conversations/catalog.js";
 import { checkpointId, contentFromDocuments, type CheckpointFile } from "../../formats/conversations/entry-content.js";
 import { indexAfter, newestTime, rowFor } from "../../formats/conversations/index-file.js";
@@ -11,18 +9,15 @@ import { requireManaged, requireRegular } from "../../formats/conversations/root
 import { commitChanges, type Committed } from "../../formats/conversations/transaction.js";
 import type { Changes, Tree } from "../../formats/conversations/tree.js";
 import { describeFinding, validateTree } from "../../formats/conversations/validate/tree.js";
+import { projectionMatcher } from "../../formats/paths.js";
 import type { Repository } from "../../git/repository.js";
-import { append, newHeader } from "../../log/append.js";
 import { openLog } from "../../log/log.js";
+import { recordEntry } from "../../record/record.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { sha256 } from "../../support/hash.js";
-import { defined } from "../../support/json.js";
 import { parseDocument } from "../../threads/conversations/document.js";
 import { isUpdateOf } from "../../threads/conversations/steps.js";
-import { joinSession } from "../../threads/session.js";
-import { workFingerprint } from "../../worktree/fingerprint.js";
 import type { Observation } from "../../worktree/observe.js";
-import { captureWork } from "../../worktree/rescue/capture.js";
 import { invalid, PLACEHOLDER, type Request } from "./request.js";
 
 interface Published extends Committed {
@@ -71,7 +66,8 @@ export async function publishRequest(
   const seen = catalog.entriesOnDisk();
   const content = contentFromDocuments(file, conversations, seen);
   const committed = await commitChanges(tree, changes, async () => {
-    if (!logged) await record(repo, { ...content, id }, observation);
+    const keepWork = { except: { owns: projectionMatcher(repo) } };
+    if (!logged) await recordEntry(repo, { ...content, id }, { observation, keepWork });
   });
   const rendered = new Set(seen);
   const unseen = catalog.entries.filter(
@@ -156,25 +152,6 @@ function validate(tree: Tree, conversations: string[], session: string, warnings
     });
   }
   warnings.push(...described((_, path) => path === INDEX_FILE));
-}
-
-async function record(
-  repo: Repository,
-  content: EntryInput & Pick<Entry, "id">,
-  observation: Observation,
-): Promise<void> {
-  const fingerprint = workFingerprint(repo, observation);
-  const draft = completeEntry({
-    ...content,
-    ...newHeader(repo),
-    id: content.id,
-    git: observation.git,
-    fingerprint,
-  });
-  const rescue = await captureWork(repo, draft, observation);
-  await append(repo, async (log) => [
-    { record: defined({ ...(await joinSession(log, draft, false)), rescue }) },
-  ]);
 }
 
 export { checkpointId } from "../../formats/conversations/entry-content.js"; // SHIM

@@ -7,12 +7,12 @@ import { applyAmendments } from "../../log/replay.js";
 import { redactDerived } from "../../redaction/derived.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { unique } from "../../support/lists.js";
-import type { Document } from "../../threads/conversations/document.js";
+import { IN_FRONT_MATTER, isIntact } from "../../support/seal.js";
+import { fieldOf, type Document } from "../../threads/conversations/document.js";
 import { entriesOf } from "../../threads/conversations/read.js";
 import { savedAt } from "../../threads/conversations/state.js";
 import { publishable } from "../publishable.js";
 import { checkpointPath, SESSIONS } from "./paths.js";
-import { claimedId, sealIsIntact } from "./seal.js";
 import type { Tree } from "./tree.js";
 
 /** What one checkpoint file shows. A file is never rewritten, so each amendment is a new revision. */
@@ -68,7 +68,7 @@ export class Catalog {
   /** Whether a file is ours and unchanged. */
   wrote(file: Document): boolean {
     if (this.documents.get(file.text)?.imported === false) return true;
-    return sealIsIntact(file) && this.knows(claimedId(file));
+    return isIntact(IN_FRONT_MATTER, file.text) && this.knows(claimedId(file));
   }
 
   isTaken(name: string): boolean {
@@ -111,6 +111,9 @@ export class Catalog {
     }
   }
 }
+
+/** The record that a file's seal names, whether or not the file was changed since. */
+export const claimedId = (file: Document): string => fieldOf(file, "git_checkpoint_id");
 
 const isLocal = (row: Row): boolean => row.ref === LOG_REF;
 

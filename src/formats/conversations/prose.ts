@@ -2,10 +2,10 @@ import type { Evidence } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { fenceOpenedBy } from "../../markdown/fences.js";
 import type { Redactor } from "../../redaction/redactor.js";
+import { sealFrontMatter } from "../../support/seal.js";
 import { escapeControls, oneLine } from "../../support/text.js";
 import { MANAGED_BY } from "../../threads/conversations/document.js";
 import { formatTimestamp } from "../../threads/conversations/state.js";
-import { sealed } from "./seal.js";
 import { withSpacers } from "./wording.js";
 
 // These files are read by line rules that a Markdown serialiser would break: it escapes the
@@ -89,5 +89,5 @@ export function compose({ id, frontMatter, title, sections }: Outline): string {
   const parts = Object.entries(sections).map(
     ([heading, lines]) => `## ${heading}\n\n${lines.join("\n").trim() || "None known."}\n`,
   );
-  return sealed(`${head.join("\n")}\n\n${withSpacers([`# ${title}\n`, ...parts].join("\n"))}`, id);
+  return sealFrontMatter(`${head.join("\n")}\n\n${withSpacers([`# ${title}\n`, ...parts].join("\n"))}`, id);
 }

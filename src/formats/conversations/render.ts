@@ -3,6 +3,7 @@ import { mainCheckout } from "../../git/main-checkout.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
+import type { CommonOptions, Outcome } from "../format.js";
 import { Catalog } from "./catalog.js";
 import { withWriteLock } from "./lock.js";
 import { conversationPath, INDEX_FILE } from "./paths.js";
@@ -14,31 +15,12 @@ import { commitChanges } from "./transaction.js";
 import { Tree } from "./tree.js";
 import { describeFinding, validateTree } from "./validate/tree.js";
 
-export interface RenderConversationsOptions {
-  /** Another root folder, from the current one. */
-  output?: string;
-  /** Only says what would change. */
-  check?: boolean;
-  /** Returns the index and the conversations as one text, and writes nothing. */
-  stdout?: boolean;
-}
-
-export interface RenderedConversations {
-  /** The root folder. Every path is absolute. */
-  path: string;
-  /** What was written, or would be. */
-  files: string[];
-  /** The files of forgotten and private entries that were removed, or would be. */
-  removed: string[];
-  conversations: string[];
-  text?: string;
-}
-
 /** Brings the conversation files in line with the log, as one transaction. */
 export async function renderConversations(
   repo: Repository,
-  { output, check, stdout }: RenderConversationsOptions = {},
-): Promise<RenderedConversations> {
+  { output, check, stdout }: CommonOptions,
+): Promise<Outcome> {
+  // A linked worktree may be thrown away, so the files go in the main checkout.
   const project = await mainCheckout(repo);
   const place =
     output === undefined
@@ -76,17 +58,18 @@ function validatePlan({ result, ids, generated, changes }: Plan): string[] {
     .map(({ path, message }) => `'${result.label(path)}': ${message}`);
 }
 
-function report({ result, changes, ids }: Plan, withText = false): RenderedConversations {
+function report({ result, changes, ids }: Plan, withContent = false): Outcome {
   const paths = (removed: boolean): string[] =>
     [...changes].flatMap(([path, text]) =>
       (text === null) === removed ? result.absolute(path) : [],
     );
   const shown = ids.length > 0 ? [INDEX_FILE, ...ids.map(conversationPath)] : [];
+  const content = (): Buffer => Buffer.from(shown.map((path) => result.text(path)).join("\n"));
   return {
     path: result.root,
+    changed: changes.size > 0,
     files: paths(false),
     removed: paths(true),
-    conversations: ids,
-    ...(withText && { text: shown.map((path) => result.text(path)).join("\n") }),
+    content: withContent ? content() : undefined,
   };
 }

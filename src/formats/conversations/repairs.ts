@@ -1,9 +1,9 @@
 import { groupBy } from "../../support/lists.js";
+import { sealFrontMatter } from "../../support/seal.js";
 import { isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
-import type { Revision } from "./catalog.js";
+import { claimedId, type Revision } from "./catalog.js";
 import { brokenLinks, escapeLinks } from "./links.js";
 import { checkpointPath } from "./paths.js";
-import { claimedId, sealed } from "./seal.js";
 import type { Tree } from "./tree.js";
 import { belongsTo, checkCheckpoint } from "./validate/checkpoint.js";
 import { Review, type Finding } from "./validate/review.js";
@@ -17,7 +17,7 @@ export function repaired(
   ...repairs: ((text: string) => string)[]
 ): string {
   const result = repairs.reduce((current, repair) => repair(current), text);
-  return result === text ? text : sealed(result, id);
+  return result === text ? text : sealFrontMatter(result, id);
 }
 
 /** Corrects `project_root` in a checkpoint from another machine, or from before the project moved. */
