@@ -1,13 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance } from "../../src/threads/conversations/advance.js";
 import { BASES, ITEM_STATES, STATUSES } from "../../src/entry/fields/conversation.js";
-import type { ConversationUpdate } from "../../src/entry/fields/conversation.js";
-import { completeEntry } from "../../src/entry/record.js";
-import { append, newHeader } from "../../src/log/append.js";
-import { amend } from "../../src/actions/save/amend.js";
-import { UserError } from "../../src/support/errors.js";
-import { defined } from "../../src/support/json.js";
+import { amend, save, UserError, type ConversationUpdate } from "../../src/index.js";
 import { project, TIME } from "./support.js";
 
 // None of these is a word of completion, so any warning would need one of ours.
@@ -62,7 +56,8 @@ test("any saves render a valid tree with no warning, which a rebuild repeats exa
     async (steps) => {
       const work = await project();
       const check = async () => {
-        const { conversations } = await work.render();
+        await work.render();
+        const conversations = work.indexed();
         if (conversations.length > 0) expect(await work.validate()).toEqual([]);
         return conversations;
       };
@@ -71,10 +66,9 @@ test("any saves render a valid tree with no warning, which a rebuild repeats exa
           ([id, each]) => ({ id, ...each }) as ConversationUpdate,
         );
         const given = { ...said, conversations, createdAt: TIME, private: then === "private" };
-        const draft = completeEntry(defined({ ...newHeader(work.repo), ...given }));
-        const [entry] = await append(work.repo, async (log) => [
-          { record: await advance(log, draft) },
-        ]).catch((error) => (error instanceof UserError ? [] : Promise.reject(error)));
+        const entry = await save(work.repo, given).catch((error) =>
+          error instanceof UserError ? undefined : Promise.reject(error),
+        );
         if (!entry) continue;
         saved++;
         if (then !== "nothing") await check();

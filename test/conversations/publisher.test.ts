@@ -1,8 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { snapshotConversations } from "../../src/actions/conversation/publisher.js";
-import { save } from "../../src/actions/save/save.js";
-import { purgeCheckpoints } from "../../src/actions/forget/purge.js";
+import { purgeCheckpoints, save, snapshotConversations } from "../../src/index.js";
 import { sha256 } from "../../src/support/hash.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, requestText, SESSIONS, TIME } from "./support.js";
@@ -215,13 +213,13 @@ describe("the command", () => {
   test("saves with flags, lists and validates", async () => {
     const work = await project();
     const { scratch } = work;
-    const thread = ["--conversation", "parser"];
-    await scratch.ok("-m", "Began", ...thread, "--next", "Lex", "--next", "Parse");
-    await scratch.ok(...thread, "--done", "lex", "--waiting-user", "Tabs: yes or no?");
+    const named = ["--conversation", "parser"];
+    await scratch.ok("-m", "Began", ...named, "--next", "Lex", "--next", "Parse");
+    await scratch.ok(...named, "--done", "lex", "--waiting-user", "Tabs: yes or no?");
     expect(await scratch.ok("conversation", "list")).toMatch(
       /^parser {2}waiting-user .* Waiting for user: Tabs - yes or no\?\n$/,
     );
-    expect((await scratch.run(...thread, "--base", "absent")).status).toBe(1);
+    expect((await scratch.run(...named, "--base", "absent")).status).toBe(1);
     expect((await scratch.run("--close", "Shipped")).status).toBe(129);
     expect((await scratch.run("--conversation", "My Parser")).stderr).toContain("'my-parser'");
     await work.render();

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { amend } from "../../src/actions/save/amend.js";
+import { amend } from "../../src/index.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, SESSIONS, TIME } from "./support.js";
 
@@ -13,7 +13,7 @@ describe("render conversations", () => {
     expect(work.scratch.exists(".scratch")).toBe(false);
     await work.say({});
     expect((await work.render({ check: true })).files).toHaveLength(3);
-    expect((await work.render({ stdout: true })).text).toContain("# Conversation: Worked");
+    expect((await work.render({ stdout: true })).content?.toString()).toContain("# Conversation: Worked");
     expect(work.scratch.exists(".scratch")).toBe(false);
     await work.render();
     expect((await work.render()).files).toEqual([]);

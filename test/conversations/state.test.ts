@@ -1,7 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { listConversations } from "../../src/index.js";
-import { amend } from "../../src/actions/save/amend.js";
-import { save } from "../../src/actions/save/save.js";
+import { amend, listConversations, save } from "../../src/index.js";
 import { entryNumber, plant } from "../support/records.js";
 import { fileOf, project, type Project } from "./support.js";
 
@@ -179,7 +177,8 @@ describe("a teammate's checkpoints", () => {
       theirs(4, { document }, file("2026-07-21T143000-0700-claude.md")),
     ]);
     const before = work.scratch.at("..").fingerprints(".", /\.git[\\/]|\.scratch/);
-    expect((await work.render()).conversations).toEqual(["parser"]);
+    await work.render();
+    expect(work.indexed()).toEqual(["parser"]);
     expect(work.scratch.at("..").fingerprints(".", /\.git[\\/]|\.scratch/)).toEqual(before);
     expect(await work.validate()).toEqual([]);
     expect(Object.values(work.files()).join()).not.toContain("\u001b");

@@ -109,12 +109,18 @@ export async function project(existing?: Scratch) {
       library.publishConversations(repo, Buffer.from(text ?? (await request())), options),
     recover: () => library.recoverConversations(repo, { waitSeconds: 0 }),
     forget: (id: string) => library.forgetCheckpoint(repo, id),
-    importFiles: () => library.importPaths(repo, [".scratch"]),
+    importFiles: async () =>
+      (await library.importPaths(repo, [".scratch"])).sources.flatMap(({ taken }) => taken),
     edit: (path: string, from: string | RegExp, to: string) => {
       const text = scratch.read(path);
       if (text.replace(from, to) === text) throw new Error(`${path} lacks ${from}`);
       scratch.write(path, text.replace(from, to));
     },
+    /** The conversations that have a row in the index. */
+    indexed: () =>
+      scratch.exists(INDEX)
+        ? Array.from(scratch.read(INDEX).matchAll(/^\| \[(.+?)\]/gm), ([, id]) => id)
+        : [],
     wipe: () => fs.rmSync(scratch.path(".scratch"), { recursive: true, force: true }),
     /** The text of each file under .scratch, or of the documents alone. */
     files: ({ hidden = true } = {}) => {
