@@ -13,7 +13,9 @@ describe("render conversations", () => {
     expect(work.scratch.exists(".scratch")).toBe(false);
     await work.say({});
     expect((await work.render({ check: true })).files).toHaveLength(3);
-    expect((await work.render({ stdout: true })).content?.toString()).toContain("# Conversation: Worked");
+    expect((await work.render({ stdout: true })).content?.toString()).toContain(
+      "# Conversation: Worked",
+    );
     expect(work.scratch.exists(".scratch")).toBe(false);
     await work.render();
     expect((await work.render()).files).toEqual([]);

@@ -101,7 +101,11 @@ export async function project(existing?: Scratch) {
     repo,
     request,
     say: (update: Partial<ConversationUpdate>, input: EntryInput = {}) =>
-      library.save(repo, { title: "Worked", ...input, conversations: [{ id: "parser", ...update }] }),
+      library.save(repo, {
+        title: "Worked",
+        ...input,
+        conversations: [{ id: "parser", ...update }],
+      }),
     read: async (id = "parser") => (await library.readConversation(repo, id))!,
     render: (options = {}) => library.render(repo, "conversations", options),
     validate: (options = {}) => library.validateConversations(repo, options),

@@ -1,7 +1,16 @@
 import { candidateNames, Catalog } from "../../formats/conversations/catalog.js";
-import { checkpointId, contentFromDocuments, type CheckpointFile } from "../../formats/conversations/entry-content.js";
+import {
+  checkpointId,
+  contentFromDocuments,
+  type CheckpointFile,
+} from "../../formats/conversations/entry-content.js";
 import { indexAfter, newestTime, rowFor } from "../../formats/conversations/index-file.js";
-import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "../../formats/conversations/paths.js";
+import {
+  checkpointPath,
+  conversationPath,
+  INDEX_FILE,
+  SESSIONS,
+} from "../../formats/conversations/paths.js";
 import { requireNoMarker } from "../../formats/conversations/recovery.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
 import { repaired } from "../../formats/conversations/repairs.js";

@@ -3,7 +3,13 @@ import type { Entry, EntryInput } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { defined } from "../../support/json.js";
 import { unique } from "../../support/lists.js";
-import { blocksOf, fieldOf, listOf, parseDocument, titleOf } from "../../threads/conversations/document.js";
+import {
+  blocksOf,
+  fieldOf,
+  listOf,
+  parseDocument,
+  titleOf,
+} from "../../threads/conversations/document.js";
 import { updateFromDocument } from "../../threads/conversations/from-document.js";
 import { placeAfter } from "../../threads/conversations/steps.js";
 import { importedId } from "../notes/identity.js";

@@ -1,6 +1,12 @@
 import { groupBy } from "../../support/lists.js";
 import { parseTimestamp } from "../../support/time.js";
-import { fieldOf, firstResumeLine, MANAGED_BY, parseDocument, type Document } from "../../threads/conversations/document.js";
+import {
+  fieldOf,
+  firstResumeLine,
+  MANAGED_BY,
+  parseDocument,
+  type Document,
+} from "../../threads/conversations/document.js";
 import { indexOrder } from "../../threads/conversations/state.js";
 import { conversationPath, INDEX_FILE } from "./paths.js";
 import { Refusal } from "./refusal.js";

@@ -29,4 +29,3 @@ export function kindOf(path: string): "index" | "conversation" | "checkpoint" | 
   const name = path.startsWith(`${SESSIONS}/`) ? path.slice(SESSIONS.length + 1) : "";
   return CHECKPOINT_NAME.test(name) ? "checkpoint" : undefined;
 }
-

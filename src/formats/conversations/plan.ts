@@ -4,7 +4,12 @@ import { createdTime } from "../../entry/record.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { fieldOf, isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
 import { replay } from "../../threads/conversations/replay.js";
-import { indexOrder, savedAt, toConversation, type Conversation } from "../../threads/conversations/state.js";
+import {
+  indexOrder,
+  savedAt,
+  toConversation,
+  type Conversation,
+} from "../../threads/conversations/state.js";
 import { graphsIn, isUpdateOf, type StepGraph } from "../../threads/conversations/steps.js";
 import type { Catalog, Revision } from "./catalog.js";
 import { checkpointText } from "./checkpoint-text.js";
@@ -163,7 +168,8 @@ export class Plan {
     // A publication dates the index by its own conversations, and a rebuild must agree with it.
     const last = this.catalog.entries.find((entry) => entry.conversations && !entry.private);
     const published = last?.checkpointFile && rows.filter(({ id }) => isUpdateOf(last, id));
-    const updatedAt = newestTime((published?.length ? published : rows).map((row) => row.updatedAt)) || oldTime;
+    const updatedAt =
+      newestTime((published?.length ? published : rows).map((row) => row.updatedAt)) || oldTime;
     const isCurrent = old && indexAfter(tree, { rows, without, updatedAt: oldTime }) === old.text;
     if (!isCurrent && (old || rows.length > 0)) {
       this.put(INDEX_FILE, indexAfter(tree, { rows, without, updatedAt }));

@@ -34,7 +34,9 @@ export class Prose {
   /** Keeps its lines, but none of them can start a heading, a fence or a block of HTML. */
   block(text: string): string {
     const lines = this.withoutFileLinks(text).trim().split("\n");
-    return lines.map((line) => (startsBlock(line) ? line.replace(/^\s*/, "$&\\") : line)).join("\n");
+    return lines
+      .map((line) => (startsBlock(line) ? line.replace(/^\s*/, "$&\\") : line))
+      .join("\n");
   }
 
   /** A block whose later lines are indented, to continue a list item. */
@@ -89,5 +91,8 @@ export function compose({ id, frontMatter, title, sections }: Outline): string {
   const parts = Object.entries(sections).map(
     ([heading, lines]) => `## ${heading}\n\n${lines.join("\n").trim() || "None known."}\n`,
   );
-  return sealFrontMatter(`${head.join("\n")}\n\n${withSpacers([`# ${title}\n`, ...parts].join("\n"))}`, id);
+  return sealFrontMatter(
+    `${head.join("\n")}\n\n${withSpacers([`# ${title}\n`, ...parts].join("\n"))}`,
+    id,
+  );
 }

@@ -2,11 +2,23 @@ import { rmSync } from "node:fs";
 import { errorText } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { isManaged } from "../../threads/conversations/document.js";
-import { manifestFault, manifestSchema, markerSchema, parseExact, type Manifest } from "./manifest.js";
+import {
+  manifestFault,
+  manifestSchema,
+  markerSchema,
+  parseExact,
+  type Manifest,
+} from "./manifest.js";
 import { manifestPath, MARKER, STAGING } from "./paths.js";
 import { Refusal } from "./refusal.js";
 import { requireRegular, statOf } from "./root.js";
-import { discardStaging, putInPlace, removeIfEmpty, syncFoldersOf, syncMarkerRemoval } from "./staging.js";
+import {
+  discardStaging,
+  putInPlace,
+  removeIfEmpty,
+  syncFoldersOf,
+  syncMarkerRemoval,
+} from "./staging.js";
 import { Tree } from "./tree.js";
 
 export const hasMarker = (tree: Tree): boolean => !!statOf(tree.absolute(MARKER));
@@ -37,7 +49,12 @@ export function rollBack(
 ): Restored {
   // A new tree, since the files have changed since the caller read them.
   const tree = new Tree(project, root);
-  const { token, existing, absent, created_directories: folders } = checkedManifest(tree, untouched);
+  const {
+    token,
+    existing,
+    absent,
+    created_directories: folders,
+  } = checkedManifest(tree, untouched);
   const restored = Object.keys(existing)
     .filter((path) => !untouched.has(path))
     .sort();
@@ -98,4 +115,3 @@ function checkedManifest(tree: Tree, untouched: ReadonlySet<string>): Manifest {
   for (const folder of manifest.created_directories) checkType(folder, "folder");
   return manifest;
 }
-

@@ -75,7 +75,10 @@ function report({ result, changes, ids }: Plan, withContent = false): Outcome {
 }
 
 /** Only for actions/render/render.ts, until that calls the format. */
-export async function renderConversations(repo: Repository, options: CommonOptions): Promise<{ path: string; files: string[]; removed: string[]; text?: string }> {
+export async function renderConversations(
+  repo: Repository,
+  options: CommonOptions,
+): Promise<{ path: string; files: string[]; removed: string[]; text?: string }> {
   const { path, files = [], removed = [], content } = await renderTree(repo, options);
   return { path, files, removed, text: content?.toString() };
 }

@@ -30,7 +30,9 @@ export function withProjectRoot(project: string): (text: string) => string {
 
 export function withoutBrokenLinks(tree: Tree, path: string): (text: string) => string {
   return (text) => {
-    const broken = brokenLinks(tree, path, parseDocument(text)).filter(({ declaredMissing }) => !declaredMissing);
+    const broken = brokenLinks(tree, path, parseDocument(text)).filter(
+      ({ declaredMissing }) => !declaredMissing,
+    );
     const lines = text.split("\n");
     for (const [line, links] of groupBy(broken, (link) => link.line)) {
       lines[line.index] = escapeLinks(line.text, links);

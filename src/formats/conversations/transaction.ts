@@ -12,7 +12,15 @@ import { INDEX_FILE, kindOf, manifestPath, MARKER, PRIVATE_FOLDER, STAGING } fro
 import { hasMarker, rollBack } from "./recovery.js";
 import { Refusal } from "./refusal.js";
 import { requireRegular, statOf } from "./root.js";
-import { clearLeftovers, discardStaging, makeFolderFor, putInPlace, removeIfEmpty, syncFoldersOf, syncMarkerRemoval } from "./staging.js";
+import {
+  clearLeftovers,
+  discardStaging,
+  makeFolderFor,
+  putInPlace,
+  removeIfEmpty,
+  syncFoldersOf,
+  syncMarkerRemoval,
+} from "./staging.js";
 import { readRegularFile, type Changes, type Tree } from "./tree.js";
 
 // A file is written before any that links to it.

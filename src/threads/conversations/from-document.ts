@@ -1,7 +1,30 @@
-import { BASES, isOneOf, ITEM_STATES, STATUSES, type ConversationUpdate, type Evidence } from "../../entry/fields/conversation.js";
+import {
+  BASES,
+  isOneOf,
+  ITEM_STATES,
+  STATUSES,
+  type ConversationUpdate,
+  type Evidence,
+} from "../../entry/fields/conversation.js";
 import { defined } from "../../support/json.js";
-import { blocksOf, fieldOf, firstResumeLine, isNoneKnown, isTimestamp, parseDocument, sectionText, titleOf } from "./document.js";
-import { leadMatches, parseClaims, parseFluent, parseItem, parseLead, withoutPeriod } from "./grammar.js";
+import {
+  blocksOf,
+  fieldOf,
+  firstResumeLine,
+  isNoneKnown,
+  isTimestamp,
+  parseDocument,
+  sectionText,
+  titleOf,
+} from "./document.js";
+import {
+  leadMatches,
+  parseClaims,
+  parseFluent,
+  parseItem,
+  parseLead,
+  withoutPeriod,
+} from "./grammar.js";
 import { createLabeller } from "./labels.js";
 
 type Item = NonNullable<ConversationUpdate["items"]>[number];
@@ -21,7 +44,9 @@ export function updateFromDocument(id: string, text: string): ConversationUpdate
     const item = parseItem(block);
     return item && isOneOf(ITEM_STATES, item.state) ? { ...item, state: item.state } : [];
   });
-  const leading = items.find((item) => item.state === status && leadMatches(lead?.text ?? "", item));
+  const leading = items.find(
+    (item) => item.state === status && leadMatches(lead?.text ?? "", item),
+  );
   const intent = sectionText(document, "Intent");
   return defined({
     id,

@@ -57,7 +57,8 @@ export async function readRecent(
   const branches = new Set(own.map(({ git }) => git?.branch));
   const outside = answers.filter(
     (entry) =>
-      !conversationIdsOf(entry).includes(id) && (log.isOwn(entry) || branches.has(entry.git?.branch)),
+      !conversationIdsOf(entry).includes(id) &&
+      (log.isOwn(entry) || branches.has(entry.git?.branch)),
   );
   return outside.length === 0 ? conversation : toConversation(toGraph(id, [...outside, ...own]));
 }
@@ -66,14 +67,18 @@ export async function readRecent(
 export async function readStatus(log: Log, id: string): Promise<Conversation | undefined> {
   const conversation = await readRecent(log, id, RECENT_ENTRIES);
   const isUnsettled = conversation?.status === "ready" && conversation.items[0]?.inferred;
-  return isUnsettled && conversation.entries.length === RECENT_ENTRIES ? readRecent(log, id) : conversation;
+  return isUnsettled && conversation.entries.length === RECENT_ENTRIES
+    ? readRecent(log, id)
+    : conversation;
 }
 
 /** The conversations that the latest entries with these keys updated, newest first. */
 export async function recentConversationIds(log: Log, keys: string[]): Promise<string[]> {
   const anyOf = log.names("conversation").map(key.conversation);
   if (anyOf.length === 0) return [];
-  return unique((await log.list({ keys, anyOf, limit: RECENT_ENTRIES })).flatMap(conversationIdsOf));
+  return unique(
+    (await log.list({ keys, anyOf, limit: RECENT_ENTRIES })).flatMap(conversationIdsOf),
+  );
 }
 
 /** Its questions, decisions, lessons and context, the newest entry's first in each kind. */
@@ -98,7 +103,9 @@ export async function documentItems(
   const conversations = await Promise.all(
     ids.slice(0, MAX_DOCUMENTS).map((id) => readRecent(log, id, RECENT_ENTRIES)),
   );
-  const items = conversations.flatMap((conversation) => (conversation ? itemsOfConversation(conversation) : []));
+  const items = conversations.flatMap((conversation) =>
+    conversation ? itemsOfConversation(conversation) : [],
+  );
   return items.filter(({ entry }) =>
     entry.conversations?.some(({ document }) => document !== undefined),
   );

@@ -1,4 +1,11 @@
-import { isOneOf, OPEN_STATES, type ConversationUpdate, type Evidence, type Fluent, type ItemState } from "../../entry/fields/conversation.js";
+import {
+  isOneOf,
+  OPEN_STATES,
+  type ConversationUpdate,
+  type Evidence,
+  type Fluent,
+  type ItemState,
+} from "../../entry/fields/conversation.js";
 import { IN_FORCE_LISTS, LIST_OF, type ItemList } from "../../entry/items.js";
 import { retirementsOf } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
@@ -50,7 +57,11 @@ export const isOpen = ({ state }: { state: ItemState }): boolean => isOneOf(OPEN
 /** Applies the steps in order, and then the retirements in `history`, which is newest first. */
 export function replay(steps: readonly Step[], history: readonly Entry[] = []): ReplayState {
   const notes = Object.fromEntries(NOTE_LISTS.map((list) => [list, new Map()]));
-  const state: ReplayState = { items: new Map(), evidence: new Map(), notes: notes as ReplayState["notes"] };
+  const state: ReplayState = {
+    items: new Map(),
+    evidence: new Map(),
+    notes: notes as ReplayState["notes"],
+  };
   // A whole document replaces all that its writer saw, so nothing before it needs reading.
   const start = steps.findLastIndex(
     ({ update, sawAll }) => sawAll && update.document !== undefined,

@@ -1,4 +1,9 @@
-import { STATUSES, type ConversationStatus, type Evidence, type Fluent } from "../../entry/fields/conversation.js";
+import {
+  STATUSES,
+  type ConversationStatus,
+  type Evidence,
+  type Fluent,
+} from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
 import { parseTimestamp } from "../../support/time.js";
 import { fieldOf, firstResumeLine, isTimestamp, parseDocument } from "./document.js";
@@ -64,7 +69,10 @@ export function toConversation(graph: StepGraph, clean?: Clean): Conversation | 
     intent: state.intent,
     fluent: isLinked ? state.fluent : undefined,
     ...now,
-    ...(heads.length === 1 && !clean && !state.droppedRetired && leadAndTimeAsWritten(last, now.status)),
+    ...(heads.length === 1 &&
+      !clean &&
+      !state.droppedRetired &&
+      leadAndTimeAsWritten(last, now.status)),
     ...(Object.fromEntries(lists) as Record<NoteList, Note[]>),
     evidence: [...state.evidence.values()],
     sides: heads.length > 1 ? heads.slice(-MAX_SIDES).map(sideOf) : [],

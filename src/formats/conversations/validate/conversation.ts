@@ -1,7 +1,27 @@
 import { posix, win32 } from "node:path";
-import { CONVERSATION_ID, isOneOf, ITEM_STATES, OPEN_STATES, STATUSES } from "../../../entry/fields/conversation.js";
-import { fieldOf, firstResumeLine, isManaged, listOf, type Document } from "../../../threads/conversations/document.js";
-import { LEAD_OPENINGS, leadMatches, parseFluent, parseItem, parseLead, subjectKey, type ItemLine } from "../../../threads/conversations/grammar.js";
+import {
+  CONVERSATION_ID,
+  isOneOf,
+  ITEM_STATES,
+  OPEN_STATES,
+  STATUSES,
+} from "../../../entry/fields/conversation.js";
+import {
+  fieldOf,
+  firstResumeLine,
+  isManaged,
+  listOf,
+  type Document,
+} from "../../../threads/conversations/document.js";
+import {
+  LEAD_OPENINGS,
+  leadMatches,
+  parseFluent,
+  parseItem,
+  parseLead,
+  subjectKey,
+  type ItemLine,
+} from "../../../threads/conversations/grammar.js";
 import { SESSIONS } from "../paths.js";
 import { quoted } from "../refusal.js";
 import type { Tree } from "../tree.js";

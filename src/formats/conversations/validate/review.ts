@@ -1,7 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { BASES, isOneOf } from "../../../entry/fields/conversation.js";
 import { detectEncoding } from "../../../support/text.js";
-import { fieldOf, isNoneKnown, isTimestamp, sectionText, type Document } from "../../../threads/conversations/document.js";
+import {
+  fieldOf,
+  isNoneKnown,
+  isTimestamp,
+  sectionText,
+  type Document,
+} from "../../../threads/conversations/document.js";
 import { parseClaims, withoutPeriod } from "../../../threads/conversations/grammar.js";
 import { brokenLinks } from "../links.js";
 import { quoted } from "../refusal.js";

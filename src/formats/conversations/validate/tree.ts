@@ -1,5 +1,10 @@
 import { CONVERSATION_ID } from "../../../entry/fields/conversation.js";
-import { isManaged, listOf, MANAGED_BY, type Document } from "../../../threads/conversations/document.js";
+import {
+  isManaged,
+  listOf,
+  MANAGED_BY,
+  type Document,
+} from "../../../threads/conversations/document.js";
 import { conversationPath, INDEX_FILE } from "../paths.js";
 import type { Tree } from "../tree.js";
 import { checkCheckpoint } from "./checkpoint.js";
