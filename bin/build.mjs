@@ -1,37 +1,10 @@
 import { createHash } from "node:crypto";
-import fs, { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import fs, { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { leanIsomorphicGit, leanYargs } from "./lean-libraries.mjs";
+import { licencesOf } from "./licences.mjs";
 
-const { version } = JSON.parse(readFileSync("package.json", "utf8"));
-
-// Left alone, isomorphic-git loads web streams, fetch and web crypto, at 40 ms a save. These
-// shadow the globals that it probes and replace its zlib, so that it uses Node's own.
-const NODE_PRIMITIVES = `
-import { createHash as nodeHash } from "node:crypto";
-import { deflateSync as nodeDeflate } from "node:zlib";
-const CompressionStream = undefined;
-const crypto = { subtle: { digest: (_, bytes) => nodeHash("sha1").update(bytes).digest() } };
-const pako = { deflate: (bytes) => nodeDeflate(bytes, { level: 1 }) };
-`;
-
-/** isomorphic-git's ES module build shakes down to one function; its CommonJS build does not. */
-const leanIsomorphicGit = {
-  name: "lean-isomorphic-git",
-  setup(bundler) {
-    const folder = resolve("node_modules/isomorphic-git");
-    const entry = join(folder, "index.js");
-    bundler.onResolve({ filter: /^isomorphic-git$/ }, () => ({ path: entry }));
-    bundler.onLoad({ filter: /isomorphic-git.index\.js$/ }, () => ({
-      contents: NODE_PRIMITIVES + readFileSync(entry, "utf8").replace(/^import pako .*/m, ""),
-    }));
-    // Its other imports do not declare that they are safe to drop when unused.
-    bundler.onResolve({ filter: /^[a-z0-9-]+$/ }, async ({ path, importer, kind }) => {
-      if (importer !== entry) return undefined;
-      return { ...(await bundler.resolve(path, { kind, resolveDir: folder })), sideEffects: false };
-    });
-  },
-};
+const { version, devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 const shared = {
   bundle: true,
@@ -40,14 +13,40 @@ const shared = {
   mainFields: ["module", "main"],
   legalComments: "none",
   metafile: true,
-  plugins: [leanIsomorphicGit],
+  plugins: [leanIsomorphicGit, leanYargs],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
 };
 
 // The MCP SDK is as large as all the rest, so only its own bundle has it.
-const OWN_BUNDLES = "save hook log show search decisions resume why render push pull mcp".split(" ");
+const OWN_BUNDLES = "save hook log show search decisions resume why render push pull mcp".split(
+  " ",
+);
 
-/** Leaves out what a bundle never runs, and the Markdown libraries, which it loads when needed. */
+const MARKDOWN = /^(remark|unified|mdast-util-|micromark|unist-util-)/;
+const MARKDOWN_LIBRARIES = Object.keys(devDependencies).filter((name) => MARKDOWN.test(name));
+
+/** The libraries that a bundle seldom needs. It loads them from the `on_demand` bundle. */
+const isOnDemand = (bundle, library) =>
+  library === "cliui" ||
+  (library === "yargs" && bundle === "hook") ||
+  (MARKDOWN.test(library) && bundle !== "render");
+
+// `require("yargs")` would take its CommonJS build, which has the platform built in.
+const ON_DEMAND_ENTRY = `module.exports = {${[...MARKDOWN_LIBRARIES, "yargs", "cliui"].map(
+  (library) =>
+    `"${library}": () => require("${library === "yargs" ? "./node_modules/yargs/index.mjs" : library}")`,
+)}};`;
+
+/** A module that stands for a library in the `on_demand` bundle. */
+async function standIn(library) {
+  const loaded = `require("bundle:on_demand")["${library}"]()`;
+  if (library === "cliui") return `module.exports = ${loaded};`;
+  if (!(library in devDependencies)) throw new Error(`add '${library}' to devDependencies`);
+  const names = Object.keys(await import(library)).filter((key) => key !== "default");
+  return `const all = ${loaded}; export default all.default; export const { ${names} } = all;`;
+}
+
+/** Leaves out the commands that a bundle never runs, and the libraries that it seldom needs. */
 const only = (name) => ({
   name: "only",
   setup(bundler) {
@@ -56,11 +55,13 @@ const only = (name) => ({
       const kept = isServer ? name === "mcp" : name === "cli" || path.endsWith(`/${name}.js`);
       return kept ? undefined : { path, external: true };
     });
-    bundler.onResolve({ filter: /\/processor\.js$/ }, ({ importer }) =>
-      name === "render" || importer.includes("node_modules")
-        ? undefined
-        : { path: "bundle:markdown", external: true },
+    bundler.onResolve({ filter: /^bundle:/ }, ({ path }) => ({ path, external: true }));
+    bundler.onResolve({ filter: new RegExp(`${MARKDOWN.source}|^(yargs|cliui)$`) }, ({ path }) =>
+      name !== "on_demand" && isOnDemand(name, path) ? { path, namespace: "on-demand" } : undefined,
     );
+    bundler.onLoad({ filter: /./, namespace: "on-demand" }, async ({ path }) => ({
+      contents: await standIn(path),
+    }));
     // esbuild would copy all of node:fs for each module that imports it.
     bundler.onResolve({ filter: /^node:fs$/ }, ({ kind }) =>
       kind === "import-statement" ? { path: "fs", namespace: "once" } : undefined,
@@ -73,10 +74,10 @@ const only = (name) => ({
 });
 
 /** A bundle is one function expression, so that the launcher can compile it as it is. */
-async function buildBundle(name, entry = "src/cli/start.ts") {
+async function buildBundle(name, entry = { entryPoints: ["src/cli/start.ts"] }) {
   const result = await build({
     ...shared,
-    entryPoints: [entry],
+    ...entry,
     plugins: [...shared.plugins, only(name)],
     format: "cjs",
     minify: !process.env.CHECKPOINT_DEBUG_BUILD,
@@ -109,24 +110,14 @@ const require = requireFrom(import.meta.url);`,
   return metafile;
 }
 
-function writeLicences(metafiles) {
-  const inputs = metafiles.flatMap((metafile) => Object.keys(metafile.inputs));
-  const folders = inputs.flatMap(
-    (input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [],
-  );
-  const texts = [...new Set(folders)].sort().map((folder) => {
-    const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    return `${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : ""}`;
-  });
-  writeFileSync("dist/THIRD-PARTY-LICENCES.txt", texts.join(`\n${"-".repeat(72)}\n`));
+for (const stale of ["dist/cache", "dist/library", "dist/markdown.cjs"]) {
+  rmSync(stale, { recursive: true, force: true });
 }
-
-for (const stale of ["dist/cache", "dist/library"]) rmSync(stale, { recursive: true, force: true });
 mkdirSync("dist", { recursive: true });
 const built = await Promise.all([
   ...["cli", ...OWN_BUNDLES].map((name) => buildBundle(name)),
-  buildBundle("markdown", "src/markdown/processor.ts"),
+  buildBundle("on_demand", { stdin: { contents: ON_DEMAND_ENTRY, resolveDir: "." } }),
   buildLibrary(),
 ]);
-writeLicences(built);
+const inputs = built.flatMap((metafile) => Object.keys(metafile.inputs));
+writeFileSync("dist/THIRD-PARTY-LICENCES.txt", licencesOf(inputs));

@@ -66,6 +66,6 @@ function writeCache(file, script, generation) {
 const [first = "--", second = ""] = process.argv.slice(2);
 const isWord = (text) => /^[a-z][a-z-]{0,15}$/.test(text);
 const command = isWord(first) ? first : /^-(?!h$|-help$)/.test(first) ? "save" : "help";
-const hasOwnBundle = fs.existsSync(path.join(dist, `${command}.cjs`)) && command !== "markdown";
+const hasOwnBundle = fs.existsSync(path.join(dist, `${command}.cjs`));
 const isVaried = (command === "hook" || command === "render") && isWord(second);
 load(hasOwnBundle ? command : "cli", isVaried ? `${command}-${second}` : command);

@@ -47,7 +47,7 @@ export interface Command<Specs extends Flags = Flags> {
   /** `--json`, `--color` and `-h` are added to these. */
   flags: Specs;
   /** How many words it takes. None by default. */
-  words?: readonly [least: number, most: number];
+  words?: readonly [min: number, max: number];
   /** What its first word may be, for completion. */
   subcommands?: readonly string[];
   takesPaths?: boolean;
@@ -55,8 +55,14 @@ export interface Command<Specs extends Flags = Flags> {
   examples: readonly Described[];
   settings?: readonly Described[];
   environment?: readonly Described[];
+  /** Reads the usual forms without loading yargs. Returning nothing leaves the line to yargs. */
+  quickParse?(argv: readonly string[]): Arguments<Specs> | undefined;
   /** Returns the exit status, or nothing for success. */
-  run(context: Context, args: Arguments<Specs>): Promise<number | void> | number | void;
+  run(
+    context: Context,
+    args: Arguments<Specs>,
+    loadAllCommands: () => Promise<Commands>,
+  ): Promise<number | void> | number | void;
   /** For a command whose protocol fixes how it fails. Returning nothing leaves it to the default. */
   onError?(
     context: Context,
@@ -64,6 +70,8 @@ export interface Command<Specs extends Flags = Flags> {
     argv: readonly string[],
   ): Promise<number | void> | number | void;
 }
+
+export type Commands = readonly (readonly [name: string, command: Command])[];
 
 export function defineCommand<const Specs extends Flags>(command: Command<Specs>): Command {
   return command;
@@ -74,3 +82,5 @@ export const COMMON_FLAGS = {
   color: { type: "switch", help: "colour the output; --no-color never does" },
   help: { type: "switch", short: "h", help: "show this help" },
 } as const satisfies Flags;
+
+export const flagsOf = ({ flags }: Command): Flags => ({ ...flags, ...COMMON_FLAGS });

@@ -1,54 +1,58 @@
-import { COMMON_FLAGS, type Command, type Flags } from "./command.js";
+import { flagsOf, type Command, type Commands } from "./command.js";
+import { createProgram, declareFlags } from "./program.js";
 
-type Commands = readonly (readonly [name: string, command: Command])[];
-
-const flagsOf = (command: Command): Flags => ({ ...command.flags, ...COMMON_FLAGS });
 const takesId = ({ usage }: Command): boolean => /^\[?(<conversation>\|)?<id>/.test(usage[0] ?? "");
 
-const RECENT_IDS = "git checkpoint log -n 30 2>/dev/null | cut -c1-16";
+export const RECENT_ID_COUNT = 30;
+const RECENT_IDS = `git checkpoint log -n ${RECENT_ID_COUNT} 2>/dev/null | cut -c1-16`;
 
-/** Git's own completion for bash calls a function of this name. */
-function bash(commands: Commands): string {
-  const cases = commands.map(([name, command]) => {
-    const flags = Object.entries(flagsOf(command));
-    const choices = flags.flatMap(([flag, spec]) =>
-      spec.choices ? `\t\t[ "$prev" = --${flag} ] && choices="${spec.choices.join(" ")}"\n` : [],
-    );
-    const valued = flags.flatMap(([flag, { type, short }]) =>
-      type === "switch" ? [] : [`--${flag}`, ...(short ? [`-${short}`] : [])],
-    );
-    const ids = takesId(command) ? "ids" : "";
-    return `\t${name})
-\t\tflags="${flags.map(([flag]) => `--${flag}`).join(" ")}"
-\t\tvalued="${valued.join(" ")}"
-\t\tfirst="${command.subcommands?.join(" ") ?? ids}"
-${choices.join("")}\t\t;;`;
-  });
-  return `# Completion for git checkpoint. It needs git's own completion.
-_git_checkpoint() {
-\tlocal at=$((\${__git_cmd_idx:-1} + 1)) flags= valued= first= choices=
-\tlocal command="\${words[at]}"
-\tif [ "$cword" -eq "$at" ] && [ "\${cur#-}" = "$cur" ]; then
-\t\t__gitcomp "${commands.map(([name]) => name).join(" ")}"
-\t\treturn
-\tfi
-\t[ "\${command#-}" = "$command" ] || command=save
-\tcase "$command" in
-${cases.join("\n")}
-\tesac
-\tif [ -n "$choices" ]; then
-\t\t__gitcomp "$choices"
-\t\treturn
-\tfi
-\tcase " $valued " in *" $prev "*) return ;; esac
-\tif [ "\${cur#-}" != "$cur" ]; then
-\t\t__gitcomp "$flags"
-\telif [ "$cword" -eq $((at + 1)) ] && [ -n "$first" ]; then
-\t\t[ "$first" = ids ] && first=$(${RECENT_IDS})
-\t\t__gitcomp "$first"
-\tfi
-}`;
+/**
+ * What may stand in place of the last of the words that follow `git checkpoint`. The shell keeps
+ * those that start with that word, and offers files when there are none.
+ */
+export async function completionsOf(
+  words: readonly string[],
+  commands: Commands,
+  recentIds: () => Promise<string[]>,
+): Promise<readonly string[]> {
+  const [first = "", current = "", previous] = [words[0], words.at(-1), words.at(-2)];
+  const program = createProgram();
+  if (words.length === 1 && !first.startsWith("-")) {
+    for (const [name, { summary }] of commands) program.command(name, summary);
+    return program.getCompletion([""]);
+  }
+  const [, command] =
+    commands.find(([name]) => name === (first.startsWith("-") ? "save" : first)) ?? [];
+  if (!command) return [];
+  declareFlags(program, command);
+  const [name, flag] =
+    Object.entries(flagsOf(command)).find(
+      ([name, { short }]) => previous === `--${name}` || (short && previous === `-${short}`),
+    ) ?? [];
+  // yargs is not shown the earlier words, or it would leave out a flag that may be repeated.
+  if (flag && flag.type !== "switch")
+    return flag.choices ? program.getCompletion([`--${name}`, ""]) : [];
+  if (current.startsWith("-")) return program.getCompletion(["--"]);
+  if (words.length > 2) return [];
+  return command.subcommands ?? (takesId(command) ? recentIds() : []);
 }
+
+// yargs's own scripts complete a program of one word. Git's completions call these functions.
+
+const bash = (): string => `# Completion for git checkpoint. It needs git's own completion.
+_git_checkpoint() {
+\tlocal at=$((\${__git_cmd_idx:-1} + 1)) typed=() offered
+\tfor (( ; at < cword; at++)); do typed+=("--word=\${words[at]}"); done
+\toffered=$(git checkpoint completion "\${typed[@]}" "--word=$cur" 2>/dev/null)
+\t[ -z "$offered" ] || __gitcomp "$offered"
+}`;
+
+const zsh = (): string => `# Completion for git checkpoint.
+_git-checkpoint() {
+\tlocal -a offered
+\toffered=($(git checkpoint completion --word=\${^words[2,CURRENT-1]} "--word=$PREFIX" 2>/dev/null))
+\tif (( $#offered )); then compadd -a offered; else _files; fi
+}`;
 
 /** Fish hands `git checkpoint` to the completions of `git-checkpoint`. */
 function fish(commands: Commands): string {
@@ -69,29 +73,6 @@ function fish(commands: Commands): string {
     ];
   });
   return lines.join("\n");
-}
-
-/** Zsh's own completion for git calls a function of this name. */
-function zsh(commands: Commands): string {
-  const cases = commands.map(([name, command]) => {
-    const flags = Object.keys(flagsOf(command)).map((flag) => `--${flag}`);
-    return `\t${name}) flags=(${flags.join(" ")}); first=(${command.subcommands?.join(" ") ?? ""}) ;;`;
-  });
-  return `# Completion for git checkpoint.
-_git-checkpoint() {
-\tlocal -a flags first
-\tif (( CURRENT == 2 )) && [[ $PREFIX != -* ]]; then
-\t\tcompadd -- ${commands.map(([name]) => name).join(" ")}
-\t\treturn
-\tfi
-\tcase \${\${words[2]:#-*}:-save} in
-${cases.join("\n")}
-\tesac
-\tif [[ $PREFIX == -* ]]; then compadd -a flags
-\telif (( CURRENT == 3 && $#first )); then compadd -a first
-\telse _files
-\tfi
-}`;
 }
 
 export const COMPLETIONS = { bash, zsh, fish };

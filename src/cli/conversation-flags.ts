@@ -8,22 +8,34 @@ import { fold } from "../support/text.js";
 import type { Flags, FlagValues } from "./command.js";
 
 export const CONVERSATION_FLAGS = {
-  conversation: { type: "list", value: "<id>", help: "start or continue a named thread" },
-  intent: { type: "text", help: "the thread's goal and definition of done" },
-  done: { type: "list", value: "<item>", help: "finish an item of the thread, by unique words" },
-  abandon: { type: "list", value: "<item>", help: "drop an item of the thread, by unique words" },
+  conversation: { type: "list", value: "<id>", help: "start or continue a named conversation" },
+  intent: { type: "text", help: "the conversation's goal and definition of done" },
+  done: {
+    type: "list",
+    value: "<item>",
+    help: "finish an item of the conversation, by unique words",
+  },
+  abandon: {
+    type: "list",
+    value: "<item>",
+    help: "drop an item of the conversation, by unique words",
+  },
   "waiting-user": {
     type: "text",
     value: "<question>",
-    help: "the thread waits for the answer to this question",
+    help: "the conversation waits for the answer to this question",
   },
-  "waiting-external": { type: "text", value: "<event>", help: "the thread waits for this event" },
-  park: { type: "text", value: "<trigger>", help: "shelve the thread until this happens" },
-  close: { type: "text", value: "<outcome>", help: "end the thread with this outcome" },
+  "waiting-external": {
+    type: "text",
+    value: "<event>",
+    help: "the conversation waits for this event",
+  },
+  park: { type: "text", value: "<trigger>", help: "shelve the conversation until this happens" },
+  close: { type: "text", value: "<outcome>", help: "end the conversation with this outcome" },
   base: {
     type: "text",
     value: "<id|absent>",
-    help: "save only if the thread is still where you read it",
+    help: "save only if the conversation is still where you read it",
   },
   reason: { type: "text", value: "<reason>", choices: REASONS, help: "what prompted the save" },
 } as const satisfies Flags;

@@ -1,5 +1,6 @@
 import { ConversationConflict } from "../threads/conversations/advance.js";
 import { parseInput } from "../entry/input.js";
+import { byList, ENTRY_LISTS, type EntryList } from "../entry/items.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
 import { retirementsOf, statedIn } from "../entry/retired.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
@@ -16,6 +17,10 @@ import { CONVERSATION_FLAGS, withConversationFlags } from "./conversation-flags.
 import { describeClosed } from "./entry-line.js";
 import { MEMORY_FLAGS, withMemoryFlags } from "./memory-flags.js";
 
+const LIST_FLAGS = Object.fromEntries(
+  ENTRY_LISTS.map(({ singular, help }) => [singular, { type: "list", help }]),
+) as Record<EntryList["singular"], { type: "list"; help: string }>;
+
 /** The flags that `save` and `amend` share. */
 export const ENTRY_FLAGS = {
   message: {
@@ -31,12 +36,7 @@ export const ENTRY_FLAGS = {
   project: { type: "text", help: "the project's name" },
   phase: { type: "text", help: "the current phase or milestone" },
   status: { type: "text", help: "one line on where things stand" },
-  finding: { type: "list", help: "a result or discovery" },
-  decision: { type: "list", help: "a decision, with its reason" },
-  next: { type: "list", help: "what to do next" },
-  question: { type: "list", help: "an open question" },
-  lesson: { type: "list", help: "a hazard or failed attempt worth remembering" },
-  context: { type: "list", help: "a constraint or fact that must not be forgotten" },
+  ...LIST_FLAGS,
   resolve: {
     type: "list",
     value: "<question>",
@@ -98,12 +98,7 @@ export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput
       project: flags.project,
       phase: flags.phase,
       status: flags.status,
-      findings: filled(flags.finding),
-      decisions: filled(flags.decision),
-      next: filled(flags.next),
-      questions: filled(flags.question),
-      lessons: filled(flags.lesson),
-      context: filled(flags.context),
+      ...byList(({ singular }) => filled(flags[singular])),
       bestAvailable: flags["best-available"],
       private: flags.private,
       pinned: flags.pin,

@@ -7,6 +7,7 @@ import {
 } from "../entry/describe.js";
 import type { Activity } from "../entry/fields/activity.js";
 import type { GitState } from "../entry/fields/git.js";
+import { ENTRY_LISTS } from "../entry/items.js";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { describeStep } from "../actions/resume/brief/steps.js";
@@ -72,16 +73,15 @@ function sectionsOf(entry: Entry & Marks): [heading: string, items: string[]][] 
   const comparisons = (entry.git?.comparisons ?? []).map(
     (each) => `${each.ref}: ${each.error ?? (describeDistance(each) || "in step")}`,
   );
+  const lists = ENTRY_LISTS.map((list): [string, string[]] => {
+    if (list.name === "next" && derived) return ["Next (inferred)", [inferNextStep(entry)]];
+    if (list.name === "next" && entry.nextInferred) return ["Next (inferred)", entry.next];
+    // The heading is the field's name, as `--json` has it.
+    const heading = list.name.replace(/^./, (letter) => letter.toUpperCase());
+    return [heading, list.staysInForce ? markedItems(entry, list.singular) : entry[list.name]];
+  });
   return [
-    ["Findings", entry.findings],
-    ["Decisions", markedItems(entry, "decision")],
-    [
-      derived || entry.nextInferred ? "Next (inferred)" : "Next",
-      derived ? [inferNextStep(entry)] : entry.next,
-    ],
-    ["Questions", markedItems(entry, "question")],
-    ["Lessons", markedItems(entry, "lesson")],
-    ["Context", markedItems(entry, "context")],
+    ...lists,
     ["Closes", (entry.closed ?? []).map(describeClosed)],
     [
       "What changed",

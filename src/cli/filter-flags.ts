@@ -3,7 +3,7 @@ import type { Filters } from "../log/filters.js";
 import { UsageError } from "../support/errors.js";
 import { localDate, parseTimestamp, SECONDS_IN } from "../support/time.js";
 import type { Flags, FlagValues } from "./command.js";
-import { parseCount } from "./parse.js";
+import { parseCount } from "./counts.js";
 
 export const FILTER_FLAGS = {
   "max-count": { type: "text", short: "n", value: "<count>", help: "show at most this many" },

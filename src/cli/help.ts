@@ -1,9 +1,15 @@
-import { COMMON_FLAGS, type Command, type Described, type Flags } from "./command.js";
-import { loadAllCommands } from "./registry.js";
+import type { Argv } from "yargs";
+import { flagsOf, type Command, type Commands, type Described, type Flag } from "./command.js";
+import { createProgram, declareFlags } from "./program.js";
 
 const WIDTH = 80;
 
 export const TAGLINE = "save where your work stands, and pick it up again";
+
+export const SYNOPSIS = [
+  "git checkpoint [-m <title>] [<options>]",
+  "git checkpoint <command> [<options>]",
+];
 
 export const FIRST_STEPS: readonly Described[] = [
   ['-m "Token refresh race fixed" --next "Load-test it"', "Save a checkpoint"],
@@ -11,61 +17,51 @@ export const FIRST_STEPS: readonly Described[] = [
   ["render snapshot", "Write the checkpoints to snapshot.md"],
 ];
 
-function wrap(text: string, indent: number): string {
-  const lines = text
-    .replace(/\s+/g, " ")
-    .match(new RegExp(`\\S(.{0,${WIDTH - indent - 1}}(?= |$)|\\S*)`, "g"));
-  return (lines ?? []).join(`\n${" ".repeat(indent)}`);
-}
+export const placeholderOf = ({ type, value = "<text>" }: Flag): string =>
+  type === "switch" ? "" : value;
 
-function table(rows: readonly Described[]): string {
-  const width = Math.min(26, Math.max(...rows.map(([name]) => name.length)));
-  const gap = (name: string): string =>
-    name.length > width ? `\n${" ".repeat(width + 4)}` : " ".repeat(width + 2 - name.length);
-  return rows
-    .map(([name, meaning]) => `  ${name}${gap(name)}${wrap(meaning, width + 4)}`)
-    .join("\n");
-}
-
-function examples(rows: readonly Described[]): string {
-  const shown = rows.map(
-    ([args, meaning]) => `  # ${meaning}\n  ${`git checkpoint ${args}`.trim()}`,
-  );
-  return `Examples:\n${shown.join("\n")}`;
-}
-
-export function describeFlags(flags: Flags): Described[] {
-  return Object.entries(flags).map(([name, { short, type, value = "<text>", choices, help }]) => [
-    `${short ? `-${short}, ` : ""}--${name}${type === "switch" ? "" : ` ${value}`}`,
-    `${help}${choices ? `: ${choices.join(", ")}` : ""}${type === "list" ? " (repeatable)" : ""}`,
-  ]);
-}
+export const meaningOf = ({ type, choices, help }: Flag): string =>
+  `${help}${choices ? `: ${choices.join(", ")}` : ""}${type === "list" ? " (repeatable)" : ""}`;
 
 export function usageLines(name: string, { usage }: Command): string[] {
   const forms = usage.length > 0 ? usage : [""];
   return forms.map((form) => `git checkpoint ${name === "save" ? "[save]" : name} ${form}`.trim());
 }
 
+export const exampleLines = (examples: readonly Described[]): string[] =>
+  examples.flatMap(([args, meaning]) => [`# ${meaning}`, `git checkpoint ${args}`.trim()]);
+
 export const paragraphs = (text: string): string[] =>
   text.split(/\n\s*\n/).map((paragraph) => paragraph.replace(/\s+/g, " ").trim());
 
-export function commandHelp(name: string, command: Command): string {
-  return [
-    `usage: ${usageLines(name, command).join("\n   or: ")}`,
-    ...paragraphs(command.description).map((paragraph) => wrap(paragraph, 0)),
-    `Options:\n${table(describeFlags({ ...command.flags, ...COMMON_FLAGS }))}`,
-    ...(command.settings ? [`Settings:\n${table(command.settings)}`] : []),
-    examples(command.examples),
-  ].join("\n\n");
+export function commandHelp(name: string, command: Command): Promise<string> {
+  const program = declareFlags(createProgram(), command);
+  for (const [flag, spec] of Object.entries(flagsOf(command))) {
+    program.describe(flag, `${placeholderOf(spec)} ${meaningOf(spec)}`.trim());
+  }
+  // yargs makes columns of text that is parted by tabs.
+  const settings = command.settings?.map(([setting, meaning]) => `  ${setting}  \t${meaning}`);
+  if (settings) program.epilogue(["Settings:", ...settings].join("\n"));
+  program.usage(paragraphs(command.description).join("\n\n"));
+  return page(usageLines(name, command), program, command.examples);
 }
 
-export async function overview(): Promise<string> {
-  const commands = await loadAllCommands();
+export async function overview(commands: Commands): Promise<string> {
+  const program = createProgram().usage(`Git checkpoint: ${TAGLINE}.`);
+  for (const [name, { summary }] of commands) program.command(name, summary);
+  const text = await page(SYNOPSIS, program, FIRST_STEPS);
+  return `${text}\n\n'git checkpoint <command> -h' shows a command's options.`;
+}
+
+/** Command lines stay outside yargs's layout, since a wrapped one could not be pasted. */
+async function page(
+  usage: string[],
+  program: Argv,
+  examples: readonly Described[],
+): Promise<string> {
   return [
-    "usage: git checkpoint [-m <title>] [<options>]\n   or: git checkpoint <command> [<options>]",
-    `Git checkpoint: ${TAGLINE}.`,
-    `Commands:\n${table(commands.map(([name, { summary }]) => [name, summary]))}`,
-    examples(FIRST_STEPS),
-    "'git checkpoint <command> -h' shows a command's options.",
+    `usage: ${usage.join("\n   or: ")}`,
+    await program.usageConfiguration({ "hide-types": true }).wrap(WIDTH).getHelp(),
+    ["Examples:", ...exampleLines(examples)].join("\n  "),
   ].join("\n\n");
 }

@@ -11,8 +11,7 @@ import { closestWord } from "../support/suggest.js";
 import type { Command } from "./command.js";
 import { Context, diagnostic } from "./context.js";
 import { ClosedPipe } from "./output.js";
-import { parseArguments } from "./parse.js";
-import { COMMAND_NAMES, loadCommand } from "./registry.js";
+import { COMMAND_NAMES, loadAllCommands, loadCommand } from "./registry.js";
 
 // These look after the install themselves, or have no person reading what they say.
 const NO_UPKEEP = ["init", "uninstall", "doctor", "hook", "mcp", "completion"];
@@ -41,10 +40,12 @@ async function dispatch(context: Context, argv: readonly string[]): Promise<numb
   const command = await findCommand(name);
   let status: number | void;
   try {
-    const parsed = parseArguments(name, command, args);
-    if (parsed.flags.help) return await showHelp(context, name);
+    const parsed =
+      command.quickParse?.(args) ??
+      (await import("./parse.js")).parseArguments(name, command, args);
+    if (!parsed) return await showHelp(context, name);
     context.colour = parsed.flags.color as boolean | undefined;
-    status = await command.run(context, parsed);
+    status = await command.run(context, parsed, loadAllCommands);
   } catch (error) {
     status = await command.onError?.(context, error, args);
     if (status === undefined) throw error;
@@ -72,7 +73,8 @@ async function findCommand(name: string): Promise<Command> {
 
 async function showHelp({ out }: Context, name: string | undefined): Promise<void> {
   const { commandHelp, overview } = await import("./help.js");
-  out.line(name === undefined ? await overview() : commandHelp(name, await findCommand(name)));
+  if (name === undefined) out.line(await overview(await loadAllCommands()));
+  else out.line(await commandHelp(name, await findCommand(name)));
 }
 
 function report({ err, env }: Context, error: unknown): number {

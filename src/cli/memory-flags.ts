@@ -1,7 +1,7 @@
 import type { EntryInput } from "../entry/schema.js";
-import { UsageError } from "../support/errors.js";
 import { defined } from "../support/json.js";
 import type { Flags, FlagValues } from "./command.js";
+import { wholeNumber } from "./counts.js";
 
 export const MEMORY_FLAGS = {
   changed: {
@@ -41,10 +41,4 @@ function toRow(text: string): NonNullable<EntryInput["changed"]>[number] {
   if (!split) return { layer: text };
   const state = text.slice(split.index + split[0].length).trim();
   return { layer: text.slice(0, split.index).trim(), state };
-}
-
-/** The value of a flag that counts something. Thousands may be grouped. */
-export function wholeNumber(flag: string, value: string): number {
-  if (/^(\d{1,15}|\d{1,3}([,_ ]\d{3}){1,4})$/.test(value)) return Number(value.replace(/\D/g, ""));
-  throw new UsageError(`--${flag} is '${value}', not a whole number`, { hint: "give digits" });
 }

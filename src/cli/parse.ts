@@ -1,114 +1,135 @@
-import parser from "yargs-parser";
+import type { Argv } from "yargs";
 import { UsageError } from "../support/errors.js";
 import { closestWord } from "../support/suggest.js";
-import { COMMON_FLAGS, type Arguments, type Command, type Flag, type Flags } from "./command.js";
+import { flagsOf, type Arguments, type Command, type Flags } from "./command.js";
+import { createProgram, declareFlags } from "./program.js";
 
-// Text must arrive as it was typed: no numbers, no dotted paths, and a value may start with a dash.
-const CONFIGURATION = {
-  "camel-case-expansion": false,
-  "dot-notation": false,
-  "greedy-arrays": false,
-  "nargs-eats-options": true,
-  "parse-numbers": false,
-  "parse-positional-numbers": false,
-  "populate--": true,
-  "strip-aliased": true,
-  "unknown-options-as-args": false,
-} satisfies Partial<parser.Configuration>;
+/** What yargs read. `_` starts with the command's name. */
+type Parsed = Record<string, unknown> & { _: unknown[]; "--"?: unknown[] };
 
-export function parseArguments(name: string, command: Command, argv: readonly string[]): Arguments {
-  const specs: Flags = { ...command.flags, ...COMMON_FLAGS };
-  const names = Object.keys(specs);
-  const valued = names.filter((flag) => specs[flag]?.type !== "switch");
-  const seeHelp = `see 'git checkpoint ${name} -h'`;
-  const { argv: parsed, error } = parser.detailed(spellOut(argv, specs), {
-    string: valued,
-    narg: Object.fromEntries(names.map((flag) => [flag, valued.includes(flag) ? 1 : 0])),
-    configuration: CONFIGURATION,
-  });
-  const {
-    _: positional,
-    "--": rest = [],
-    ...given
-  } = parsed as Record<string, unknown> & { _: string[]; "--"?: string[] };
-  const flags: Record<string, unknown> = {};
-  for (const [flag, value] of Object.entries(given)) {
-    const spec = Object.hasOwn(specs, flag) ? specs[flag] : undefined;
-    if (spec) flags[flag] = error ? value : checkValue(flag, spec, value);
-    else {
-      const meant = closestWord(flag, flag.length > 2 ? names : []);
-      throw new UsageError(`unknown option '${flag.length > 1 ? "--" : "-"}${flag}'`, {
-        hint: meant ? `did you mean '--${meant}'?` : seeHelp,
+/** Returns nothing when the line asks for help. */
+export function parseArguments(
+  name: string,
+  command: Command,
+  argv: readonly string[],
+): Arguments | undefined {
+  const specs = flagsOf(command);
+  const [minWords, maxWords] = command.words ?? [0, 0];
+  const usage = `usage: git checkpoint ${name} ${command.usage[0] ?? ""}`.trim();
+  const program = createProgram();
+  let result: Arguments | undefined;
+
+  const checkWords = (parsed: Parsed): true => {
+    const extra = wordsAndPaths(command, parsed).words[maxWords];
+    if (extra === undefined) return true;
+    const quoting = "put a command's name first, and quote text that has spaces";
+    throw new UsageError(`unexpected argument '${extra}'`, {
+      hint: name === "save" ? quoting : usage,
+    });
+  };
+  const declare = (inner: Argv): Argv =>
+    declareFlags(inner, command)
+      .strictOptions()
+      .demandCommand(minWords, `'${name}' needs an argument`)
+      .check((parsed) => checkRepeats(specs, parsed) && checkWords(parsed))
+      // Exiting only marks the line as answered, so that yargs skips validation and the handler.
+      .middleware(({ help }) => void (help && inner.exit(0, new Error("help"))), true);
+
+  program
+    .command(name, command.summary, declare, (parsed) => {
+      result = { flags: flagValues(specs, parsed), ...wordsAndPaths(command, parsed) };
+    })
+    .fail((message, error: Error | undefined) => {
+      if (error instanceof UsageError) throw error;
+      const parsed = program.parsed ? program.parsed.argv : { _: [] };
+      const seeHelp = `see 'git checkpoint ${name} -h'`;
+      throw (
+        unknownFlag(specs, parsed, seeHelp) ??
+        wrongChoice(specs, parsed) ??
+        new UsageError(message, { hint: error ? seeHelp : usage })
+      );
+    })
+    .parseSync([name, ...expandShortFlags(argv, specs)]);
+  return result;
+}
+
+/** Git reads `-mfixed` as `-m fixed` and `-5` as `-n 5`, where yargs would see a group of flags. */
+function expandShortFlags(argv: readonly string[], specs: Flags): string[] {
+  const expanded: string[] = [];
+  let isValue = false;
+  for (const [at, word] of argv.entries()) {
+    if (word === "--" && !isValue) return [...expanded, ...argv.slice(at)];
+    // yargs answers this flag itself, before any validation.
+    if (!isValue && /^--(no-)?get-yargs-completions/.test(word)) {
+      throw new UsageError(`unknown option '${word}'`, {
+        hint: "see 'git checkpoint completion -h'",
+      });
+    }
+    const [, letter, value] = /^-([a-z])([^]*)$/i.exec(word.replace(/^-(?=\d+$)/, "-n")) ?? [];
+    const name =
+      letter && (Object.keys(specs).find((key) => specs[key]?.short === letter) ?? letter);
+    const long: string = isValue || !name ? word : `--${name}${value ? `=${value}` : ""}`;
+    expanded.push(long);
+    const type: string | undefined = long.startsWith("--") ? specs[long.slice(2)]?.type : undefined;
+    isValue = !isValue && (type === "text" || type === "list");
+  }
+  return expanded;
+}
+
+function wordsAndPaths({ takesPaths }: Command, parsed: Parsed): Omit<Arguments, "flags"> {
+  const [before, after] = [parsed._.slice(1).map(String), (parsed["--"] ?? []).map(String)];
+  return takesPaths ? { words: before, paths: after } : { words: [...before, ...after], paths: [] };
+}
+
+const givenFlags = ({ _, $0, "--": paths, ...flags }: Parsed): [string, unknown][] =>
+  Object.entries(flags);
+
+function flagValues(specs: Flags, parsed: Parsed): Arguments["flags"] {
+  const values = givenFlags(parsed).map(([flag, value]) => [
+    flag,
+    specs[flag]?.type === "list" ? [value].flat() : value,
+  ]);
+  return Object.fromEntries(values) as Arguments["flags"];
+}
+
+/** yargs lets any flag be negated or repeated. */
+function checkRepeats(specs: Flags, parsed: Parsed): true {
+  for (const [flag, value] of givenFlags(parsed)) {
+    const type = specs[flag]?.type;
+    if (type !== "switch" && [value].flat().includes(false)) throw cannotNegate(flag);
+    if (type === "text" && Array.isArray(value)) {
+      // Keeping only the last would drop words that the user meant to save.
+      throw new UsageError(`the option '--${flag}' was given more than once`, {
+        hint: "give it once",
       });
     }
   }
-  if (error) {
-    const flag = error.message.split(": ").at(-1) ?? "";
-    const fault = valued.includes(flag) ? "needs a value" : "takes no value";
-    throw new UsageError(`the option '--${flag}' ${fault}`, { hint: seeHelp });
-  }
-  const [words, paths] = command.takesPaths ? [positional, rest] : [[...positional, ...rest], []];
-  if (!flags.help) checkWords(name, command, words);
-  return { flags: flags as Arguments["flags"], words, paths };
+  return true;
 }
 
-/** Turns git's short forms (`-m x`, `-mx`, `-n5`, `-5`) into long ones, and leaves values alone. */
-function spellOut(argv: readonly string[], specs: Flags): string[] {
-  const spelt: string[] = [];
-  for (let at = 0; at < argv.length; at++) {
-    const word = (argv[at] ?? "").replace(/^-(?=\d+$)/, "-n");
-    if (word === "--") return [...spelt, ...argv.slice(at)];
-    const [, letter, attached = ""] = /^-([a-zA-Z])([^]*)$/.exec(word) ?? [];
-    const [name, spec] =
-      Object.entries(specs).find(
-        ([flag, { short }]) => word === `--${flag}` || (letter && short === letter),
-      ) ?? [];
-    if (!spec || (spec.type === "switch" && attached)) spelt.push(word);
-    else if (spec.type === "switch" || (!attached && at + 1 === argv.length))
-      spelt.push(`--${name}`);
-    else spelt.push(`--${name}`, attached || (argv[++at] ?? ""));
-  }
-  return spelt;
+const cannotNegate = (flag: string): UsageError =>
+  new UsageError(`unknown option '--no-${flag}'`, { hint: `leave out '--${flag}' instead` });
+
+// yargs has refused the line by now. These two word the refusal as git would, with a remedy.
+
+function unknownFlag(specs: Flags, parsed: Parsed, seeHelp: string): UsageError | undefined {
+  const [flag] = givenFlags(parsed).find(([key]) => !Object.hasOwn(specs, key)) ?? [];
+  if (flag === undefined) return undefined;
+  const meant = closestWord(flag, flag.length > 2 ? Object.keys(specs) : []);
+  return new UsageError(`unknown option '${flag.length > 1 ? "--" : "-"}${flag}'`, {
+    hint: meant ? `did you mean '--${meant}'?` : seeHelp,
+  });
 }
 
-function checkValue(flag: string, { type, choices }: Flag, value: unknown): unknown {
-  const values = [value].flat();
-  if (type === "switch") return values.at(-1);
-  if (values.some((item) => typeof item !== "string")) {
-    throw new UsageError(`unknown option '--no-${flag}'`, {
-      hint: `leave out '--${flag}' instead`,
-    });
-  }
-  const wrong = choices && (values as string[]).find((item) => !choices.includes(item));
-  if (wrong !== undefined) {
-    throw new UsageError(`'${wrong}' is not a value of '--${flag}'`, {
+function wrongChoice(specs: Flags, parsed: Parsed): UsageError | undefined {
+  for (const [flag, { choices }] of Object.entries(specs)) {
+    const values = [parsed[flag] ?? []].flat() as (string | false)[];
+    const wrong = choices && values.find((value) => value === false || !choices.includes(value));
+    if (wrong === false) return cannotNegate(flag);
+    if (wrong === undefined) continue;
+    return new UsageError(`'${wrong}' is not a value of '--${flag}'`, {
       hint: `use one of: ${choices?.join(", ")}`,
     });
   }
-  if (type === "list") return values;
-  if (values.length === 1) return values[0];
-  // Keeping only the last would drop words that the user meant to save.
-  throw new UsageError(`the option '--${flag}' was given more than once`, { hint: "give it once" });
-}
-
-function checkWords(
-  name: string,
-  { words: [least, most] = [0, 0], usage }: Command,
-  words: string[],
-): void {
-  const hint = `usage: git checkpoint ${name} ${usage[0] ?? ""}`.trim();
-  if (words.length < least) throw new UsageError(`'${name}' needs an argument`, { hint });
-  if (words.length > most) {
-    const quoting = "put a command's name first, and quote text that has spaces";
-    throw new UsageError(`unexpected argument '${words[most]}'`, {
-      hint: name === "save" ? quoting : hint,
-    });
-  }
-}
-
-/** A flag's value as a whole number. */
-export function parseCount(flag: string, value: string | undefined): number | undefined {
-  if (value === undefined) return undefined;
-  if (/^\d{1,15}$/.test(value)) return Number(value);
-  throw new UsageError(`'${value}' is not a value of '${flag}'`, { hint: "give a whole number" });
+  return undefined;
 }

@@ -1,4 +1,4 @@
-import type { Command } from "./command.js";
+import type { Command, Commands } from "./command.js";
 
 /** In the order that help lists them. Each is loaded only when it runs. */
 const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
@@ -35,8 +35,8 @@ export async function loadCommand(name: string): Promise<Command | undefined> {
   return Object.hasOwn(COMMANDS, name) ? (await COMMANDS[name]?.())?.default : undefined;
 }
 
-export async function loadAllCommands(): Promise<[name: string, command: Command][]> {
+export async function loadAllCommands(): Promise<Commands> {
   return Promise.all(
-    Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).default]),
+    Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).default] as const),
   );
 }

@@ -10,11 +10,11 @@ const MIN_TEXT_LENGTH = 32;
 export const sizeOf = (value: unknown): number => JSON.stringify(value).length;
 
 /** Cuts the longest texts and lists until the JSON fits, and marks each cut. */
-export function bounded(value: object, most: number): object {
-  if (sizeOf(value) <= most) return value;
-  for (let length = most; length >= MIN_TEXT_LENGTH; length = Math.floor(length * 0.7)) {
+export function bounded(value: object, maxLength: number): object {
+  if (sizeOf(value) <= maxLength) return value;
+  for (let length = maxLength; length >= MIN_TEXT_LENGTH; length = Math.floor(length * 0.7)) {
     const cut = { ...(shorten(value, length) as object), truncated: true };
-    if (sizeOf(cut) <= most) return cut;
+    if (sizeOf(cut) <= maxLength) return cut;
   }
   return { id: "id" in value ? value.id : undefined, truncated: true };
 }
@@ -41,9 +41,9 @@ export function boundedList(found: readonly object[], limit: number): object {
 }
 
 /** The stretch of a text from `offset` whose JSON fits, never ending inside a surrogate pair. */
-export function pageOf(text: string, offset: number, most: number): string {
-  let page = text.slice(offset, offset + most);
-  while (sizeOf(page) > most) page = page.slice(0, Math.floor(page.length * 0.9));
+export function pageOf(text: string, offset: number, maxLength: number): string {
+  let page = text.slice(offset, offset + maxLength);
+  while (sizeOf(page) > maxLength) page = page.slice(0, Math.floor(page.length * 0.9));
   const isCut = offset + page.length < text.length;
   return isCut ? page.replace(/[\ud800-\udbff]$/, "") : page;
 }

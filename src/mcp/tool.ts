@@ -39,12 +39,12 @@ export function jsonSchemaOf({ schema }: Tool): { type: "object" } {
   return { ...converted, type: "object" };
 }
 
-export const between = (least: number, most: number): v.GenericSchema<number> =>
+export const between = (min: number, max: number): v.GenericSchema<number> =>
   v.pipe(
     v.number(),
     v.integer("must be a whole number"),
-    v.minValue(least, `must be at least ${least}`),
-    v.maxValue(most, `must be at most ${most}`),
+    v.minValue(min, `must be at least ${min}`),
+    v.maxValue(max, `must be at most ${max}`),
   );
 
 export const DEFAULT_LIMIT = 10;

@@ -18,6 +18,16 @@ test.each([
   [["--__proto__", "x"], "", 129, "unknown option"],
   [["-x"], "", 129, "unknown option '-x'"],
   [["-m"], "", 129, "'--message' needs a value"],
+  [["--pin=yes"], "", 129, "'--pin' takes no value"],
+  [["restore", "-n5"], "", 129, "'--dry-run' takes no value"],
+  [["--no-status"], "", 129, "unknown option '--no-status'"],
+  [["--no-render"], "", 129, "unknown option '--no-render'"],
+  [["--get-yargs-completions"], "", 129, "unknown option"],
+  [["--json", "log"], "", 129, "unexpected argument 'log'"],
+  [["search"], "", 129, "'search' needs an argument"],
+  [["search", "help"], "", 1, "no checkpoint matches 'help'"],
+  [["search", "--pin"], "", 129, "unknown option '--pin'"],
+  [["search", "--json", "false", "007", "--", "-h"], "", 1, "matches 'false 007 -h'"],
   [["--status", "a", "--status", "b"], "", 129, "given more than once"],
   [["--render", "nope"], "", 129, "use one of: snapshot"],
   [["log", "-n", "few"], "", 129, "give a whole number"],
@@ -56,7 +66,7 @@ test.each([
 
 test("text arrives as it was typed, and flags win over JSON", async () => {
   const repo = await scratchRepo();
-  const typed = ["--force", "007", '"quoted"', "--", "a=b", "-m", "true", "1e3"];
+  const typed = ["--force", "007", '"quoted"', "--", "a=b", "-m", "true", "1e3", "-h", "-5"];
   const args = [
     ...typed.flatMap((text) => ["--finding", text]),
     ...typed.map((text) => `--next=${text}`),
@@ -70,6 +80,18 @@ test("text arrives as it was typed, and flags win over JSON", async () => {
       lessons: ["stays"],
     },
   );
+});
+
+test("short flags, empty values and negated switches mean what they do in git", async () => {
+  const repo = await scratchRepo();
+  const flags = ["--next=", "--private", "--no-private", "--json"];
+  const first = JSON.parse(await repo.ok("-m", "log", ...flags));
+  expect(first).toMatchObject({ title: "log", next: [] });
+  expect(first.private).toBeFalsy();
+  await repo.ok("-m=help");
+  for (const count of [["-1"], ["-n1"], ["-n", "1"], ["--max-count=1"]]) {
+    expect(await repo.lines("log", ...count)).toMatchObject([{ title: "=help" }]);
+  }
 });
 
 test("what the JSON leaves out is not invented, and a date keeps its offset", async () => {

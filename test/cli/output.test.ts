@@ -108,6 +108,8 @@ test.skipIf(process.platform === "win32").each([
   [["log", "--ki"], "--kind"],
   [["log", "--kind", "s"], "snapshot savepoint"],
   [["completion", "z"], "zsh"],
+  [["--next", "a", "--ne"], "--next"],
+  [["log", "--m"], "--max-count"],
 ])("bash completes %j", async (words, offered) => {
   const repo = await scratchRepo({ empty: true });
   // Git's completion sets these variables and supplies __gitcomp.
@@ -116,4 +118,11 @@ test.skipIf(process.platform === "win32").each([
     words=(git checkpoint "$@"); cword=$(($# + 1)); cur=\${words[cword]}; prev=\${words[cword-1]}
     _git_checkpoint`;
   expect((await repo.exec("bash", "-c", script, "bash", ...words)).stdout).toBe(`${offered}\n`);
+});
+
+test("completion offers recent ids, and leaves a free value to the shell", async () => {
+  const repo = await scratchRepo();
+  const { id } = await repo.json("save");
+  expect(await repo.ok("completion", "--word=show", "--word=")).toBe(`${id}\n`);
+  expect(await repo.ok("completion", "--word=--input", "--word=")).toBe("");
 });

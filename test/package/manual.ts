@@ -1,9 +1,8 @@
-import { COMMON_FLAGS, type Command, type Described } from "../../src/cli/command.js";
-import { describeFlags, FIRST_STEPS, paragraphs, TAGLINE, usageLines } from "../../src/cli/help.js";
+import { COMMON_FLAGS, type Commands, type Described, type Flags } from "../../src/cli/command.js";
+import { exampleLines, FIRST_STEPS, meaningOf, paragraphs } from "../../src/cli/help.js";
+import { placeholderOf, SYNOPSIS, TAGLINE, usageLines } from "../../src/cli/help.js";
 
 // The man page and docs/commands.md are made from the commands, so neither can drift from -h.
-
-type Commands = [name: string, command: Command][];
 
 const DESCRIPTION = `A checkpoint records what was said, decided and left to do, and what was on disk.
   Checkpoints go in an append-only git ref, \`refs/checkpoints/log\`, which stays private until you
@@ -39,11 +38,15 @@ function gather(commands: Commands, part: "settings" | "environment", general: D
   return [...new Map(rows.reverse())].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
+const describeFlags = (flags: Flags): Described[] =>
+  Object.entries(flags).map(([name, flag]) => [
+    `${flag.short ? `-${flag.short}, ` : ""}--${name} ${placeholderOf(flag)}`.trim(),
+    meaningOf(flag),
+  ]);
+
 /** `amend` takes the flags of `save`, which are listed once. */
 const ownFlags = ([name, { flags }]: Commands[number]) =>
   name === "amend" ? [] : describeFlags(flags);
-const exampleLines = (rows: readonly Described[]) =>
-  rows.flatMap(([args, meaning]) => [`# ${meaning}`, `git checkpoint ${args}`.trim()]);
 
 function manual(commands: Commands, style) {
   const { heading, subheading, paragraph, block, list } = style;
@@ -56,7 +59,7 @@ function manual(commands: Commands, style) {
   ]);
   return [
     heading("Synopsis"),
-    block(["git checkpoint [-m <title>] [<options>]", "git checkpoint <command> [<options>]"]),
+    block(SYNOPSIS),
     heading("Description"),
     ...paragraphs(DESCRIPTION).map(paragraph),
     list(

@@ -1,7 +1,9 @@
+import { listCheckpoints } from "../../log/read.js";
 import { UsageError } from "../../support/errors.js";
+import { collect } from "../../support/lists.js";
 import { defineCommand } from "../command.js";
-import { COMPLETIONS } from "../completion.js";
-import { loadAllCommands } from "../registry.js";
+import { COMPLETIONS, completionsOf, RECENT_ID_COUNT } from "../completion.js";
+import type { Context } from "../context.js";
 
 const SHELLS = Object.keys(COMPLETIONS);
 
@@ -10,7 +12,13 @@ export default defineCommand({
   usage: [`[${SHELLS.join("|")}]`],
   description: `Prints the script for a shell, bash by default. It extends the shell's completion for
     git, which must be installed.`,
-  flags: {},
+  flags: {
+    word: {
+      type: "list",
+      value: "<word>",
+      help: "for the scripts: list what completes the last of these words",
+    },
+  },
   words: [0, 1],
   subcommands: SHELLS,
   examples: [
@@ -21,7 +29,14 @@ export default defineCommand({
     ["completion zsh >> ~/.zshrc", "Install for zsh"],
     ["completion fish > ~/.config/fish/completions/git-checkpoint.fish", "Install for fish"],
   ],
-  async run({ out }, { flags, words: [shell = "bash"] }) {
+  async run(context, { flags, words: [shell = "bash"] }, loadAllCommands) {
+    const { out } = context;
+    if (flags.word) {
+      const offered = await completionsOf(flags.word, await loadAllCommands(), () =>
+        recentIds(context),
+      );
+      return flags.json ? out.json({ offered }) : offered.forEach((word) => out.line(word));
+    }
     if (!SHELLS.includes(shell)) {
       throw new UsageError(`there is no completion for '${shell}'`, {
         hint: `use one of: ${SHELLS.join(", ")}`,
@@ -32,3 +47,8 @@ export default defineCommand({
     else out.line(script);
   },
 });
+
+async function recentIds(context: Context): Promise<string[]> {
+  const entries = await collect(listCheckpoints(await context.repo(), { limit: RECENT_ID_COUNT }));
+  return entries.map(({ id }) => id);
+}

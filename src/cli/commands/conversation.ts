@@ -39,7 +39,7 @@ const PUBLISHER_COMMANDS = ["snapshot", "publish", "recover"];
 const PUBLISHER_USAGE_STATUS = 2;
 
 export default defineCommand({
-  summary: "list, validate and publish named threads of work",
+  summary: "list, validate and publish named lines of work",
   usage: [
     "list",
     "validate [<project>] [--conversation <id>]... [--session <file>]",
@@ -47,10 +47,10 @@ export default defineCommand({
     "publish <project> [--request <file|->]",
     "recover [<project>]",
   ],
-  description: `A conversation is a named thread of work that spans sessions. \`save --conversation\`
+  description: `A conversation is a named line of work that spans sessions. \`save --conversation\`
     starts or continues one, and \`render conversations\` writes them all under .scratch.
 
-    \`list\` shows each thread's status and next step: first those that wait for you, then the
+    \`list\` shows each conversation's status and next step: first those that wait for you, then the
     ready ones. \`validate\` checks a .scratch folder, whoever wrote it, and exits 1 on an error.
 
     \`snapshot\`, \`publish\` and \`recover\` speak the publisher-v1 protocol. They always print
@@ -60,7 +60,7 @@ export default defineCommand({
   words: [0, 2],
   subcommands: Object.keys(FLAGS_OF),
   examples: [
-    ["conversation list", "See which threads need you"],
+    ["conversation list", "See which conversations need you"],
     ["conversation validate", "Check the files under .scratch"],
     ["conversation publish . --request request.txt", "Publish documents that an agent wrote"],
   ],

@@ -5,7 +5,7 @@ import { localDate } from "../../support/time.js";
 import { describeRetirement, type ListedItem } from "../../threads/marks.js";
 import { defineCommand } from "../command.js";
 import { styled, type Output } from "../output.js";
-import { parseCount } from "../parse.js";
+import { parseCount } from "../counts.js";
 
 export default defineCommand({
   summary: "list the decisions, lessons, context and open questions in force",

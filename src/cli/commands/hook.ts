@@ -33,6 +33,13 @@ export default defineCommand({
       "seconds that git waits for a hook; 3, or 20 when sharing on push",
     ],
   ],
+  // Git or an agent waits for every hook, so the lines that `init` installs do not load yargs.
+  quickParse(argv) {
+    const hasAgent = argv.length === 3 && argv[1] === "--agent";
+    const words = hasAgent ? argv.slice(0, 1) : [...argv];
+    if (words.length === 0 || words.some((word) => word.startsWith("-"))) return undefined;
+    return { flags: { agent: hasAgent ? argv[2] : undefined }, words, paths: [] };
+  },
   async run(context, { flags, words: [event = "", argument = ""] }) {
     const agentEvent = AGENT_EVENTS.find((name) => name === event);
     if (hooksAreOff(context.env)) return agentEvent && context.out.json({});

@@ -7,7 +7,7 @@ import { EXIT, UsageError } from "../../support/errors.js";
 import { closestWord } from "../../support/suggest.js";
 import { decodeText } from "../../support/text.js";
 import { defineCommand, type Flags, type FlagValues } from "../command.js";
-import { wholeNumber } from "../memory-flags.js";
+import { wholeNumber } from "../counts.js";
 import { describeRender, printHints, shownPath } from "../render-report.js";
 
 const FLAGS = {

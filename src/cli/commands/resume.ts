@@ -2,7 +2,7 @@ import { currentAgent } from "../../agents/current.js";
 import { resume } from "../../actions/resume/resume.js";
 import { defineCommand } from "../command.js";
 import { styled } from "../output.js";
-import { parseCount } from "../parse.js";
+import { parseCount } from "../counts.js";
 
 export default defineCommand({
   summary: "say where the work stands, and what has changed since",

@@ -16,7 +16,7 @@ import { closestWord } from "../../support/suggest.js";
 import { decodeText } from "../../support/text.js";
 import { defineCommand, type Arguments, type Flags } from "../command.js";
 import type { Context } from "../context.js";
-import { parseCount } from "../parse.js";
+import { parseCount } from "../counts.js";
 import { hitAsJson, printHit, printHits, type Columns } from "../savepoint-text.js";
 
 const DROP_FLAGS = {

@@ -1,4 +1,4 @@
-import { LIST_OF } from "../../entry/retired.js";
+import { LIST_OF } from "../../entry/items.js";
 import { search, type SearchHit } from "../../actions/search/search.js";
 import type { Snippet } from "../../actions/search/snippet.js";
 import { NegativeAnswer } from "../../support/errors.js";

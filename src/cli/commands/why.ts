@@ -6,7 +6,7 @@ import { why, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
-import { parseCount } from "../parse.js";
+import { parseCount } from "../counts.js";
 
 export default defineCommand({
   summary: "show the checkpoints behind a commit, a file or a line",

@@ -11,7 +11,7 @@ import { defineTool } from "../tool.js";
 const { conversations } = contentSchema.entries;
 
 // What is left out is written by the tool itself, or by another command.
-const thread = v.omit(conversations.wrapped.item, ["document", "marks", "parents", "depth"]);
+const update = v.omit(conversations.wrapped.item, ["document", "marks", "parents", "depth"]);
 const content = v.omit(contentSchema, [
   "retires",
   "retiresNotes",
@@ -26,7 +26,7 @@ export default defineTool({
   readOnly: false,
   schema: v.object({
     ...content.entries,
-    conversations: field(v.array(thread), conversations.description),
+    conversations: field(v.array(update), conversations.description),
     response: inputSchema.entries.response,
     resolve: field(texts, "Earlier questions now closed, each by its handle or unique words"),
     supersede: field(texts, "Earlier decisions that no longer hold, named in the same way"),
