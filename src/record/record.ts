@@ -59,7 +59,7 @@ export async function recordEntry(
     fingerprint: content.fingerprint ?? (work && workFingerprint(repo, work.observation)),
     responseInfo: response && describeResponse(response),
   });
-  if (content.title === undefined) {
+  if (draft.title.trim() === "") {
     draft = { ...draft, title: inferTitle(draft.git, basename(repo.root)), titleInferred: true };
   }
   let capturing: ReturnType<typeof captureWork> | undefined;

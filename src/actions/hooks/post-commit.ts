@@ -1,10 +1,8 @@
 import { MAX_LISTED_CHANGES } from "../../entry/limits.js";
-import { completeEntry } from "../../entry/record.js";
-import type { Entry, Link } from "../../entry/schema.js";
+import type { EntryInput } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import { append, newHeader } from "../../log/append.js";
 import { key } from "../../log/keys.js";
-import { joinSession } from "../../threads/session.js";
+import { recordEntry } from "../../record/record.js";
 import { defined } from "../../support/json.js";
 import { readCommit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
@@ -20,25 +18,25 @@ export async function afterCommit(repo: Repository): Promise<void> {
   if (!commit || isReplaying(repo, branch)) return;
   const { diffs, squashes } = await readChanges(repo, branch, commit.oid, [commit]);
   const made = { commit, branch, diff: diffs[0] as Diff };
-  const draft = commitEntry(repo, made);
-  await append<Entry | Link>(repo, async (log) => {
+  const own = [key.local, key.kind("commit"), key.commit(commit.oid)];
+  await recordEntry(repo, commitContent(repo, made), {
     // Two hook managers may both call us.
-    const own = [key.local, key.kind("commit"), key.commit(commit.oid)];
-    if (await log.first({ keys: own })) return [];
-    const [entry, folded, pending] = await Promise.all([
-      joinSession(log, draft, false),
-      squashedByReset(repo, made).then((originals) => inheritance(log, originals)),
-      checkpointsFor(log, made),
-    ]);
-    const ties = { ...folded, entries: [...folded.entries, ...pending] };
-    const added = new Map([[commit.oid, ties]]);
-    const combined = await Promise.all(squashes.map((squash) => combine(log, squash, added)));
-    // Even a link to nothing is needed: a checkpoint saved after the commit is found through it.
-    return [{ record: newLink(repo, made, ties, combined) }, { record: entry }];
+    condition: async (_, log) => !(await log.first({ keys: own })),
+    together: async (log) => {
+      const [folded, pending] = await Promise.all([
+        squashedByReset(repo, made).then((originals) => inheritance(log, originals)),
+        checkpointsFor(log, made),
+      ]);
+      const ties = { ...folded, entries: [...folded.entries, ...pending] };
+      const added = new Map([[commit.oid, ties]]);
+      const combined = await Promise.all(squashes.map((squash) => combine(log, squash, added)));
+      // Even a link to nothing is needed: a checkpoint saved after the commit is found through it.
+      return [newLink(repo, made, ties, combined)];
+    },
   });
 }
 
-/** `git reset --soft` and a commit squash without post-rewrite. The same tree gives them away. */
+/** `git reset --soft` and a commit squash without post-rewrite. They leave the same tree. */
 async function squashedByReset(repo: Repository, { commit, branch }: NewCommit): Promise<string[]> {
   const [, reset, before] = branch.steps;
   if (!before || !reset?.action.startsWith("reset:") || reset.oid !== commit.parents[0]) return [];
@@ -47,11 +45,10 @@ async function squashedByReset(repo: Repository, { commit, branch }: NewCommit):
   return (await repo.git(["rev-list", ...range, "--"])).split("\n").filter(Boolean);
 }
 
-function commitEntry(repo: Repository, { commit, branch, diff }: NewCommit): Entry {
+function commitContent(repo: Repository, { commit, branch, diff }: NewCommit): EntryInput {
   const { files, filesCut } = diff;
   const omitted = files.length - MAX_LISTED_CHANGES;
-  return completeEntry({
-    ...newHeader(repo),
+  return {
     kind: "commit",
     title: commit.subject || "(no subject)",
     automatic: "post-commit",
@@ -66,5 +63,5 @@ function commitEntry(repo: Repository, { commit, branch, diff }: NewCommit): Ent
       worktree: repo.layout.workTree ?? undefined,
       unavailable: filesCut ? { files: "only the first are listed" } : undefined,
     }),
-  });
+  };
 }

@@ -1,8 +1,6 @@
-import { completeEntry } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { append, newHeader } from "../../log/append.js";
+import { recordEntry } from "../../record/record.js";
 import { observe } from "../../worktree/observe.js";
-import { joinSession } from "../../threads/session.js";
 import { cannot, UserError } from "../../support/errors.js";
 import type { Present } from "../../worktree/present.js";
 import { BEFORE_RESTORE } from "./choose.js";
@@ -44,20 +42,15 @@ export async function safeguard(
       return { name, work: current && current.version, base: isBlob ? head : null };
     });
     const manifest = putManifest(repo, store, files);
-    const [{ git }] = await Promise.all([observe(repo), store.flush()]);
-    const draft = completeEntry({
-      ...newHeader(repo),
+    const [observation] = await Promise.all([observe(repo), store.flush()]);
+    const content = {
       title: `Before restoring ${source.id}`,
       titleInferred: true,
       automatic: BEFORE_RESTORE,
       private: true,
-      git,
       rescue: { manifest, files: files.length },
-    });
-    const [saved] = await append<Entry>(repo, async (log) => [
-      { record: await joinSession(log, draft, false) },
-    ]);
-    return saved as Entry;
+    };
+    return (await recordEntry(repo, content, { observation })) as Entry;
   } catch (error) {
     const { message, hint } = cannot("write to the rescue store", error);
     throw new UserError(`nothing was restored, as it could not have been undone: ${message}`, {

@@ -2,23 +2,18 @@ import type { Entry, EntryInput } from "../../entry/schema.js";
 import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
 import { currentAgent } from "../../agents/current.js";
+import type { Draft } from "../../agents/draft.js";
 import { isAgentEvent } from "../../agents/names.js";
 import { sessions } from "../../agents/sessions.js";
 import { clearSpool, FRESH_MS, newestSpool, spools } from "../../agents/spool.js";
 import type { Spool } from "../../agents/spool.js";
-import { strandedSessions } from "../../agents/stranded.js";
+import { strandedSessions, type Stranded } from "../../agents/stranded.js";
 
-export interface SaveContext {
-  input: EntryInput;
-  response: Buffer | undefined;
-  /** Called once the entry is in the log. It must not throw. */
+export interface SaveContext extends Draft {
+  /** The agent sessions that left work unsaved. They are recorded before this save. */
+  stranded: Stranded[];
+  /** Called once the entry is in the log. It does not throw. */
   onSaved(entry: Entry): void;
-}
-
-/** What a save holds so far. */
-export interface Draft extends Omit<SaveContext, "onSaved"> {
-  /** When the response was given, if it came from a transcript that says. */
-  respondedAt?: number;
 }
 
 /** Adds what an agent's environment, transcript and spool know. What the caller gave wins. */
@@ -42,7 +37,6 @@ export async function withAgentContext(
   const stranded = takesSpools
     ? await strandedSessions(repo, [spool?.sessionId, agent?.sessionId])
     : [];
-  if (stranded.length > 0) await (await import("./auto-save.js")).recover(repo, stranded);
   if (spool && !draft.response) draft = absorb(draft, spool);
   const onSaved = (entry: Entry): void => {
     try {
@@ -55,7 +49,7 @@ export async function withAgentContext(
       // At worst the same response is saved twice.
     }
   };
-  return { input: draft.input, response: draft.response, onSaved };
+  return { ...draft, stranded, onSaved };
 }
 
 /** An agent takes only its own. A person takes the newest from the last day's work on the branch. */
@@ -78,7 +72,7 @@ function absorb({ input }: Draft, spool: Spool): Draft {
   };
 }
 
-/** Any snapshot restarts the session's timers. */
+/** Any snapshot restarts the agent session's timers. */
 function noteSave(repo: Repository, { agent, automatic, kind }: Entry): void {
   const session = agent?.sessionId === undefined ? undefined : sessions.read(repo, agent.sessionId);
   if (!session || kind !== "snapshot") return;

@@ -11,6 +11,7 @@ import { applyRetirements } from "../../threads/retire.js";
 import { UsageError, UserError } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import type { SaveOptions } from "./save.js";
+import { recordStranded } from "./stranded.js";
 
 export type AmendOptions = Pick<
   SaveOptions,
@@ -25,11 +26,12 @@ export async function amend(
   options: AmendOptions = {},
 ): Promise<Entry> {
   const given = parseInput(input, "the correction");
-  const own = { input: given, response: options.response ?? responseIn(given) };
-  const { input: wanted, response } =
+  const own = { input: given, response: options.response ?? responseIn(given), stranded: [] };
+  const { input: wanted, response, stranded } =
     options.transcript === undefined
       ? own
       : await withAgentContext(repo, given, own.response, options.transcript);
+  await recordStranded(repo, stranded);
   let target: Entry | undefined;
   const amendments = await append<Amendment>(
     repo,

@@ -1,133 +1,23 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
-import type { Activity } from "../../entry/fields/activity.js";
-import type { Entry, EntryInput } from "../../entry/schema.js";
-import type { Repository } from "../../git/repository.js";
-import { key } from "../../log/keys.js";
-import type { Log } from "../../log/log.js";
-import { observe } from "../../worktree/observe.js";
-import { saveIf } from "./save.js";
-import { errorText } from "../../support/errors.js";
-import { sha256 } from "../../support/hash.js";
-import { defined } from "../../support/json.js";
 import type { AgentEvent } from "../../agents/names.js";
-import type { Draft } from "./agent-context.js";
-import { updateSession, type AgentSession } from "../../agents/sessions.js";
-import { clearSpool, spools, type Spool } from "../../agents/spool.js";
-import type { Stranded } from "../../agents/stranded.js";
-import type { Payload } from "../../agents/payload.js";
+import { clearSpool, spools } from "../../agents/spool.js";
+import type { Repository } from "../../git/repository.js";
+import { observe } from "../../worktree/observe.js";
+import { automaticDraft, saysSomethingNew, type LastTurn, type Origin } from "./automatic-draft.js";
+import { saveIf } from "./save.js";
 
-/** The `automatic` of a checkpoint made for a session that did not come back to save its work. */
-const RECOVERED = "spool";
-
-type Origin = Pick<Spool, "agent" | "sessionId"> & Pick<Payload, "model" | "transcriptPath">;
-type LastTurn = Pick<AgentSession, "respondedAt" | "responseHash" | "fromTranscript">;
-
-/** Gives each session a checkpoint of its own, since it may still be running. */
-export async function recover(repo: Repository, stranded: readonly Stranded[]): Promise<void> {
-  try {
-    for (const session of stranded) {
-      await saveIfChanged(repo, RECOVERED, session, { fromTranscript: session.fromTranscript });
-      updateSession(repo, session, { savedAt: Date.now() });
-    }
-  } catch (error) {
-    repo.reporter.warn(`cannot save an earlier session's last work: ${errorText(error)}`);
-  }
-}
-
-/** Saves a private checkpoint of the session, unless it would say nothing new. */
+/** Saves a private checkpoint of an agent session, unless it would say nothing new. */
 export async function saveIfChanged(
   repo: Repository,
-  event: AgentEvent | typeof RECOVERED,
-  payload: Origin,
+  event: AgentEvent,
+  origin: Origin,
   session: LastTurn,
 ): Promise<void> {
-  const { agent: name, sessionId, model } = payload;
-  const plain = { private: true, automatic: event, agent: defined({ name, sessionId, model }) };
-  const spool = spools.read(repo, sessionId);
-  const spooled = spool && { respondedAt: spool.at, responseHash: sha256(spool.response) };
-  // What came from the transcript is never newer than the transcript.
-  const lastTurn = session.fromTranscript ? {} : (spooled ?? session);
+  const spool = spools.read(repo, origin.sessionId);
   const [observation, draft] = await Promise.all([
     observe(repo),
-    withTranscript(repo, plain, payload, lastTurn, spool).catch((error: unknown): Draft => {
-      repo.reporter.warn(`saving without the transcript: ${errorText(error)}`);
-      return { input: plain, response: undefined };
-    }),
+    automaticDraft(repo, event, origin, session, spool),
   ]);
-  if (!draft || (event === RECOVERED && !spool && !draft.input.activity)) return;
-  const response = draft.response ?? (spool && Buffer.from(spool.response));
-  await saveIf(repo, draft.input, { response, observation }, saysSomethingNew);
+  if (!draft) return;
+  await saveIf(repo, draft.input, { response: draft.response, observation }, saysSomethingNew);
   if (spool) clearSpool(repo, spool);
-}
-
-/** Null when the transcript turns out to be a subagent's. */
-async function withTranscript(
-  repo: Repository,
-  given: EntryInput,
-  { transcriptPath }: Origin,
-  lastTurn: LastTurn,
-  spool: Spool | undefined,
-): Promise<Draft | null> {
-  const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
-  const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
-  if (!path || !file?.isFile() || file.size === 0) return { input: given, response: undefined };
-  const { readSessionFile, transcriptOf } = await import("../../agents/transcripts/read.js");
-  const { withActivity, withTranscriptFacts } = await import("../../agents/from-transcript.js");
-  // The user is waiting at the end of a turn, and its text has come in the payload.
-  const session = await readSessionFile(path, {
-    quick: true,
-    glance: given.automatic === "turn" || given.automatic === RECOVERED,
-  });
-  const transcript = transcriptOf(session);
-  if (transcript.subagent) return null;
-  const input = await withTranscriptFacts(
-    repo,
-    withActivity(repo, given, session, spool),
-    transcript,
-  );
-  const { response, bestAvailable, respondedAt = 0 } = transcript;
-  // A transcript lags the end of a turn, and a summary never beats words that we were handed.
-  const isLater = !lastTurn.respondedAt || (!bestAvailable && respondedAt > lastTurn.respondedAt);
-  if (response === undefined || !(isLater || sha256(response) === lastTurn.responseHash)) {
-    return { input, response: undefined };
-  }
-  return {
-    input: bestAvailable ? { ...input, bestAvailable } : input,
-    response: Buffer.from(response),
-  };
-}
-
-const RECENT_ENTRIES = 20;
-
-/** A turn that only says thanks is not worth a checkpoint, so a finished one counts by its work. */
-function progressMark(activity: Activity | undefined): string {
-  if (!activity || (activity.ending === "finished" && activity.steps.length === 0)) return "";
-  const { request, additions, steps, ending } = activity;
-  return JSON.stringify([request, additions, steps, ending]);
-}
-
-/** Runs on the log that the entry would follow, so that an event delivered twice saves once. */
-async function saysSomethingNew(entry: Entry, log: Log): Promise<boolean> {
-  const snapshots = [key.madeHere, key.kind("snapshot")];
-  const worktree = entry.git?.worktree;
-  const latest = await log.first({
-    keys: [...snapshots, ...(worktree ? [key.worktree(worktree)] : [])],
-  });
-  if (latest?.fingerprint !== entry.fingerprint) return true;
-  const own = [...snapshots, key.agentSession(entry.agent?.sessionId)];
-  const recent = await log.list({ keys: own, limit: RECENT_ENTRIES });
-  // A person's save may have absorbed the spool. Another session's words are its own.
-  if (latest && latest.agent?.sessionId === undefined) recent.push(latest);
-  const response = entry.responseInfo?.sha256;
-  if (response && !recent.some(({ responseInfo }) => responseInfo?.sha256 === response))
-    return true;
-  const { activity } = entry;
-  const before = recent.find((each) => each.activity)?.activity;
-  const mark = progressMark(activity);
-  // The log must not go on saying that a request is under way once it has been answered.
-  const hasFinished = activity?.ending === "finished" && !!before && before.ending !== "finished";
-  if (hasFinished || (mark !== "" && mark !== progressMark(before))) return true;
-  const todos = recent.find(({ nextInferred }) => nextInferred)?.next ?? [];
-  return entry.next.length > 0 && JSON.stringify(todos) !== JSON.stringify(entry.next);
 }

@@ -1,18 +1,16 @@
 import { basename, dirname } from "node:path";
 import { currentAgent } from "../../agents/current.js";
-import type { Entry } from "../../entry/schema.js";
+import type { Entry, EntryInput } from "../../entry/schema.js";
 import { validate } from "../../entry/validate.js";
 import type { Repository } from "../../git/repository.js";
-import { append } from "../../log/append.js";
+import { recordEntry } from "../../record/record.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { composeSavepoint, savepointDraftSchema } from "../../formats/savepoints/compose.js";
 import type { SavepointDraft } from "../../formats/savepoints/compose.js";
-import { entryOf } from "../../formats/savepoints/entry.js";
+import { contentOf, savepointId } from "../../formats/savepoints/entry.js";
 import { renderSavepoint, type Savepoint } from "../../formats/savepoints/savepoint.js";
 import { defined } from "../../support/json.js";
 import { localTimestamp } from "../../support/time.js";
-import { observe } from "../../worktree/observe.js";
-import { joinSession } from "../../threads/session.js";
 
 export interface DropOptions {
   /** Makes the tag and leaves the log alone. */
@@ -42,18 +40,20 @@ export async function dropSavepoint(
   const savepoint = composeSavepoint({ project: projectName(repo), ...given }, now, mask);
   const tag = renderSavepoint(savepoint);
   if (options.printOnly) return { savepoint, tag, entry: null };
-  const { git } = await observe(repo);
-  const own = entryOf(savepoint, localTimestamp(now), repo.author());
-  const drafted = defined({
-    ...own,
-    git,
+  const content: EntryInput = {
+    ...contentOf(savepoint),
+    id: savepointId(savepoint, repo.author()),
+    kind: "savepoint",
+    createdAt: localTimestamp(now),
     agent: currentAgent(repo),
     private: options.private || undefined,
-  });
+  };
   let repeated: Entry | undefined;
-  const [added] = await append(repo, async (log) => {
-    repeated = await log.get(drafted.id);
-    return repeated ? [] : [{ record: await joinSession(log, drafted, false) }];
+  const added = await recordEntry(repo, content, {
+    condition: async ({ id }, log) => {
+      repeated = await log.get(id);
+      return !repeated;
+    },
   });
   return { savepoint, tag, entry: added ?? repeated ?? null };
 }
