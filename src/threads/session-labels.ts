@@ -3,7 +3,7 @@ import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { defined } from "../support/json.js";
 
-/** A label that carried over is still the words of the entry that gave it, and shares its fate. */
+/** Traces a label to the entry that stated it, since that entry may be amended or forgotten. */
 export class SessionLabels {
   private readonly entries = new Map<string, Entry | undefined>();
   private readonly sessions = new Map<string, Entry[]>();

@@ -3,7 +3,9 @@ import type { Change, Comparison, GitState } from "../entry/fields/git.js";
 import { MAX_LISTED_CHANGES } from "../entry/limits.js";
 import { commitSubject } from "../git/object-format.js";
 import { operationInProgress } from "../git/operation.js";
+import { readPosition } from "../git/position.js";
 import type { Repository } from "../git/repository.js";
+import { aheadBehind } from "../git/revisions.js";
 import { readStatus, type Status, type StatusItem } from "../git/status.js";
 import { errorText } from "../support/errors.js";
 import { defined } from "../support/json.js";
@@ -12,7 +14,7 @@ import { branchOrigin } from "./branch-moves.js";
 export interface Observation {
   /** Null outside a repository. */
   git: GitState | null;
-  /** Every change, with no limit: tracked files first, then untracked ones by `mostTellingFirst`. */
+  /** Every change, with no limit: tracked files first, and large untracked folders last. */
   items: StatusItem[];
 }
 
@@ -29,7 +31,7 @@ export async function observe(
   repo.objects.start();
   const status = await reading.catch((error: unknown) => {
     unavailable.changes = errorText(error);
-    return readPosition(repo);
+    return statusWithoutFiles(repo);
   });
   const { branch, head } = status;
   const [commit, upstream, comparisons, operation] = await Promise.all([
@@ -40,7 +42,7 @@ export async function observe(
   ]);
   if (head && !commit) unavailable.subject = "the commit is missing";
   if (!head && !branch) unavailable.head = "HEAD cannot be read";
-  const items = mostTellingFirst(status.items);
+  const items = largeFoldersLast(status.items);
   const git = defined<GitState>({
     branch,
     head,
@@ -63,20 +65,10 @@ function toChange({ status, path, from }: StatusItem): Change {
   return from === undefined ? { status, path } : { status, path, from };
 }
 
-/** Branch, HEAD and upstream, where `git status` cannot run. */
-async function readPosition(repo: Repository): Promise<Status> {
-  const ask = (...args: string[]): Promise<string> => repo.git(args).catch(() => "");
-  const [ref, head, upstream] = await Promise.all([
-    ask("symbolic-ref", "--quiet", "HEAD"),
-    ask("rev-parse", "--quiet", "--verify", "HEAD"),
-    ask("rev-parse", "--abbrev-ref", "@{upstream}"),
-  ]);
-  return {
-    branch: ref.replace(/^refs\/heads\//, "") || null,
-    head: head || null,
-    upstream: upstream ? await compareWith(repo, head || null, upstream) : null,
-    items: [],
-  };
+async function statusWithoutFiles(repo: Repository): Promise<Status> {
+  const { branch, head, upstream } = await readPosition(repo);
+  const compared = upstream ? await compareWith(repo, head, upstream) : null;
+  return { branch, head, upstream: compared, items: [] };
 }
 
 async function describeUpstream(
@@ -100,22 +92,14 @@ async function compareWith(
   if (!oid) return { ref, error: "no such commit" };
   if (!head) return { ref, oid, error: "HEAD has no commits" };
   try {
-    const counts = await repo.git([
-      "rev-list",
-      "--left-right",
-      "--count",
-      `${head}...${oid}`,
-      "--",
-    ]);
-    const [ahead, behind] = counts.split("\t").map(Number);
-    return { ref, oid, ahead, behind };
+    return { ref, oid, ...(await aheadBehind(repo, head, oid)) };
   } catch (error) {
     return { ref, oid, error: errorText(error) };
   }
 }
 
 /** A new source file must not be crowded out by an unignored folder of dependencies. */
-function mostTellingFirst(items: StatusItem[]): StatusItem[] {
+function largeFoldersLast(items: StatusItem[]): StatusItem[] {
   if (items.length <= 200) return items;
   // Git lists tracked files first and sorts by path, so each top folder is one run.
   const ordered: StatusItem[] = [];

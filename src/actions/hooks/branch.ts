@@ -1,38 +1,20 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readBranchSteps, type Branch, type BranchStep } from "../../git/reflog-steps.js";
 import type { Repository } from "../../git/repository.js";
+import { listParents, mergeBase } from "../../git/revisions.js";
 import { unique } from "../../support/lists.js";
 import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
 
-export interface BranchStep {
-  oid: string;
-  /** In seconds. */
-  time: number;
-  /** Such as `commit (amend): Fix it`. */
-  action: string;
-}
+/** The current branch, with as many moves as a squash of it can hold. */
+export const readBranch = (repo: Repository): Promise<Branch> =>
+  readBranchSteps(repo, MAX_SQUASHED_COMMITS);
 
-export interface Branch {
-  /** Null when HEAD is detached. */
-  name: string | null;
-  /** Its reflog, newest first. Empty when git keeps none. */
-  steps: BranchStep[];
-}
-
-// `@{0}` names it too, but makes git print positions in place of times.
-const LATEST_MOVE = "@{2099-12-31}";
-
-/** The current branch and its latest moves, from one git process. */
-export async function readBranch(repo: Repository): Promise<Branch> {
-  const { stdout } = await repo.tryGit([
-    ...["log", "--walk-reflogs", `--max-count=${MAX_SQUASHED_COMMITS}`, "--date=unix"],
-    ...["--format=%H %gD %gs", LATEST_MOVE, "--"],
-  ]);
-  const lines = stdout.toString().split("\n");
-  const moves = lines.map((line) => /^(\w+) ([^ ]+)@\{(\d+)\} (.*)/.exec(line) ?? []);
-  const steps = moves.flatMap(([, oid, , time, action = ""]) =>
-    oid ? { oid, time: Number(time), action } : [],
-  );
-  const ref = moves[0]?.[2] ?? (await repo.git(["symbolic-ref", "-q", "HEAD"]).catch(() => ""));
-  return { name: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null, steps };
+/** Whether a rebase made the latest commit, and not the user while the rebase had stopped. */
+export function isReplaying({ layout }: Repository, { steps }: Branch): boolean {
+  const marks = ["rebase-merge", "rebase-apply"];
+  if (!marks.some((mark) => existsSync(join(layout.gitDir, mark)))) return false;
+  return !steps[0]?.action.startsWith("commit");
 }
 
 export function creationOf({ steps }: Branch): BranchStep | undefined {
@@ -81,15 +63,11 @@ export async function squashRanges(
 }
 
 async function rangeAfter(repo: Repository, tip: string, stops: string[]): Promise<Range | null> {
-  const listing = await repo.git([
-    ...["rev-list", "--parents", `--max-count=${MAX_SQUASHED_COMMITS + 1}`, tip],
-    ...["--not", ...stops, "--"],
-  ]);
-  const lines = listing.split("\n").flatMap((line) => (line ? [line.split(" ")] : []));
-  const commits = lines.map(([oid = ""]) => oid);
-  const edges = unique(lines.flat()).filter((oid) => !commits.includes(oid));
+  const listed = await listParents(repo, { from: tip, not: stops, max: MAX_SQUASHED_COMMITS + 1 });
+  const commits = listed.map(({ oid }) => oid);
+  const edges = unique(listed.flatMap(({ parents }) => parents)).filter((oid) => !commits.includes(oid));
   if (edges[0] === undefined || commits.length > MAX_SQUASHED_COMMITS) return null;
   // The main line was merged in, and a forge diffs from the latest such merge.
-  const base = edges.length > 1 ? await repo.git(["merge-base", tip, ...stops]) : edges[0];
-  return { base, commits };
+  const base = edges.length > 1 ? await mergeBase(repo, tip, ...stops) : edges[0];
+  return base ? { base, commits } : null;
 }

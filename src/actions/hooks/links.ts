@@ -1,5 +1,6 @@
 import type { Combined } from "../../entry/fields/link.js";
 import type { Entry, Link } from "../../entry/schema.js";
+import type { Branch } from "../../git/reflog-steps.js";
 import type { Repository } from "../../git/repository.js";
 import { newHeader } from "../../log/append.js";
 import { key } from "../../log/keys.js";
@@ -14,7 +15,7 @@ import { patchIds } from "../../git/patch-ids.js";
 import { findLinks, isCheckpoint, looksBack, MAX_PER_COMMIT } from "../why/relations.js";
 import { ownPatchIds, savedAt, unlinked } from "../why/relations.js";
 import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
-import { squashRanges, type Branch, type Range } from "./branch.js";
+import { squashRanges, type Range } from "./branch.js";
 
 export type Squash = Range & { branch: string | null; patchIds: string[] };
 

@@ -1,6 +1,7 @@
 import { currentAgent } from "../../agents/current.js";
 import { sessions } from "../../agents/sessions.js";
 import type { Entry } from "../../entry/schema.js";
+import type { Branch, BranchStep } from "../../git/reflog-steps.js";
 import type { Repository } from "../../git/repository.js";
 import { newestFirst, type Row } from "../../log/index/row.js";
 import { key } from "../../log/keys.js";
@@ -11,7 +12,7 @@ import type { Diff } from "../../git/diffs.js";
 import { isCheckpoint, MAX_PER_COMMIT, NEARBY_SECONDS } from "../why/relations.js";
 import { pathsOf, savedAt, workOf } from "../why/relations.js";
 import { withoutBystanders, type Committer } from "../why/writers.js";
-import { creationOf, type Branch, type BranchStep } from "./branch.js";
+import { creationOf } from "./branch.js";
 
 export interface NewCommit {
   commit: Commit;
@@ -90,10 +91,11 @@ async function candidates(log: Log, branch: Branch, previous: string | null): Pr
   const since = new Date(Date.now() - LOOK_BACK.seconds * 1000);
   const creation = creationOf(branch);
   const names = namesOf(branch);
-  const rows = (keys: string[], anyOf: string[] | undefined, most: number): Row[] => {
+  const rows = (keys: string[], anyOf: string[] | undefined, max: number): Row[] => {
     const found: Row[] = [];
     for (const row of log.records.rows({ keys: [key.listed, key.madeHere, ...keys], anyOf })) {
-      if (found.push(row) === most) break;
+      found.push(row);
+      if (found.length === max) break;
     }
     return found;
   };

@@ -1,16 +1,16 @@
 import { MAX_LISTED_CHANGES } from "../../entry/limits.js";
 import type { EntryInput } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+import { listCommits } from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
 import { recordEntry } from "../../record/record.js";
 import { defined } from "../../support/json.js";
 import { readCommit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
 import { MAX_PER_COMMIT } from "../why/relations.js";
-import { readBranch } from "./branch.js";
+import { isReplaying, readBranch } from "./branch.js";
 import { inheritance, combine, newLink, readChanges } from "./links.js";
 import { checkpointsFor, type NewCommit } from "./pending.js";
-import { isReplaying } from "./rebase.js";
 
 /** Appends the entry for the commit at HEAD, and its link, together. */
 export async function afterCommit(repo: Repository): Promise<void> {
@@ -41,8 +41,8 @@ async function squashedByReset(repo: Repository, { commit, branch }: NewCommit):
   const [, reset, before] = branch.steps;
   if (!before || !reset?.action.startsWith("reset:") || reset.oid !== commit.parents[0]) return [];
   if ((await readCommit(repo, before.oid))?.tree !== commit.tree) return [];
-  const range = [`--max-count=${MAX_PER_COMMIT}`, "--reverse", `${reset.oid}..${before.oid}`];
-  return (await repo.git(["rev-list", ...range, "--"])).split("\n").filter(Boolean);
+  const range = { from: before.oid, not: [reset.oid], max: MAX_PER_COMMIT };
+  return (await listCommits(repo, range)).reverse();
 }
 
 function commitContent(repo: Repository, { commit, branch, diff }: NewCommit): EntryInput {

@@ -6,9 +6,8 @@ import type { Log } from "../../log/log.js";
 import { groupBy } from "../../support/lists.js";
 import { readCommits } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
-import { readBranch } from "./branch.js";
+import { isReplaying, readBranch } from "./branch.js";
 import { combine, inheritance, newLink, readChanges, type Ties } from "./links.js";
-import { isReplaying } from "./rebase.js";
 import { withoutDropped } from "./replayed.js";
 
 /** Git's list of `<old> <new>` lines, as the old commits of each new one. */

@@ -1,14 +1,7 @@
 import type { Repository } from "../../git/repository.js";
 import { readCommits } from "../../git/commits.js";
 import { readDiffs, type Diff } from "../../git/diffs.js";
-
-/** A position of HEAD, from its reflog. */
-interface Step {
-  oid: string;
-  tree: string;
-  parents: string;
-  action: string;
-}
+import { readHeadSteps, type HeadStep } from "../../git/reflog-steps.js";
 
 const MAX_STEPS = 2000;
 const STARTS = /\(start\): |^rebase: checkout /;
@@ -35,21 +28,14 @@ export async function withoutDropped(
 }
 
 /** Oldest first. */
-async function stepsOfRebase(repo: Repository): Promise<Step[]> {
-  const { stdout } = await repo.tryGit([
-    ...["log", "--walk-reflogs", `--max-count=${MAX_STEPS}`],
-    ...["--format=%H,%T,%P,%gs", "HEAD", "--"],
-  ]);
-  const steps = Array.from(
-    stdout.toString().matchAll(/^(\w+),(\w+),([\w ]*),(.*)/gm),
-    ([, oid = "", tree = "", parents = "", action = ""]) => ({ oid, tree, parents, action }),
-  );
+async function stepsOfRebase(repo: Repository): Promise<HeadStep[]> {
+  const steps = await readHeadSteps(repo, MAX_STEPS);
   const start = steps.findIndex(({ action }) => STARTS.test(action));
   return steps.slice(0, start < 0 ? undefined : start + 1).reverse();
 }
 
 /** The step that first reached a commit, after those that made the drafts which it amends. */
-function stepsThatBuilt(oid: string, steps: Step[]): Step[] {
+function stepsThatBuilt(oid: string, steps: HeadStep[]): HeadStep[] {
   const end = steps.findIndex((step) => step.oid === oid);
   let start = end;
   while (start > 0 && steps[start - 1]?.parents === steps[end]?.parents) start--;
@@ -60,7 +46,7 @@ async function heldBy(
   repo: Repository,
   to: string,
   originals: string[],
-  steps: Step[],
+  steps: HeadStep[],
 ): Promise<string[]> {
   const [first, ...later] = steps;
   if (first && steps.every(({ action }) => ONLY_MOVES.test(action))) return [];

@@ -1,10 +1,12 @@
 import { existsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { makeSharedFolder, shareWithGroup } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { storePath } from "../../stores/paths.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 import { isObject, tryParseJson } from "../../support/json.js";
-import { hooksAreOff, SCRIPTS_FOLDER } from "../setup/events.js";
+import { hooksAreOff } from "../setup/events.js";
 import type { Review } from "../setup/review.js";
 
 /**
@@ -27,10 +29,9 @@ export async function keepUpInstall(
   version: string,
   audience: Audience,
 ): Promise<void> {
-  const { commonDir, gitDir } = repo.layout;
-  if (!existsSync(join(commonDir, SCRIPTS_FOLDER)) || hooksAreOff(repo.env)) return;
+  if (!existsSync(storePath(repo, "hookScripts")) || hooksAreOff(repo.env)) return;
   // A relative core.hooksPath gives each worktree hooks of its own.
-  const path = join(gitDir, "checkpoint", "hooks-review.json");
+  const path = storePath(repo, "hooksReview");
   try {
     const stored = readLastReview(path);
     const isCurrent = stored && stored.stamp === stampOf(repo, version, stored.files);
@@ -57,8 +58,8 @@ function readLastReview(path: string): LastReview | undefined {
   const stored = tryParseJson(String(readIfExists(path) ?? ""));
   const isTexts = (list: unknown): boolean =>
     Array.isArray(list) && list.every((item) => typeof item === "string");
-  const isSound = isObject(stored) && [stored.files, stored.warnings, stored.told].every(isTexts);
-  return isSound ? (stored as unknown as LastReview) : undefined;
+  const isValid = isObject(stored) && [stored.files, stored.warnings, stored.told].every(isTexts);
+  return isValid ? (stored as unknown as LastReview) : undefined;
 }
 
 function stampOf({ config, layout }: Repository, version: string, files: string[]): string {

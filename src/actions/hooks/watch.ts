@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import { setTimeout as wait } from "node:timers/promises";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { hashOfRefs } from "../../git/position.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
@@ -9,8 +9,9 @@ import { configuredProjections } from "../../formats/names.js";
 import { render } from "../render/render.js";
 import { saveIf } from "../save/save.js";
 import { errorText, UsageError, UserError } from "../../support/errors.js";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
-import { sha256 } from "../../support/hash.js";
+import { storePath } from "../../stores/paths.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 
 export interface WatchEvent {
   /** `waiting` means that another save was too recent. */
@@ -49,7 +50,7 @@ export async function* watchWork(
   { intervalMs = watchInterval(repo), signal }: WatchOptions = {},
 ): AsyncGenerator<WatchEvent> {
   requireWorkTree(repo);
-  keepRefs(repo, await hashRefs(repo));
+  keepRefs(repo, await hashOfRefs(repo));
   for (let delay = intervalMs; await wait(delay, true, { signal }).catch(() => false);) {
     delay = intervalMs;
     try {
@@ -63,11 +64,12 @@ export async function* watchWork(
   }
 }
 
-/** One beat of the timer: saves if anything changed, and keeps the session file current. */
+/** Saves if anything has changed, and keeps the session file current. */
 export async function checkWork(repo: Repository): Promise<WatchEvent> {
   requireWorkTree(repo);
-  const refs = await hashRefs(repo);
-  const known = readIfExists(refsFile(repo))?.toString();
+  // An entry's fingerprint does not cover pushes, other branches or tags.
+  const refs = await hashOfRefs(repo);
+  const known = readIfExists(storePath(repo, "watchedRefs"))?.toString();
   let tooSoon = false;
   const entry = await saveIf(repo, { automatic: "watch" }, {}, async (draft, log) => {
     const latest = await log.list({ keys: madeIn(repo), limit: 20 });
@@ -103,14 +105,6 @@ async function lastSaveAge(log: Log): Promise<number> {
   return age < 0 ? Infinity : Math.max(0, age - 999);
 }
 
-/** Pushes, branches and tags, which an entry's own fingerprint does not cover. */
-async function hashRefs(repo: Repository): Promise<string> {
-  return sha256(await repo.git(["for-each-ref", "refs/heads", "refs/tags", "refs/remotes"]));
-}
-
-const refsFile = ({ layout }: Repository): string =>
-  join(layout.gitDir, "checkpoint", "watched-refs");
-
 function keepRefs(repo: Repository, refs: string): void {
-  writeFileAtomic(refsFile(repo), refs, { durable: false });
+  writeFileAtomic(storePath(repo, "watchedRefs"), refs, { durable: false });
 }

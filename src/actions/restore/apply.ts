@@ -1,11 +1,11 @@
 import * as fs from "node:fs";
-import { relative, sep } from "node:path";
+import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
+import { replaceFile } from "../../support/atomic-write.js";
 import { errorText, UserError } from "../../support/errors.js";
-import { ChangedMeanwhile, renameIfUnchanged, requireUnchanged } from "../../support/files.js";
 import { ownerTag } from "../../support/owner.js";
+import { ChangedMeanwhile, requireUnchanged } from "../../support/rename.js";
 import type { Step } from "./plan.js";
-import { removeIfExists } from "../../worktree/rescue/store.js";
 import {
   MODE,
   nameOf,
@@ -45,7 +45,7 @@ function applyStep(repo: Repository, tree: WorkTree, { name, current, target }: 
   if (target) return write(tree, name, target, expected);
   requireUnchanged(name, expected, contentOf(tree, name));
   fs.unlinkSync(tree.locate(name));
-  const here = `${nameOf(relative(repo.root, repo.layout.cwd).split(sep).join("/"))}/`;
+  const here = `${nameOf(fromRoot(repo, repo.layout.cwd))}/`;
   // Like git, remove the folders that this empties, but not the one that the user is in.
   for (let up = parentOf(name); up !== "" && !here.startsWith(`${up}/`); up = parentOf(up)) {
     if (fs.readdirSync(tree.locate(up)).length > 0) break;
@@ -65,18 +65,14 @@ function write(
   const folder = parentOf(name);
   fs.mkdirSync(tree.locate(folder), { recursive: true });
   if (tree.stat(name)?.isDirectory()) removeEmptyFolders(tree, name);
-  const temporary = tree.locate(`${folder && `${folder}/`}.restore.checkpoint-tmp-${ownerTag()}`);
-  try {
-    if (version.mode === MODE.link) fs.symlinkSync(content, temporary);
-    else {
-      const mode = version.permissions ?? (version.mode === MODE.executable ? 0o777 : 0o666);
-      fs.writeFileSync(temporary, content, { flag: "wx", mode, flush: true });
-      if (version.permissions !== undefined) fs.chmodSync(temporary, mode & 0o777);
-    }
-    renameIfUnchanged(temporary, tree.locate(name), expected, () => contentOf(tree, name));
-  } finally {
-    removeIfExists(temporary);
-  }
+  replaceFile(tree.locate(name), content, {
+    temporary: tree.locate(`${folder && `${folder}/`}.restore.checkpoint-tmp-${ownerTag()}`),
+    symlink: version.mode === MODE.link,
+    mode: version.permissions === undefined ? undefined : version.permissions & 0o777,
+    createMode: version.mode === MODE.executable ? 0o777 : 0o666,
+    expected,
+    read: () => contentOf(tree, name),
+  });
 }
 
 function removeEmptyFolders(tree: WorkTree, folder: string): void {

@@ -1,32 +1,21 @@
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+import { withScratchObjects } from "../../git/scratch-objects.js";
+import type { ChangedLines, Leaf, ScratchObjects, TreeDiff } from "../../git/scratch-objects.js";
 import type { Version } from "../../git/status.js";
-import { withScratchFolder } from "../../support/scratch-folder.js";
 import { readContent } from "../../worktree/rescue/content.js";
 import { Filters } from "../../worktree/rescue/filters.js";
 import { hasCrlf } from "../../worktree/rescue/line-ends.js";
 import type { SavedFile } from "../../worktree/rescue/manifest.js";
-import { ScratchObjects, type Leaf } from "../../worktree/rescue/scratch-objects.js";
 import { select, type Selection } from "./select.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { MODE, pathOf } from "../../worktree/rescue/work-tree.js";
 
-export interface SavedChange {
-  path: string;
-  /** Where a renamed file came from. */
-  from?: string;
-  /** Lines, or null for a binary file. */
-  added: number | null;
-  deleted: number | null;
-}
+export type SavedChange = ChangedLines;
 
-export interface SavedDiff {
+/** The difference from each file's base to its saved version. */
+export interface SavedDiff extends TreeDiff {
   checkpoint: Entry;
-  files: SavedChange[];
-  /** From each file's base to its saved version, as `git apply` takes it. */
-  patch: Buffer;
-  /** As `git diff --stat` prints it. */
-  stat: string;
   /** Files that are left out because their content is no longer kept, or their filter failed. */
   unavailable: string[];
 }
@@ -34,8 +23,7 @@ export interface SavedDiff {
 /** The uncommitted work that a checkpoint holds. Nothing is written inside the repository. */
 export async function diffSaved(repo: Repository, selection: Selection = {}): Promise<SavedDiff> {
   const { entry, files } = await select(repo, selection);
-  return withScratchFolder(async (folder) => {
-    const objects = new ScratchObjects(repo, folder);
+  return withScratchObjects(repo, async (objects) => {
     const filters = new Filters(
       repo,
       files.map(({ name }) => name),
@@ -47,28 +35,8 @@ export async function diffSaved(repo: Repository, selection: Selection = {}): Pr
       if (sides?.[0]) before.push({ ...sides[0], name: file.name });
       if (sides?.[1]) after.push({ ...sides[1], name: file.name });
     }
-    const trees = [objects.addTree(before), objects.addTree(after)];
-    const diff = (...format: string[]): Promise<Buffer> =>
-      objects.git(["diff-tree", "-r", "-M", ...format, ...trees]);
-    const [patch, stat, counts] = await Promise.all([
-      diff("--patch", "--binary"),
-      diff("--stat", "--summary"),
-      diff("--numstat", "-z"),
-    ]);
-    const changes = parseCounts(counts.toString());
-    return { checkpoint: entry, files: changes, patch, stat: stat.toString(), unavailable };
+    return { checkpoint: entry, ...(await objects.diff(before, after)), unavailable };
   });
-}
-
-function parseCounts(output: string): SavedChange[] {
-  const lines = output.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
-  const count = (text = "-"): number | null => (text === "-" ? null : Number(text));
-  return Array.from(lines, ([, added, deleted, from, path = ""]) => ({
-    path,
-    ...(from !== undefined && { from }),
-    added: count(added),
-    deleted: count(deleted),
-  }));
 }
 
 interface Comparison {

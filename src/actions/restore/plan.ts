@@ -1,7 +1,7 @@
+import { blobId } from "../../git/object-id.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { cannot } from "../../support/errors.js";
-import { isSafeName } from "./saved-work.js";
 import { CommitFiles } from "../../worktree/rescue/commit-files.js";
 import { readContent } from "../../worktree/rescue/content.js";
 import { dirtyFiles, type DirtyFile } from "../../worktree/rescue/dirty.js";
@@ -10,8 +10,8 @@ import type { DiskVersion, SavedFile } from "../../worktree/rescue/manifest.js";
 import { mergeWork } from "./merge.js";
 import { Obstacles } from "./obstacles.js";
 import type { Selected, Selection } from "./select.js";
-import { blobId, RescueStore } from "../../worktree/rescue/store.js";
-import { MODE, pathOf, WorkTree, type DiskFile } from "../../worktree/rescue/work-tree.js";
+import { RescueStore } from "../../worktree/rescue/store.js";
+import { isSafeName, MODE, pathOf, WorkTree, type DiskFile } from "../../worktree/rescue/work-tree.js";
 
 /** What a restore does about one path. */
 export interface Step {

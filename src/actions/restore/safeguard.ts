@@ -3,7 +3,7 @@ import { recordEntry } from "../../record/record.js";
 import { observe } from "../../worktree/observe.js";
 import { cannot, UserError } from "../../support/errors.js";
 import type { Present } from "../../worktree/present.js";
-import { BEFORE_RESTORE } from "./choose.js";
+import { BEFORE_RESTORE } from "../../worktree/rescue/rescued.js";
 import { dirtyFiles } from "../../worktree/rescue/dirty.js";
 import { putManifest } from "../../worktree/rescue/manifest.js";
 import type { Step } from "./plan.js";

@@ -1,9 +1,11 @@
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
+import { fromRoot, isInside } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
 import { NegativeAnswer, UserError } from "../../support/errors.js";
 import { readPresent, type Present } from "../../worktree/present.js";
-import { latestWithMissingWork, rescuedIn, rescuedOnBranch, type Rescued } from "./choose.js";
+import { rescuedOnBranch, type Rescued } from "../../worktree/rescue/rescued.js";
+import { latestWithMissingWork, rescuedIn } from "./choose.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
 
 export interface Selection {
@@ -38,7 +40,9 @@ export async function select(repo: Repository, selection: Selection): Promise<Se
     : rescuedIn(log, name).catch((error: unknown) => adviseOnPath(error, name)));
   if (!rescued) {
     for await (const each of rescuedOnBranch(log, present)) {
-      if (holdsWanted(each) && (rescued = each)) break;
+      if (!holdsWanted(each)) continue;
+      rescued = each;
+      break;
     }
   }
   if (!rescued) {
@@ -68,11 +72,11 @@ function adviseOnPath(error: unknown, name: string): never {
 }
 
 function pathMatcher(repo: Repository, given: string): (path: string) => boolean {
-  const inside = relative(repo.root, resolve(repo.layout.cwd, given));
-  const wanted = inside.split(sep).join("/");
-  if (wanted === ".." || wanted.startsWith("../") || isAbsolute(inside)) {
+  const absolute = resolve(repo.layout.cwd, given);
+  if (!isInside(repo.root, absolute)) {
     throw new UserError(`'${given}' is outside the work tree`, { hint: "name a path inside it" });
   }
+  const wanted = fromRoot(repo, absolute);
   return (path) =>
     wanted === "" || path === wanted || path.startsWith(`${wanted}/`) || fits(path, wanted);
 }

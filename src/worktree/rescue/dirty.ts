@@ -10,11 +10,11 @@ const BLOB_MODES: readonly string[] = Object.values(MODE);
 const blobOrNull = (version?: Version): Version | null =>
   version && BLOB_MODES.includes(version.mode) ? version : null;
 
-/** A repository inside the work tree. Its files are its own business. */
+/** A repository inside the work tree. We keep none of its files. */
 export const isNested = ({ submodule, path }: StatusItem): boolean =>
   submodule === true || path.endsWith("/");
 
-/** The paths that status lines speak of, by name. A rename is a deletion and a new file. */
+/** The paths in some status lines, by name. A rename is a deletion and a new file. */
 export function dirtyFiles(items: readonly StatusItem[]): Map<string, DirtyFile> {
   const files = new Map<string, DirtyFile>();
   // A path may have two lines, as after `git rm --cached`, and the tracked one knows more.
@@ -39,11 +39,11 @@ export function dirtyFiles(items: readonly StatusItem[]): Map<string, DirtyFile>
 }
 
 /**
- * Sets aside the folders that hold more than `most` untracked files. They are dependencies or
+ * Sets aside the folders that hold more than `maxFiles` untracked files. They are dependencies or
  * build output, and an arbitrary part of one is of no use to anybody.
  */
-export function withoutCrowds(items: StatusItem[], most: number): [StatusItem[], Skipped[]] {
-  if (items.length <= most) return [items, []];
+export function withoutLargeFolders(items: StatusItem[], maxFiles: number): [StatusItem[], Skipped[]] {
+  if (items.length <= maxFiles) return [items, []];
   const folders = new Map<string, Folder>();
   const folderAt = (path: string): Folder => {
     let folder = folders.get(path);
@@ -66,37 +66,37 @@ export function withoutCrowds(items: StatusItem[], most: number): [StatusItem[],
   // A folder is always listed after its parent.
   const inOrder = [...folders.values()].slice(1);
   for (const folder of inOrder.toReversed()) {
-    thinOut(folder, most);
-    if (!folder.isCrowd && folder.parent) folder.parent.files += folder.files;
+    skipIfLarge(folder, maxFiles);
+    if (!folder.isSkipped && folder.parent) folder.parent.files += folder.files;
   }
   const skipped = inOrder
-    .filter(({ isCrowd }) => isCrowd)
+    .filter(({ isSkipped }) => isSkipped)
     .map(({ path, files }) => ({
       path: `${path}/`,
       reason: "past checkpoint.rescueMaxFiles",
       files,
     }));
-  for (const folder of inOrder) folder.isCrowd ||= folder.parent?.isCrowd;
-  return [items.filter((_, at) => !homes[at]?.isCrowd), skipped];
+  for (const folder of inOrder) folder.isSkipped ||= folder.parent?.isSkipped;
+  return [items.filter((_, at) => !homes[at]?.isSkipped), skipped];
 }
 
 interface Folder {
   path: string;
-  /** The untracked files in and under it, but for those in a crowd. */
+  /** The untracked files in and under it, except those in a skipped folder. */
   files: number;
   parent: Folder | undefined;
   children: Folder[];
-  isCrowd?: boolean;
+  isSkipped?: boolean;
 }
 
-/** When a few large subfolders are to blame, they go and the source beside them stays. */
-function thinOut(folder: Folder, most: number): void {
-  if (folder.files <= most) return;
-  const large = folder.children.filter(({ files, isCrowd }) => !isCrowd && files > most / 10);
+/** When a few subfolders hold nearly all the files, only they are skipped. */
+function skipIfLarge(folder: Folder, maxFiles: number): void {
+  if (folder.files <= maxFiles) return;
+  const large = folder.children.filter(({ files, isSkipped }) => !isSkipped && files > maxFiles / 10);
   const rest = large.reduce((left, { files }) => left - files, folder.files);
-  if (rest === 0 || rest > most / 10) folder.isCrowd = true;
+  if (rest === 0 || rest > maxFiles / 10) folder.isSkipped = true;
   else {
-    for (const child of large) child.isCrowd = true;
+    for (const child of large) child.isSkipped = true;
     folder.files = rest;
   }
 }

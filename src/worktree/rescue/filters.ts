@@ -1,11 +1,11 @@
+import { readAttributes } from "../../git/attributes.js";
+import { blobId } from "../../git/object-id.js";
 import type { Repository } from "../../git/repository.js";
-import { GitError, type GitOptions } from "../../git/run.js";
+import { GitError } from "../../git/run.js";
+import { withScratchObjects } from "../../git/scratch-objects.js";
 import type { Version } from "../../git/status.js";
 import { sha256 } from "../../support/hash.js";
-import { withScratchFolder } from "../../support/scratch-folder.js";
 import { hasCrlf, withLf } from "./line-ends.js";
-import { ScratchObjects } from "./scratch-objects.js";
-import { blobId } from "./store.js";
 import { MODE, pathOf, type DiskFile } from "./work-tree.js";
 
 const ATTRIBUTES = ["filter", "ident", "working-tree-encoding"];
@@ -53,35 +53,28 @@ export class Filters {
   async clean(name: string, content: Buffer): Promise<Buffer | null> {
     // Running git-lfs would copy the content into the repository.
     if (await this.isLfs(name)) return lfsPointerTo(content);
-    return this.run(name, "clean", async (objects, options) => {
-      const args = ["hash-object", "-w", `--path=${pathOf(name)}`, "--stdin"];
-      const oid = await objects.git(args, { ...options, input: content });
-      return objects.git(["cat-file", "blob", oid.toString().trim()]);
-    });
+    return this.run("clean", name, content);
   }
 
   /** What a checkout would write. Null when the filter fails, or LFS lacks the content. */
   async smudge(name: string, blob: Buffer): Promise<Buffer | null> {
-    const content = await this.run(name, "smudge", (objects, options) => {
-      const args = ["cat-file", "--filters", `--path=${pathOf(name)}`, objects.addBlob(blob)];
-      return objects.git(args, options);
-    });
+    const content = await this.run("smudge", name, blob);
     return content && isLfsPointer(content) && (await this.isLfs(name)) ? null : content;
   }
 
   /** Runs wait their turn, since a checkpoint may hold a thousand files. */
   private async run(
-    name: string,
     direction: "clean" | "smudge",
-    work: (objects: ScratchObjects, options: GitOptions) => Promise<Buffer>,
+    name: string,
+    content: Buffer,
   ): Promise<Buffer | null> {
     if (this.repo.inHook && ++this.runs > MAX_RUNS_IN_HOOK) return null;
     const driver = await this.driverOf(name);
-    const config = ["core.safecrlf=false"];
-    // Git passes the content through when a filter that is not required fails.
-    if (driver && this.hasCommand(driver, direction)) config.push(`filter.${driver}.required=true`);
+    const required = driver && this.hasCommand(driver, direction) ? driver : undefined;
     const result = this.lastRun
-      .then(() => withScratchFolder((at) => work(new ScratchObjects(this.repo, at), { config })))
+      .then(() =>
+        withScratchObjects(this.repo, (objects) => objects[direction](pathOf(name), content, required)),
+      )
       .catch((error: unknown) => {
         if (error instanceof GitError) return null;
         throw error;
@@ -101,13 +94,10 @@ export class Filters {
   }
 
   private async readDrivers(): Promise<Map<string, string>> {
-    const input = Buffer.from(this.names.map((name) => `${name}\0`).join(""), "latin1");
-    const args = ["check-attr", "-z", "--stdin", ...ATTRIBUTES];
-    const { stdout } = await this.repo.tryGit(args, { input });
     const drivers = new Map<string, string>();
-    const answers = stdout.toString("latin1").matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g);
-    for (const [, name = "", attribute, value = ""] of answers) {
-      if (value === "unspecified" || value === "unset" || drivers.has(name)) continue;
+    const found = await readAttributes(this.repo, this.names, ATTRIBUTES);
+    for (const { name, attribute, value } of found) {
+      if (drivers.has(name)) continue;
       if (attribute !== "filter") drivers.set(name, "");
       else if (this.hasCommand(value, "clean", "smudge")) drivers.set(name, value);
     }

@@ -1,10 +1,11 @@
 import { existsSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 import { isObject, tryParseJson } from "../../support/json.js";
 import type { RescueStore } from "./store.js";
 
-const WORTH_CACHING = 128 * 1024;
+const MIN_CACHED_BYTES = 128 * 1024;
 // File times are coarse, so a file written this recently could change again and look the same.
 const SETTLED_MS = 2000;
 const MAX_KEPT = 1000;
@@ -21,13 +22,13 @@ export class HashCache {
 
   /** The blob id of a file that has not been touched since it was last read. */
   idOf(stat: Stats): string | undefined {
-    const oid = stat.size < WORTH_CACHING ? undefined : this.load().get(stampOf(stat));
+    const oid = stat.size < MIN_CACHED_BYTES ? undefined : this.load().get(stampOf(stat));
     return typeof oid === "string" && /^[0-9a-f]{40,64}$/.test(oid) ? oid : undefined;
   }
 
   rememberId(stat: Stats, oid: string): void {
     const settled = Date.now() - Math.max(stat.ctimeMs, stat.mtimeMs) > SETTLED_MS;
-    if (stat.size >= WORTH_CACHING && settled) this.remember(stampOf(stat), oid);
+    if (stat.size >= MIN_CACHED_BYTES && settled) this.remember(stampOf(stat), oid);
   }
 
   /** The size of a blob that an earlier save found too large, or 0. */

@@ -6,7 +6,7 @@ import { projectionMatcher } from "../../formats/paths.js";
 import { errorText } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import { chunksOf } from "../../support/lists.js";
-import { dirtyFiles, isNested, withoutCrowds, type DirtyFile } from "./dirty.js";
+import { dirtyFiles, isNested, withoutLargeFolders, type DirtyFile } from "./dirty.js";
 import { HashCache } from "./hash-cache.js";
 import { putManifest, type DiskVersion, type SavedFile } from "./manifest.js";
 import { markOf, markOfUnread, MAX_MARKS } from "./marks.js";
@@ -26,12 +26,12 @@ export async function keepFiles(
 ): Promise<Rescue | undefined> {
   const settings = rescueSettings(repo);
   const keeper = new Keeper(repo, settings);
-  const [rest, crowds] = withoutCrowds(items, settings.maxFiles);
-  const uncrowded = await withoutProjections(repo, rest);
-  if (uncrowded.length + crowds.length === 0) return undefined;
-  const own = uncrowded.filter((item) => !isNested(item));
-  const most = settings.capture ? settings.maxFiles : MAX_MARKS;
-  const files = await keeper.readWork([...dirtyFiles(own.slice(0, most)).values()]);
+  const [rest, largeFolders] = withoutLargeFolders(items, settings.maxFiles);
+  const work = await withoutProjections(repo, rest);
+  if (work.length + largeFolders.length === 0) return undefined;
+  const own = work.filter((item) => !isNested(item));
+  const maxFiles = settings.capture ? settings.maxFiles : MAX_MARKS;
+  const files = await keeper.readWork([...dirtyFiles(own.slice(0, maxFiles)).values()]);
   const marks = listed
     .slice(0, MAX_MARKS)
     .map(({ path, pathBytes }) => keeper.marks.get(nameOf(path, pathBytes)) ?? "");
@@ -39,10 +39,10 @@ export async function keepFiles(
   if (!settings.capture) return { unavailable: CAPTURE_IS_OFF, marks };
   const manifest = files.length > 0 ? await keeper.finish(files) : undefined;
   const skipped: Skipped[] = [
-    ...crowds,
+    ...largeFolders,
     ...keeper.skipped,
-    ...uncrowded.filter(isNested).map(({ path }) => ({ path, reason: "another repository" })),
-    ...own.slice(most).map(({ path }) => ({ path, reason: "past checkpoint.rescueMaxFiles" })),
+    ...work.filter(isNested).map(({ path }) => ({ path, reason: "another repository" })),
+    ...own.slice(maxFiles).map(({ path }) => ({ path, reason: "past checkpoint.rescueMaxFiles" })),
   ];
   const kept = defined({ manifest, files: files.length, marks });
   if (skipped.length === 0) return kept;

@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import type { Entry } from "../../entry/schema.js";
+import { blobId } from "../../git/object-id.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { tryParseJson } from "../../support/json.js";
-import { blobId, MANIFEST, type RescueStore } from "./store.js";
+import { MANIFEST, type RescueStore } from "./store.js";
 
 /** A version that was on disk. `oid` is that of its raw bytes, before any of git's filters. */
 export interface DiskVersion extends Version {

@@ -17,7 +17,7 @@ export interface RescuePurge {
   shared: number;
 }
 
-/** Removes the rescued content of some entries, but for what other checkpoints hold too. */
+/** Removes the rescued content of some entries, except what other checkpoints hold too. */
 export async function purgeRescuedEntries(
   repo: Repository,
   entries: readonly Entry[],
@@ -26,19 +26,19 @@ export async function purgeRescuedEntries(
   // A snapshot.md that was kept for the sake of someone's notes in it quotes entries whole.
   const markers = entries.map(({ id }) => `<!-- git-checkpoint snapshot ids=${id}`);
   const quoting = removeHolding(store, markers);
-  const doomed = new Set(entries.flatMap((entry) => namesHeldBy(store, entry)));
-  const wanted = doomed.size;
+  const toRemove = new Set(entries.flatMap((entry) => namesHeldBy(store, entry)));
+  const wanted = toRemove.size;
   if (wanted === 0) return { removed: quoting, shared: 0 };
   const ids = new Set(entries.map(({ id }) => id));
   const since = new Date(oldestTimeIn(store) - SECONDS_IN.day * 1000);
   const log = await openLog(repo, { pulled: false });
   for await (const other of log.entries({ keys: [key.local, key.hasRescue], since })) {
-    if (!ids.has(other.id)) for (const name of namesHeldBy(store, other)) doomed.delete(name);
+    if (!ids.has(other.id)) for (const name of namesHeldBy(store, other)) toRemove.delete(name);
   }
   // The lists come last, so that a purge that was cut short can still find the rest.
-  const names = [...doomed].sort((a, b) => a.length - b.length);
+  const names = [...toRemove].sort((a, b) => a.length - b.length);
   const paths = names.flatMap((name) => [name, name + EXPIRING].map((n) => join(store.folder, n)));
-  return { removed: quoting + paths.filter(removeIfExists).length, shared: wanted - doomed.size };
+  return { removed: quoting + paths.filter(removeIfExists).length, shared: wanted - toRemove.size };
 }
 
 /** Removes every rescued file that holds a text, whichever checkpoints need it. Returns how many. */

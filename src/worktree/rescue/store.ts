@@ -1,10 +1,12 @@
-import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { blobId } from "../../git/object-id.js";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
+import { storePath } from "../../stores/paths.js";
+import { replaceFileAsync } from "../../support/atomic-write.js";
 import { errorCode } from "../../support/errors.js";
-import { readIfExists, renameOver, writeSynced } from "../../support/files.js";
+import { readIfExists } from "../../support/files.js";
 import { chunksOf } from "../../support/lists.js";
 import { ownerTag } from "../../support/owner.js";
 
@@ -16,16 +18,6 @@ export const UNFINISHED = "tmp-";
 
 const OPEN_AT_ONCE = 64;
 const MAX_PENDING_BYTES = 16 * 2 ** 20;
-
-/** The id that git would give these bytes, so that they compare with commits without a read. */
-export function blobId(repo: Repository, content: Buffer): string {
-  return objectId(repo, "blob", content);
-}
-
-export function objectId(repo: Repository, type: "blob" | "tree", content: Buffer): string {
-  const hash = createHash(repo.layout.objectFormat);
-  return hash.update(`${type} ${content.length}\0`).update(content).digest("hex");
-}
 
 /** Plain files named by their content. A file's time is that of the last save that needed it. */
 export class RescueStore {
@@ -70,7 +62,7 @@ export class RescueStore {
   async flush(): Promise<void> {
     if (this.pending.size === 0) return;
     if (!fs.existsSync(this.folder)) {
-      makeSharedFolder(this.repo, this.repo.stateDir);
+      makeSharedFolder(this.repo, dirname(this.folder));
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     }
     for (const batch of chunksOf([...this.pending], OPEN_AT_ONCE)) {
@@ -95,16 +87,9 @@ export class RescueStore {
     return fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : [];
   }
 
-  private async write(name: string, content: Buffer): Promise<void> {
+  private write(name: string, content: Buffer): Promise<void> {
     const temporary = join(this.folder, UNFINISHED + ownerTag());
-    const file = fs.openSync(temporary, "wx", 0o600);
-    try {
-      await writeSynced(file, content);
-      renameOver(temporary, join(this.folder, name));
-    } catch (error) {
-      removeIfExists(temporary);
-      throw error;
-    }
+    return replaceFileAsync(join(this.folder, name), content, { temporary, createMode: 0o600 });
   }
 }
 
@@ -120,9 +105,9 @@ export function removeIfExists(path: string | Buffer): boolean {
 
 /** Only its owner can enter the store, so each further user of a shared repository gets another. */
 function folderOf(repo: Repository): string {
-  const folder = join(repo.stateDir, "rescue");
+  const folder = storePath(repo, "rescue");
   const user = process.getuid?.();
   if (user === undefined || !repo.config.text("core.sharedRepository")) return folder;
   const owner = fs.statSync(folder, { throwIfNoEntry: false })?.uid ?? user;
-  return owner === user ? folder : `${folder}-${user}`;
+  return owner === user ? folder : storePath(repo, "rescueOfUser", String(user));
 }

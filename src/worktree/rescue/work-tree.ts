@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
+import { blobId } from "../../git/object-id.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import type { DiskVersion } from "./manifest.js";
-import { blobId } from "./store.js";
 
 export const MODE = { file: "100644", executable: "100755", link: "120000" } as const;
 
@@ -16,6 +16,18 @@ export function nameOf(path: string, bytes?: Buffer): string {
 export const pathOf = (name: string): string => Buffer.from(name, "latin1").toString();
 
 export const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("/")));
+
+const GIT_FOLDER = /^(\.git|git~1)[. ]*(:|$)/i;
+// HFS+ ignores these code points, here as UTF-8 read as Latin-1, when it compares names.
+const IGNORABLE = /\xe2\x80[\x8c-\x8f\xaa-\xae]|\xe2\x81[\xaa-\xaf]|\xef\xbb\xbf/g;
+
+/** Whether a name stays inside the work tree and out of every git directory. */
+export function isSafeName(name: string): boolean {
+  if (name.includes("\0") || (process.platform === "win32" && /[\\:]/.test(name))) return false;
+  return name
+    .split("/")
+    .every((part) => !/^\.{0,2}$/.test(part) && !GIT_FOLDER.test(part.replace(IGNORABLE, "")));
+}
 
 export const isFileOrLink = (stat: fs.Stats | null | undefined): stat is fs.Stats =>
   !!stat && (stat.isFile() || stat.isSymbolicLink());
