@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { checkWork, parseInterval, watchWork } from "../../src/actions/hooks/watch.js";
+import { parseInterval } from "../../src/actions/hooks/watch.js";
+import { checkWork, watchWork } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { addRemote, think } from "./support.js";
 

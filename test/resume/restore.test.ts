@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { diffSaved } from "../../src/actions/restore/diff.js";
 import { putManifest } from "../../src/worktree/rescue/manifest.js";
 import { blobId } from "../../src/git/object-id.js";
+import { diffSaved } from "../../src/index.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
@@ -29,14 +29,15 @@ describe("restore", () => {
     expect(repo.fingerprints(".", /^$/)).toEqual(untouched);
     const [from, ...lines] = (await repo.ok("restore")).split("\n");
     expect(from).toContain(id);
-    expect(lines.slice(0, 5)).toEqual([
-      "  restored  logo.bin",
-      "  restored  src/a.ts",
-      "  restored  src/moved.ts",
-      "  restored  src/new.ts",
-      "  deleted   src/old.ts",
-    ]);
-    expect(lines[5]).toMatch(/^To undo this: git checkpoint restore [k-z]{16}$/);
+    expect(lines.join("\n").replace(/\b[k-z]{16}$/m, "<undo>")).toMatchInlineSnapshot(`
+      "  restored  logo.bin
+        restored  src/a.ts
+        restored  src/moved.ts
+        restored  src/new.ts
+        deleted   src/old.ts
+      To undo this: git checkpoint restore <undo>
+      "
+    `);
     expect(contentsOf(repo)).toEqual(before);
     expect((await restoreIn(repo)).undo).toBeNull();
   });

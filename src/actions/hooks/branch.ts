@@ -65,7 +65,9 @@ export async function squashRanges(
 async function rangeAfter(repo: Repository, tip: string, stops: string[]): Promise<Range | null> {
   const listed = await listParents(repo, { from: tip, not: stops, max: MAX_SQUASHED_COMMITS + 1 });
   const commits = listed.map(({ oid }) => oid);
-  const edges = unique(listed.flatMap(({ parents }) => parents)).filter((oid) => !commits.includes(oid));
+  const edges = unique(listed.flatMap(({ parents }) => parents)).filter(
+    (oid) => !commits.includes(oid),
+  );
   if (edges[0] === undefined || commits.length > MAX_SQUASHED_COMMITS) return null;
   // The main line was merged in, and a forge diffs from the latest such merge.
   const base = edges.length > 1 ? await mergeBase(repo, tip, ...stops) : edges[0];

@@ -11,7 +11,13 @@ import { mergeWork } from "./merge.js";
 import { Obstacles } from "./obstacles.js";
 import type { Selected, Selection } from "./select.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
-import { isSafeName, MODE, pathOf, WorkTree, type DiskFile } from "../../worktree/rescue/work-tree.js";
+import {
+  isSafeName,
+  MODE,
+  pathOf,
+  WorkTree,
+  type DiskFile,
+} from "../../worktree/rescue/work-tree.js";
 
 /** What a restore does about one path. */
 export interface Step {

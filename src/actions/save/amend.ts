@@ -27,10 +27,13 @@ export async function amend(
 ): Promise<Entry> {
   const given = parseInput(input, "the correction");
   const own = { input: given, response: options.response ?? responseIn(given), stranded: [] };
-  const { input: wanted, response, stranded } =
-    options.transcript === undefined
-      ? own
-      : await withAgentContext(repo, given, own.response, options.transcript);
+  const {
+    input: wanted,
+    response,
+    stranded,
+  } = options.transcript === undefined
+    ? own
+    : await withAgentContext(repo, given, own.response, options.transcript);
   await recordStranded(repo, stranded);
   let target: Entry | undefined;
   const amendments = await append<Amendment>(

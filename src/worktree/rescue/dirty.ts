@@ -42,7 +42,10 @@ export function dirtyFiles(items: readonly StatusItem[]): Map<string, DirtyFile>
  * Sets aside the folders that hold more than `maxFiles` untracked files. They are dependencies or
  * build output, and an arbitrary part of one is of no use to anybody.
  */
-export function withoutLargeFolders(items: StatusItem[], maxFiles: number): [StatusItem[], Skipped[]] {
+export function withoutLargeFolders(
+  items: StatusItem[],
+  maxFiles: number,
+): [StatusItem[], Skipped[]] {
   if (items.length <= maxFiles) return [items, []];
   const folders = new Map<string, Folder>();
   const folderAt = (path: string): Folder => {
@@ -92,7 +95,9 @@ interface Folder {
 /** When a few subfolders hold nearly all the files, only they are skipped. */
 function skipIfLarge(folder: Folder, maxFiles: number): void {
   if (folder.files <= maxFiles) return;
-  const large = folder.children.filter(({ files, isSkipped }) => !isSkipped && files > maxFiles / 10);
+  const large = folder.children.filter(
+    ({ files, isSkipped }) => !isSkipped && files > maxFiles / 10,
+  );
   const rest = large.reduce((left, { files }) => left - files, folder.files);
   if (rest === 0 || rest > maxFiles / 10) folder.isSkipped = true;
   else {

@@ -73,7 +73,9 @@ export class Filters {
     const required = driver && this.hasCommand(driver, direction) ? driver : undefined;
     const result = this.lastRun
       .then(() =>
-        withScratchObjects(this.repo, (objects) => objects[direction](pathOf(name), content, required)),
+        withScratchObjects(this.repo, (objects) =>
+          objects[direction](pathOf(name), content, required),
+        ),
       )
       .catch((error: unknown) => {
         if (error instanceof GitError) return null;
