@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Repository } from "../git/repository.js";
+import { gitVariable } from "../git/settings.js";
 import { programPath } from "../support/programs.js";
 import type { Output } from "./output.js";
 
@@ -19,7 +20,7 @@ export async function startPager(
   out: Output,
 ): Promise<(() => Promise<void>) | undefined> {
   if (/^(false|no|off|0)$/i.test(repo.config.text("pager.checkpoint") ?? "")) return undefined;
-  const command = await repo.git(["var", "GIT_PAGER"]).catch(() => "");
+  const command = await gitVariable(repo, "GIT_PAGER");
   if (command === "" || command === "cat") return undefined;
   // The pager is a shell command from the user's own settings. Without one, the text still shows.
   const script = /^[\w./-]+$/.test(command)
