@@ -18,7 +18,7 @@ export interface Format<Options extends CommonOptions = CommonOptions> {
   /** Whether one of its paths is a lock or a staged copy, which never holds a person's work. */
   isWorkingFile?: PathTest;
   /** The text of one of its files, without what a render wrote. Blank lines do not matter. */
-  userText(bytes: Buffer, path: string): Promise<string>;
+  userText(bytes: Buffer, path: string): string | Promise<string>;
   /** Brings its files up to date. `isRendered` tests for the files of every format. */
   render(repo: Repository, options: Options, isRendered: PathTest): Promise<Outcome>;
   /** The lines that tell the user what a render did. `show` spells a path for them. */

@@ -1,13 +1,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import * as v from "valibot";
+import { fromRoot } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
+import { storePath } from "../stores/paths.js";
 import { errorText } from "../support/errors.js";
 import { readIfExists, writeFileAtomic } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { tryParseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";
-import { fromRoot, type FileProjection } from "./paths.js";
 
 const historySchema = v.object({
   path: v.string(),
@@ -19,18 +20,14 @@ const historySchema = v.object({
   said: v.optional(v.array(v.string())),
 });
 
-/** What a file cannot say of itself once its newest entries have been trimmed. */
+/** How far a file has been rendered. The file cannot tell once its newest entries are trimmed. */
 export type History = v.InferOutput<typeof historySchema>;
 
-// Not in our cache folder, which must stay safe to delete.
-const folderOf = (repo: Repository): string =>
-  join(repo.layout.commonDir, "info", "checkpoint-rendered");
-
 /** Named by relative paths, so that it still applies after the repository is moved. */
-function placeOf(repo: Repository, name: FileProjection, { path, author = "" }: History): string {
+function historyPath(repo: Repository, name: string, { path, author = "" }: History): string {
   const worktree = relative(repo.layout.commonDir, repo.layout.gitDir);
   const hash = sha256(`${worktree}\0${author}\0${fromRoot(repo, path)}`).slice(0, 16);
-  return join(folderOf(repo), `${name}-${hash}.json`);
+  return storePath(repo, "rendered", `${name}-${hash}.json`);
 }
 
 function readAt(place: string): History | undefined {
@@ -40,17 +37,17 @@ function readAt(place: string): History | undefined {
 
 export function readHistory(
   repo: Repository,
-  name: FileProjection,
+  name: string,
   path: string,
   author?: string,
 ): History {
-  return { ...readAt(placeOf(repo, name, { path, author })), path, author };
+  return { ...readAt(historyPath(repo, name, { path, author })), path, author };
 }
 
 /** The file itself is already safe, so a failure here is only a warning. */
-export function writeHistory(repo: Repository, name: FileProjection, history: History): void {
+export function writeHistory(repo: Repository, name: string, history: History): void {
   if (!repo.exists()) return;
-  const place = placeOf(repo, name, history);
+  const place = historyPath(repo, name, history);
   const text = `${JSON.stringify(history)}\n`;
   try {
     if (readIfExists(place)?.toString() !== text) writeFileAtomic(place, text);
@@ -60,9 +57,10 @@ export function writeHistory(repo: Repository, name: FileProjection, history: Hi
 }
 
 /** Every file that this repository has rendered and that is still there, as absolute paths. */
-export function renderedFiles(repo: Repository): string[] {
-  const folder = folderOf(repo);
+export function renderedPaths(repo: Repository): string[] {
+  const folder = storePath(repo, "rendered");
   const names = existsSync(folder) ? readdirSync(folder) : [];
   const paths = names.flatMap((name) => readAt(join(folder, name))?.path ?? []);
   return unique(paths).filter((path) => existsSync(path));
 }
+export { renderedPaths as renderedFiles } from "./history.js"; // SHIM

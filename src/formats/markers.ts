@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+import { hashOf, IN_MARKERS, isIntact } from "../support/seal.js";
+import { decodeText } from "../support/text.js";
 
 // A block that we rendered is a heading, an opening marker, its body and a closing marker:
 //
@@ -10,11 +11,10 @@ import { createHash } from "node:crypto";
 // The sum is a hash of the block, which no text inside the block can hold. So a marker that a
 // response quotes or forges can never end the block around it, and is skipped with the rest of it.
 
-export type BlockKind = "snapshot" | "memory" | "session" | "quick-start";
-
 /** A part of a text that we rendered. */
 export interface RenderedRange {
-  kind: BlockKind;
+  /** The name of its format. */
+  kind: string;
   /** The entries that it shows. Empty for the kinds that are rewritten at each render. */
   ids: string[];
   /** The offset of its heading. */
@@ -27,7 +27,7 @@ export interface RenderedRange {
 }
 
 const MARKER =
-  /<!-- git-checkpoint (?:end ([\da-f]{16})|(snapshot|memory|session|quick-start) ([\w=, -]{1,4000}?)) -->[ \t]*(?:\r\n?|\n|$)/g;
+  /<!-- git-checkpoint (?:end ([\da-f]{16})|([a-z-]+) (\w+=[\w=, -]{0,4000}?)) -->[ \t]*(?:\r\n?|\n|$)/g;
 
 const isLineStart = (text: string, at: number): boolean =>
   at === 0 || text[at - 1] === "\n" || text[at - 1] === "\r";
@@ -49,7 +49,7 @@ export function renderedRanges(text: string): RenderedRange[] {
       nearestEnd.set(marker[1], after);
       continue;
     }
-    const kind = marker[2] as BlockKind;
+    const kind = marker[2] ?? "";
     const fields = parseFields(marker[3] ?? "");
     const closedAt = nearestEnd.get(fields.sum);
     nearestEnd.delete(fields.sum);
@@ -59,8 +59,12 @@ export function renderedRanges(text: string): RenderedRange[] {
     candidates.push({ kind, ids, start, end, closed: !!closedAt, fields });
     nextStart = start;
   }
-  let reached = 0;
-  return candidates.reverse().filter(({ start, end }) => start >= reached && (reached = end) > 0);
+  // A marker inside a block is only text that the block quotes.
+  const ranges: RenderedRange[] = [];
+  for (const range of candidates.reverse()) {
+    if (range.start >= (ranges.at(-1)?.end ?? 0)) ranges.push(range);
+  }
+  return ranges;
 }
 
 function parseFields(pairs: string): RenderedRange["fields"] {
@@ -88,15 +92,9 @@ function nextOfRank(text: string, from: number, limit: number, isSection: boolea
 /** Text that takes the file's encoding and line ends, or bytes to keep as they are. */
 export type Piece = string | Buffer;
 
-function sumOf(pieces: readonly Piece[]): string {
-  const hash = createHash("sha256");
-  for (const piece of pieces) hash.update(piece);
-  return hash.digest("hex").slice(0, 16);
-}
-
 /** Puts the markers round a block. `first` starts with its heading, and the last piece ends a line. */
 export function markBlock(
-  kind: BlockKind,
+  kind: string,
   fields: RenderedRange["fields"],
   [first, ...rest]: readonly [string, ...Piece[]],
 ): Piece[] {
@@ -106,17 +104,23 @@ export function markBlock(
   const opening = `<!-- git-checkpoint ${kind} ${pairs.join("")}sum=`;
   const split = first.indexOf("\n") + 1;
   const [before, after] = [first.slice(0, split) + opening, ` -->\n${first.slice(split)}`];
-  const sum = sumOf([before, after, ...rest]);
+  const sum = hashOf([before, after, ...rest]);
   return [before + sum + after, ...rest, `<!-- git-checkpoint end ${sum} -->\n`];
 }
 
 /** Whether the text of a range is still what we wrote, line ends aside. */
-export function isUnedited(
-  block: string,
-  { closed, fields: { sum = "" } }: RenderedRange,
-): boolean {
-  const covered = block.slice(0, block.lastIndexOf("<!-- git-checkpoint end "));
-  const text = covered.replace(`sum=${sum}`, "sum=");
-  // A response keeps its own line ends, and the sum covers them.
-  return closed && (sumOf([text]) === sum || sumOf([text.replace(/\r\n?/g, "\n")]) === sum);
+export function isUnedited(block: string, { closed }: RenderedRange): boolean {
+  return closed && isIntact(IN_MARKERS, block);
+}
+
+/** A file's text without the blocks that are still as we wrote them. */
+export function outsideBlocks(bytes: Buffer): string {
+  const text = decodeText(bytes);
+  let [kept, at] = ["", 0];
+  for (const range of renderedRanges(text)) {
+    const isOurs = isUnedited(text.slice(range.start, range.end), range);
+    kept += text.slice(at, isOurs ? range.start : range.end);
+    at = range.end;
+  }
+  return kept + text.slice(at);
 }

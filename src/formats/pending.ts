@@ -23,7 +23,7 @@ export interface Progress {
  * in the log, not their date, since an import may be older than what the file already has.
  */
 export async function pendingEntries(log: Log, progress: Progress, query: Query): Promise<Entry[]> {
-  // Whatever a partial view lacked would be taken for rendered from then on.
+  // Entries that an incomplete index lacks would count as rendered from then on.
   if (!log.index.complete) {
     throw new UserError("the log is too far ahead of its index to render in a hurry", {
       hint: "run 'git checkpoint render' yourself",
@@ -77,7 +77,7 @@ export async function caughtUp(log: Log, history: History): Promise<History> {
   return { ...history, through: last?.id ?? history.through };
 }
 
-/** Whether someone saved it, as against its being read out of a hand-kept file. */
+/** Whether someone saved it, rather than importing it from a hand-written file. */
 export function wasSaved({ imported }: Entry): boolean {
   return !imported || imported.format === "jsonl";
 }

@@ -1,4 +1,4 @@
-import { LIST_OF, RETIRED_AS, type ItemKind } from "../entry/retired.js";
+import { IN_FORCE_LISTS, LIST_OF, RETIRED_AS, type ItemKind } from "../entry/items.js";
 import type { Entry } from "../entry/schema.js";
 import type { Log } from "../log/log.js";
 import { Marker, type Marks } from "../threads/marks.js";
@@ -34,12 +34,7 @@ export async function withRetiredMarked(
       const mark = (text: string): string => `${text} (${RETIRED_AS[kind]})`;
       return [...own.map((text) => (gone.includes(text) ? mark(text) : text)), ...older.map(mark)];
     };
-    return {
-      ...entry,
-      questions: listOf("question"),
-      decisions: listOf("decision"),
-      lessons: listOf("lesson"),
-      context: listOf("context"),
-    };
+    for (const { name, singular } of IN_FORCE_LISTS) entry[name] = listOf(singular);
+    return entry;
   });
 }

@@ -1,33 +1,43 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { fromRoot, isInWorkTree, trackedPaths } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { UserError } from "../support/errors.js";
 import { followLinks } from "../support/files.js";
-import type { RenderOptions } from "./options.js";
-import { configuredPath, FILES, fromRoot, type FileProjection } from "./paths.js";
+import type { CommonOptions, FormatFile } from "./format.js";
+
+/** The words in `checkpoint.render`, whether or not they name formats. */
+export function namesToRender(repo: Repository): string[] {
+  return repo.config.all("checkpoint.render").flatMap((value) => value.match(/[^\s,]+/g) ?? []);
+}
+
+/** The absolute path that a file's setting gives, if it is set. */
+export function configuredPath(repo: Repository, { setting }: FormatFile): string | undefined {
+  const path = repo.config.text(setting);
+  return path ? resolve(repo.root, path) : undefined;
+}
+
+/** Where a file goes without `--output`, from the top of the work tree. */
+export function placeOf(repo: Repository, file: FormatFile): string {
+  const configured = configuredPath(repo, file);
+  return configured ? fromRoot(repo, configured) : file.path;
+}
 
 /** The file that `--output` or a setting names, if either does. */
 export function chosenPath(
   repo: Repository,
-  name: FileProjection,
-  { output }: RenderOptions,
+  file: FormatFile,
+  { output }: CommonOptions,
 ): string | undefined {
-  return output === undefined ? configuredPath(repo, name) : resolve(repo.layout.cwd, output);
+  return output === undefined ? configuredPath(repo, file) : resolve(repo.layout.cwd, output);
 }
 
 /** The usual place of a file that is meant to be committed. */
-export function usualPath(repo: Repository, name: FileProjection): string {
-  if (repo.layout.workTree || repo.layout.standalone) return join(repo.root, FILES[name].path);
-  throw new UserError(`there is no work tree to keep ${FILES[name].path} in`, {
+export function usualPath(repo: Repository, { path }: FormatFile): string {
+  if (repo.layout.workTree || repo.layout.standalone) return join(repo.root, path);
+  throw new UserError(`there is no work tree to keep ${path} in`, {
     hint: "run this in a checkout, or pass --output <file>",
   });
-}
-
-export function isInWorkTree(repo: Repository, path: string): boolean {
-  const inside = fromRoot(repo, path);
-  return (
-    !!repo.layout.workTree && !isAbsolute(inside) && !/^\.\.(\/|$)|(^|\/)\.git(\/|$)/i.test(inside)
-  );
 }
 
 function withRealFolders(path: string): string {
@@ -44,8 +54,7 @@ export async function realTarget(repo: Repository, path: string): Promise<string
   if (real === path || !isInWorkTree(repo, path) || isInWorkTree(repo, real)) return real;
   const parts = fromRoot(repo, path).split("/");
   const steps = parts.map((_, at) => parts.slice(0, at + 1).join("/"));
-  const listing = await repo.git(["ls-files", "-z", "--", `:(literal)${parts[0]}`]);
-  const link = listing.split("\0").find((name) => steps.includes(name));
+  const link = (await trackedPaths(repo, parts[0] ?? "")).find((name) => steps.includes(name));
   if (link === undefined) return real;
   throw new UserError(`'${link}' is a tracked link that leads out of the work tree, to '${real}'`, {
     hint: "if that is where you want it, name that file with --output",

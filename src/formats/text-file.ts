@@ -1,5 +1,6 @@
 import { frontMatterEnd, missingCloser } from "../markdown/outline.js";
 import { decodeText, detectEncoding, type Encoding } from "../support/text.js";
+import type { Size } from "./format.js";
 import type { Piece } from "./markers.js";
 
 /** Replaces a part of a file. An insertion has `start` equal to `end`. */
@@ -7,11 +8,6 @@ export interface Edit {
   start: number;
   end: number;
   pieces: readonly Piece[];
-}
-
-export interface Size {
-  lines: number;
-  bytes: number;
 }
 
 /** A user's file, however it was saved, and the one splicer that changes it. */

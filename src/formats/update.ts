@@ -1,20 +1,20 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isInWorkTree } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
+import { storePath } from "../stores/paths.js";
 import { cannot, UserError } from "../support/errors.js";
 import { ChangedMeanwhile, readIfExists, writeFileAtomic } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { withLock } from "../support/lock.js";
 import { formatBytes } from "../support/text.js";
-import { writesNothing, type RenderOptions, type RenderResult } from "./options.js";
-import { isInWorkTree, realTarget } from "./target.js";
+import { writesNothing, type CommonOptions, type Outcome } from "./format.js";
+import { realTarget } from "./target.js";
 import { TextFile, type Edit } from "./text-file.js";
 
 // Just under the longest string that Node can hold.
 const MAX_FILE_BYTES = 500 * 2 ** 20;
 const MAX_ATTEMPTS = 5;
-
-export type Outcome = Omit<RenderResult, "projection">;
 
 export interface Plan {
   /** In order. None leaves the file alone. */
@@ -33,7 +33,7 @@ export type Planner = (file: TextFile, realPath: string) => Promise<Plan> | Plan
 export async function updateFile(
   repo: Repository,
   path: string,
-  options: RenderOptions,
+  options: CommonOptions,
   planner: Planner,
 ): Promise<Outcome> {
   // Before the lock, which must not be made beside a device or a pipe.
@@ -68,7 +68,7 @@ export async function updateFile(
 /** In the work tree a lock would show in `git status`. Outside it, other repositories must see it. */
 function lockFor(repo: Repository, path: string): string {
   return isInWorkTree(repo, path)
-    ? join(repo.stateDir, `render-${sha256(path).slice(0, 16)}.lock`)
+    ? storePath(repo, "renderLocks", sha256(path).slice(0, 16))
     : join(dirname(path), `.${basename(path)}.checkpoint-lock`);
 }
 

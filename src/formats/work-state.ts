@@ -1,13 +1,13 @@
 import { describeWorkingTree } from "../entry/describe.js";
+import { fromRoot } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { readStatus, type Status } from "../git/status.js";
-import { fromRoot, projectionMatcher } from "./paths.js";
+import type { PathTest } from "./format.js";
 
-/** `git status` without the projections, `target` among them. Undefined where it cannot be read. */
-export async function statusOfWork(repo: Repository, target: string): Promise<Status | undefined> {
+/** `git status` for the paths that count as work. Undefined where it cannot be read. */
+export async function statusOfWork(repo: Repository, isWork: PathTest): Promise<Status | undefined> {
   if (!repo.layout.workTree) return undefined;
   const status = await readStatus(repo).catch(() => undefined);
-  const isWork = workMatcher(repo, target);
   return status && { ...status, items: status.items.filter(({ path }) => isWork(path)) };
 }
 
@@ -17,8 +17,8 @@ export function describeUncommitted({ items, branch, head }: Status): string | u
   return items.length > 0 ? describeWorkingTree(git) : undefined;
 }
 
-export function workMatcher(repo: Repository, target: string): (path: string) => boolean {
-  const isProjection = projectionMatcher(repo);
+/** Rendered files are not work, and nor is `target`, which `--output` may have put anywhere. */
+export function workMatcher(repo: Repository, target: string, isRendered: PathTest): PathTest {
   const own = fromRoot(repo, target);
-  return (path) => path !== own && !isProjection(path);
+  return (path) => path !== own && !isRendered(path);
 }

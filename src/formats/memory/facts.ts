@@ -1,8 +1,10 @@
 import { shortHash } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { branchesByRecency } from "../../git/branch-list.js";
+import { commitsUpToHead, isOwnCommit, type LoggedCommit } from "../../git/commit-log.js";
 import type { Repository } from "../../git/repository.js";
-import { commitsUpToHead, isOwnCommit, type Commit } from "../commits.js";
+import type { PathTest } from "../format.js";
 import { describeUncommitted, statusOfWork } from "../work-state.js";
 
 /** What git says for a block. */
@@ -31,16 +33,14 @@ const LEAD_TIME_MS = 12 * 3_600_000;
 
 export async function gatherFacts(
   repo: Repository,
-  path: string,
+  isWork: PathTest,
   saves: readonly Entry[],
   previous: Previous,
 ): Promise<GitFacts> {
-  const otherwise = previous.day
-    ? [`--since=${previous.day} 00:00`]
-    : ["--max-count=20", "--not", "--remotes=*/HEAD"];
+  const otherwise = previous.day ? { since: `${previous.day} 00:00` } : { unmerged: 20 };
   const [commits, status, branches] = await Promise.all([
-    commitsUpToHead(repo, { after: previous.head, otherwise, most: MAX_COMMITS }),
-    statusOfWork(repo, path),
+    commitsUpToHead(repo, { after: previous.head, otherwise, max: MAX_COMMITS }),
+    statusOfWork(repo, isWork),
     listBranches(repo, saves),
   ]);
   const began =
@@ -63,37 +63,13 @@ async function listBranches(
   repo: Repository,
   saves: readonly Entry[],
 ): Promise<GitFacts["branches"]> {
-  if (repo.layout.standalone) return [];
-  const atoms = [
-    "HEAD",
-    "refname:lstrip=2",
-    "objectname",
-    "upstream:short",
-    "upstream:track,nobracket",
-  ];
-  const format = `--format=${atoms.map((atom) => `%(${atom})`).join("%00")}`;
-  const { stdout } = await repo.tryGit([
-    "for-each-ref",
-    "--sort=-committerdate",
-    format,
-    "refs/heads",
-  ]);
   const savedOn = new Set(saves.map(({ git }) => git?.branch));
-  const branches = stdout
-    .toString()
-    .split("\n")
-    .filter(Boolean)
-    .map((line) => {
-      const [mark, name = "", oid = "", upstream, track] = line.split("\0");
-      const standing = upstream ? `${track || "in sync"} (${upstream})` : "no upstream";
-      const status = mark === "*" ? `current; ${standing}` : standing;
-      return {
-        name,
-        hash: shortHash(oid),
-        status,
-        rank: mark === "*" ? 0 : savedOn.has(name) ? 1 : 2,
-      };
-    });
+  const listed = await branchesByRecency(repo);
+  const branches = listed.map(({ name, oid, isCurrent, upstream, distance }) => {
+    const standing = upstream ? `${distance || "in sync"} (${upstream})` : "no upstream";
+    const status = isCurrent ? `current; ${standing}` : standing;
+    return { name, hash: shortHash(oid), status, rank: isCurrent ? 0 : savedOn.has(name) ? 1 : 2 };
+  });
   return branches.sort((a, b) => a.rank - b.rank);
 }
 
@@ -105,7 +81,7 @@ export function referencesIn(text: string): string[] {
   return text.match(REFERENCE) ?? [];
 }
 
-function mentionsIn(commits: readonly Commit[]): GitFacts["mentions"] {
+function mentionsIn(commits: readonly LoggedCommit[]): GitFacts["mentions"] {
   const subjects = new Map<string, string>();
   for (const { subject, body } of commits) {
     for (const ref of referencesIn(`${subject}\n${body}`)) {

@@ -7,7 +7,7 @@ import { programPath } from "../../support/programs.js";
 import { oneLine, truncate } from "../../support/text.js";
 
 const listing = v.array(v.object({ number: v.number(), title: v.string(), state: v.string() }));
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 // GitHub's search gives no more than this.
 const MAX_ITEMS = 1000;
 // Either of these makes gh colour its JSON, even in a pipe.
@@ -17,7 +17,7 @@ function list(repo: Repository, label: string, args: readonly string[]): Promise
   const words = [...args, "--state", "all", "--json", "number,title,state"];
   words.push("--limit", String(MAX_ITEMS));
   const env = { ...repo.env, ...PLAIN_OUTPUT };
-  const options = { cwd: repo.root, env, timeout: PATIENCE_MS, windowsHide: true };
+  const options = { cwd: repo.root, env, timeout: TIMEOUT_MS, windowsHide: true };
   return new Promise((resolve, reject) => {
     execFile(programPath("gh", repo.env), words, options, (error, stdout, stderr) => {
       const items = tryParseJson(stdout);

@@ -1,6 +1,7 @@
 import { authorKey } from "../../entry/author-key.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { fromRoot, isInWorkTree, isTracked } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log, type Query } from "../../log/log.js";
@@ -9,29 +10,32 @@ import { createRedactor } from "../../redaction/redactor.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { localDate } from "../../support/time.js";
+import { writesNothing, type Outcome, type PathTest } from "../format.js";
 import { readHistory, writeHistory } from "../history.js";
 import { titleOf } from "../items.js";
 import { markBlock, renderedRanges, type Piece } from "../markers.js";
-import { writesNothing, type RenderOptions } from "../options.js";
-import { fromRoot } from "../paths.js";
 import { caughtUp, pendingEntries, wasSaved } from "../pending.js";
 import { publishable } from "../publishable.js";
 import { withRetiredMarked } from "../retired.js";
-import { updateFile, type Outcome } from "../update.js";
+import { updateFile } from "../update.js";
+import { workMatcher } from "../work-state.js";
 import { blockNodes } from "./block.js";
 import { gatherFacts, type Previous } from "./facts.js";
-import { isUntracked, locateMemory } from "./locate.js";
+import { TITLE, type MemoryOptions } from "./format.js";
+import { locateMemory } from "./locate.js";
 import { placeForBlock } from "./place.js";
 
 const MAX_SAVES = 100;
 
 /** Adds one State Snapshot to MEMORY.md, for the user's saves since their last one. */
-export async function renderMemory(repo: Repository, options: RenderOptions): Promise<Outcome> {
+export async function renderMemory(repo: Repository, options: MemoryOptions, isRendered: PathTest): Promise<Outcome> {
   const path = await locateMemory(repo, options);
+  const isWork = workMatcher(repo, path, isRendered);
   return updateFile(repo, path, options, async (file, realPath) => {
-    const [log, untracked] = await Promise.all([
+    const shouldBeTracked = file.exists && !writesNothing(options) && isInWorkTree(repo, realPath);
+    const [log, tracked] = await Promise.all([
       openLog(repo),
-      file.exists && !writesNothing(options) && isUntracked(repo, realPath),
+      shouldBeTracked && isTracked(repo, realPath),
     ]);
     const author = markOf(repo);
     const ranges = renderedRanges(file.view).filter(({ fields }) => fields.by === author);
@@ -49,14 +53,14 @@ export async function renderMemory(repo: Repository, options: RenderOptions): Pr
     const { at, previousDay } = placeForBlock(file.view);
     const previous = { head: ranges[0]?.fields.head, day: previousDay };
     const isCut = found.length > MAX_SAVES;
-    const { block, headline } = await compose(repo, { path, saves, isCut, previous }, options);
-    const header = /\S/.test(file.view) ? [] : ["# Memory\n\n"];
+    const { block, headline } = await compose(repo, { isWork, saves, isCut, previous }, options);
+    const header = /\S/.test(file.view) ? [] : [`${TITLE}\n\n`];
     return {
       edits: [file.insertion(at, [...header, ...block])],
       report: { added: saves.map(({ id }) => id), headline },
       async finish() {
         await remember();
-        if (!untracked) return;
+        if (tracked || !shouldBeTracked) return;
         repo.reporter.warn(`${fromRoot(repo, path)} is untracked`, "'git add' it to share it");
       },
     };
@@ -92,7 +96,7 @@ function headlineOf(saves: readonly Entry[]): string | undefined {
 }
 
 interface Coverage {
-  path: string;
+  isWork: PathTest;
   /** Newest first. */
   saves: Entry[];
   isCut: boolean;
@@ -101,8 +105,8 @@ interface Coverage {
 
 async function compose(
   repo: Repository,
-  { path, saves, isCut, previous }: Coverage,
-  options: RenderOptions,
+  { isWork, saves, isCut, previous }: Coverage,
+  options: MemoryOptions,
 ): Promise<{ block: Piece[]; headline: string }> {
   const words = options.headline?.trim() || headlineOf(saves);
   if (words === undefined) {
@@ -115,7 +119,7 @@ async function compose(
   }
   const firstDay = previous.day ?? localDate(new Date(createdTime(saves.at(-1) as Entry)));
   const [facts, fromGitHub] = await Promise.all([
-    gatherFacts(repo, path, saves, previous),
+    gatherFacts(repo, isWork, saves, previous),
     options.gh && !options.check ? (await import("./github.js")).askGitHub(repo, firstDay) : [],
   ]);
   // A save's list of changed files is long, and no part of the block.

@@ -1,10 +1,11 @@
+import { IN_FORCE_LISTS } from "../../entry/items.js";
 import type { Entry } from "../../entry/schema.js";
+import { firstAuthorOf } from "../../git/commit-log.js";
+import { fromRoot, isInWorkTree } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import type { RenderedRange } from "../markers.js";
-import { fromRoot } from "../paths.js";
-import { isInWorkTree } from "../target.js";
 
 // The file is committed, so a block may come from another clone and be this one's only copy of
 // what it says. Its `from` field names the checkpoints whose notes it shows.
@@ -14,9 +15,7 @@ const NO_SOURCES = "none";
 
 /** The `from` field for a block of these entries, which are newest first. */
 export function sourcesOf(entries: readonly Entry[]): string {
-  const noted = entries.filter(({ decisions, questions, lessons, context }) =>
-    [decisions, questions, lessons, context].some((items) => items.length > 0),
-  );
+  const noted = entries.filter((entry) => IN_FORCE_LISTS.some(({ name }) => entry[name].length > 0));
   const ids = noted.slice(0, MAX_SOURCES).map(({ id }) => id);
   return ids.join(",") || NO_SOURCES;
 }
@@ -48,11 +47,6 @@ function knowsAll({ records }: Log, ids: readonly string[]): boolean {
 /** A block without the field is the user's unless someone else committed it. */
 async function isUsersOwn(repo: Repository, path: string, sum: string): Promise<boolean> {
   if (!isInWorkTree(repo, path) || !(await repo.objects.resolve("HEAD"))) return true;
-  const search = ["log", "--format=%ae", "--reverse", "--no-textconv", `-Ssum=${sum}`];
-  const { status, stdout } = await repo.tryGit(
-    [...search, "--", `:(literal)${fromRoot(repo, path)}`],
-    { config: ["log.follow=false"] },
-  );
-  const [author] = stdout.toString().toLowerCase().split("\n");
-  return status === 0 && (!author || author === repo.author().email.toLowerCase());
+  const author = await firstAuthorOf(repo, `sum=${sum}`, fromRoot(repo, path));
+  return author === "" || author?.toLowerCase() === repo.author().email.toLowerCase();
 }

@@ -1,6 +1,6 @@
 import type { Change } from "../../entry/fields/git.js";
 import type { Entry } from "../../entry/schema.js";
-import type { Commit } from "../commits.js";
+import type { LoggedCommit } from "../../git/commit-log.js";
 
 export interface TouchedFile {
   path: string;
@@ -13,7 +13,7 @@ export interface TouchedFile {
 
 /** The files that a session's commits and the work tree have changed. The lists are newest first. */
 export function filesTouched(
-  commits: readonly Commit[],
+  commits: readonly LoggedCommit[],
   changes: readonly Change[],
   entries: readonly Entry[],
 ): TouchedFile[] {

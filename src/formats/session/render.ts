@@ -1,17 +1,19 @@
+import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { heading, paragraph } from "../../markdown/nodes.js";
 import { stringify } from "../../markdown/processor.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { localDate, localSeconds } from "../../support/time.js";
+import type { Outcome, PathTest } from "../format.js";
 import { writeHistory } from "../history.js";
 import { isUnedited, markBlock, renderedRanges, type RenderedRange } from "../markers.js";
-import type { RenderOptions } from "../options.js";
-import { fromRoot } from "../paths.js";
-import { chosenPath, usualPath } from "../target.js";
+import { chosenPath, namesToRender, usualPath } from "../target.js";
 import type { Edit, TextFile } from "../text-file.js";
-import { updateFile, type Outcome } from "../update.js";
+import { updateFile } from "../update.js";
+import { workMatcher } from "../work-state.js";
 import { replaceableBlocks, sourcesOf } from "./blocks.js";
+import type { SessionOptions, View } from "./format.js";
 import { quickStartSections, sessionSections } from "./sections.js";
 import { readSession } from "./state.js";
 
@@ -26,13 +28,14 @@ const LAYOUTS = {
 
 /** Rewrites our block in SESSION_MEMORY.md or the quick start, and nothing else in the file. */
 export async function renderSession(
+  { name, file: declared }: View,
   repo: Repository,
-  name: keyof typeof LAYOUTS,
-  options: RenderOptions,
+  options: SessionOptions,
+  isRendered: PathTest,
 ): Promise<Outcome> {
-  const path = chosenPath(repo, name, options) ?? usualPath(repo, name);
+  const path = chosenPath(repo, declared, options) ?? usualPath(repo, declared);
   const { title, sections, decisions } = LAYOUTS[name];
-  const most =
+  const maxDecisions =
     options.decisions ?? Math.floor(repo.config.number("checkpoint.sessionDecisions", decisions));
   return updateFile(repo, path, options, async (file, realPath) => {
     const blocks = renderedRanges(file.view).filter(({ kind }) => kind === name);
@@ -49,8 +52,8 @@ export async function renderSession(
         },
       );
     }
-    const session = await readSession(repo, realPath);
-    const body = stringify(sections(session, most));
+    const session = await readSession(repo, workMatcher(repo, realPath, isRendered));
+    const body = stringify(sections(session, maxDecisions));
     // The timestamp is left out of this, or the file would always be stale.
     const state = sha256(body).slice(0, 12);
     const isSame = range?.fields.state === state;
@@ -92,8 +95,7 @@ function removalOf({ view }: TextFile, { start, end }: RenderedRange): Edit {
 }
 
 function describeAutoSave(repo: Repository): string {
-  const isConfigured = /\bsession\b/.test(repo.config.all("checkpoint.render").join());
-  return isConfigured
+  return namesToRender(repo).includes("session")
     ? "after each checkpoint"
     : "off (`git checkpoint render session` updates it)";
 }

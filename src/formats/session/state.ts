@@ -1,16 +1,18 @@
 import { shortHash } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { commitsUpToHead, isOwnCommit, type LoggedCommit } from "../../git/commit-log.js";
 import type { Repository } from "../../git/repository.js";
+import { countCommits } from "../../git/revisions.js";
 import type { Status } from "../../git/status.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
-import { commitsUpToHead, isOwnCommit, type Commit } from "../commits.js";
+import type { PathTest } from "../format.js";
 import { wasSaved } from "../pending.js";
 import { publishable } from "../publishable.js";
 import { withRetiredMarked } from "../retired.js";
-import { describeUncommitted, statusOfWork, workMatcher } from "../work-state.js";
+import { describeUncommitted, statusOfWork } from "../work-state.js";
 import { filesTouched, type TouchedFile } from "./files.js";
 
 /** The current session, with nothing private in it and redacted already. */
@@ -26,8 +28,8 @@ export interface SessionState {
 
 const MAX_COMMITS = 1000;
 
-export async function readSession(repo: Repository, target: string): Promise<SessionState> {
-  const [log, status] = await Promise.all([openLog(repo), statusOfWork(repo, target)]);
+export async function readSession(repo: Repository, isWork: PathTest): Promise<SessionState> {
+  const [log, status] = await Promise.all([openLog(repo), statusOfWork(repo, isWork)]);
   const latest = await latestSave(log, status);
   const all = latest ? await entriesOfSession(log, latest) : [];
   const first = (latest?.sessionId && (await log.get(latest.sessionId))) || all.at(-1);
@@ -42,7 +44,6 @@ export async function readSession(repo: Repository, target: string): Promise<Ses
     .filter((entry) => !entry.private)
     .map((entry) => ({ ...entry, git: null, findings: [], rescue: undefined }));
   const files = filesTouched(commits, status?.items ?? [], entries);
-  const isWork = workMatcher(repo, target);
   return createRedactor(repo).deep({
     entries,
     commits: commits.length,
@@ -75,15 +76,15 @@ function entriesOfSession(log: Log, member: Entry): Promise<Entry[]> {
   });
 }
 
-async function commitsSince(repo: Repository, first: Entry): Promise<Commit[]> {
+async function commitsSince(repo: Repository, first: Entry): Promise<LoggedCommit[]> {
   const head = first.git?.head;
   // A session that a commit began includes that commit.
   const after = head && first.kind === "commit" ? await repo.objects.resolve(`${head}^`) : head;
-  const otherwise = [`--since=${new Date(createdTime(first)).toISOString()}`];
+  const otherwise = { since: new Date(createdTime(first)).toISOString() };
   const commits = await commitsUpToHead(repo, {
     after,
     otherwise,
-    most: MAX_COMMITS,
+    max: MAX_COMMITS,
     withFiles: true,
   });
   return commits.filter((commit) => isOwnCommit(repo, commit));
@@ -93,7 +94,7 @@ async function describeState(repo: Repository, status: Status | undefined): Prom
   if (!status) return [repo.layout.standalone ? "Not a git repository." : "Git state unavailable."];
   const { head, branch } = status;
   const [[last], unpushed] = await Promise.all([
-    commitsUpToHead(repo, { otherwise: [], most: 1 }),
+    commitsUpToHead(repo, { max: 1 }),
     countUnpushed(repo, status),
   ]);
   const changes = describeUncommitted(status);
@@ -109,8 +110,6 @@ async function describeState(repo: Repository, status: Status | undefined): Prom
 async function countUnpushed(repo: Repository, { head, upstream }: Status): Promise<string> {
   if (!head) return "0";
   if (upstream?.ahead !== undefined) return String(upstream.ahead);
-  const count = await repo
-    .git(["rev-list", "--count", "HEAD", "--not", "--remotes", "--"])
-    .catch(() => "unknown");
+  const count = await countCommits(repo, { from: "HEAD", notOnRemotes: true }).catch(() => "unknown");
   return `${count} (${upstream ? "the upstream is gone" : "no upstream"})`;
 }

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import type { Repository } from "../../git/repository.js";
+import type { Outcome } from "../format.js";
 import { renderedRanges } from "../markers.js";
-import type { RenderOptions } from "../options.js";
-import { archivePath } from "../paths.js";
 import { TextFile } from "../text-file.js";
-import { updateFile, type Outcome } from "../update.js";
+import { updateFile } from "../update.js";
+import { archivePath, type SnapshotOptions } from "./format.js";
 import { slotsOf, type Slot } from "./slots.js";
 
 const MAX_KEPT_ENTRIES = 10;
@@ -21,7 +21,7 @@ function keptByDefault(file: TextFile, slots: readonly Slot[]): number {
 export function archiveOlder(
   repo: Repository,
   path: string,
-  options: RenderOptions,
+  options: SnapshotOptions,
 ): Promise<Outcome> {
   return updateFile(repo, path, options, async (file, realPath) => {
     const slots = slotsOf(file, renderedRanges(file.view));

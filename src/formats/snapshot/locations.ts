@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { userStateDir, type Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
-import { FILES } from "../paths.js";
+import { FILE } from "./format.js";
 
 const WORKSPACE_VARIABLES = ["CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "GEMINI_PROJECT_DIR"];
 
@@ -30,5 +30,5 @@ export function snapshotLocations(repo: Repository): string[] {
       .filter((path) => existsSync(path)),
     join(userStateDir(repo.env), "git-checkpoint", "snapshots", name),
   ];
-  return unique(folders.map((folder) => resolve(folder, FILES.snapshot.path)));
+  return unique(folders.map((folder) => resolve(folder, FILE.path)));
 }

@@ -1,20 +1,21 @@
 import { describeGit } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { fromRoot, isIgnored, isInWorkTree } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
 import { errorCode, UserError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { localMinute } from "../../support/time.js";
+import { writesNothing, type Outcome } from "../format.js";
 import { readHistory, writeHistory, type History } from "../history.js";
 import { renderedRanges } from "../markers.js";
-import { writesNothing, type RenderOptions } from "../options.js";
-import { fromRoot } from "../paths.js";
 import { caughtUp, pendingEntries } from "../pending.js";
-import { chosenPath, isInWorkTree } from "../target.js";
-import { updateFile, type Outcome } from "../update.js";
+import { chosenPath } from "../target.js";
+import { updateFile } from "../update.js";
 import { archiveOlder } from "./archive.js";
+import { FILE, type SnapshotOptions } from "./format.js";
 import { snapshotLocations } from "./locations.js";
 import { belongsInSnapshot, importedFrom, planInsertions } from "./plan.js";
 import { slotsOf } from "./slots.js";
@@ -24,9 +25,9 @@ const MAX_ADDED = 5000;
 const UNWRITABLE = ["EACCES", "EPERM", "EROFS", "ENOSPC", "EDQUOT"];
 
 /** Adds to snapshot.md the checkpoints that it lacks. */
-export async function renderSnapshot(repo: Repository, options: RenderOptions): Promise<Outcome> {
-  const chosen = chosenPath(repo, "snapshot", options);
-  const added = await addAtFirst(repo, chosen ? [chosen] : snapshotLocations(repo), options);
+export async function renderSnapshot(repo: Repository, options: SnapshotOptions): Promise<Outcome> {
+  const chosen = chosenPath(repo, FILE, options);
+  const added = await addToFirstWritable(repo, chosen ? [chosen] : snapshotLocations(repo), options);
   if (!options.archive || writesNothing(options)) return added;
   const { changed, after, content, archived } = await archiveOlder(repo, added.path, options);
   const hints = [...(added.hints ?? [])];
@@ -37,10 +38,10 @@ export async function renderSnapshot(repo: Repository, options: RenderOptions): 
   return { ...added, changed: added.changed || changed, after, content, archived, hints };
 }
 
-async function addAtFirst(
+async function addToFirstWritable(
   repo: Repository,
   [path = "", ...others]: readonly string[],
-  options: RenderOptions,
+  options: SnapshotOptions,
 ): Promise<Outcome> {
   try {
     return await addEntries(repo, path, options);
@@ -49,18 +50,18 @@ async function addAtFirst(
       error instanceof UserError && UNWRITABLE.includes(errorCode(error.cause) ?? "");
     if (!isUnwritable || others.length === 0 || writesNothing(options)) throw error;
     repo.reporter.warn(error.message, `trying '${others[0]}'`);
-    return addAtFirst(repo, others, options);
+    return addToFirstWritable(repo, others, options);
   }
 }
 
-function addEntries(repo: Repository, path: string, options: RenderOptions): Promise<Outcome> {
+function addEntries(repo: Repository, path: string, options: SnapshotOptions): Promise<Outcome> {
   return updateFile(repo, path, options, async (file, realPath) => {
     const log = await openLog(repo, { pulled: false });
     const ranges = renderedRanges(file.view);
     const history = readHistory(repo, "snapshot", realPath);
     const isFromHere = importedFrom(file, fromRoot(repo, path));
     const limit = Math.floor(repo.config.number("checkpoint.snapshotLimit", MAX_ADDED));
-    const most = options.all || limit < 1 ? Infinity : limit;
+    const max = options.all || limit < 1 ? Infinity : limit;
     const pending = await pendingEntries(
       log,
       {
@@ -71,13 +72,13 @@ function addEntries(repo: Repository, path: string, options: RenderOptions): Pro
       {
         keys: [key.kind("snapshot")],
         where: (entry) => belongsInSnapshot(entry) && !isFromHere(entry),
-        limit: most + 1,
+        limit: max + 1,
       },
     );
-    const entries = pending.slice(0, most);
-    if (pending.length > most && !options.check) {
+    const entries = pending.slice(0, max);
+    if (pending.length > max && !options.check) {
       repo.reporter.warn(
-        `only the newest ${plural(most, "checkpoint")} will be added`,
+        `only the newest ${plural(max, "checkpoint")} will be added`,
         "'git checkpoint render snapshot --all' adds the older ones too",
       );
     }
@@ -113,15 +114,13 @@ async function giveHints(
   const said = new Set(history.said);
   const name = fromRoot(repo, history.path);
   const hints = [];
-  if (!said.has("ignore") && isInWorkTree(repo, history.path)) {
-    const { status } = await repo.tryGit(["check-ignore", "--quiet", "--", `./${name}`]);
-    if (status === 1) {
-      said.add("ignore");
-      hints.push({
-        message: `${name} is a personal recovery file, is not redacted, and git does not ignore it`,
-        hint: `to keep it out of commits, add '/${name}' to .gitignore`,
-      });
-    }
+  const isDue = !said.has("ignore") && isInWorkTree(repo, history.path);
+  if (isDue && (await isIgnored(repo, history.path)) === false) {
+    said.add("ignore");
+    hints.push({
+      message: `${name} is a personal recovery file, is not redacted, and git does not ignore it`,
+      hint: `to keep it out of commits, add '/${name}' to .gitignore`,
+    });
   }
   if (isLong && !said.has("long")) {
     hints.push({

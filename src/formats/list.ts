@@ -1,0 +1,106 @@
+import { fromRoot } from "../git/paths.js";
+import type { Repository } from "../git/repository.js";
+import { conversations } from "./conversations-format.js";
+import type { Format, FormatFlag, Outcome, PathTest } from "./format.js";
+import { renderedPaths } from "./history.js";
+import { memory } from "./memory/format.js";
+import { quickStart, session } from "./session/format.js";
+import { snapshot } from "./snapshot/format.js";
+import { namesToRender } from "./target.js";
+
+const DECLARED = [snapshot, memory, session, quickStart, conversations] as const;
+
+// All that follows is derived from that list.
+
+type Declared = (typeof DECLARED)[number];
+/** Turns `A | B` into `A & B`. */
+type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+export type ProjectionName = Declared["name"];
+/** The options of every format. Each reads only its own. */
+export type RenderOptions = AllOf<Parameters<Declared["render"]>[1]>;
+
+export interface RenderResult extends Outcome {
+  projection: ProjectionName;
+}
+
+export const FORMATS: readonly Format<RenderOptions>[] = DECLARED;
+
+export const PROJECTIONS: readonly ProjectionName[] = DECLARED.map(({ name }) => name);
+
+export function isProjectionName(name: string): name is ProjectionName {
+  return FORMATS.some((format) => format.name === name);
+}
+
+export function formatNamed(name: ProjectionName): Format<RenderOptions> {
+  const format = FORMATS.find((each) => each.name === name);
+  if (!format) throw new TypeError(`'${name}' is not a projection`);
+  return format;
+}
+
+/** The flags of every format. The help of each starts with the formats that take it. */
+export function formatFlags(): AllOf<Declared["flags"]> {
+  const flags: Record<string, FormatFlag> = {};
+  for (const [flag, spec] of FORMATS.flatMap((format) => Object.entries(format.flags))) {
+    const takers = FORMATS.filter((format) => flag in format.flags).map(({ name }) => name);
+    flags[flag] = { ...spec, help: `${takers.join(", ")}: ${spec.help}` };
+  }
+  return flags as AllOf<Declared["flags"]>;
+}
+
+/** The settings of every format, each with its help. */
+export function formatSettings(): (readonly [name: string, help: string])[] {
+  const files = FORMATS.flatMap(({ name, file }): [string, string][] =>
+    file ? [[file.setting, `the file for \`render ${name}\`, from the top of the work tree`]] : [],
+  );
+  return [...new Map([...files, ...FORMATS.flatMap(({ settings = [] }) => settings)])];
+}
+
+/** What `checkpoint.render` asks for after each save. */
+export function configuredProjections(repo: Repository): ProjectionName[] {
+  const names = namesToRender(repo);
+  for (const name of names.filter((each) => !isProjectionName(each))) {
+    repo.reporter.warn(
+      `checkpoint.render names '${name}'`,
+      `use any of: ${PROJECTIONS.join(", ")}`,
+    );
+  }
+  return names.filter(isProjectionName);
+}
+
+/** What a save needs to know of the files that `render` writes. Paths start at the work tree's top. */
+export interface RenderedFiles {
+  /** Whether `render` writes a file at this path. */
+  owns: PathTest;
+  /** Whether it is a lock or a copy that a render works with, and so never a person's work. */
+  isWorkingFile: PathTest;
+  /** Whether this clone has rendered it. This reads a store, so it is not for every path. */
+  wasRendered: PathTest;
+  /** The text that no render wrote, without blank lines, for comparing with another version's. */
+  userText: (bytes: Buffer, path: string) => Promise<string>;
+}
+
+// The atomic writer's copy of a file that is being replaced.
+const TEMPORARY = /(?:^|\/)\.[^/]+\.checkpoint-tmp-/;
+
+export function renderedFiles(repo: Repository): RenderedFiles {
+  const owners = FORMATS.map((format) => ({ format, owns: format.owns(repo) }));
+  const ownerOf = (path: string): Format<RenderOptions> | undefined =>
+    owners.find(({ owns }) => owns(path))?.format;
+  return {
+    owns: (path) => TEMPORARY.test(path) || ownerOf(path) !== undefined,
+    isWorkingFile: (path) => TEMPORARY.test(path) || !!ownerOf(path)?.isWorkingFile?.(path),
+    wasRendered: (path) => renderedPaths(repo).some((each) => fromRoot(repo, each) === path),
+    async userText(bytes, path) {
+      const text = (await ownerOf(path)?.userText(bytes, path)) ?? bytes.toString();
+      return text.replace(/[\r\n]+/g, "\n").trim();
+    },
+  };
+}
+
+/** Tells whether a path, from the top of the work tree, is one of the files that `render` writes. */
+export const projectionMatcher = (repo: Repository): PathTest => renderedFiles(repo).owns;

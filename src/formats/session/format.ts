@@ -1,0 +1,59 @@
+import type { Repository } from "../../git/repository.js";
+import type { CommonOptions, Format, FormatFile, PathTest } from "../format.js";
+import { outsideBlocks } from "../markers.js";
+import { placeOf } from "../target.js";
+
+export interface SessionOptions extends CommonOptions {
+  /** session, quick-start: how many of the latest decisions to show. */
+  decisions?: number;
+  /** session: false leaves the file alone when only its timestamp would change. */
+  idle?: boolean;
+  /** session, quick-start: replaces our block even though someone edited it. */
+  force?: boolean;
+}
+
+/** The two views of the current session. Each is one block, which every render rewrites. */
+export interface View {
+  name: "session" | "quick-start";
+  file: FormatFile;
+}
+
+function formatOf<const Given extends View>(view: Given, savedAs: string) {
+  return {
+    ...view,
+    flags: {
+      decisions: { type: "text", value: "<count>", help: "how many decisions to show" },
+      force: { type: "switch", help: "replace the block although it was edited" },
+    },
+    settings: [
+      [
+        "checkpoint.sessionDecisions",
+        "decisions to show; 20 in the session's file and 5 in the quick start",
+      ],
+    ],
+    owns(repo: Repository): PathTest {
+      const place = placeOf(repo, view.file);
+      return (path) => path === place;
+    },
+    userText: outsideBlocks,
+    render: async (...request) => (await import("./render.js")).renderSession(view, ...request),
+    report: ({ path, changed, time = "" }, show) => [
+      changed
+        ? `✅ ${savedAs} saved to ${show(path)} [${time.slice(-8)}]`
+        : `Nothing new for ${show(path)}`,
+    ],
+  } as const satisfies Format<SessionOptions>;
+}
+
+export const session = formatOf(
+  { name: "session", file: { path: "docs/SESSION_MEMORY.md", setting: "checkpoint.sessionFile" } },
+  "Context",
+);
+
+export const quickStart = formatOf(
+  {
+    name: "quick-start",
+    file: { path: "docs/QUICK_START_NEXT_SESSION.md", setting: "checkpoint.quickStartFile" },
+  },
+  "Quick start",
+);
