@@ -1,6 +1,6 @@
 import { fromRoot } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
-import { conversations } from "./conversations-format.js";
+import { conversations } from "./conversations/format.js";
 import type { Format, FormatFlag, Outcome, PathTest } from "./format.js";
 import { renderedPaths } from "./history.js";
 import { memory } from "./memory/format.js";
