@@ -127,6 +127,14 @@ export function byKind<T>(valueOf: (list: InForceList) => T): Record<ItemKind, T
   return Object.fromEntries(pairs) as Record<ItemKind, T>;
 }
 
+type RetirementField = InForceList["retiredIn"];
+type KindIn<Field> = Extract<InForceList, { retiredIn: Field }>["singular"];
+
+/** The kinds whose retirements a field stores. */
+export function kindsRetiredIn<Field extends RetirementField>(field: Field): KindIn<Field>[] {
+  return ITEM_KINDS.filter((kind): kind is KindIn<Field> => ITEMS[kind].retiredIn === field);
+}
+
 export const ITEMS = byKind((list) => list);
 export const LIST_OF = byKind(({ name }) => name);
 export const RETIRED_AS = byKind<string>(({ retiredAs }) => retiredAs);

@@ -4,8 +4,9 @@ import { isObject, tryParseJson } from "../support/json.js";
 import { escapeControls, formatBytes, oneLine, truncate } from "../support/text.js";
 import { parseTimestamp } from "../support/time.js";
 import { id as idSchema } from "./fields/common.js";
+import { LISTS } from "./items.js";
 import { FORMAT, MAX_RECORD_BYTES } from "./limits.js";
-import { isEntry, LISTS, recordSchemas } from "./schema.js";
+import { isEntry, recordSchemas } from "./schema.js";
 import type { Entry, EntryInput, LogRecord, Tombstone } from "./schema.js";
 import { describeIssue, firstIssue } from "./validate.js";
 
@@ -44,7 +45,7 @@ export function isUnreadable(read: object): read is Unreadable {
   return !("kind" in read) && "problem" in read;
 }
 
-/** Whatever its format, or a later release could bring a forgotten entry back here. */
+/** A tombstone counts whatever its format. Otherwise a newer one could not hide its entry here. */
 function asTombstone(raw: Record<string, unknown>, target: string, id = target): Tombstone {
   const dated = typeof raw.createdAt === "string" && parseTimestamp(raw.createdAt);
   const createdAt = dated ? String(raw.createdAt) : "1970-01-01T00:00:00+00:00";
@@ -127,6 +128,9 @@ export function subjectOf(record: LogRecord): string {
 export function createdTime({ createdAt }: Pick<LogRecord, "createdAt">): number {
   return parseTimestamp(createdAt)?.getTime() ?? 0;
 }
+
+/** When a record was made, in seconds, as git writes times. */
+export const createdSecond = (record: LogRecord): number => Math.floor(createdTime(record) / 1000);
 
 /** What lists sort by, in milliseconds. */
 export function listedTime(record: LogRecord): number {

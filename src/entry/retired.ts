@@ -10,27 +10,27 @@ export type { ItemKind } from "./items.js"; // SHIM
 export { LIST_OF } from "./items.js"; // SHIM
 export { RETIRED_AS } from "./items.js"; // SHIM
 
-type Said = Partial<Pick<Entry, ItemList | "conversations" | "retires" | "retiresNotes">>;
+type ItemFields = Partial<Pick<Entry, ItemList | "conversations" | "retires" | "retiresNotes">>;
 
 /** The same for two spellings of an item that differ only in case, accents or spacing. */
 export const plainWords = (text: string): string => fold(text).trim().replace(/\s+/g, " ");
 
 export const digestOf = (text: string): string => sha256(plainWords(text)).slice(0, 12);
 
-/** The short name that lists show, and that `--retire` and its kin take: `q-3fa9c`. */
+/** The short name that `--retire`, `--resolve` and `--supersede` take: `q-3fa9c`. */
 export function handleOf(kind: ItemKind, text: string): string {
   return `${ITEMS[kind].letter}-${digestOf(text).slice(0, 5)}`;
 }
 
 /** An entry's items of a kind, then its conversations': the order that an `index` counts in. */
-export function statedIn(entry: Said, kind: ItemKind): string[] {
+export function statedIn(entry: ItemFields, kind: ItemKind): string[] {
   const { name, inConversations } = ITEMS[kind];
   const own = entry[name] ?? [];
   if (!entry.conversations || !inConversations) return own;
   return [...own, ...entry.conversations.flatMap((update) => update[name] ?? [])];
 }
 
-export function retirementsOf({ retires = [], retiresNotes = [] }: Said): Retirement[] {
+export function retirementsOf({ retires = [], retiresNotes = [] }: ItemFields): Retirement[] {
   return [...retires, ...retiresNotes];
 }
 

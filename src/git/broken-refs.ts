@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { cannot, errorCode } from "../support/errors.js";
-import { renameOver } from "../support/files.js";
+import { renameOver } from "../support/rename.js";
 import { shareWithGroup } from "./permissions.js";
 import type { Repository } from "./repository.js";
 

@@ -1,4 +1,4 @@
-import { FILE_MODE, formatCommit, formatTree } from "./object-format.js";
+import { FILE_MODE } from "./object-format.js";
 import { objectWriter, type ObjectWriter } from "./object-writer.js";
 import type { Repository } from "./repository.js";
 
@@ -13,7 +13,10 @@ export interface CommitDraft {
 // Past this many files, one pack costs less than a synced file for each object.
 const MAX_LOOSE_FILES = 12;
 
-/** Writes commits one on top of another and returns the last. No ref moves. A caller who gives a writer flushes it. */
+/**
+ * Writes commits one on top of another and returns the last. No ref moves. A caller who gives a
+ * writer must flush it.
+ */
 export async function writeChain(
   repo: Repository,
   parent: string | null,
@@ -46,11 +49,11 @@ async function writeLoose(
     files.map(async ([name, bytes]) => ({
       mode: FILE_MODE,
       name: Buffer.from(name).toString("latin1"),
-      oid: await writer.write("blob", bytes),
+      oid: await writer.writeBlob(bytes),
     })),
   );
-  const tree = await writer.write("tree", formatTree(items));
-  return writer.write("commit", formatCommit({ ...commit, tree, parent }));
+  const tree = await writer.writeTree(items);
+  return writer.writeCommit({ ...commit, tree, parent });
 }
 
 // fast-import needs a branch to build on. Resetting it at the end keeps it from being written.

@@ -72,6 +72,12 @@ export async function readDiffs(
   return diffs;
 }
 
+/** The paths that differ between two commits. Empty when git cannot compare them. */
+export async function changedPaths(repo: Repository, from: string, to: string): Promise<string[]> {
+  const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--"];
+  return (await repo.tryGit(args)).stdout.toString().split("\0").filter(Boolean);
+}
+
 /** Each diff starts with its commit's hash alone on a line, which no line of a patch can be. */
 function splitDiffs(output: string): string[] {
   return `\n${output}`.split(/\n[0-9a-f]{40,64}(?=\n)/).slice(1);

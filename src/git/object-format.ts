@@ -27,19 +27,16 @@ export function parseTree(tree: { oid: string; content: Buffer }): TreeItem[] {
   return items;
 }
 
-/** isomorphic-git's own tree writer knows only SHA-1. */
+/** For the trees that isomorphic-git cannot build: SHA-256 ones, and those with odd names. */
 export function formatTree(items: readonly TreeItem[]): Buffer {
   const sortName = ({ mode, name }: TreeItem): string => (mode === TREE_MODE ? `${name}/` : name);
   const sorted = items.toSorted((a, b) => (sortName(a) < sortName(b) ? -1 : 1));
-  const size = (item: TreeItem): number =>
-    item.mode.length + item.name.length + item.oid.length / 2;
-  const tree = Buffer.alloc(sorted.reduce((total, item) => total + size(item) + 2, 0));
-  let at = 0;
-  for (const { mode, name, oid } of sorted) {
-    at += tree.write(`${mode} ${name}\0`, at, "latin1");
-    at += tree.write(oid, at, "hex");
-  }
-  return tree;
+  return Buffer.concat(
+    sorted.flatMap(({ mode, name, oid }) => [
+      Buffer.from(`${mode} ${name}\0`, "latin1"),
+      Buffer.from(oid, "hex"),
+    ]),
+  );
 }
 
 /** A commit's author or committer line, in a form that `git fsck` accepts whatever went in. */
@@ -54,10 +51,12 @@ export function formatSignature({ name, email }: Person, timestamp: string): str
 export interface CommitParts {
   tree: string;
   parent: string | null;
+  /** From `formatSignature`. */
   signature: string;
   subject: string;
 }
 
+/** For the commits that isomorphic-git cannot build, such as SHA-256 ones. */
 export function formatCommit({ tree, parent, signature, subject }: CommitParts): Buffer {
   const parentLine = parent ? `parent ${parent}\n` : "";
   return Buffer.from(

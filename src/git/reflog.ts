@@ -64,3 +64,24 @@ function movesIn(text: string, line: RegExp): Move[] {
     message,
   }));
 }
+
+/** One entry of the stash. Each of its parts is a commit. */
+export interface StashEntry {
+  /** In seconds. */
+  time: number;
+  work: string | null;
+  base: string | null;
+  index: string | null;
+  untracked: string | null;
+}
+
+/** The latest stashes, newest first. Empty when git cannot read them. */
+export async function listStashes(repo: Repository, max: number): Promise<StashEntry[]> {
+  if (!(await repo.objects.resolve("refs/stash"))) return [];
+  const args = ["log", "-g", `-n${max}`, "--format=%ct %H %P", "refs/stash", "--"];
+  const lines = (await repo.git(args).catch(() => "")).split("\n").filter(Boolean);
+  return lines.map((line) => {
+    const [seconds, work = null, base = null, index = null, untracked = null] = line.split(" ");
+    return { time: Number(seconds), work, base, index, untracked };
+  });
+}

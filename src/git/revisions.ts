@@ -5,6 +5,8 @@ import { GitError } from "./run.js";
 /** A part of the history. Its commits and refs must be ours or hashes, never a user's text. */
 export interface CommitRange {
   from: string | readonly string[];
+  /** Also starts from every local branch. */
+  allBranches?: boolean;
   /** Leaves out these commits and their ancestors. */
   not?: readonly string[];
   /** Leaves out what any remote-tracking branch has. */
@@ -27,6 +29,7 @@ export function rangeArguments(range: CommitRange): string[] {
     ...(since === undefined ? [] : [`--max-age=${since}`]),
     ...(range.firstParent ? ["--first-parent"] : []),
     ...(range.noMerges ? ["--no-merges"] : []),
+    ...(range.allBranches ? ["--branches"] : []),
     ...[from].flat(),
     ...not.map((commit) => `^${commit}`),
     ...(range.notOnRemotes ? ["--not", "--remotes"] : []),

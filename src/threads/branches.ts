@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Entry } from "../entry/schema.js";
+import { branchRefs, remoteNames } from "../git/branches.js";
 import { readReflog, type Move } from "../git/reflog.js";
 import type { Repository } from "../git/repository.js";
 import { key } from "../log/keys.js";
@@ -13,38 +14,26 @@ import type { Cut, Tip, Visits } from "../worktree/branch-moves.js";
 const MAX_CHILDREN = 8;
 const LAST_FEW = 3;
 
-/** What this clone knows of branches, living or deleted: from refs, reflogs and checkpoints. */
+/** What this clone knows of branches, also deleted ones: from refs, reflogs and checkpoints. */
 export class Branches {
   private readonly repo: Repository;
   readonly trunks: string[];
-  private readonly remotes: string[];
 
   constructor(private readonly log: Log) {
     const { repo } = log;
     this.repo = repo;
-    this.remotes = repo.config
-      .names()
-      .flatMap((name) => /^remote\.(.+)\.url$/.exec(name)?.[1] ?? []);
-    const defaults = this.remotes.flatMap((remote) => {
+    const defaults = remoteNames(repo).flatMap((remote) => {
       const head = readIfExists(join(repo.layout.commonDir, "refs/remotes", remote, "HEAD"));
       return /^ref: refs\/remotes\/[^/]+\/(.+)/.exec(String(head))?.[1] ?? [];
     });
     this.trunks = unique([...TRUNKS, ...defaults, ...repo.config.all("init.defaultBranch")]);
   }
 
-  /** The commits that a branch names, here first and then on each remote. */
-  readonly refsOf = memoised(
-    async (branch: string): Promise<{ oid: string; isRemote: boolean }[]> => {
-      // Git would read these as part of a revision, and no branch's name has them.
-      if (/[~^:?*[\\]|@\{|\.\./.test(branch)) return [];
-      const refs = [
-        `refs/heads/${branch}`,
-        ...this.remotes.map((remote) => `refs/remotes/${remote}/${branch}`),
-      ];
-      const oids = await Promise.all(refs.map((ref) => this.repo.objects.resolve(ref)));
-      return oids.flatMap((oid, at) => (oid ? { oid, isRemote: at > 0 } : []));
-    },
-  );
+  isTrunk(branch: string | null): boolean {
+    return branch !== null && this.trunks.includes(branch);
+  }
+
+  readonly refsOf = memoised((branch: string) => branchRefs(this.repo, branch));
 
   private readonly movesOf = memoised((ref: string): Promise<Move[]> => readReflog(this.repo, ref));
 
@@ -64,7 +53,7 @@ export class Branches {
     },
   );
 
-  /** Every commit that a branch is known to have stood at, the latest first. */
+  /** Every commit that a branch is known to have been at, the latest first. */
   readonly tipsOf = memoised(async (branch: string): Promise<Tip[]> => {
     const [refs, moves, { latest }] = await Promise.all([
       this.refsOf(branch),
@@ -92,7 +81,7 @@ export class Branches {
     if (branch === null) return [(await this.visits()).detachment ?? []].flat();
     const moves = await this.movesOf(`refs/heads/${branch}`);
     const renames = renamesIn(moves).map((rename) => ({ ...rename, branch }));
-    if (this.trunks.includes(branch)) return renames;
+    if (this.isTrunk(branch)) return renames;
     const headMoves = await this.movesOf("HEAD");
     const own = cutIn(this.repo, branch, moves, () => headMoves);
     if (own?.from) return [own, ...renames];

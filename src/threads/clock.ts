@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createdTime, listedTime } from "../entry/record.js";
 import { retirementsOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
-import { readCache, writeCache } from "../git/cache.js";
+import { readCache, writeCache } from "../stores/cache.js";
 import type { Repository } from "../git/repository.js";
 import { newestFirst } from "../log/index/row.js";
 import { key } from "../log/keys.js";
@@ -11,19 +11,18 @@ import { matches, type Log, type Query } from "../log/log.js";
 import { inBatches } from "../log/records.js";
 import { isObject, tryParseJson } from "../support/json.js";
 
-const CACHE = "arrivals.json";
 const LAST_FEW = 4;
 const MAX_OWN_COPIES = 16;
 const MAX_ARRIVALS = 2000;
-/** Two honest clocks differ by this much. */
+/** Two correct clocks may differ by this much. */
 const TOLERANCE_MS = 2000;
 
 function readArrivals(repo: Repository): Record<string, unknown> {
-  const stored = tryParseJson(readCache(repo, CACHE));
+  const stored = tryParseJson(readCache(repo, "arrivals"));
   return isObject(stored) ? stored : {};
 }
 
-/** Remembers when the entries of a pull came, for those whose own date does not say enough. */
+/** Records when a pull brought the entries that are dated in the future or that retire items. */
 export function noteArrivalTimes(repo: Repository, entries: readonly Entry[]): void {
   const now = Date.now();
   const noted = entries.filter(
@@ -31,7 +30,7 @@ export function noteArrivalTimes(repo: Repository, entries: readonly Entry[]): v
   );
   if (noted.length === 0) return;
   const all = [...Object.entries(readArrivals(repo)), ...noted.map(({ id }) => [id, now] as const)];
-  writeCache(repo, CACHE, JSON.stringify(Object.fromEntries(all.slice(-MAX_ARRIVALS))));
+  writeCache(repo, "arrivals", JSON.stringify(Object.fromEntries(all.slice(-MAX_ARRIVALS))));
 }
 
 /** Orders entries from many machines, so that a date in the future gains a pulled one nothing. */
@@ -46,7 +45,7 @@ export class Clock {
     return typeof time === "number" ? time : undefined;
   }
 
-  /** No later than it came. One that is ahead and came at an unknown time counts as the oldest. */
+  /** An entry's time, but no later than its arrival. A future date with no known arrival gives 0. */
   timeOf(entry: Entry): number {
     const claimed = listedTime(entry);
     if (!entry.sharedBy) return claimed;
@@ -55,7 +54,7 @@ export class Clock {
     return claimed > Date.now() + TOLERANCE_MS ? 0 : claimed;
   }
 
-  /** An entry's time is cut to the second, but its commit's file has the rest while it is loose. */
+  /** An entry's time to the millisecond. It stores seconds, so the rest is read off its loose commit. */
   async instantOf(entry: Entry): Promise<number> {
     if (entry.sharedBy) return this.timeOf(entry) || listedTime(entry);
     const second = createdTime(entry);
@@ -79,12 +78,12 @@ export class Clock {
     return placed.sort((a, b) => b.time - a.time || byPlace(a, b)).map(({ entry }) => entry);
   }
 
-  /** The latest entry that a query finds. Dates in the future must not crowd out those that are not. */
+  /** The latest entry that a query finds. Entries dated in the future must not hide the others. */
   async latest(query: Query): Promise<Entry | undefined> {
     const first = await this.log.list({ ...query, limit: LAST_FEW });
     const now = Date.now();
-    const isCrowded = first.length === LAST_FEW && first.every((entry) => listedTime(entry) > now);
-    const behind = isCrowded
+    const areAllFuture = first.length === LAST_FEW && first.every((entry) => listedTime(entry) > now);
+    const past = areAllFuture
       ? await this.log.list({
           ...query,
           where: (entry) => listedTime(entry) <= now,
@@ -92,14 +91,14 @@ export class Clock {
           limit: 1,
         })
       : [];
-    return (await this.newestFirst([...first, ...behind]))[0];
+    return (await this.newestFirst([...first, ...past]))[0];
   }
 
   /**
    * The user's latest entry from another clone. Their own ref mostly holds copies of this clone's,
    * which must be read to be told apart, so only its newest rows are looked at.
    */
-  async latestAbroad(keys: string[]): Promise<Entry | undefined> {
+  async latestFromOtherClone(keys: string[]): Promise<Entry | undefined> {
     const { log } = this;
     if (log.ownKey === "") return undefined;
     const all = log.records.rows({ keys: [key.listed, key.sharedBy(log.ownKey), ...keys] });

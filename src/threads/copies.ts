@@ -1,4 +1,4 @@
-import { readCache, writeCache } from "../git/cache.js";
+import { readCache, writeCache } from "../stores/cache.js";
 import { readCommit, type Commit } from "../git/commits.js";
 import { readDiffs } from "../git/diffs.js";
 import { patchIds } from "../git/patch-ids.js";
@@ -7,14 +7,13 @@ import { sha256 } from "../support/hash.js";
 import { chunksOf } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { SECONDS_IN } from "../support/time.js";
-import { SKEW_MS, type History, type Listed } from "./history.js";
+import { SKEW_MS, type History, type HistoryCommit } from "./history.js";
 
-const CACHE = "patch-ids";
 const MAX_CACHED = 30_000;
 /** Fewer diffs than this are quicker to make again than to keep. */
 const MIN_CACHED = 16;
 const MAX_BRANCH_LENGTH = 250;
-const MIN_TELLING_SUBJECT = 10;
+const MIN_DISTINCTIVE_SUBJECT = 10;
 const MAX_INFERRED = 10;
 const MAX_REVIEW_MS = SECONDS_IN.month * 1000;
 const PULL_REQUEST = / \([#!]\d+\)$/;
@@ -45,8 +44,8 @@ export class Copies {
     private readonly history: History,
   ) {}
 
-  /** The commit that holds the branch up to one of this clone's commits: a squash, or the last of its copies. */
-  readonly copyOfBranch = memoised(async (oid: string): Promise<Listed | undefined> => {
+  /** Finds a squash of a branch up to a commit, or the last of a copy of each of its commits. */
+  readonly copyOfBranch = memoised(async (oid: string): Promise<HistoryCommit | undefined> => {
     const commit = await readCommit(this.repo, oid);
     if (!commit) return undefined;
     const since = Math.min(commit.authored, commit.committed) * 1000;
@@ -71,18 +70,18 @@ export class Copies {
   });
 
   /** The commit that makes the same change as one of this clone's. */
-  readonly copyOfCommit = memoised(async (oid: string): Promise<Listed | undefined> => {
+  readonly copyOfCommit = memoised(async (oid: string): Promise<HistoryCommit | undefined> => {
     const commit = await readCommit(this.repo, oid);
     if (commit?.parents.length !== 1) return undefined;
     const { subject, emails, authored, committed, parents } = commit;
     const since = Math.min(authored, committed) * 1000;
-    const isCopy = (other: Listed): boolean =>
+    const isCopy = (other: HistoryCommit): boolean =>
       other.mentions.includes(`(cherry picked from commit ${oid})`) ||
       // A rebase keeps the author's date, even where it had to resolve a conflict.
       (other.authored === authored * 1000 &&
         other.email === emails[0] &&
         other.subject === subject &&
-        isTelling(subject));
+        isDistinctive(subject));
     const named = this.history.since(since - SKEW_MS).findLast(isCopy);
     return (
       named ??
@@ -94,24 +93,24 @@ export class Copies {
     );
   });
 
-  /** For a commit that this clone lacks: a later one that names it, or has or lists its subject. */
-  withSubject(oid: string, subject: string, email: string, since: number): Listed | undefined {
-    const isCopy = (other: Listed): boolean =>
+  /** Finds a commit that this clone lacks, in a later one that names it or repeats its subject. */
+  withSubject(oid: string, subject: string, email: string, since: number): HistoryCommit | undefined {
+    const isCopy = (other: HistoryCommit): boolean =>
       squashes(other, oid, subject, email) ||
       (other.email === email &&
         other.subject.startsWith(subject) &&
         other.subject.replace(PULL_REQUEST, "") === subject &&
-        isTelling(subject));
+        isDistinctive(subject));
     return this.history.since(since - SKEW_MS).findLast(isCopy);
   }
 
-  /** For uncommitted work whose commits nobody here saw: its author's first forge merge that changes all its files. */
+  /** Finds uncommitted work in its author's first forge merge that changes all of its files. */
   async withFiles(
     paths: readonly string[],
     email: string,
     since: number,
-  ): Promise<Listed | undefined> {
-    const isForgeMerge = (commit: Listed): boolean =>
+  ): Promise<HistoryCommit | undefined> {
+    const isForgeMerge = (commit: HistoryCommit): boolean =>
       commit.parents.length === 1 &&
       commit.committed < since + MAX_REVIEW_MS &&
       isCredited(commit, email) &&
@@ -128,16 +127,16 @@ export class Copies {
     return merges.find((_, at) => paths.every((path) => changed[at]?.includes(fileId(path))));
   }
 
-  /** The first commit since a time that makes one of these changes. What `base` holds is no copy. */
+  /** The first commit since a time that has one of these patch ids. Ancestors of `base` are skipped. */
   async withPatch(
     ids: readonly string[],
     since: number,
-    base?: Listed,
-  ): Promise<Listed | undefined> {
+    base?: HistoryCommit,
+  ): Promise<HistoryCommit | undefined> {
     if (ids.length === 0) return undefined;
     const later = this.history.since(since - SKEW_MS).filter(({ parents }) => parents.length === 1);
     for (const batch of chunksOf(later.reverse(), 128)) {
-      const found = await Promise.all(batch.map((each) => this.idsOfListed(each)));
+      const found = await Promise.all(batch.map((each) => this.idsOfCommit(each)));
       const copies = batch.filter((_, at) => found[at]?.some((id) => ids.includes(id)));
       const copy = copies.find((each) => !base || !this.history.precedes(each, base));
       if (copy) return copy;
@@ -149,13 +148,13 @@ export class Copies {
   save(): void {
     if (this.made < MIN_CACHED || !this.cache) return;
     const lines = Array.from(this.cache, ([name, ids]) => `${name}=${ids};`);
-    writeCache(this.repo, CACHE, lines.slice(-MAX_CACHED).join("\n"));
+    writeCache(this.repo, "patchIds", lines.slice(-MAX_CACHED).join("\n"));
     this.made = 0;
   }
 
   /** The latest commit that a branch shares with the history, which is what a forge diffs from. */
-  private async baseOf(tip: Commit): Promise<Listed | undefined> {
-    const shared: Listed[] = [];
+  private async baseOf(tip: Commit): Promise<HistoryCommit | undefined> {
+    const shared: HistoryCommit[] = [];
     const seen = new Set(tip.parents);
     for (const oid of seen) {
       if (seen.size > MAX_BRANCH_LENGTH) return undefined;
@@ -163,12 +162,10 @@ export class Copies {
       if (held) shared.push(held);
       else for (const parent of (await readCommit(this.repo, oid))?.parents ?? []) seen.add(parent);
     }
-    return shared.find((each) =>
-      shared.every((other) => other === each || !this.history.precedes(each, other)),
-    );
+    return this.history.latestOf(shared);
   }
 
-  private readonly idsOfListed = memoised((commit: Listed): Promise<string[]> =>
+  private readonly idsOfCommit = memoised((commit: HistoryCommit): Promise<string[]> =>
     this.idsOf(changeOf(commit)),
   );
 
@@ -176,7 +173,7 @@ export class Copies {
   private async idsOf(change: Change): Promise<string[]> {
     const cache = (this.cache ??= new Map(
       Array.from(
-        readCache(this.repo, CACHE).matchAll(/^(\S+)=(.*);$/gm),
+        readCache(this.repo, "patchIds").matchAll(/^(\S+)=(.*);$/gm),
         ([, name = "", ids = ""]) => [name, ids],
       ),
     ));
@@ -210,7 +207,7 @@ export class Copies {
   }
 }
 
-const changeOf = ({ oid, parents, authored, subject }: Listed): Change => ({
+const changeOf = ({ oid, parents, authored, subject }: HistoryCommit): Change => ({
   commit: { oid, authored: authored / 1000, subject },
   base: parents[0],
 });
@@ -220,18 +217,21 @@ const nameOf = ({ commit, base = "", isRange, asFiles }: Change): string =>
 
 const fileId = (path: string): string => sha256(path).slice(0, 8);
 
-const isTelling = (subject: string): boolean => subject.length >= MIN_TELLING_SUBJECT;
+const isDistinctive = (subject: string): boolean => subject.length >= MIN_DISTINCTIVE_SUBJECT;
 
-const isCredited = ({ email: author, mentions }: Listed, email: string): boolean =>
+const isCredited = ({ email: author, mentions }: HistoryCommit, email: string): boolean =>
   author === email || mentions.some((line) => line.toLowerCase().includes(`<${email}>`));
 
-/** Git's squash lists the hashes of its commits. A forge's lists their subjects, and may hide the author's address. */
-function squashes(commit: Listed, oid: string, subject: string, email: string): boolean {
+/**
+ * Git's squash lists the hashes of its commits. A forge's lists their subjects, and may hide the
+ * author's address.
+ */
+function squashes(commit: HistoryCommit, oid: string, subject: string, email: string): boolean {
   const { mentions } = commit;
   if (mentions.length === 0) return false;
   if (mentions.includes(`commit ${oid}`)) return true;
   return (
-    isTelling(subject) &&
+    isDistinctive(subject) &&
     mentions.includes(`* ${subject}`) &&
     (isCredited(commit, email) || commit.email.includes("noreply"))
   );

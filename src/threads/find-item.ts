@@ -1,5 +1,6 @@
 import type { Retirement } from "../entry/fields/resume.js";
-import { digestOf, handleOf, plainWords, statedIn, type ItemKind } from "../entry/retired.js";
+import type { ItemKind } from "../entry/items.js";
+import { digestOf, handleOf, plainWords, statedIn } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
@@ -7,11 +8,12 @@ import { NegativeAnswer, UsageError, UserError } from "../support/errors.js";
 import { unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { fold, oneLine, truncate } from "../support/text.js";
-import { itemsOfThread, readThread, recentThreadIds, threadIdsOf } from "./conversations/items.js";
+import { itemsOfConversation, readRecent, recentConversationIds } from "./conversations/read.js";
+import { conversationIdsOf } from "./conversations/steps.js";
 import { identityOf, InForce, itemsOf, type Item } from "./in-force.js";
 import type { Retirements } from "./retire.js";
 
-const MAX_THREADS = 5;
+const MAX_CONVERSATIONS = 5;
 const NOUNS = { question: "open question", decision: "decision in force", item: "item in force" };
 
 type Wanted = keyof typeof NOUNS;
@@ -24,7 +26,7 @@ export async function retirementsFor(
 ): Promise<Retirement[]> {
   const { branch = null, head } = entry.git ?? {};
   const tip = head ? await log.repo.objects.resolve(head) : null;
-  const inForce = new InForce(log, { branch, tip, conversation: threadIdsOf(entry)[0] });
+  const inForce = new InForce(log, { branch, tip, conversation: conversationIdsOf(entry)[0] });
   const statedAs = memoised((wanted: Wanted) => statements(log, entry, wanted));
   const asked = [
     ...(names.resolve ?? []).map((name) => ["question", name] as const),
@@ -48,20 +50,20 @@ export async function retirementsFor(
 /** Every statement of a kind of item, retired or not. */
 async function statements(log: Log, entry: Entry, wanted: Wanted): Promise<Item[]> {
   const recent = await Promise.all(
-    [[key.branch(entry.git?.branch)], []].map((keys) => recentThreadIds(log, keys)),
+    [[key.branch(entry.git?.branch)], []].map((keys) => recentConversationIds(log, keys)),
   );
   const ids = unique([
-    ...threadIdsOf(entry),
-    ...recent.flatMap((each) => each.slice(0, MAX_THREADS)),
+    ...conversationIdsOf(entry),
+    ...recent.flatMap((each) => each.slice(0, MAX_CONVERSATIONS)),
   ]);
-  const [threads, entries] = await Promise.all([
-    Promise.all(ids.map((id) => readThread(log, id))),
+  const [conversations, entries] = await Promise.all([
+    Promise.all(ids.map((id) => readRecent(log, id))),
     log.list({ keys: [wanted === "item" ? key.hasItems : key.has(wanted)] }),
   ]);
-  const ofThreads = threads.flatMap((thread): Item[] => {
-    const awaited = (thread?.items ?? []).filter(({ state }) => state === "waiting-user");
+  const ofConversations = conversations.flatMap((conversation): Item[] => {
+    const awaited = (conversation?.items ?? []).filter(({ state }) => state === "waiting-user");
     return [
-      ...(thread ? itemsOfThread(thread) : []),
+      ...(conversation ? itemsOfConversation(conversation) : []),
       ...awaited.map((item) => ({
         kind: "question" as const,
         text: item.subject,
@@ -70,7 +72,7 @@ async function statements(log: Log, entry: Entry, wanted: Wanted): Promise<Item[
     ];
   });
   // An amendment cannot retire what its own entry says: it can simply replace that.
-  const all = [...entries.flatMap(itemsOf), ...ofThreads].filter(
+  const all = [...entries.flatMap(itemsOf), ...ofConversations].filter(
     (item) => item.entry.id !== entry.id && (wanted === "item" || item.kind === wanted),
   );
   return uniqueBy(all, (item) => `${item.entry.id} ${identityOf(item)}`);

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { readCache, writeCache } from "../git/cache.js";
+import { readCache, writeCache } from "../stores/cache.js";
 import { isAncestor, readCommit } from "../git/commits.js";
+import { logCommits, type LoggedCommit } from "../git/log.js";
 import type { Repository } from "../git/repository.js";
 
-/** A commit, as far as it can tell which work it holds. */
-export interface Listed {
+/** The parts of a commit that show which work it holds. */
+export interface HistoryCommit {
   oid: string;
   parents: string[];
   /** In milliseconds. */
@@ -20,17 +21,15 @@ export interface Listed {
 const MAX_COMMITS = 20_000;
 /** Listing fewer commits than this is quicker than keeping them. */
 const MIN_CACHED = 300;
-const CACHE = "history";
 
-const FORMAT = "%x1e%m%x1f%ct%x1f%H%x1f%P%x1f%at%x1f%ae%x1f%s%x1f%b";
 const MENTION =
   /^(?:[*-] .{1,200}|commit [0-9a-f]{40,64}|\(cherry picked from commit \w+\)|co-authored-by: .{1,200})$/gim;
 
 /** The commits that a tip holds. They are parsed newest first, only as far back as is asked for. */
 export class History {
-  private readonly byId = new Map<string, Listed>();
-  private readonly parsed: Listed[] = [];
-  private readonly ancestries = new Map<string, Set<string>>();
+  private readonly byId = new Map<string, HistoryCommit>();
+  private readonly parsed: HistoryCommit[] = [];
+  private readonly firstParentLines = new Map<string, Set<string>>();
   private at = 0;
 
   private constructor(
@@ -44,7 +43,7 @@ export class History {
     // Deepening a shallow clone adds commits without moving any tip.
     const depth =
       statSync(join(repo.layout.commonDir, "shallow"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const [header = "", ...known] = readCache(repo, CACHE).split("\n");
+    const [header = "", ...known] = readCache(repo, "history").split("\n");
     const [base = "", knownDepth] = header.split(" ");
     const isUsable =
       /^[0-9a-f]{40,64}$/.test(base) && knownDepth === String(depth) && known.pop() === "end";
@@ -52,33 +51,33 @@ export class History {
       ? undefined
       : base === tip
         ? []
-        : await list(repo, "--left-right", `${base}...${tip}`);
+        : await logCommits(repo, { tip, base, max: MAX_COMMITS });
     const isIncremental = changes !== undefined && changes.length < MAX_COMMITS;
-    const listed = isIncremental ? changes : ((await list(repo, tip)) ?? []);
-    const gone = new Set(listed.flatMap(({ side, line }) => (side === "<" ? oidOf(line) : [])));
+    const listed = isIncremental ? changes : ((await logCommits(repo, { tip, max: MAX_COMMITS })) ?? []);
+    const gone = new Set(listed.flatMap(({ isDropped, oid }) => (isDropped ? oid : [])));
     const kept = !isIncremental
       ? []
       : gone.size > 0
         ? known.filter((line) => !gone.has(oidOf(line)))
         : known;
-    const added = listed.flatMap(({ side, line }) => (side === "<" ? [] : line));
+    const added = listed.flatMap((commit) => (commit.isDropped ? [] : lineOf(commit)));
     // Times are padded, so the text sorts as they do.
     const lines =
       added.length > 0 ? [...added, ...kept].sort().reverse().slice(0, MAX_COMMITS) : kept;
     if (listed.length >= MIN_CACHED)
-      writeCache(repo, CACHE, [`${tip} ${depth}`, ...lines, "end"].join("\n"));
+      writeCache(repo, "history", [`${tip} ${depth}`, ...lines, "end"].join("\n"));
     return new History(repo, tip, lines);
   }
 
   /** The commits made at or after a time, newest first. */
-  since(time: number): Listed[] {
+  since(time: number): HistoryCommit[] {
     this.parseBackTo(time);
     const end = this.parsed.findIndex(({ committed }) => committed < time);
     return end < 0 ? this.parsed : this.parsed.slice(0, end);
   }
 
   /** Undefined when the tip does not hold it. */
-  async get(name: string): Promise<Listed | undefined> {
+  async get(name: string): Promise<HistoryCommit | undefined> {
     const known = this.byId.get(name);
     if (known) return known;
     const commit = await readCommit(this.repo, name);
@@ -101,8 +100,8 @@ export class History {
     return this.byId.get(oid);
   }
 
-  /** Whether one of its commits is another or an ancestor of it. */
-  precedes(older: Listed, newer: Listed): boolean {
+  /** Whether `older` is `newer` or an ancestor of it. */
+  precedes(older: HistoryCommit, newer: HistoryCommit): boolean {
     const seen = new Set([newer.oid]);
     for (const oid of seen) {
       if (oid === older.oid) return true;
@@ -114,10 +113,17 @@ export class History {
     return false;
   }
 
+  /** The first of some commits that is no ancestor of another. */
+  latestOf(commits: readonly HistoryCommit[]): HistoryCommit | undefined {
+    return commits.find((each) =>
+      commits.every((other) => other === each || !this.precedes(each, other)),
+    );
+  }
+
   /** Whether a commit is on the line of first parents that leads to another. */
-  isOnLine(commit: Listed, top: string): boolean {
-    const line = this.ancestries.get(top) ?? new Set([top]);
-    this.ancestries.set(top, line);
+  isOnLine(commit: HistoryCommit, top: string): boolean {
+    const line = this.firstParentLines.get(top) ?? new Set([top]);
+    this.firstParentLines.set(top, line);
     for (let last = this.find([...line].at(-1) ?? top); last && !line.has(commit.oid);) {
       const [parent] = last.parents;
       if (!parent || last.committed < commit.committed - SKEW_MS) break;
@@ -127,7 +133,7 @@ export class History {
     return line.has(commit.oid);
   }
 
-  private find(oid: string): Listed | undefined {
+  private find(oid: string): HistoryCommit | undefined {
     while (!this.byId.has(oid) && this.at < this.lines.length) this.parseNext();
     return this.byId.get(oid);
   }
@@ -160,43 +166,14 @@ export const SKEW_MS = 3_600_000;
 
 const oidOf = (line: string): string => line.split("\x1f", 2)[1] ?? "";
 
-/** Undefined when git cannot, as when the commit that was listed before has been pruned. */
-async function list(
-  repo: Repository,
-  ...range: string[]
-): Promise<{ side: string; line: string }[] | undefined> {
-  const args = [
-    "rev-list",
-    `--max-count=${MAX_COMMITS}`,
-    "--no-commit-header",
-    "--encoding=UTF-8",
-    `--format=${FORMAT}`,
-  ];
-  const { status, stdout } = await repo.tryGit([...args, ...range, "--"]);
-  if (status !== 0) return undefined;
-  return stdout
-    .toString()
-    .split("\x1e")
-    .flatMap((record) => {
-      const [
-        side = "",
-        time = "",
-        oid = "",
-        parents,
-        authored,
-        email = "",
-        subject = "",
-        body = "",
-      ] = record.split("\x1f");
-      if (!/^[0-9a-f]{40,64}$/.test(oid)) return [];
-      const fields = [
-        time.padStart(11, "0"),
-        oid,
-        parents,
-        authored,
-        email.toLowerCase(),
-        subject.slice(0, 200),
-      ];
-      return { side, line: [...fields, ...(body.match(MENTION) ?? []).slice(0, 100)].join("\x1f") };
-    });
+function lineOf(commit: LoggedCommit): string {
+  return [
+    String(commit.committed).padStart(11, "0"),
+    commit.oid,
+    commit.parents.join(" "),
+    commit.authored,
+    commit.email.toLowerCase(),
+    commit.subject.slice(0, 200),
+    ...(commit.body.match(MENTION) ?? []).slice(0, 100),
+  ].join("\x1f");
 }

@@ -1,12 +1,5 @@
-import {
-  digestOf,
-  ITEM_KINDS,
-  plainWords,
-  retirementsOf,
-  statedIn,
-  wordsRetired,
-} from "../entry/retired.js";
-import type { ItemKind } from "../entry/retired.js";
+import { ITEM_KINDS, type ItemKind } from "../entry/items.js";
+import { digestOf, plainWords, retirementsOf, statedIn, wordsRetired } from "../entry/retired.js";
 import { listedTime } from "../entry/record.js";
 import type { Retirement } from "../entry/fields/resume.js";
 import type { Entry } from "../entry/schema.js";
@@ -17,7 +10,8 @@ import { chunksOf, groupBy, unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { SECONDS_IN } from "../support/time.js";
 import { Clock } from "./clock.js";
-import { Reach, type Place } from "./reach.js";
+import type { Place } from "./place.js";
+import { Reach } from "./reach.js";
 
 /** Something that a checkpoint said, and that holds until it is retired. */
 export interface Item {
@@ -26,20 +20,20 @@ export interface Item {
   entry: Entry;
 }
 
-/** An item, and how it stands in one place. */
-export interface Judged extends Item {
+/** An item, with what has retired it as seen from one place. */
+export interface JudgedItem extends Item {
   /** The checkpoint that retired it here. */
   retiredBy?: Entry;
   /** One that retired it somewhere else, when none has here. */
   retiredElsewhereBy?: Entry;
 }
 
-interface Retiring {
+interface FoundRetirement {
   by: Entry;
   retirement: Retirement;
 }
 
-const LATEST_RETIRERS = 12;
+const MAX_LATEST_RETIRING = 12;
 
 /** A retirement is dated no earlier than this before the item that it retires. */
 const CLOCK_SLACK_MS = SECONDS_IN.day * 1000;
@@ -60,8 +54,8 @@ export async function placeOfHead({ repo }: Log): Promise<Place> {
 }
 
 /**
- * Says what is in force in one place: an item is, where its checkpoint reaches, unless a retirement
- * of it holds there too.
+ * Says what is in force in one place. An item is in force where its checkpoint reaches, unless a
+ * retirement of it holds there too.
  */
 export class InForce {
   readonly clock: Clock;
@@ -75,18 +69,18 @@ export class InForce {
     this.reach = new Reach(log, this.clock, place);
   }
 
-  /** The items of those of some entries that reach the place, retired ones too. */
-  async itemsReaching(entries: readonly Entry[]): Promise<Judged[]> {
+  /** Keeps the entries that reach the place and returns their items, retired ones too. */
+  async itemsReaching(entries: readonly Entry[]): Promise<JudgedItem[]> {
     const reaches = await Promise.all(entries.map(this.reach.has));
     return this.judge(entries.filter((_, at) => reaches[at]).flatMap(itemsOf));
   }
 
   /** Finds what retired each item, whether or not it reaches the place. */
-  async judge(items: readonly Item[]): Promise<Judged[]> {
+  async judge(items: readonly Item[]): Promise<JudgedItem[]> {
     const byIdentity = await this.retirementsNaming(items);
     if (byIdentity.size === 0) return [...items];
     return Promise.all(
-      items.map(async (item): Promise<Judged> => {
+      items.map(async (item): Promise<JudgedItem> => {
         let elsewhere: Entry | undefined;
         for (const found of byIdentity.get(`${item.kind} ${digestOf(item.text)}`) ?? []) {
           if (!(await this.closes(found, item))) continue;
@@ -103,7 +97,7 @@ export class InForce {
     const found = await Promise.all(
       retirementsOf(by).map(async (retirement) => {
         const entry = await this.entry(retirement.entry);
-        const text = entry && (wordsRetired(retirement, by, entry) ?? awaitedIn(entry, retirement));
+        const text = entry && (wordsRetired(retirement, by, entry) ?? awaitedQuestionIn(entry, retirement));
         return text && !(entry.private && by.sharedBy)
           ? [{ kind: retirement.kind, text, entry }]
           : [];
@@ -116,21 +110,21 @@ export class InForce {
 
   private readonly entry = memoised((id: string): Promise<Entry | undefined> => this.log.get(id));
 
-  /** By the kind and digest of the words that each retires. */
-  private async retirementsNaming(items: readonly Item[]): Promise<Map<string, Retiring[]>> {
+  /** The retirements that may name some items, grouped by the kind and digest of the item. */
+  private async retirementsNaming(items: readonly Item[]): Promise<Map<string, FoundRetirement[]>> {
     const { log } = this;
     if (items.length === 0 || !log.hasRetirements) return new Map();
     const known = new Map(items.map(({ entry }) => [entry.id, entry]));
-    const retirers = await this.retirersOf(items);
+    const retiring = await this.entriesRetiring(items);
     // A pulled retirement has no digest, and may point at another entry with the same words.
-    const unknown = retirers
+    const unknown = retiring
       .flatMap(retirementsOf)
       .filter(({ entry, digest }) => !digest && !known.has(entry));
     for (const entry of await this.listAny(unknown.map(({ entry }) => key.id(entry)))) {
       if (!known.has(entry.id)) known.set(entry.id, entry);
     }
-    const named: [string, Retiring][] = [];
-    for (const by of retirers) {
+    const named: [string, FoundRetirement][] = [];
+    for (const by of retiring) {
       for (const retirement of retirementsOf(by)) {
         const target = known.get(retirement.entry);
         const words = target && wordsRetired(retirement, by, target);
@@ -143,12 +137,15 @@ export class InForce {
     return new Map(Array.from(groups, ([name, group]) => [name, group.map(([, found]) => found)]));
   }
 
-  /** Every entry that may retire one of some items. Reading the latest few spares a lookup for each recent item. */
-  private async retirersOf(items: readonly Item[]): Promise<Entry[]> {
+  /**
+   * Every entry that may retire one of some items. Only the latest few can have retired a recent
+   * item, so only older items are looked up.
+   */
+  private async entriesRetiring(items: readonly Item[]): Promise<Entry[]> {
     const { log, clock } = this;
-    const latest = await this.latestRetirers();
+    const latest = await this.latestRetiring();
     const floor =
-      latest.length < LATEST_RETIRERS
+      latest.length < MAX_LATEST_RETIRING
         ? -Infinity
         : Math.min(Date.now(), ...latest.map(listedTime)) + CLOCK_SLACK_MS;
     const older = items.filter(
@@ -166,8 +163,8 @@ export class InForce {
     return uniqueBy([...latest, ...found], (entry) => `${entry.id} ${this.authorOf(entry)}`);
   }
 
-  private readonly latestRetirers = memoised((): Promise<Entry[]> =>
-    this.log.list({ keys: [key.hasRetires], limit: LATEST_RETIRERS }),
+  private readonly latestRetiring = memoised((): Promise<Entry[]> =>
+    this.log.list({ keys: [key.hasRetires], limit: MAX_LATEST_RETIRING }),
   );
 
   private async listAny(keys: string[]): Promise<Entry[]> {
@@ -178,12 +175,12 @@ export class InForce {
   }
 
   /** A retirement closes the statement that it points at and every earlier one, but no later one. */
-  private async closes({ by, retirement }: Retiring, { entry }: Item): Promise<boolean> {
+  private async closes({ by, retirement }: FoundRetirement, { entry }: Item): Promise<boolean> {
     if (by.id === entry.id || (entry.private && by.sharedBy)) return false;
     return retirement.entry === entry.id || this.clock.follows(by, entry);
   }
 
-  private async holds({ by, retirement }: Retiring, { entry }: Item): Promise<boolean> {
+  private async holds({ by, retirement }: FoundRetirement, { entry }: Item): Promise<boolean> {
     const isPointedAt = retirement.entry === entry.id;
     if ((entry.pinned && isPointedAt) || (await this.reach.has(by))) return true;
     if (!isPointedAt || !this.haveOneAuthor(by, entry)) return false;
@@ -196,7 +193,7 @@ export class InForce {
     return !(await new Reach(this.log, this.clock, there).has(entry));
   }
 
-  /** A pulled entry's author is whose ref it came from, whatever it says. */
+  /** A pulled entry's author is the owner of the ref that it came from, whatever name it has. */
   haveOneAuthor(a: Entry, b: Entry): boolean {
     return this.authorOf(a) === this.authorOf(b);
   }
@@ -207,8 +204,8 @@ export class InForce {
   }
 }
 
-/** The question that a thread waited on, which is in none of an entry's lists. */
-function awaitedIn({ conversations = [] }: Entry, { digest }: Retirement): string | undefined {
+/** Finds a question that a conversation waited on. It is in none of the entry's lists. */
+function awaitedQuestionIn({ conversations = [] }: Entry, { digest }: Retirement): string | undefined {
   const texts = conversations.flatMap(({ lead, items = [] }) =>
     [lead ?? [], items.map(({ subject }) => subject)].flat(),
   );

@@ -1,44 +1,44 @@
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import { chunksOf, unique } from "../support/lists.js";
-import { documentItems } from "./conversations/items.js";
-import { identityOf, type InForce, type Judged } from "./in-force.js";
+import { documentItems } from "./conversations/read.js";
+import { identityOf, type InForce, type JudgedItem } from "./in-force.js";
 
 export interface ListOptions {
   /** Adds the items that were retired here, after those in force. */
   all?: boolean;
   /** Narrows it to these entries, which must be newest first. */
   among?: readonly Entry[];
-  wants?: (item: Judged) => boolean;
+  wants?: (item: JudgedItem) => boolean;
 }
 
 const FIRST_BATCH = 24;
 const MAX_BATCH = 512;
 
-/** Each item in force, once: the pinned, then this branch's, then the newest. It reads as it is asked. */
+/** Yields each item in force once: the pinned, then this branch's, then the rest, newest first. */
 export async function* listInForce(
   inForce: InForce,
   { all, among, wants = () => true }: ListOptions = {},
-): AsyncGenerator<Judged> {
+): AsyncGenerator<JudgedItem> {
   const seen = new Set<string>();
-  const retired: Judged[] = [];
-  function* unseen(items: Judged[]): Generator<Judged> {
+  const retired: JudgedItem[] = [];
+  function* unseen(items: JudgedItem[]): Generator<JudgedItem> {
     for (const item of items) {
       if (seen.has(identityOf(item))) continue;
       seen.add(identityOf(item));
       yield item;
     }
   }
-  function* live(found: Judged[]): Generator<Judged> {
+  function* inForceAmong(found: JudgedItem[]): Generator<JudgedItem> {
     const items = found.filter(wants);
     for (const item of items) if (all && item.retiredBy) retired.push(item);
     yield* unseen(items.filter(({ retiredBy }) => !retiredBy));
   }
   try {
     for await (const entries of among ? chunksOf(among, MAX_BATCH) : batchesOf(inForce)) {
-      yield* live(await inForce.itemsReaching(entries));
+      yield* inForceAmong(await inForce.itemsReaching(entries));
     }
-    yield* live(await inForce.judge(await documentItems(inForce.log, inForce.place.branch)));
+    yield* inForceAmong(await inForce.judge(await documentItems(inForce.log, inForce.place.branch)));
     yield* unseen(retired);
   } finally {
     inForce.reach.finish();

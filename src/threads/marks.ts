@@ -1,10 +1,11 @@
-import { handleOf, LIST_OF, RETIRED_AS, statedIn, type ItemKind } from "../entry/retired.js";
+import { ITEMS, type ItemKind } from "../entry/items.js";
+import { handleOf, statedIn } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 import type { Log } from "../log/log.js";
 import { groupBy } from "../support/lists.js";
 import { oneLine, truncate } from "../support/text.js";
-import { InForce, itemsOf, placeOfHead, type Item, type Judged } from "./in-force.js";
+import { InForce, itemsOf, placeOfHead, type Item, type JudgedItem } from "./in-force.js";
 
 /** The checkpoint that retired an item. */
 export interface RetiredBy {
@@ -42,18 +43,18 @@ export interface Marks {
   closed?: ListedItem[];
 }
 
-export function toListed({ kind, text, entry, retiredBy, retiredElsewhereBy }: Judged): ListedItem {
+export function toListed({ kind, text, entry, retiredBy, retiredElsewhereBy }: JudgedItem): ListedItem {
   const by = retiredBy ?? retiredElsewhereBy;
   return {
     ...{ kind, text, entry: entry.id, handle: handleOf(kind, text) },
     ...(entry.sharedBy && { pulled: true }),
     ...(entry.pinned && { pinned: true }),
     ...(entry.private && { private: true }),
-    ...placeOf(entry),
+    ...originOf(entry),
     ...(by && {
       retired: {
         entry: by.id,
-        ...placeOf(by),
+        ...originOf(by),
         replacedBy: statedIn(by, kind).slice(0, 5),
         ...(!retiredBy && { elsewhere: true }),
       },
@@ -64,7 +65,7 @@ export function toListed({ kind, text, entry, retiredBy, retiredElsewhereBy }: J
 /** An item that is in force, whatever other branches have done with it. */
 export const toLive = ({ kind, text, entry }: Item): ListedItem => toListed({ kind, text, entry });
 
-const placeOf = ({
+const originOf = ({
   author,
   createdAt,
   git,
@@ -83,12 +84,12 @@ export function describeRetirement(
   const where = elsewhere ? ` on ${short(branch ?? "another branch", 60)}, not here,` : "";
   const instead =
     replacedBy.length === 1 && kind !== "question" ? `: ${short(replacedBy[0] ?? "", 120)}` : "";
-  return `[${RETIRED_AS[kind]}${where} in ${entry} by ${short(author.name, 40) || "a teammate"}${instead}]`;
+  return `[${ITEMS[kind].retiredAs}${where} in ${entry} by ${short(author.name, 40) || "a teammate"}${instead}]`;
 }
 
 /** An entry's items of a kind, each retired one with its mark. */
 export function markedItems(entry: Entry & Marks, kind: ItemKind): string[] {
-  return entry[LIST_OF[kind]].map((text) => {
+  return entry[ITEMS[kind].name].map((text) => {
     const { retired } =
       entry.retired?.find((item) => item.kind === kind && item.text === text) ?? {};
     return retired ? `${text} ${describeRetirement(kind, retired)}` : text;

@@ -1,20 +1,27 @@
+import { branchRefs } from "../git/branches.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { NegativeAnswer } from "../support/errors.js";
 import { oneLine, truncate } from "../support/text.js";
 import { branchNamed } from "../worktree/branch-moves.js";
-import { Branches } from "./branches.js";
-import type { Place } from "./reach.js";
+
+/** A branch, or a detached HEAD, and its commit. */
+export interface Place {
+  branch: string | null;
+  /** Null before the first commit, and for a branch that this clone lacks. */
+  tip: string | null;
+  /** The conversation being resumed, whose checkpoints reach wherever they were saved. */
+  conversation?: string;
+}
 
 /** A branch that a user named: this clone's, a remote's, or one that only checkpoints remember. */
 export async function placeNamed(log: Log, name: string): Promise<Place> {
   const { repo } = log;
-  const branches = new Branches(log);
-  const [exact] = await branches.refsOf(name);
+  const [exact] = await branchRefs(repo, name);
   if (exact) return { branch: name, tip: exact.oid };
   const branch = branchNamed(repo, name);
   const [[ref], latest] = await Promise.all([
-    branches.refsOf(branch),
+    branchRefs(repo, branch),
     log.first({ keys: [key.branch(branch)] }),
   ]);
   if (branch !== "" && ref)

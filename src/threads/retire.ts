@@ -1,3 +1,4 @@
+import { ITEMS } from "../entry/items.js";
 import type { Entry } from "../entry/schema.js";
 import type { Log } from "../log/log.js";
 
@@ -19,10 +20,8 @@ export async function applyRetirements(log: Log, entry: Entry, names: Retirement
   const found = await (await import("./find-item.js")).retirementsFor(log, entry, names);
   const retired = { ...entry };
   for (const retirement of found) {
-    const { kind } = retirement;
-    if (kind === "question" || kind === "decision")
-      retired.retires = [...(retired.retires ?? []), { ...retirement, kind }];
-    else retired.retiresNotes = [...(retired.retiresNotes ?? []), { ...retirement, kind }];
+    const field = ITEMS[retirement.kind].retiredIn;
+    Object.assign(retired, { [field]: [...(retired[field] ?? []), retirement] });
   }
   return retired;
 }

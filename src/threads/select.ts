@@ -1,13 +1,14 @@
 import { basename } from "node:path/posix";
+import { ITEM_KINDS } from "../entry/items.js";
 import type { Entry } from "../entry/schema.js";
 import { filesNamedIn, key } from "../log/keys.js";
 import type { Log, Query } from "../log/log.js";
 import { groupBy, unique } from "../support/lists.js";
-import { identityOf, itemsOf, type InForce, type Item, type Judged } from "./in-force.js";
+import { identityOf, itemsOf, type InForce, type Item, type JudgedItem } from "./in-force.js";
 
 export interface Selection {
-  /** In force, once each, the most telling first. */
-  items: Judged[];
+  /** In force, once each, the most relevant first. */
+  items: JudgedItem[];
   /** About how many items of older checkpoints were not looked at. */
   unread: number;
 }
@@ -15,11 +16,11 @@ export interface Selection {
 export interface SelectOptions {
   /** About how many items a brief has room for. */
   room: number;
-  /** The files at hand. It is asked only when there are too many items to show them all. */
+  /** The files being worked on. It is called only when there are too many items to show them all. */
   files(): Promise<string[]>;
-  /** The entries behind some files' commits. */
+  /** Finds the entries that are tied to some files' commits. */
   behind(paths: string[]): Promise<Entry[]>;
-  /** Items that stand in for those of some entries, as a conversation's do for its checkpoints'. */
+  /** Items that are already known, such as those of the conversation being resumed. */
   given: Item[];
   wants(entry: Entry): boolean | Promise<boolean>;
 }
@@ -30,15 +31,18 @@ const MAX_FILES = 40;
 const FEW = 8;
 
 /** Past this many items, those of a teammate go behind everybody else's. */
-const FAIR_SHARE = 12;
+const MAX_PER_TEAMMATE = 12;
 
-/** What a brief has to choose from: the pinned; this branch's; those behind the files at hand; the newest. */
+/**
+ * Ranks the items for a brief: the pinned, then this branch's, then the rest. In the last two groups
+ * those about the files being worked on come first, and then the newest.
+ */
 export async function selectItems(inForce: InForce, options: SelectOptions): Promise<Selection> {
   const { log, place, clock } = inForce;
   const isWhole = log.records.count(key.hasItems) <= MAX_READ_WHOLE;
   const read = isWhole
     ? await log.list({ keys: [key.hasItems] })
-    : await mostTelling(inForce, options);
+    : await readMostRelevant(inForce, options);
   const wanted = await Promise.all(read.map(async (entry) => options.wants(entry)));
   const entries = read.filter((_, at) => wanted[at]);
   const [reaching, given] = await Promise.all([
@@ -53,7 +57,7 @@ export async function selectItems(inForce: InForce, options: SelectOptions): Pro
     isWhole && paths.length > 0 ? (await options.behind(paths)).map(({ id }) => id) : [],
   );
   const names = new Set(paths.map((path) => basename(path)));
-  const isAtHand = ({ text, entry }: Item): boolean =>
+  const isAboutFiles = ({ text, entry }: Item): boolean =>
     paths.length > 0 &&
     (behind.has(entry.id) ||
       filesNamedIn(text).some((name) => names.has(name)) ||
@@ -63,7 +67,7 @@ export async function selectItems(inForce: InForce, options: SelectOptions): Pro
     const isHere =
       (!!git?.branch && git.branch === place.branch) ||
       conversations?.some(({ id }) => id === place.conversation);
-    return pinned ? 0 : (isHere ? 1 : 3) + (isAtHand(item) ? 0 : 1);
+    return pinned ? 0 : (isHere ? 1 : 3) + (isAboutFiles(item) ? 0 : 1);
   };
   const recency = new Map(
     (await clock.newestFirst(unique(live.map(({ entry }) => entry)))).map((entry, at) => [
@@ -86,11 +90,14 @@ export async function selectItems(inForce: InForce, options: SelectOptions): Pro
     (same) => same.find(({ entry }) => log.isOwn(entry)) ?? same.slice(0, 1),
   );
   const unread = isWhole ? 0 : Math.max(0, countStated(log) - read.flatMap(itemsOf).length);
-  return { items: sharedFairly(inForce, once), unread };
+  return { items: withExcessLast(inForce, once), unread };
 }
 
-/** A few from each tier. The user's own, and each kind, are sought alone so that no flood hides them. */
-async function mostTelling({ log, place }: InForce, options: SelectOptions): Promise<Entry[]> {
+/**
+ * Reads a few entries from each tier of a long log. The user's own, and each kind of item, get a
+ * query of their own, so that a large number of others cannot hide them.
+ */
+async function readMostRelevant({ log, place }: InForce, options: SelectOptions): Promise<Entry[]> {
   const { room } = options;
   const paths = (await options.files()).slice(0, MAX_FILES);
   const found = new Map<string, Entry>();
@@ -117,7 +124,8 @@ async function mostTelling({ log, place }: InForce, options: SelectOptions): Pro
     { keys: [here], limit: Math.ceil(room / 3) },
     { keys: [here], anyOf: own, limit: FEW },
     { anyOf: paths.flatMap((path) => [key.file(path), key.file(basename(path))]), limit: FEW },
-    ...(["question", "lesson", "context"] as const).map((kind) => ({
+    // Decisions are so common that the other queries find them.
+    ...ITEM_KINDS.filter((kind) => kind !== "decision").map((kind) => ({
       keys: [key.has(kind)],
       limit: FEW / 2,
     })),
@@ -138,14 +146,15 @@ function countStated(log: Log): number {
   return Math.round((total * (all - copies)) / all);
 }
 
-function sharedFairly(inForce: InForce, items: Judged[]): Judged[] {
+function withExcessLast(inForce: InForce, items: JudgedItem[]): JudgedItem[] {
   const counts = new Map<string, number>();
-  const { true: excess = [], false: fair = [] } = Object.fromEntries(
-    groupBy(items, ({ entry }) => {
-      const author = inForce.authorOf(entry);
-      counts.set(author, (counts.get(author) ?? 0) + 1);
-      return String(author !== "" && (counts.get(author) ?? 0) > FAIR_SHARE);
-    }),
-  );
-  return [...fair, ...excess];
+  const first: JudgedItem[] = [];
+  const excess: JudgedItem[] = [];
+  for (const item of items) {
+    const author = inForce.authorOf(item.entry);
+    const count = (counts.get(author) ?? 0) + 1;
+    counts.set(author, count);
+    (author !== "" && count > MAX_PER_TEAMMATE ? excess : first).push(item);
+  }
+  return [...first, ...excess];
 }

@@ -36,7 +36,7 @@ export interface WorkWanted {
   /** The calling agent's session, and whether that is the work to go on with. */
   agentSessionId?: string;
   prefersOwn: boolean;
-  /** Work from before this time has been spoken for. */
+  /** A checkpoint already describes the work from before this time. */
   since: (sessionId: string | undefined) => number;
 }
 
@@ -48,7 +48,7 @@ export interface FoundWork {
 
 const MAX_FILES = 5;
 const MAX_SESSIONS = 2;
-const RIVAL_MS = SECONDS_IN.day * 1000;
+const MAX_GAP_MS = SECONDS_IN.day * 1000;
 
 /** A model thinks for a few minutes at most, and a command may take longer. */
 const QUIET_MS = { thinking: 3 * 60_000, calling: 10 * 60_000 };
@@ -69,7 +69,7 @@ export async function namedWork(
   }
 }
 
-/** The latest sessions of this worktree, from the files that the hooks were told of and those found. */
+/** Reads this worktree's latest agent sessions, from transcripts that hooks named or a search finds. */
 export async function findWork(repo: Repository, wanted: WorkWanted): Promise<FoundWork> {
   const { branch, agentSessionId, prefersOwn, since } = wanted;
   const files: SessionFile[] = [];
@@ -78,7 +78,7 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
   for await (const { path, time } of candidates(repo, wanted)) {
     const [first] = files;
     const needsEarlier = files.at(-1)?.thread.progress.carriesOn;
-    if (left-- === 0 || (first && !needsEarlier && first.writtenAt - time > RIVAL_MS)) break;
+    if (left-- === 0 || (first && !needsEarlier && first.writtenAt - time > MAX_GAP_MS)) break;
     const file = await readSessionFile(path, { glance: true }).catch((error: unknown) => {
       problem ??= errorText(error);
     });
@@ -104,7 +104,7 @@ async function* candidates(
 ): AsyncGenerator<{ path: string; time: number }> {
   const { agentSessionId, prefersOwn } = wanted;
   const since = Math.min(wanted.since(undefined), wanted.since(agentSessionId));
-  const told = [...sessions.newest(repo)]
+  const fromHooks = [...sessions.newest(repo)]
     .flatMap(({ transcriptPath: path, worktree, sessionId }) =>
       path && worktree === repo.root
         ? { path, time: modified(path), isOwn: sessionId === agentSessionId }
@@ -112,13 +112,13 @@ async function* candidates(
     )
     .filter(({ time }) => time > 0 && time >= since)
     .sort((a, b) => b.time - a.time);
-  const own = told.find(({ isOwn }) => isOwn);
+  const own = fromHooks.find(({ isOwn }) => isOwn);
   if (own) yield own;
-  const waiting = told.filter((each) => each !== own);
+  const waiting = fromHooks.filter((each) => each !== own);
   if (repo.config.boolean("checkpoint.findTranscripts", true)) {
     const sessionId = prefersOwn && !own ? agentSessionId : undefined;
     for await (const found of transcriptsOf(repo, { sessionId }, since)) {
-      if (told.some(({ path }) => path === found.path)) continue;
+      if (fromHooks.some(({ path }) => path === found.path)) continue;
       while (waiting[0] && waiting[0].time > found.time) yield waiting.shift() as typeof found;
       yield found;
     }
@@ -158,7 +158,7 @@ function toWork(
   };
 }
 
-/** The record that an automatic checkpoint kept. */
+/** The agent's work as an automatic checkpoint stored it. */
 export function storedWork({
   activity,
   agent,

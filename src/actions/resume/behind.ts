@@ -1,14 +1,15 @@
-import type { Entry, Link } from "../../entry/schema.js";
-import { LITERAL_PATHS } from "../../git/commits.js";
+import type { Entry } from "../../entry/schema.js";
+import { listReadableCommits } from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
-import { chunksOf, collect } from "../../support/lists.js";
+import { chunksOf } from "../../support/lists.js";
 import { tipOf } from "../../threads/branches.js";
+import { findLinks } from "../../threads/links.js";
 
 /** Finding the commits of a file walks the whole history, which a brief cannot wait for. */
 const RECENT_COMMITS = 500;
 
-/** The checkpoints with items that were linked to the commits of some files, or saved just after one. */
+/** Finds the checkpoints with items that are linked to some files' commits, or saved just after. */
 export async function entriesBehind(
   log: Log,
   tip: string | null,
@@ -18,23 +19,20 @@ export async function entriesBehind(
   if (!tip) return [];
   const { repo } = log;
   const floor = Number.isFinite(depth) ? await repo.objects.resolve(`${tip}~${depth}`) : null;
-  const { stdout } = await repo.tryGit(
-    ["rev-list", tip, ...(floor ? [`^${floor}`] : []), "--", ...paths],
-    LITERAL_PATHS,
-  );
+  const all = await listReadableCommits(repo, { from: tip, not: floor ? [floor] : [], paths });
   const found: Entry[] = [];
-  for (const commits of chunksOf(stdout.toString().split("\n").filter(Boolean), 256)) {
+  for (const commits of chunksOf(all, 256)) {
     const anyOf = commits.map(key.commit);
-    const links = await collect(log.records.find({ keys: [key.kind("link")], anyOf }, 256));
-    const ids = links.flatMap(({ record }) => (record as Link).entries);
+    const links = await findLinks(log, { anyOf });
+    const ids = links.flatMap(({ record }) => record.entries);
     // Work that is uncommitted, or on a branch that has only begun, is about something else.
-    const looksBack = (entry: Entry): boolean =>
+    const isAboutCommit = (entry: Entry): boolean =>
       ids.includes(entry.id) || (entry.git?.changes.length === 0 && tipOf(entry)?.own !== false);
     found.push(
       ...(await log.list({
         keys: [key.hasItems],
         anyOf: [...anyOf, ...ids.map(key.id)],
-        where: looksBack,
+        where: isAboutCommit,
       })),
     );
   }

@@ -4,7 +4,7 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { formerNames } from "../../worktree/branch-moves.js";
 import type { Clock } from "../../threads/clock.js";
-import { threadIdsOf } from "../../threads/conversations/items.js";
+import { conversationIdsOf } from "../../threads/conversations/steps.js";
 
 export interface Choice {
   checkpoint: Entry;
@@ -13,10 +13,10 @@ export interface Choice {
   /** `elsewhere` is another branch's, whose title and next steps are not this one's. */
   by: "conversation" | "id" | "agent" | "place" | "recency" | "elsewhere";
   /** The conversation that was named. */
-  thread?: string;
+  conversationId?: string;
 }
 
-export interface Wish {
+export interface ChoiceOptions {
   name?: string;
   agentSessionId?: string;
   /** The current branch. Null on a detached HEAD, and outside a repository. */
@@ -27,44 +27,44 @@ export interface Wish {
 export async function chooseCheckpoint(
   log: Log,
   clock: Clock,
-  wish: Wish,
+  options: ChoiceOptions,
 ): Promise<Choice | undefined> {
-  const { name, agentSessionId } = wish;
+  const { name, agentSessionId } = options;
   if (name !== undefined) {
     const found = await findEntry(log, name);
-    if (!threadIdsOf(found).includes(name))
+    if (!conversationIdsOf(found).includes(name))
       return { checkpoint: found, by: "id", reason: "the one that you named" };
     const checkpoint = (await clock.latest({ keys: [key.conversation(name)] })) ?? found;
     return {
       checkpoint,
       by: "conversation",
       reason: "the latest of the conversation that you named",
-      thread: name,
+      conversationId: name,
     };
   }
 
-  const branch = await nameWithNotes(log, wish.branch);
+  const branch = await nameWithNotes(log, options.branch);
   const { workTree, standalone } = log.repo.layout;
   const onBranch = [key.branch(branch)];
   const here = [key.local, ...onBranch, ...(workTree ? [key.worktree(workTree)] : [])];
   const forHere = `the latest for this ${standalone ? "folder" : "worktree and branch"}`;
   const atAll = "the latest of all, as this branch has no notes";
-  const meant = [...onBranch, key.meaningful];
-  const ofAgent = [key.local, key.agentSession(agentSessionId), ...meant];
+  const meaningful = [...onBranch, key.meaningful];
+  const ofAgent = [key.local, key.agentSession(agentSessionId), ...meaningful];
   const forBranch = "the latest for this branch";
-  const [latest, abroad] = await Promise.all([
-    branch ? log.first({ keys: [key.local, ...meant] }) : undefined,
-    branch ? clock.latestAbroad(meant) : undefined,
+  const [latest, inOtherClone] = await Promise.all([
+    branch ? log.first({ keys: [key.local, ...meaningful] }) : undefined,
+    branch ? clock.latestFromOtherClone(meaningful) : undefined,
   ]);
-  const wentOnAbroad = !!abroad && (!latest || (await clock.follows(abroad, latest)));
+  const otherCloneIsLater = !!inOtherClone && (!latest || (await clock.follows(inOtherClone, latest)));
   const rules: [when: boolean, keys: string[] | Entry, by: Choice["by"], reason: string][] = [
     [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
-    [wentOnAbroad, abroad ?? [], "place", "your latest for this branch, from another clone"],
+    [otherCloneIsLater, inOtherClone ?? [], "place", "your latest for this branch, from another clone"],
     // An entry whose git state was given may name no worktree, and then it is every worktree's.
-    [!!latest && !latest.git?.worktree, [key.local, ...meant], "place", forBranch],
+    [!!latest && !latest.git?.worktree, [key.local, ...meaningful], "place", forBranch],
     [true, [...here, key.meaningful], "place", forHere],
-    [!!latest, [key.local, ...meant], "place", forBranch],
-    [!!branch, meant, "place", forBranch],
+    [!!latest, [key.local, ...meaningful], "place", forBranch],
+    [!!branch, meaningful, "place", forBranch],
     [true, [...here, key.explicit], "place", forHere],
     [true, [key.local, key.meaningful], "recency", atAll],
     [log.ownKey !== "", [key.sharedBy(log.ownKey), key.meaningful], "recency", atAll],

@@ -1,5 +1,6 @@
-import { basename, relative, resolve, sep } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Entry } from "../../entry/schema.js";
+import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { filesNamedIn, key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
@@ -20,7 +21,7 @@ export interface DecisionOptions {
   limit?: number;
 }
 
-/** The decisions, lessons, context and open questions in force: the pinned, this branch's, then the newest. */
+/** Yields the items in force: the pinned, then this branch's, then the rest, newest first. */
 export async function* listDecisions(
   repo: Repository,
   options: DecisionOptions = {},
@@ -56,10 +57,10 @@ export async function* listDecisions(
   if (inForce.reach.doubt) repo.reporter.warn(inForce.reach.doubt);
 }
 
-function fromTop({ root, layout }: Repository, path: string): string {
-  const inside = relative(root, resolve(layout.cwd, path)).split(sep).join("/");
+function fromTop(repo: Repository, path: string): string {
+  const inside = fromRoot(repo, resolve(repo.layout.cwd, path));
   if (!`${inside}/`.startsWith("../")) return inside;
   throw new UsageError(`'${path}' is outside the work tree`, {
-    hint: `name a path under '${root}'`,
+    hint: `name a path under '${repo.root}'`,
   });
 }

@@ -7,9 +7,10 @@ import { matches, type Log, type Query } from "../../log/log.js";
 import { unique } from "../../support/lists.js";
 import type { Choice } from "./choose.js";
 import type { Clock } from "../../threads/clock.js";
-import { MAX_THREAD_ENTRIES, readThread, threadIdsOf } from "../../threads/conversations/items.js";
+import { MAX_CONVERSATION_ENTRIES, readRecent } from "../../threads/conversations/read.js";
+import { conversationIdsOf } from "../../threads/conversations/steps.js";
 
-const SPOKEN = [key.explicit, key.meaningful, key.kind("snapshot")];
+const EXPLICIT_NOTES = [key.explicit, key.meaningful, key.kind("snapshot")];
 
 const LAST_FEW = 8;
 const LOOK_BACK = 200;
@@ -19,7 +20,7 @@ export class Lineage {
   private scopes: string[];
   /** The checkpoint that an agent's session took over from. */
   private handOver: Entry | undefined;
-  private threadId: string | undefined;
+  private conversationId: string | undefined;
   private lastFew: Promise<Entry[]> | undefined;
 
   constructor(
@@ -27,33 +28,33 @@ export class Lineage {
     private readonly clock: Clock,
     private readonly choice: Choice,
   ) {
-    const { checkpoint, thread } = choice;
+    const { checkpoint, conversationId } = choice;
     this.scopes = [
-      thread === undefined
+      conversationId === undefined
         ? key.session(checkpoint, checkpoint.sharedBy)
-        : key.conversation(thread),
+        : key.conversation(conversationId),
     ];
   }
 
-  /** A session of nothing but automatic saves carries on from the last thing that anyone said. */
-  async findAnchor(): Promise<Entry> {
+  /** Finds the latest entry in which someone described the work. Automatic saves do not count. */
+  async findDescribed(): Promise<Entry> {
     const { checkpoint, by } = this.choice;
-    const saysWhat = (entry: Entry): boolean => !entry.titleInferred || !!entry.conversations?.[0];
-    const isSpoken = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
+    const namesTheWork = (entry: Entry): boolean => !entry.titleInferred || !!entry.conversations?.[0];
+    const isExplicit = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
     if (by === "conversation") return checkpoint;
-    const isAnchor = isSpoken && saysWhat(checkpoint);
-    if (by !== "id" && !(isAnchor && checkpoint.next.length > 0)) await this.addOtherClone();
+    const isDescribed = isExplicit && namesTheWork(checkpoint);
+    if (by !== "id" && !(isDescribed && checkpoint.next.length > 0)) await this.addOtherClone();
     const isByAgent = checkpoint.agent?.sessionId !== undefined;
-    if (isByAgent && !(isAnchor && checkpoint.next.length > 0)) await this.takeOver();
-    if (isAnchor) return checkpoint;
+    if (isByAgent && !(isDescribed && checkpoint.next.length > 0)) await this.addHandOver();
+    if (isDescribed) return checkpoint;
     const inSession =
-      (await this.first(SPOKEN, saysWhat)) ?? (await this.first(SPOKEN, () => true));
+      (await this.first(EXPLICIT_NOTES, namesTheWork)) ?? (await this.first(EXPLICIT_NOTES, () => true));
     if (inSession || !checkpoint.automatic || isByAgent) return inSession ?? checkpoint;
-    return (await this.takeOver()) ?? checkpoint;
+    return (await this.addHandOver()) ?? checkpoint;
   }
 
-  /** Adds the session of the last thing that was said on the branch before this work began. */
-  private async takeOver(): Promise<Entry | undefined> {
+  /** Adds the session of the branch's last explicit save before this work began. */
+  private async addHandOver(): Promise<Entry | undefined> {
     const { log } = this;
     const { checkpoint } = this.choice;
     const agentSession = checkpoint.agent?.sessionId;
@@ -64,7 +65,7 @@ export class Lineage {
     const openedAt =
       agentSession === undefined ? undefined : sessions.read(log.repo, agentSession)?.openedAt;
     const until = new Date(Math.min(openedAt ?? Infinity, createdTime(start)));
-    const keys = [key.branch(checkpoint.git?.branch), ...SPOKEN];
+    const keys = [key.branch(checkpoint.git?.branch), ...EXPLICIT_NOTES];
     const before = async (anyOf?: string[]): Promise<Entry | undefined> => {
       for (const entry of await log.list({ keys, anyOf, until, limit: 4 })) {
         if (entry.id !== start.id && !(await this.clock.follows(entry, start))) return entry;
@@ -77,15 +78,15 @@ export class Lineage {
     return this.handOver;
   }
 
-  /** The user's work on the branch goes on from one machine to another, though no session does. */
+  /** Adds the user's latest session on this branch from another clone, since the work carries over. */
   private async addOtherClone(): Promise<void> {
     const { log, clock } = this;
     const { checkpoint } = this.choice;
     if (log.ownKey === "" || !log.isOwn(checkpoint)) return;
-    const keys = [key.branch(checkpoint.git?.branch), ...SPOKEN];
+    const keys = [key.branch(checkpoint.git?.branch), ...EXPLICIT_NOTES];
     const other = await (checkpoint.sharedBy
       ? clock.latest({ keys: [key.local, ...keys] })
-      : clock.latestAbroad(keys));
+      : clock.latestFromOtherClone(keys));
     if (other) this.addSessionOf(other);
   }
 
@@ -94,10 +95,10 @@ export class Lineage {
     this.lastFew = undefined;
   }
 
-  /** Reads a thread. From then on, what the session said in other threads is left out. */
+  /** Reads a conversation. From then on, the session's entries in other conversations are left out. */
   follow(id: string): Promise<Conversation | undefined> {
-    this.threadId = id;
-    return readThread(this.log, id, MAX_THREAD_ENTRIES, (entry) => this.isInTime(entry));
+    this.conversationId = id;
+    return readRecent(this.log, id, MAX_CONVERSATION_ENTRIES, (entry) => this.isInTime(entry));
   }
 
   /** The latest entry that says something and passes a test, among the last few. */
@@ -132,8 +133,8 @@ export class Lineage {
   }
 
   private async includes(entry: Entry): Promise<boolean> {
-    const threads = threadIdsOf(entry);
-    if (this.threadId && threads.length > 0 && !threads.includes(this.threadId)) return false;
+    const ids = conversationIdsOf(entry);
+    if (this.conversationId && ids.length > 0 && !ids.includes(this.conversationId)) return false;
     const { by, checkpoint } = this.choice;
     // Two agents that began from one person's session share it, but only up to the hand-over.
     if (

@@ -11,12 +11,12 @@ import type { AgentWork } from "./agent-work.js";
 import { writeBrief, writeEmptyBrief } from "./brief/brief.js";
 import { chooseCheckpoint, type Choice } from "./choose.js";
 import type { Drift } from "./drift/drift.js";
-import { lossBeside } from "./drift/other-loss.js";
+import { findOtherLoss } from "./drift/other-loss.js";
 import { currentFindings } from "./drift/stale.js";
-import { readStanding } from "./standing.js";
+import { readItems } from "./items.js";
 import { readNotes } from "./notes.js";
 import { driftIn, openView } from "./view.js";
-import { workInHand } from "./work-in-hand.js";
+import { findCurrentWork } from "./current-work.js";
 
 export const DEFAULT_BUDGET = 8000;
 
@@ -45,7 +45,7 @@ export interface Resumption {
   brief: string;
   /** How many items the budget left out of the brief. */
   omitted: number;
-  /** The questions, decisions, lessons and context in force, the most telling first. */
+  /** The items in force, the most relevant first. */
   items: ListedItem[];
   /** The conversation that was resumed, then the other open ones of its branch. */
   conversations: { id: string; status: string; lead: string; sides: number }[];
@@ -73,13 +73,13 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     name === undefined && isCheckedOut
       ? unsavedResponse(repo, choice, branch, agentSessionId)
       : undefined;
-  const finding = workInHand(log, clock, present, choice, { ...options, branch, isCheckedOut });
-  const setting = { log, spool, agentSessionId, budget, branch };
+  const finding = findCurrentWork(log, clock, present, choice, { ...options, branch, isCheckedOut });
+  const base = { log, spool, agentSessionId, budget, branch };
   if (!choice) {
     log.records.reportUnreadable();
-    const [inHand, drift] = await Promise.all([finding, driftIn(view, undefined)]);
-    const { text: brief, omitted } = writeEmptyBrief({ ...setting, ...inHand, drift });
-    const { work, otherWork } = inHand;
+    const [currentWork, drift] = await Promise.all([finding, driftIn(view, undefined)]);
+    const { text: brief, omitted } = writeEmptyBrief({ ...base, ...currentWork, drift });
+    const { work, otherWork } = currentWork;
     const nothing = {
       checkpoint: null,
       reason: "there are no checkpoints",
@@ -99,32 +99,31 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
 
   const { checkpoint, reason } = choice;
   const reading = readNotes(log, clock, choice);
-  const [{ thread: conversation, ...notes }, drift, otherLoss, inHand, standing, current] =
+  const [notes, drift, otherLoss, currentWork, briefItems, current] =
     await Promise.all([
       reading,
       driftIn(view, checkpoint),
       present && (name === undefined || checkpoint.sharedBy)
-        ? lossBeside(log, clock, present, checkpoint)
+        ? findOtherLoss(log, clock, present, checkpoint)
         : undefined,
       finding,
-      readStanding(log, { view, choice, budget, notes: reading, work: finding }),
+      readItems(log, { view, choice, budget, notes: reading, work: finding }),
       reading.then((found) => currentFindings(present, checkpoint, found)),
     ]);
-  const saved = notes.responder && !spool ? await log.response(notes.responder) : null;
+  const saved = notes.withResponse && !spool ? await log.response(notes.withResponse) : null;
   const response = spool?.response ?? (saved ? decodeText(saved) : undefined);
-  const facts = { ...setting, ...inHand, ...choice, ...notes, ...standing };
+  const facts = { ...base, ...currentWork, ...choice, ...notes, ...briefItems };
   const { text: brief, omitted } = writeBrief({
     ...facts,
-    conversation,
     drift,
     otherLoss,
     response,
     current,
   });
-  const conversations = [...(conversation ? [conversation] : []), ...notes.otherThreads].map(
+  const conversations = [notes.conversation ?? [], notes.otherConversations].flat().map(
     ({ id, status, leadText, sides }) => ({ id, status, lead: leadText, sides: sides.length }),
   );
-  const lists = { items: standing.items.map(toLive), conversations };
+  const lists = { items: briefItems.items.map(toLive), conversations };
   return {
     checkpoint,
     reason,
@@ -132,7 +131,7 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     brief,
     omitted: omitted.length,
     ...lists,
-    work: inHand.work,
+    work: currentWork.work,
     spool,
     empty: false,
   };

@@ -3,8 +3,7 @@ import type { Repository } from "../../git/repository.js";
 import type { Log } from "../../log/log.js";
 import { errorText } from "../../support/errors.js";
 import { placeOfHead } from "../../threads/in-force.js";
-import { placeNamed } from "../../threads/place.js";
-import type { Place } from "../../threads/reach.js";
+import { placeNamed, type Place } from "../../threads/place.js";
 import { driftOfBranch, driftSince, noDrift, stateNow, type Drift } from "./drift/drift.js";
 import { otherWorktreeOf, readPresent, type Present } from "../../worktree/present.js";
 

@@ -1,10 +1,10 @@
+import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import {
   isAncestor,
-  LITERAL_PATHS,
   readCommit,
   readCommits,
   type Commit,
@@ -12,7 +12,8 @@ import {
 import { readDiffs } from "../../git/diffs.js";
 import { CLOCK_SKEW_SECONDS, matchedTo, type Match } from "./matched.js";
 import { patchIds } from "../../git/patch-ids.js";
-import { findLinks, savedAt } from "./relations.js";
+import { listReadableCommits, mergeBase, type CommitRange } from "../../git/revisions.js";
+import { findLinks } from "../../threads/links.js";
 import { MAX_SQUASHED_COMMITS } from "./squashed.js";
 
 /** A commit with the patch ids that a copy of it shares. */
@@ -24,7 +25,7 @@ interface Patch {
 /**
  * Whether the history of `top` holds a branch's work up to `tip` as a squash, or as a copy of each
  * commit. Both are hashes. It is false for a true merge, which ancestry shows. Given a checkpoint of
- * the branch, links also speak for commits that are gone or were never fetched.
+ * the branch, links also identify commits that are gone or were never fetched.
  */
 export async function wasCopiedInto(
   repo: Repository,
@@ -34,17 +35,17 @@ export async function wasCopiedInto(
 ): Promise<boolean> {
   const last = await readCommit(repo, tip);
   if (!last) return !!entry && linksShowCopy(repo, tip, top, entry);
-  const base = await repo.git(["merge-base", tip, top]).catch(() => "");
-  if (base === "" || base === tip || base === top) return false;
+  const base = await mergeBase(repo, tip, top);
+  if (!base || base === tip || base === top) return false;
   const [whole] = await readDiffs(repo, [{ commit: tip, base }]);
   const path = whole?.files[0]?.path;
   if (!whole || path === undefined) return false;
   // A copy comes later and changes this file too, which spares the diffs of most of a busy history.
-  const later = [top, `^${base}`, `--max-age=${last.committed - CLOCK_SKEW_SECONDS}`];
-  const near = await readPatches(repo, later, path);
+  const later = { from: top, not: [base], since: last.committed - CLOCK_SKEW_SECONDS };
+  const near = await readPatches(repo, { ...later, paths: [path] });
   if (near.length === 0) return false;
   if (holds(near, patchIds(whole))) return true;
-  const own = (await readPatches(repo, [tip, `^${base}`])).filter(({ ids }) => ids.length > 0);
+  const own = (await readPatches(repo, { from: tip, not: [base] })).filter(({ ids }) => ids.length > 0);
   if (own.some(({ ids }) => holds(near, ids))) {
     const all = await readPatches(repo, later);
     if (own.every(({ ids }) => holds(all, ids))) return true;
@@ -62,8 +63,8 @@ async function linksShowCopy(
   const log = await openLog(repo);
   const links = await findLinks(log, { keys: [key.commit(tip)] });
   if (links.length === 0) return false;
-  const recently = `--max-age=${savedAt(entry) - CLOCK_SKEW_SECONDS}`;
-  const matches = await matchesIn(log, await readPatches(repo, [top, recently]));
+  const since = createdSecond(entry) - CLOCK_SKEW_SECONDS;
+  const matches = await matchesIn(log, await readPatches(repo, { from: top, since }));
   if (await squashes(repo, matches, tip, entry)) return true;
   // A cherry-pick copies one commit, while a rebase copies those before it too.
   const earlier = links.flatMap(({ record }) => record.combined?.at(-1)?.entries ?? []);
@@ -95,16 +96,9 @@ const holds = (patches: Patch[], wanted: string[]): boolean =>
   patches.some(({ ids }) => ids.some((id) => wanted.includes(id)));
 
 /** The newest commits of a range, without merges. */
-async function readPatches(
-  repo: Repository,
-  range: string[],
-  ...paths: string[]
-): Promise<Patch[]> {
-  const { stdout } = await repo.tryGit(
-    ["rev-list", "--no-merges", `--max-count=${MAX_SQUASHED_COMMITS}`, ...range, "--", ...paths],
-    LITERAL_PATHS,
-  );
-  const commits = await readCommits(repo, stdout.toString().split("\n").filter(Boolean));
+async function readPatches(repo: Repository, range: CommitRange): Promise<Patch[]> {
+  const newest = { ...range, noMerges: true, max: MAX_SQUASHED_COMMITS };
+  const commits = await readCommits(repo, await listReadableCommits(repo, newest));
   const requests = commits.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
   const diffs = await readDiffs(repo, requests);
   return diffs.map((diff, at) => {

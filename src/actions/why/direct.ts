@@ -3,7 +3,8 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import type { Stored } from "../../log/replay.js";
 import type { Commit } from "../../git/commits.js";
-import { checkpointsOn, entriesOf, findLinks, looksBack, workOf } from "./relations.js";
+import { findLinks } from "../../threads/links.js";
+import { checkpointsOn, entriesOf, looksBack, workOf } from "./relations.js";
 import { agentOf } from "./writers.js";
 
 /** What the logs say of one commit, by its hash. */
@@ -22,8 +23,8 @@ export async function directlyBehind(log: Log, commit: Commit): Promise<Direct> 
   ]);
   const linked = await Promise.all(links.map((link) => entriesOf(log, link, link.record.entries)));
   const writers = linked.flat().flatMap((entry) => agentOf(entry) ?? []);
-  // The new files of another agent in the same worktree are its work, though nobody has committed them.
-  const isBystander = (entry: Entry): boolean => {
+  // Another agent's untracked files show that it is working on something else.
+  const isOtherWork = (entry: Entry): boolean => {
     const agent = agentOf(entry);
     if (agent === undefined || writers.length === 0 || writers.includes(agent)) return false;
     return workOf(log.repo, entry).length > 0;
@@ -31,12 +32,12 @@ export async function directlyBehind(log: Log, commit: Commit): Promise<Direct> 
   const following = await lookingBack(
     log,
     commit,
-    onTop.filter((entry) => !isBystander(entry)),
+    onTop.filter((entry) => !isOtherWork(entry)),
   );
   return { links, linked: linked.flat(), following };
 }
 
-/** Those of the checkpoints saved on top of a commit that are about it. */
+/** Of the checkpoints saved on top of a commit, keeps those that are about it. */
 export async function lookingBack(
   log: Log,
   { oid, committed }: Pick<Commit, "oid" | "committed">,

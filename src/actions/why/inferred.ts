@@ -1,20 +1,21 @@
+import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { branchRefs } from "../../git/branches.js";
 import type { Repository } from "../../git/repository.js";
 import type { Log } from "../../log/log.js";
 import { isAncestor, type Commit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
-import { checkpointsOn, NEARBY_SECONDS } from "./relations.js";
-import { pathsOf, savedAt, unlinked, workOf } from "./relations.js";
+import { checkpointsOn, NEARBY_SECONDS, pathsOf, unlinked, workOf } from "./relations.js";
 import { withoutBystanders } from "./writers.js";
 
-/** For a commit that no hook saw: what its author saved on top of its parent, before making it. */
+/** Finds what a commit's author saved on top of its parent, for a commit that no hook saw. */
 export async function inferenceCandidates(log: Log, commit: Commit): Promise<Entry[]> {
   const [parent, ...others] = commit.parents;
   if (!parent || others.length > 0) return [];
   const before = (await checkpointsOn(log, parent, commit.emails)).filter(
-    (entry) => savedAt(entry) <= commit.committed,
+    (entry) => createdSecond(entry) <= commit.committed,
   );
-  // Where a hook has placed a checkpoint, it knew better.
+  // A hook's link is better evidence, so checkpoints that have one are left out.
   return unlinked(log, before);
 }
 
@@ -32,11 +33,11 @@ export async function inferFrom(
     const related =
       work.length > 0
         ? work.some((path) => committed.has(path))
-        : commit.committed - savedAt(entry) <= NEARBY_SECONDS;
+        : commit.committed - createdSecond(entry) <= NEARBY_SECONDS;
     if (!related) return false;
     const branch = entry.git?.branch ?? "";
     if (!branches.has(branch)) branches.set(branch, branchHolds(repo, branch, commit.oid));
-    // Once the branch is deleted, only shared files can speak for the tie.
+    // Once the branch is deleted, only files in common show the tie.
     return (await branches.get(branch)) ?? work.length > 0;
   });
   const kept = await Promise.all(verdicts);
@@ -50,12 +51,7 @@ async function branchHolds(
   branch: string,
   commit: string,
 ): Promise<boolean | undefined> {
-  const remotes = repo.config
-    .names()
-    .flatMap((name) => /^remote\.(.+)\.url$/.exec(name)?.[1] ?? []);
-  const places = ["heads", ...remotes.map((remote) => `remotes/${remote}`)];
-  const tips = await Promise.all(places.map((at) => repo.objects.resolve(`refs/${at}/${branch}`)));
-  const found = tips.filter((tip) => tip !== null);
-  if (found.length === 0) return undefined;
-  return (await Promise.all(found.map((tip) => isAncestor(repo, commit, tip)))).includes(true);
+  const refs = await branchRefs(repo, branch);
+  if (refs.length === 0) return undefined;
+  return (await Promise.all(refs.map(({ oid }) => isAncestor(repo, commit, oid)))).includes(true);
 }

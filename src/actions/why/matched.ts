@@ -3,12 +3,14 @@ import type { Entry, Link } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import type { Stored } from "../../log/replay.js";
-import { SECONDS_IN } from "../../support/time.js";
-import { LITERAL_PATHS, readCommit, readCommits, type Commit } from "../../git/commits.js";
+import { readCommit, readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs } from "../../git/diffs.js";
 import { lookingBack } from "./direct.js";
 import { patchIds as idsOf } from "../../git/patch-ids.js";
-import { checkpointsOn, entriesOf, findLinks, vouchesFor } from "./relations.js";
+import { listReadableCommits, mergeBase } from "../../git/revisions.js";
+import { SKEW_MS } from "../../threads/history.js";
+import { findLinks, vouchesFor } from "../../threads/links.js";
+import { checkpointsOn, entriesOf } from "./relations.js";
 import { otherCommitsOf } from "./squashed.js";
 
 export interface Match {
@@ -18,8 +20,7 @@ export interface Match {
   original: string;
 }
 
-// A forge's clock and a laptop's can disagree.
-export const CLOCK_SKEW_SECONDS = SECONDS_IN.hour;
+export const CLOCK_SKEW_SECONDS = SKEW_MS / 1000;
 
 /** The checkpoints of other commits that made the same change as this one. */
 export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): Promise<Match[]> {
@@ -56,7 +57,7 @@ async function ofOtherCommits(log: Log, last: Link, squashed: Combined): Promise
   return (await Promise.all(found)).flat();
 }
 
-/** The original may be gone, so the time of its link stands in for its own. */
+/** The checkpoints saved just after a linked commit. It may be gone, so the link's time is used. */
 async function savedAfter(log: Log, link: Stored<Link>): Promise<Entry[]> {
   const oid = link.record.commit;
   const onTop = (await checkpointsOn(log, oid)).filter(
@@ -65,7 +66,7 @@ async function savedAfter(log: Log, link: Stored<Link>): Promise<Entry[]> {
   return lookingBack(log, { oid, committed: link.row.created / 1000 }, onTop);
 }
 
-/** The same change twice in one line of history, like a flag switched back on, is two decisions. */
+/** A commit is no copy of its own ancestor or descendant, as when a flag is switched back on. */
 async function mayBeCopy({ repo }: Log, commit: Commit, link: Link): Promise<boolean> {
   if (commit.committed + CLOCK_SKEW_SECONDS < (link.authored ?? 0)) return false;
   const original = await readCommit(repo, link.commit);
@@ -73,13 +74,13 @@ async function mayBeCopy({ repo }: Log, commit: Commit, link: Link): Promise<boo
   if (!original || !parent) return true;
   // A merge holds the commits that it brings in, so it is judged by what came before it.
   const side = commit.parents.length > 1 ? parent : commit.oid;
-  const { stdout } = await repo.tryGit(["merge-base", original.oid, side]);
-  return ![original.oid, commit.oid].includes(stdout.toString().trim());
+  const base = await mergeBase(repo, original.oid, side);
+  return base !== original.oid && base !== commit.oid;
 }
 
 const MAX_ANCESTORS = 50;
 
-/** A change is copied into a line of history once. Whoever makes it again has reasons of their own. */
+/** Whether an ancestor already copied the change. If so, this commit makes it for a new reason. */
 async function repeatsAnAncestor({ repo }: Log, commit: Commit, link: Link): Promise<boolean> {
   const [base] = commit.parents;
   // A rebase and a cherry-pick keep the author date.
@@ -87,11 +88,8 @@ async function repeatsAnAncestor({ repo }: Log, commit: Commit, link: Link): Pro
   const [diff] = await readDiffs(repo, [{ commit: commit.oid, base }]);
   const path = diff?.files[0]?.path;
   if (path === undefined) return false;
-  const { stdout } = await repo.tryGit(
-    ["rev-list", `--max-count=${MAX_ANCESTORS}`, `--max-age=${link.authored}`, base, "--", path],
-    LITERAL_PATHS,
-  );
-  const listed = await readCommits(repo, stdout.toString().split("\n").filter(Boolean));
+  const range = { from: base, since: link.authored, paths: [path], max: MAX_ANCESTORS };
+  const listed = await readCommits(repo, await listReadableCommits(repo, range));
   const earlier = listed.filter(({ committed }) => committed > (link.authored ?? 0));
   const requests = earlier.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
   const same = diff ? idsOf(diff).filter((id) => allPatchIds(link).includes(id)) : [];

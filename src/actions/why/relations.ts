@@ -1,15 +1,18 @@
 import { isBare } from "../../entry/describe.js";
 import type { Change } from "../../entry/fields/git.js";
-import { createdTime } from "../../entry/record.js";
+import { createdSecond } from "../../entry/record.js";
 import type { Entry, Link } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import type { KeyFilter } from "../../log/index/lookup.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import type { Stored } from "../../log/replay.js";
 import { projectionMatcher } from "../../formats/paths.js";
-import { collect, unique } from "../../support/lists.js";
+import { unique } from "../../support/lists.js";
 import { SECONDS_IN } from "../../support/time.js";
+import { findLinks, vouchesFor } from "../../threads/links.js";
+
+export { createdSecond as savedAt } from "../../entry/record.js"; // SHIM
+export { findLinks } from "../../threads/links.js"; // SHIM
 
 /** The most checkpoints that one commit, or one squashed branch, is tied to. The newest win. */
 export const MAX_PER_COMMIT = 200;
@@ -17,9 +20,7 @@ export const MAX_PER_COMMIT = 200;
 /** How far apart a commit and a checkpoint may be when no file ties them together. */
 export const NEARBY_SECONDS = SECONDS_IN.day;
 
-export const savedAt = (entry: Entry): number => Math.floor(createdTime(entry) / 1000);
-
-/** Whether an entry is somebody's checkpoint, as against a commit's own entry or a timer's. */
+/** Whether an entry is somebody's checkpoint, as opposed to a commit's own entry or a timer's. */
 export function isCheckpoint(entry: Entry): boolean {
   return entry.kind !== "commit" && (!entry.automatic || !isBare(entry));
 }
@@ -34,17 +35,7 @@ export function pathsOf(changes: readonly Change[]): string[] {
   return changes.flatMap(({ path, from }) => (from === undefined ? path : [path, from]));
 }
 
-export function findLinks(log: Log, filter: KeyFilter): Promise<Stored<Link>[]> {
-  const keys = [key.kind("link"), ...(filter.keys ?? [])];
-  return collect(log.records.find({ ...filter, keys }, 256)) as Promise<Stored<Link>[]>;
-}
-
-/** A pulled link speaks only for its own author's checkpoints. Ours may carry anyone's. */
-export function vouchesFor(log: Log, { origin }: Stored<Link>, entry: Entry): boolean {
-  return !origin || origin.authorKey === (entry.sharedBy?.authorKey ?? log.ownKey);
-}
-
-/** Those of some checkpoints that no link names. */
+/** Keeps the checkpoints that no link names. */
 export async function unlinked(log: Log, entries: Entry[]): Promise<Entry[]> {
   if (entries.length === 0) return [];
   const links = await findLinks(log, { anyOf: entries.map(({ id }) => key.target(id)) });
@@ -59,7 +50,7 @@ export function ownPatchIds(links: Stored<Link>[]): string[] | undefined {
   return own.length > 0 ? unique(own.flatMap(({ record }) => record.patchIds ?? [])) : undefined;
 }
 
-/** The checkpoints among some ids that a link may speak for, newest first. */
+/** The checkpoints among some ids that a link is trusted about, newest first. */
 export async function entriesOf(log: Log, link: Stored<Link>, ids: string[]): Promise<Entry[]> {
   if (ids.length === 0) return [];
   const entries = await log.list({ anyOf: ids.slice(-MAX_PER_COMMIT).map(key.id) });
@@ -84,14 +75,14 @@ export async function checkpointsOn(
 }
 
 /**
- * Whether a checkpoint saved on top of a commit looks back at it: it came soon after, and no other
- * work was under way. Untracked files count as work only if they have been committed since, even
- * by a commit that was then dropped.
+ * Whether a checkpoint saved on top of a commit is about that commit: it came soon after, and no
+ * other work was under way. Untracked files count as work only if they have been committed since,
+ * even by a commit that was then dropped.
  */
 export async function looksBack(log: Log, entry: Entry, committed: number): Promise<boolean> {
   const { repo } = log;
   const work = workOf(repo, entry);
-  if (savedAt(entry) - committed > NEARBY_SECONDS) return false;
+  if (createdSecond(entry) - committed > NEARBY_SECONDS) return false;
   if (work.some(({ status }) => status !== "??")) return false;
   if (work.length === 0) return true;
   const links = await findLinks(log, { keys: [key.target(entry.id)] });

@@ -1,6 +1,7 @@
 import type { Combined } from "../../entry/fields/link.js";
 import type { Link } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+import { listReadableCommits } from "../../git/revisions.js";
 
 /** A longer branch is linked commit by commit, but not as one squash. */
 export const MAX_SQUASHED_COMMITS = 250;
@@ -12,8 +13,7 @@ export async function otherCommitsOf(
   { base, commits }: Combined,
 ): Promise<string[]> {
   if (commits) return commits.slice(0, MAX_SQUASHED_COMMITS);
-  // A link that lists none leaves it to the history, for as long as this clone has it.
-  const range = [`--max-count=${MAX_SQUASHED_COMMITS}`, commit, `^${base}`];
-  const { stdout } = await repo.tryGit(["rev-list", ...range, "--"]);
-  return stdout.toString().split("\n").slice(1).filter(Boolean);
+  // When the link lists none, they are read from the history, if this clone still has it.
+  const range = { from: commit, not: [base], max: MAX_SQUASHED_COMMITS };
+  return (await listReadableCommits(repo, range)).slice(1);
 }

@@ -1,10 +1,10 @@
 import { lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { blameLines, commitsOfPath } from "../../git/log.js";
+import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
-import { gitComplaint, type GitResult } from "../../git/run.js";
 import { UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { LITERAL_PATHS } from "../../git/commits.js";
 
 /** What `why` was asked about. */
 export interface Target {
@@ -51,7 +51,7 @@ function fromTop(repo: Repository, typed: string): string {
   if (isAbsolute(typed) && isOnDisk(repo, typed)) {
     absolute = join(realpathSync.native(dirname(absolute)), basename(absolute));
   }
-  const path = relative(repo.root, absolute).split(sep).join("/");
+  const path = fromRoot(repo, absolute);
   if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
     throw new UserError(`'${typed}' is outside the repository`, { hint: "name a file inside it" });
   }
@@ -60,24 +60,18 @@ function fromTop(repo: Repository, typed: string): string {
 
 async function history(repo: Repository, typed: string): Promise<Target> {
   const path = fromTop(repo, typed);
-  const list = (...options: string[]): Promise<GitResult> =>
-    repo.tryGit(
-      ["log", ...options, "--format=%H", "--no-patch", "HEAD", "--", path],
-      // The default cache of 96 MB makes this walk no quicker.
-      { ...LITERAL_PATHS, config: ["core.deltaBaseCacheLimit=16m", "log.follow=false"] },
-    );
-  const result = await list("--follow");
+  const result = await commitsOfPath(repo, path, { followRenames: true });
   // Before the first commit git fails too, but then there is no history to miss.
-  const failed = result.status !== 0 && !!(await repo.objects.resolve("HEAD"));
+  const failed = result.failure !== undefined && !!(await repo.objects.resolve("HEAD"));
   // Looking for a rename takes the contents of old files, which a partial clone may lack.
-  const listings = failed ? [result, await list()] : [result];
-  const commits = unique(listings.flatMap(({ stdout }) => stdout.toString().match(/\w+/g) ?? []));
+  const more = failed ? await commitsOfPath(repo, path, { followRenames: false }) : undefined;
+  const commits = unique([...result.commits, ...(more?.commits ?? [])]);
   if (typed === "" || (commits.length === 0 && !failed && !isOnDisk(repo, typed))) {
     throw new UserError(`'${typed}' is neither a commit nor a path in this history`, {
       hint: "give a commit, a path or <path>:<line>",
     });
   }
-  return { commits, path, uncommitted: true, failure: failed ? gitComplaint(result) : undefined };
+  return { commits, path, uncommitted: true, failure: failed ? result.failure : undefined };
 }
 
 async function blame(
@@ -90,16 +84,12 @@ async function blame(
   if (isOnDisk(repo, typed) && !(await repo.objects.resolve(`HEAD:${path}`))) {
     return { commits: [], path, uncommitted: true };
   }
-  const revision = isOnDisk(repo, typed) ? [] : ["HEAD"];
-  const range = `${first},${last}`;
-  const result = await repo.tryGit(["blame", "--porcelain", "-L", range, ...revision, "--", path]);
-  if (result.status !== 0) {
-    throw new UserError(`cannot blame '${typed}': ${gitComplaint(result)}`, {
+  const lines = { first, last, onDisk: isOnDisk(repo, typed) };
+  const { commits, hasUncommitted, failure } = await blameLines(repo, path, lines);
+  if (failure !== undefined) {
+    throw new UserError(`cannot blame '${typed}': ${failure}`, {
       hint: "check the path and the line number; in a partial clone, run 'git blame' on the file first to fetch its old versions",
     });
   }
-  const lines = result.stdout.toString("latin1").split("\n");
-  const blamed = unique(lines.flatMap((line) => /^([0-9a-f]{40,64}) \d+ \d/.exec(line)?.[1] ?? []));
-  const commits = blamed.filter((commit) => !/^0+$/.test(commit));
-  return { commits, path, uncommitted: commits.length < blamed.length };
+  return { commits, path, uncommitted: hasUncommitted };
 }

@@ -7,6 +7,8 @@ import { UserError } from "../../support/errors.js";
 import { Marker, type Marks } from "../../threads/marks.js";
 import { readCommit, readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs, type Diff } from "../../git/diffs.js";
+import { currentBranch } from "../../git/head.js";
+import { isShallow } from "../../git/revisions.js";
 import { directlyBehind, type Direct } from "./direct.js";
 import { inferenceCandidates, inferFrom } from "./inferred.js";
 import { matchedTo, type Match } from "./matched.js";
@@ -54,9 +56,9 @@ export async function why(
   let { failure } = asked;
   for (const oids of inBatches(asked.commits, 32)) {
     if (answers.size >= limit) break;
-    const leads = await leadsOnAll(log, await readCommits(repo, oids));
-    failure ??= leads.find(({ diff }) => diff?.failure)?.diff?.failure;
-    add((await Promise.all(leads.map((lead) => follow(log, lead)))).flat());
+    const gathered = await gatherAll(log, await readCommits(repo, oids));
+    failure ??= gathered.find(({ diff }) => diff?.failure)?.diff?.failure;
+    add((await Promise.all(gathered.map((evidence) => answersFrom(log, evidence)))).flat());
   }
   const first = pending.filter(({ id }) => !answers.has(id));
   const found = await new Marker(log).mark([...first, ...answers.values()].slice(0, limit));
@@ -70,8 +72,7 @@ export async function why(
 }
 
 async function remedyForHistory(repo: Repository, { path }: Target): Promise<string> {
-  const isShallow = (await repo.git(["rev-parse", "--is-shallow-repository"])) === "true";
-  if (isShallow) return "run 'git fetch --unshallow'";
+  if (await isShallow(repo)) return "run 'git fetch --unshallow'";
   const command = path === undefined ? "git show" : "git log --patch --full-diff";
   return `in a partial clone, run '${command}' on it once, so that git fetches what is missing`;
 }
@@ -89,58 +90,58 @@ async function uncommittedWork(log: Log, { path }: Target): Promise<WhyAnswer[]>
     (entry) => path === undefined || pathsOf(workOf(log.repo, entry)).some(isBelow),
   );
   if (onTop.length === 0) return [];
-  // Another branch from here has work of its own, and may have committed this.
+  // A checkpoint of another branch at this commit is about other work, which may be committed.
   const [branch, waiting] = await Promise.all([
-    log.repo.git(["branch", "--show-current"]),
+    currentBranch(log.repo),
     unlinked(log, onTop),
   ]);
-  const here = waiting.filter(({ git }) => (git?.branch ?? "") === branch);
+  const here = waiting.filter(({ git }) => (git?.branch || null) === branch);
   return here.map((entry) => tie(entry, head, "uncommitted"));
 }
 
-interface Lead extends Direct {
+interface Evidence extends Direct {
   commit: Commit;
   /** The patch ids that our own hook worked out, which spares a diff. */
-  known: string[] | undefined;
+  knownPatchIds: string[] | undefined;
   candidates: Entry[];
   diff?: Diff;
 }
 
-async function leadsOnAll(log: Log, commits: Commit[]): Promise<Lead[]> {
-  const leads = await Promise.all(commits.map((commit) => leadsOn(log, commit)));
+async function gatherAll(log: Log, commits: Commit[]): Promise<Evidence[]> {
+  const gathered = await Promise.all(commits.map((commit) => gather(log, commit)));
   const anyLinks = !log.records.rows({ keys: [key.kind("link")] }).next().done;
-  const unread = leads.filter(
-    ({ known, candidates }) => candidates.length > 0 || (anyLinks && !known),
+  const unread = gathered.filter(
+    ({ knownPatchIds, candidates }) => candidates.length > 0 || (anyLinks && !knownPatchIds),
   );
   const requests = unread.map(({ commit }) => ({ commit: commit.oid, base: commit.parents[0] }));
   const diffs = await readDiffs(log.repo, requests);
-  for (const [at, lead] of unread.entries()) lead.diff = diffs[at];
-  return leads;
+  for (const [at, evidence] of unread.entries()) evidence.diff = diffs[at];
+  return gathered;
 }
 
-async function leadsOn(log: Log, commit: Commit): Promise<Lead> {
+async function gather(log: Log, commit: Commit): Promise<Evidence> {
   const direct = await directlyBehind(log, commit);
-  const known = ownPatchIds(direct.links);
-  const seen = direct.links.some(
+  const knownPatchIds = ownPatchIds(direct.links);
+  const hookSawIt = direct.links.some(
     ({ origin, record }) => !origin || commit.emails.includes(record.author.email.toLowerCase()),
   );
   return {
     ...direct,
     commit,
-    known,
-    candidates: seen ? [] : await inferenceCandidates(log, commit),
+    knownPatchIds,
+    candidates: hookSawIt ? [] : await inferenceCandidates(log, commit),
   };
 }
 
-async function follow(log: Log, lead: Lead): Promise<WhyAnswer[]> {
-  const { commit, diff } = lead;
+async function answersFrom(log: Log, evidence: Evidence): Promise<WhyAnswer[]> {
+  const { commit, diff } = evidence;
   const [matches, inferred] = await Promise.all([
-    matchedTo(log, commit, lead.known ?? (diff ? patchIds(diff, commit) : [])),
-    diff ? inferFrom(log.repo, commit, diff, lead.candidates) : [],
+    matchedTo(log, commit, evidence.knownPatchIds ?? (diff ? patchIds(diff, commit) : [])),
+    diff ? inferFrom(log.repo, commit, diff, evidence.candidates) : [],
   ]);
   return [
-    ...lead.following.map((entry) => tie(entry, commit, "saved-after")),
-    ...lead.linked.map((entry) => tie(entry, commit, "linked")),
+    ...evidence.following.map((entry) => tie(entry, commit, "saved-after")),
+    ...evidence.linked.map((entry) => tie(entry, commit, "linked")),
     ...matches.map(({ entry, by, original }) =>
       tie(entry, commit, "matched", { matchedBy: by, original }),
     ),

@@ -46,18 +46,18 @@ export function withoutBystanders(
     if (firstOwn < 0) return false;
     return checkpoints.indexOf(latest) < firstOwn || pathsOf(workOf(repo, latest)).some(isOther);
   };
-  const bystanders = [...byAgent].flatMap(([agent, [latest]]) => {
+  const unrelated = [...byAgent].flatMap(([agent, [latest]]) => {
     if (!latest || isCommitters(latest)) return [];
     const wroteOther = !!written.get(agent)?.some(isOther);
-    const isBystander = workedAlongside(latest)
+    const isUnrelated = workedAlongside(latest)
       ? wroteOther || !wroteIt(agent)
       : wroteOther && !wroteIt(agent) && [...byAgent.keys()].some(wroteIt);
-    return isBystander ? [agent] : [];
+    return isUnrelated ? [agent] : [];
   });
-  return checkpoints.filter((entry) => !bystanders.includes(agentOf(entry)));
+  return checkpoints.filter((entry) => !unrelated.includes(agentOf(entry)));
 }
 
-/** The files that each agent most likely wrote: those of which it was first to record a version. */
+/** The files that each agent most likely wrote, because it was the first to record that version. */
 function firstSeenBy(entries: Entry[]): Map<string | undefined, string[]> {
   const firsts = new Map<string, { agent: string; path: string }>();
   for (const entry of entries.toReversed()) {

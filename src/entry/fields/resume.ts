@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { kindsRetiredIn } from "../items.js";
 import { count, field, flag, id, text, texts } from "./common.js";
 
 const hash = v.pipe(text, v.regex(/^[0-9a-f]{12,64}$/, "must be a hash"));
@@ -14,8 +15,8 @@ const pointer = {
   everywhere: v.optional(flag),
 };
 
-const retirement = v.object({ kind: v.picklist(["question", "decision"]), ...pointer });
-const noteRetirement = v.object({ kind: v.picklist(["lesson", "context"]), ...pointer });
+const retirement = v.object({ kind: v.picklist(kindsRetiredIn("retires")), ...pointer });
+const noteRetirement = v.object({ kind: v.picklist(kindsRetiredIn("retiresNotes")), ...pointer });
 
 /** What a save says about its own items and about earlier ones. */
 export const retirementFields = {

@@ -120,21 +120,21 @@ const branchName = (branch: string | null): string => (branch ? label(branch) : 
 function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): string[] {
   if (!branch) return [];
   const { then, now, switched, deleted, mergedInto, rewrite, added } = branch;
-  const fates = [
+  const events = [
     added && `gained ${plural(added, "commit")}`,
     rewrite && `was ${rewrite === "rewritten" ? "rewritten (amended or rebased)" : rewrite}`,
     mergedInto && `was merged into ${label(mergedInto)}`,
     deleted && "was deleted",
     branch.renamed && `was renamed to ${branchName(now)}`,
   ].filter(Boolean);
-  const fallout = rewrite && git?.head ? `: ${shortHash(git.head)} is no longer on it` : "";
+  const consequence = rewrite && git?.head ? `: ${shortHash(git.head)} is no longer on it` : "";
   const move =
     sharedBy || worktree
       ? `It was saved on ${branchName(then)}, and this is ${branchName(now)}.`
       : `The branch switched from ${branchName(then)} to ${branchName(now)}.`;
   return [
     ...(switched ? [move] : []),
-    ...(fates.length > 0 ? [`Branch ${branchName(then)} ${fates.join(" and ")}${fallout}.`] : []),
+    ...(events.length > 0 ? [`Branch ${branchName(then)} ${events.join(" and ")}${consequence}.`] : []),
   ];
 }
 
@@ -162,9 +162,9 @@ function upstreamLines({ upstream }: Drift): string[] {
     gained && `gained ${plural(gained, "commit")}`,
     lost && `lost ${plural(lost, "commit")}`,
   ].filter(Boolean);
-  const standing =
+  const position =
     upstream.ahead === undefined ? "" : `; HEAD is ${describeDistance(upstream) || "in step"}`;
-  return moves.length > 0 ? [`Upstream ${label(ref)} ${moves.join(" and ")}${standing}.`] : [];
+  return moves.length > 0 ? [`Upstream ${label(ref)} ${moves.join(" and ")}${position}.`] : [];
 }
 
 const STATE_WORDS: [FileState, string][] = [

@@ -3,12 +3,12 @@ import type { Log } from "../../../log/log.js";
 import type { Choice } from "../choose.js";
 import type { Drift } from "../drift/drift.js";
 import type { OtherLoss } from "../drift/other-loss.js";
-import type { Standing } from "../standing.js";
+import type { BriefItems } from "../items.js";
 import type { Notes } from "../notes.js";
-import type { WorkInHand } from "../work-in-hand.js";
+import type { CurrentWork } from "../current-work.js";
 
 /** What a brief is written from, even when there is no checkpoint. */
-export interface Setting extends WorkInHand {
+export interface BaseFacts extends CurrentWork {
   log: Log;
   /** The branch that the brief is about. */
   branch: string | null;
@@ -21,8 +21,7 @@ export interface Setting extends WorkInHand {
 }
 
 /** Everything that the brief of a checkpoint is written from. */
-export interface Facts extends Setting, Choice, Standing, Omit<Notes, "thread"> {
-  conversation: Notes["thread"];
+export interface Facts extends BaseFacts, Choice, BriefItems, Notes {
   /** Work that is gone from another checkpoint of this branch. */
   otherLoss?: OtherLoss;
   response?: string;

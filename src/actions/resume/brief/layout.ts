@@ -1,3 +1,4 @@
+import { ITEM_KINDS } from "../../../entry/items.js";
 import { groupBy } from "../../../support/lists.js";
 import { escapeControls, plural } from "../../../support/text.js";
 
@@ -18,9 +19,7 @@ export const RANKS = [
   "retired",
   "question",
   "driftDetail",
-  "decision",
-  "lesson",
-  "context",
+  ...ITEM_KINDS.filter((kind) => kind !== "question"),
   "step",
   "teammate",
   "evidence",
@@ -65,19 +64,19 @@ export function fit(given: readonly Part[], budget: number): Fitted {
   }));
   const whole = render(parts);
   if (whole.length <= budget) return { text: whole, omitted: [] };
-  const [vital, ...optional] = byUsefulness(parts);
-  if (!vital) return { text: "", omitted: [] };
-  const kept = takeWhileRoom(optional, budget - vital.text.length, budget);
+  const [first, ...optional] = byUsefulness(parts);
+  if (!first) return { text: "", omitted: [] };
+  const kept = takeWhileRoom(optional, budget - first.text.length, budget);
   for (;;) {
-    const shown = new Set([vital, ...kept]);
+    const shown = new Set([first, ...kept]);
     const omitted = parts.filter((part) => !shown.has(part));
     const body = render(parts.filter((part) => shown.has(part)));
-    // The full account of what is missing gives way before the few most useful lines do.
-    const isLean = kept.every(({ rank }) => RANKS.indexOf(rank) <= RANKS.indexOf("lost"));
-    const notes = notesOn(omitted).slice(0, isLean ? 2 : 1);
+    // Shorten the note on what is left out before dropping one of the most useful lines.
+    const onlyEssentials = kept.every(({ rank }) => RANKS.indexOf(rank) <= RANKS.indexOf("lost"));
+    const notes = notesOn(omitted).slice(0, onlyEssentials ? 2 : 1);
     const note = notes.find((each) => body.length + each.length <= budget);
     if (note !== undefined) return { text: body + note, omitted };
-    if (!kept.pop()) return { text: squeeze(vital, omitted, budget), omitted };
+    if (!kept.pop()) return { text: cutToFit(first, omitted, budget), omitted };
   }
 }
 
@@ -112,7 +111,7 @@ function render(parts: readonly Part[]): string {
   return blocks.join("\n");
 }
 
-/** A lone item has its mark in front. Several have it on a line above them, which then needs an end. */
+/** One item has its mark in front. Several have it above them, and then later items need one too. */
 function markedLines(parts: Part[]): string[] {
   const groups = [...groupBy(parts, ({ mark }) => mark)];
   return groups.flatMap(([mark, group], at) => {
@@ -141,8 +140,8 @@ function notesOn(omitted: Part[]): string[] {
   ];
 }
 
-/** The budget is a hard cap and the next step always stays, so at the last it is cut short. */
-function squeeze({ text }: Part, omitted: Part[], budget: number): string {
+/** The budget is a hard cap and the next step always stays, so as a last resort it is cut short. */
+function cutToFit({ text }: Part, omitted: Part[], budget: number): string {
   const short = notesOn(omitted).at(-1) ?? "";
   const fitting = [`${text}\n${short}`, `${text}\n`].find((each) => each.length <= budget);
   if (fitting) return fitting;

@@ -10,30 +10,30 @@ import type { Entry } from "../../../entry/schema.js";
 import { oneLine } from "../../../support/text.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
-import { ageOf, command, label, markOf, said } from "./words.js";
+import { ageOf, command, label, markOf, attributed } from "./words.js";
 import { isUnderWay, opensWithWork } from "./work.js";
 
-const MOST_URGENT = 6;
+const MAX_URGENT_STEPS = 6;
 
 /** The next steps, or the exact question that awaits an answer. */
 export function nextParts(facts: Facts): Part[] {
-  const { log, checkpoint, conversation, anchor, stated, inferred, work } = facts;
-  const fromThread = conversation ? threadSteps(facts, conversation) : [];
-  // A thread holds its own entries' steps, less those that are done.
-  const isLoose = (entry: Entry): boolean =>
+  const { log, checkpoint, conversation, described, stated, inferred, work } = facts;
+  const fromConversation = conversation ? conversationSteps(facts, conversation) : [];
+  // A conversation already has the steps of its own entries, without those that are done.
+  const isOutsideConversation = (entry: Entry): boolean =>
     !conversation ||
     (!entry.conversations?.length && createdTime(entry) >= createdTime(conversation.latest));
-  const own = stated && isLoose(stated) ? stated.next.map(oneLine) : [];
+  const own = stated && isOutsideConversation(stated) ? stated.next.map(oneLine) : [];
   const isEarlier =
-    stated && (opensWithWork(facts) || (stated.id !== anchor.id && stated.id !== checkpoint.id));
+    stated && (opensWithWork(facts) || (stated.id !== described.id && stated.id !== checkpoint.id));
   const provenance = isEarlier ? ` (from an earlier checkpoint, ${ageOf(stated)})` : "";
   const open = work
     ? work.todos.map((text) => label(text, 300))
-    : (inferred?.next ?? []).map((text) => said(log, inferred as Entry, text));
+    : (inferred?.next ?? []).map((text) => attributed(log, inferred as Entry, text));
   const toDos = open.filter((text) => !stated?.next.includes(text)).map(asToDo);
   const mark = stated && markOf(log, stated);
-  const planned = [...fromThread, ...own.map((text) => ({ text: text + provenance, mark }))];
-  // The request in hand is what is next, and its own to-dos are nearer than an older plan.
+  const planned = [...fromConversation, ...own.map((text) => ({ text: text + provenance, mark }))];
+  // An unfinished request is what is next, so its to-dos come before an older plan.
   if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
   const steps = [...planned, ...toDos];
   if (steps.length === 0) steps.push(`None was stated. Inferred: ${inferredStep(facts)}`);
@@ -49,7 +49,7 @@ export function nextSteps(steps: (string | Pick<Part, "text" | "mark">)[], first
       mark,
       heading: "Next",
       text: `- ${text}`,
-      rank: at === 0 ? first : at < MOST_URGENT ? "moreNext" : "older",
+      rank: at === 0 ? first : at < MAX_URGENT_STEPS ? "moreNext" : "older",
       noun: "next step",
     }));
 }
@@ -63,13 +63,13 @@ function inferredStep({ log, checkpoint, drift, otherLoss, items }: Facts): stri
   if (files.some(({ stash }) => stash)) return "pop the stashed work below, if it is still wanted";
   const question = items.find(({ kind }) => kind === "question");
   const git = drift.unavailable === undefined ? (drift.now ?? null) : null;
-  const questions = question ? [said(log, question.entry, question.text)] : [];
+  const questions = question ? [attributed(log, question.entry, question.text)] : [];
   return oneLine(inferNextStep({ ...checkpoint, git, questions }));
 }
 
-function threadSteps(facts: Facts, conversation: Conversation): string[] {
+function conversationSteps(facts: Facts, conversation: Conversation): string[] {
   const { items, status, sides } = conversation;
-  // Until a save reconciles a fork, neither side's lead is the thread's.
+  // Until a save reconciles a fork, neither side's lead is the conversation's.
   if (sides.length > 0)
     return sides.map((side, at) => `Side ${at + 1}: ${describeSide(facts, side)}`);
   if (status === "parked" || status === "closed") return [leadOf(facts, conversation)];
@@ -83,13 +83,13 @@ function describeItem({ log }: Facts, item: ConversationItem): string {
   const opening =
     state === "waiting-user" ? "Awaiting your answer: " : state === "ready" ? "" : waiting;
   const text = `${opening}${subject}${detail ? ` (${detail})` : ""}`;
-  return said(log, entry, text);
+  return attributed(log, entry, text);
 }
 
 function leadOf(facts: Facts, { status, leadText, items: [first], latest }: Standing): string {
-  if (status === "parked") return said(facts.log, latest, `Parked until: ${leadText}`);
-  if (status === "closed") return said(facts.log, latest, `Closed: ${leadText}`);
-  return first ? describeItem(facts, first) : said(facts.log, latest, leadText);
+  if (status === "parked") return attributed(facts.log, latest, `Parked until: ${leadText}`);
+  if (status === "closed") return attributed(facts.log, latest, `Closed: ${leadText}`);
+  return first ? describeItem(facts, first) : attributed(facts.log, latest, leadText);
 }
 
 function describeSide(facts: Facts, side: Standing): string {
@@ -99,10 +99,10 @@ function describeSide(facts: Facts, side: Standing): string {
 }
 
 /** Conversations that could be meant as well. */
-export function threadParts(facts: Facts): Part[] {
-  const { conversation, otherThreads } = facts;
+export function conversationParts(facts: Facts): Part[] {
+  const { conversation, otherConversations } = facts;
   const heading = conversation ? "Other open conversations" : "Open conversations";
-  return otherThreads.map((other) => ({
+  return otherConversations.map((other) => ({
     heading,
     text: `- ${other.id} (${other.status}, ${ageOf(other.latest)}): ${label(leadOf(facts, other), 200)} — ${command(`resume ${other.id}`)}`,
     rank: "choices",

@@ -1,22 +1,20 @@
 import { shortHash } from "../../../entry/describe.js";
-import { handleOf, RETIRED_AS, statedIn, type ItemKind } from "../../../entry/retired.js";
+import { IN_FORCE_LISTS, ITEMS, type ItemKind } from "../../../entry/items.js";
+import { handleOf, statedIn } from "../../../entry/retired.js";
 import type { Entry } from "../../../entry/schema.js";
 import { oneLine } from "../../../support/text.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
-import { ageOf, command, label, markOf, nameOf, said, shellWord } from "./words.js";
+import { ageOf, command, label, markOf, nameOf, attributed, shellWord } from "./words.js";
 
 // Past this many, the items of a list rank behind every other section.
 const MAX_PROMINENT = 8;
 
 const MAX_PULLED_LENGTH = 600;
 
-const SECTIONS: [kind: ItemKind, heading: string, noun: string][] = [
-  ["question", "Open questions", "open question"],
-  ["decision", "Decisions in force", "decision"],
-  ["lesson", "Lessons", "lesson"],
-  ["context", "Context", "context note"],
-];
+/** Where a brief's words differ from the list's own. */
+const HEADINGS: Partial<Record<ItemKind, string>> = { decision: "Decisions in force" };
+const NOUNS: Partial<Record<ItemKind, string>> = { question: "open question", context: "context note" };
 
 function section(heading: string, noun: string, rank: Rank, texts: string[]): Part[] {
   return texts.map((text, at) => ({
@@ -27,12 +25,12 @@ function section(heading: string, noun: string, rank: Rank, texts: string[]): Pa
   }));
 }
 
-/** The questions, decisions, lessons and context in force, the most telling first. */
+/** The items in force, in a section for each kind, the most relevant first. */
 export function itemParts({ log, items, unread, branch, drift }: Facts): Part[] {
   const word = drift.notCheckedOut && branch && shellWord(branch);
   const listedBy = command(word ? `decisions --branch ${word}` : "decisions");
   const ordered = items.map((item, order) => ({ ...item, order }));
-  const parts = SECTIONS.flatMap(([kind, heading, noun]) =>
+  const parts = IN_FORCE_LISTS.flatMap(({ singular: kind, heading }) =>
     ordered
       .filter((item) => item.kind === kind)
       .map(({ text, entry, order }, at): Part => {
@@ -43,11 +41,11 @@ export function itemParts({ log, items, unread, branch, drift }: Facts): Part[] 
         const rank =
           entry.pinned && order < 2 * MAX_PROMINENT ? "pinned" : at < MAX_PROMINENT ? kind : later;
         return {
-          heading,
+          heading: HEADINGS[kind] ?? heading,
           text: `- ${handle}${words}${entry.pinned ? " (pinned)" : ""}`,
           mark: markOf(log, entry),
           rank,
-          noun,
+          noun: NOUNS[kind] ?? kind,
           order,
           listedBy,
         };
@@ -64,7 +62,7 @@ export function retirementParts({ retiredByOthers }: Facts): Part[] {
   const texts = retiredByOthers.map(({ kind, text, retiredBy: by }) => {
     const [instead, ...others] = kind === "question" ? [] : statedIn(by, kind);
     const replacement = instead && others.length === 0 ? ` with: ${label(instead, 200)}` : "";
-    return `${nameOf(by)} ${RETIRED_AS[kind]} "${label(text, 200)}"${replacement} (${ageOf(by)}, ${by.id})`;
+    return `${nameOf(by)} ${ITEMS[kind].retiredAs} "${label(text, 200)}"${replacement} (${ageOf(by)}, ${by.id})`;
   });
   return section("Retired by teammates", "retirement", "retired", texts);
 }
@@ -72,7 +70,7 @@ export function retirementParts({ retiredByOthers }: Facts): Part[] {
 /** Findings and evidence, each flagged when other code has been committed since it was recorded. */
 export function evidenceParts({
   log,
-  anchor,
+  described,
   checkpoint,
   conversation,
   drift,
@@ -83,7 +81,7 @@ export function evidenceParts({
       git?.head && drift.now && !drift.now.head?.startsWith(git.head) && !current.has(id);
     return isStale ? ` (possibly stale: recorded at ${shortHash(git.head ?? "")})` : "";
   };
-  const findings = (anchor.id === checkpoint.id ? [anchor] : [checkpoint, anchor]).flatMap(
+  const findings = (described.id === checkpoint.id ? [described] : [checkpoint, described]).flatMap(
     (entry) =>
       section(
         "Findings",
@@ -95,11 +93,11 @@ export function evidenceParts({
   const evidence = (conversation?.evidence ?? []).toReversed().map((each) => {
     const { claim, result, basis, source, limits, entry } = each;
     const text = `${claim}: ${result} (${basis}, ${source}${limits ? `; limits: ${limits}` : ""})`;
-    return said(log, entry, text) + staleness(entry);
+    return attributed(log, entry, text) + staleness(entry);
   });
   const artifacts = (conversation?.artifacts ?? [])
     .toReversed()
-    .map(({ text, entry }) => said(log, entry, text));
+    .map(({ text, entry }) => attributed(log, entry, text));
   return [
     ...findings,
     ...section("Evidence", "evidence record", "evidence", evidence),
@@ -108,12 +106,12 @@ export function evidenceParts({
 }
 
 export function teammateParts({ log, teammates, conversation }: Facts): Part[] {
-  const inThread = new Set(conversation?.entries.map(({ id }) => id));
+  const inConversation = new Set(conversation?.entries.map(({ id }) => id));
   const texts = teammates
-    .filter(({ id }) => !inThread.has(id))
+    .filter(({ id }) => !inConversation.has(id))
     .map((entry) => {
       const next = entry.next[0] ? `; next: ${label(entry.next[0], 200)}` : "";
-      const note = said(log, entry, `${label(entry.title, 200)}${next}`);
+      const note = attributed(log, entry, `${label(entry.title, 200)}${next}`);
       return `${note} (${ageOf(entry)}; ${command(`resume ${entry.id}`)})`;
     });
   return section("From the team, on this branch", "teammate's note", "teammate", texts);
@@ -123,7 +121,7 @@ export function teammateParts({ log, teammates, conversation }: Facts): Part[] {
 export function milestoneParts({ log, milestone, checkpoint }: Facts): Part[] {
   const { head, subject } = checkpoint.git ?? {};
   const text = milestone
-    ? `${said(log, milestone, label(milestone.title, 200))} (${ageOf(milestone)})`
-    : head && subject && said(log, checkpoint, `Commit ${shortHash(head)}: ${label(subject, 200)}`);
+    ? `${attributed(log, milestone, label(milestone.title, 200))} (${ageOf(milestone)})`
+    : head && subject && attributed(log, checkpoint, `Commit ${shortHash(head)}: ${label(subject, 200)}`);
   return section("Last milestone", "the last milestone", "milestone", text ? [text] : []);
 }

@@ -3,23 +3,23 @@ import { linesOf } from "../../../support/excerpt.js";
 import { timeAgo } from "../../../support/time.js";
 import type { Facts } from "./facts.js";
 import type { Part } from "./layout.js";
-import { ageOf, command, label, said } from "./words.js";
+import { ageOf, command, label, attributed } from "./words.js";
 
 const SHARE_OF_BUDGET = 0.25;
 
 export function responseParts(facts: Facts): Part[] {
-  const { log, spool, response, responder, checkpoint, budget } = facts;
+  const { log, spool, response, withResponse, checkpoint, budget } = facts;
   // An earlier answer would point at the wrong task, and the latest is shown with its request.
   if (facts.work && (facts.work.activity.ending !== "finished" || facts.work.activity.answer))
     return [];
   if (spool) return spoolParts(spool, budget);
-  if (!responder || !response?.trim()) return [];
+  if (!withResponse || !response?.trim()) return [];
   const { lines, isWhole } = quoteEnd(response, budget * SHARE_OF_BUDGET);
   const notes = [
-    responder.sharedBy && said(log, responder, "Their response."),
-    responder.id !== checkpoint.id && `Saved ${ageOf(responder)}.`,
-    responder.bestAvailable && "Best available, not guaranteed verbatim.",
-    !isWhole && `This is its end; ${command(`show ${responder.id} --response`)} shows it whole.`,
+    withResponse.sharedBy && attributed(log, withResponse, "Their response."),
+    withResponse.id !== checkpoint.id && `Saved ${ageOf(withResponse)}.`,
+    withResponse.bestAvailable && "Best available, not guaranteed verbatim.",
+    !isWhole && `This is its end; ${command(`show ${withResponse.id} --response`)} shows it whole.`,
   ].filter(Boolean);
   const text = [...(notes.length > 0 ? [notes.join(" ")] : []), ...lines].join("\n");
   return [{ heading: "Last response", text, rank: "response", noun: "the last response" }];

@@ -3,7 +3,7 @@ import { endOf, endsOf, linesOf, startOf } from "../../../support/excerpt.js";
 import { unique } from "../../../support/lists.js";
 import { oneLine, plural } from "../../../support/text.js";
 import { hidesFailure } from "../../../agents/transcripts/activity/commands.js";
-import type { Setting } from "./facts.js";
+import type { BaseFacts } from "./facts.js";
 import type { Part } from "./layout.js";
 import { listPaths } from "./words.js";
 
@@ -39,7 +39,7 @@ export function stepParts(
   const kinds = isFinished
     ? (["edit", "run"] as const)
     : (["edit", "run", "said", "subagent"] as const);
-  const vital = new Set([
+  const alwaysShown = new Set([
     ...kinds.map((kind) => lastOf((step) => step.kind === kind)),
     ...(isFinished
       ? []
@@ -47,20 +47,20 @@ export function stepParts(
   ]);
   const scale = Math.min(budget / 8000, 2);
   const texts = steps.map((step, at) => {
-    const { text, output } = vital.has(at) && !isFinished ? ROOM.latest : ROOM.older;
+    const { text, output } = alwaysShown.has(at) && !isFinished ? ROOM.latest : ROOM.older;
     return describeStep(step, { text: Math.max(60, text * scale), output: output * scale });
   });
   let room = budget * SHARES[isFinished ? "finished" : "underWay"];
-  for (const at of vital) room -= texts[at]?.length ?? 0;
+  for (const at of alwaysShown) room -= texts[at]?.length ?? 0;
   let first = steps.length;
-  while (first > 0 && (vital.has(first - 1) || (room -= texts[first - 1]?.length ?? 0) >= 0))
+  while (first > 0 && (alwaysShown.has(first - 1) || (room -= texts[first - 1]?.length ?? 0) >= 0))
     first--;
 
-  const shown = [...steps.keys()].filter((at) => at >= first || vital.has(at));
+  const shown = [...steps.keys()].filter((at) => at >= first || alwaysShown.has(at));
   const parts = shown.map((at): Part => ({
     heading,
     text: texts[at] ?? "",
-    rank: vital.has(at) ? "latestStep" : "step",
+    rank: alwaysShown.has(at) ? "latestStep" : "step",
     noun: "step",
     order: steps.length - at,
   }));
@@ -82,7 +82,7 @@ export function describeStep(step: ActivityStep, room: Room): string {
         : startOf(text, room.text),
   );
   const verb = kind === "edit" && outcome && outcome !== "ok" ? "Tried to edit" : VERBS[kind];
-  const line = `- ${verb} ${kind === "run" ? `\`${words}\`` : words}${verdictOn(step)}`;
+  const line = `- ${verb} ${kind === "run" ? `\`${words}\`` : words}${outcomeOf(step)}`;
   if (!output) return line;
   const excerpt =
     kind === "subagent" ? startOf(output, room.output * 2) : endOf(output, room.output);
@@ -91,7 +91,7 @@ export function describeStep(step: ActivityStep, room: Room): string {
   return [line, ...lines.map((each) => `  | ${each.trimEnd()}`)].join("\n");
 }
 
-function verdictOn({ kind, text, outcome }: ActivityStep): string {
+function outcomeOf({ kind, text, outcome }: ActivityStep): string {
   if (outcome === "failed") return ": failed";
   if (outcome === "refused") return ": refused";
   if (outcome === "pending") return ": never returned";
@@ -100,7 +100,7 @@ function verdictOn({ kind, text, outcome }: ActivityStep): string {
 }
 
 /** The session's last test or build, and whether it still says anything of the files. */
-export function checkParts({ work, changedAfterCheck, budget }: Setting): Part[] {
+export function checkParts({ work, changedAfterCheck, budget }: BaseFacts): Part[] {
   const { check, steps = [], ending } = work?.activity ?? {};
   if (!check) return [];
   const last = steps.findLast(({ kind, outcome }) => kind === "run" && outcome !== "pending");

@@ -12,7 +12,7 @@ import type { Part, Rank } from "./layout.js";
 // Stored text only ever follows words of ours on its line, so it cannot pass for the brief's own.
 
 /** A stored name or title, kept short. */
-export const label = (text: string, most = 80): string => truncate(oneLine(text), most);
+export const label = (text: string, max = 80): string => truncate(oneLine(text), max);
 
 /** Says whose a pulled entry is. Undefined for one that was saved here. */
 export function markOf(log: Log, entry: Entry): string | undefined {
@@ -25,7 +25,7 @@ export const nameOf = ({ author, sharedBy }: Entry): string =>
   label(author.name.replace(/[[\]]/g, ""), 40) || (sharedBy?.authorKey ?? "");
 
 /** A stored text, whole, with a mark in front when it was pulled. */
-export function said(log: Log, entry: Entry, text: string): string {
+export function attributed(log: Log, entry: Entry, text: string): string {
   return [markOf(log, entry) ?? [], oneLine(text)].flat().join(" ");
 }
 
@@ -54,9 +54,9 @@ export const ageOf = (entry: Entry): string => since(entry.createdAt);
 export const command = (words: string): string => `\`git checkpoint ${words}\``;
 
 /** `a.ts, b.ts and 3 more` */
-export function listPaths(paths: readonly string[], most = 6): string {
-  const shown = paths.slice(0, most).map((path) => label(describePath(path), 120));
-  return shown.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
+export function listPaths(paths: readonly string[], max = 6): string {
+  const shown = paths.slice(0, max).map((path) => label(describePath(path), 120));
+  return shown.join(", ") + (paths.length > max ? ` and ${paths.length - max} more` : "");
 }
 
 /** A word that is safe to paste into a shell. Undefined when it has no such plain spelling. */

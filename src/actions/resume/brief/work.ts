@@ -11,7 +11,7 @@ import {
 import { labelFrom } from "../../../agents/transcripts/label.js";
 import { isSubstantive } from "../../../agents/transcripts/substance.js";
 import type { AgentWork } from "../agent-work.js";
-import type { Facts, Setting } from "./facts.js";
+import type { Facts, BaseFacts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { checkParts, stepParts } from "./steps.js";
 import { agentTitle, command, label, quote, shellWord, since, top } from "./words.js";
@@ -47,12 +47,12 @@ const UNANSWERED = {
 export const isUnderWay = (work: AgentWork | undefined): boolean =>
   !!work && work.activity.ending !== "finished";
 
-/** A finished request gives way to a checkpoint that was saved on purpose for it. */
-export function opensWithWork({ work, anchor }: Facts): boolean {
+/** Whether the brief opens with the agent's request. A later explicit save replaces a finished one. */
+export function opensWithWork({ work, described }: Facts): boolean {
   if (!work) return false;
   const { askedAt, at } = work.activity;
-  const isSpoken = !anchor.automatic && !anchor.titleInferred;
-  return isUnderWay(work) || !isSpoken || createdTime(anchor) < Date.parse(askedAt ?? at) - 1000;
+  const isExplicit = !described.automatic && !described.titleInferred;
+  return isUnderWay(work) || !isExplicit || createdTime(described) < Date.parse(askedAt ?? at) - 1000;
 }
 
 /** A request such as "yes" names no task, so the one before it is named too. */
@@ -69,7 +69,7 @@ export function workTitle({ activity }: AgentWork): Part {
 }
 
 /** Who stopped, when, where and why. */
-export function workSource({ work, agentSessionId, headAtWork }: Setting): Part[] {
+export function workSource({ work, agentSessionId, headAtWork }: BaseFacts): Part[] {
   if (!work) return [];
   const { activity, branch, folder, mayBeRunning, sessionId } = work;
   const who = agentTitle(work.agent);
@@ -95,9 +95,9 @@ export function workSource({ work, agentSessionId, headAtWork }: Setting): Part[
   return [top("source", "the source", sentences[activity.ending])];
 }
 
-/** The request, what was done for it, and what still binds from earlier in the session. */
-export function workParts(setting: Setting): Part[] {
-  const { work, budget } = setting;
+/** The request, what was done for it, and the earlier requests that still apply. */
+export function workParts(facts: BaseFacts): Part[] {
+  const { work, budget } = facts;
   if (!work) return [];
   const { activity } = work;
   const { request, previousReply = "", answer } = activity;
@@ -112,7 +112,7 @@ export function workParts(setting: Setting): Part[] {
     ...askedParts(activity, needsReply, budget),
     ...stepParts(activity, budget),
     ...(answered ? [part("Answer", "latestStep", "the answer", answered)] : []),
-    ...checkParts(setting),
+    ...checkParts(facts),
     ...activity.refused.map((call) =>
       part("Refused", "binding", "refusal", `- ${label(call, 200)}`),
     ),
@@ -225,7 +225,7 @@ function earlierParts(activity: Activity, replyIsShown: boolean, budget: number)
 }
 
 /** Requests that other sessions left unfinished. */
-export function otherWorkParts({ otherWork }: Setting): Part[] {
+export function otherWorkParts({ otherWork }: BaseFacts): Part[] {
   return otherWork.map(({ agent, activity, branch, transcript, mayBeRunning }) => {
     const word = transcript && shellWord(transcript);
     const facts = [

@@ -32,7 +32,7 @@ export async function branchDrift(
   const drift = { then, now: status.branch, switched: then !== status.branch, deleted: false };
   if (then === null)
     return namesNoBranch(entry) ? { ...drift, switched: false, unknown: true } : drift;
-  // Of a branch in someone else's clone, ours can tell only whether its work has arrived.
+  // The branch is in someone else's clone, so we can tell only whether it was merged here.
   if (entry.sharedBy)
     return { ...drift, mergedInto: await findMerge(repo, entry, then, status.branch) };
   const tip = await repo.objects.resolve(`refs/heads/${then}`);

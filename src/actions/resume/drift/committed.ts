@@ -1,23 +1,16 @@
+import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
-import type { Repository } from "../../../git/repository.js";
-import type { Version } from "../../../git/status.js";
+import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
 import { unique } from "../../../support/lists.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
-import { CLOCK_SLACK_SECONDS, savedSecond } from "./graph.js";
+import { CLOCK_SLACK_SECONDS } from "./graph.js";
 import type { Present } from "../../../worktree/present.js";
 
-/** A version of a file that some commit introduced. Null is a deletion. */
-export interface CommittedVersion {
-  name: string;
-  version: Version | null;
-}
-
-const MAX_COMMITS = 200;
 const MAX_PATHSPECS = 100;
 
 /**
- * What was committed since a checkpoint: to some files on HEAD and its own branch, and when asked,
- * to any file on any branch.
+ * Lists what was committed since a checkpoint to some files, on HEAD and the checkpoint's branch.
+ * With `widely`, it also lists what was committed to any file on any branch.
  */
 export async function committedSince(
   { repo, status }: Present,
@@ -31,35 +24,13 @@ export async function committedSince(
     branch ? repo.objects.resolve(`refs/heads/${branch}`) : null,
   ]);
   const tips = unique([status.head, tip].flatMap((oid) => oid ?? []));
-  const recently = `--max-age=${savedSecond(entry) - CLOCK_SLACK_SECONDS}`;
-  const range = [...tips, ...(start ? [`^${start}`] : head ? [recently] : [])];
-  return Promise.all([
-    tips.some((oid) => oid !== start) ? versionsCommitted(repo, range, names) : [],
-    widely ? versionsCommitted(repo, ["--branches", ...range, recently]) : [],
-  ]);
-}
-
-/** What the commits in a range did to files. `names`, when given, may narrow the search. */
-export async function versionsCommitted(
-  repo: Repository,
-  range: readonly string[],
-  names: readonly string[] = [],
-): Promise<CommittedVersion[]> {
+  const since = createdSecond(entry) - CLOCK_SLACK_SECONDS;
+  const range = { from: tips, not: start ? [start] : [], since: head && !start ? since : undefined };
   const paths = names.map(pathOf);
-  const narrow = paths.length <= MAX_PATHSPECS && !paths.some((path) => path.includes("\ufffd"));
-  const { stdout } = await repo.tryGit(
-    [
-      ...["log", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--root"],
-      ...["--full-history", "--diff-merges=first-parent", "--format=", `-n${MAX_COMMITS}`],
-      ...range,
-      "--",
-      ...(narrow ? paths : []),
-    ],
-    { env: { GIT_LITERAL_PATHSPECS: "1" }, config: ["log.follow=false"] },
-  );
-  const lines = stdout.toString("latin1").matchAll(/:\d+ (\d+) \w+ (\w+) [A-Z]\0([^\0]*)\0/g);
-  return Array.from(lines, ([, mode = "", oid = "", name = ""]) => ({
-    name,
-    version: mode === "000000" ? null : { mode, oid },
-  }));
+  const canNarrow = paths.length <= MAX_PATHSPECS && !paths.some((path) => path.includes("\ufffd"));
+  const hasMoved = tips.some((oid) => oid !== start);
+  return Promise.all([
+    hasMoved ? versionsCommitted(repo, { ...range, paths: canNarrow ? paths : [] }) : [],
+    widely ? versionsCommitted(repo, { ...range, since, allBranches: true }) : [],
+  ]);
 }

@@ -4,7 +4,7 @@ import type { Entry } from "../../../entry/schema.js";
 import { operationInProgress } from "../../../git/operation.js";
 import type { Repository } from "../../../git/repository.js";
 import { projectionMatcher } from "../../../formats/paths.js";
-import type { Place } from "../../../threads/reach.js";
+import type { Place } from "../../../threads/place.js";
 import { FileJudge, type FileDrift } from "./files.js";
 import { historyDrift, type HistoryDrift } from "./history.js";
 import { otherWorktreeOf, type Present } from "../../../worktree/present.js";
@@ -30,7 +30,7 @@ export function noDrift(unavailable?: string): Drift {
   return { commits: 0, files: [], newlyDirty: [], unavailable };
 }
 
-/** A git state that was given with no commit says nothing, while one that we read was unborn. */
+/** True when the commit is unknown. If we read the state ourselves, no commit means a new branch. */
 export const namesNoCommit = ({ git, imported, sharedBy }: Entry): boolean =>
   !git?.head && (!!imported || (!git?.worktree && !sharedBy));
 

@@ -35,7 +35,7 @@ export interface FileDrift {
   stashed?: true;
 }
 
-interface Judged extends Pick<FileDrift, "inferred" | "staged" | "stash" | "stashed"> {
+interface JudgedFile extends Pick<FileDrift, "inferred" | "staged" | "stash" | "stashed"> {
   file: KnownFile;
   state: FileState;
   /** The forms in which a commit would hold the work. Empty when nothing says what it was. */
@@ -44,7 +44,7 @@ interface Judged extends Pick<FileDrift, "inferred" | "staged" | "stash" | "stas
   isOpaque?: boolean;
 }
 
-const MAX_MOVES_SOUGHT = 200;
+const MAX_RENAME_CANDIDATES = 200;
 
 /** Judges the files that were dirty at checkpoints against one work tree and its history. */
 export class FileJudge {
@@ -96,7 +96,7 @@ export class FileJudge {
     entry: Entry,
     atSave: CommitFiles,
     filters: Filters,
-  ): Promise<Judged> {
+  ): Promise<JudgedFile> {
     const { name, work, staged } = file;
     const found = this.statOf(name);
     const stat = isFileOrLink(found) ? found : null;
@@ -145,11 +145,11 @@ export class FileJudge {
     };
   }
 
-  private async lookInCommits(entry: Entry, judged: Judged[], known: Set<string>): Promise<void> {
+  private async lookInCommits(entry: Entry, judged: JudgedFile[], known: Set<string>): Promise<void> {
     const open = judged.filter(({ state }) => state === "lost" || state === "changed");
     if (open.length === 0) return;
     const names = open.map(({ file }) => file.name);
-    // Before calling work lost: it may have gone to another branch, or under another name.
+    // Work that seems lost may have been committed on another branch, or under another name.
     const widely = open.some(({ state }) => state === "lost");
     const [onItsLine, anywhere] = await committedSince(this.present, entry, names, widely);
     const byName = groupBy([...onItsLine, ...anywhere], ({ name }) => name);
@@ -160,7 +160,7 @@ export class FileJudge {
     for (const each of open) {
       const versions = byName.get(each.file.name) ?? [];
       const underItsName = versions.some(({ version }) => this.among(each.forms, version));
-      const ids = each.state === "lost" ? this.tellingIds(each) : [];
+      const ids = each.state === "lost" ? this.distinctiveIds(each) : [];
       if (underItsName || ids.some((id) => contents.has(id))) each.state = "committed";
       else if (each.isOpaque && each.state === "lost" && touched.has(each.file.name)) {
         Object.assign(each, { state: "committed", inferred: true });
@@ -169,7 +169,7 @@ export class FileJudge {
   }
 
   /** A stash that has the saved content is preferred to one that only came after it. */
-  private async lookInStashes(entry: Entry, judged: Judged[]): Promise<void> {
+  private async lookInStashes(entry: Entry, judged: JudgedFile[]): Promise<void> {
     const lost = judged.filter(({ state }) => state === "lost");
     const stashes = lost.length > 0 ? await readStashes(this.present, entry) : [];
     for (const each of lost) {
@@ -187,12 +187,12 @@ export class FileJudge {
   }
 
   /** Work that was only moved to another name is still on disk. */
-  private lookForMoves(judged: Judged[], known: Set<string>): void {
-    const gone = judged.filter((each) => each.state === "lost" && this.tellingIds(each).length > 0);
+  private lookForMoves(judged: JudgedFile[], known: Set<string>): void {
+    const gone = judged.filter((each) => each.state === "lost" && this.distinctiveIds(each).length > 0);
     if (gone.length === 0) return;
     const bySize = groupBy(gone, ({ file }) => file.work?.size);
     const others = [...this.dirty.keys()].filter((name) => !known.has(name));
-    for (const name of others.slice(0, MAX_MOVES_SOUGHT)) {
+    for (const name of others.slice(0, MAX_RENAME_CANDIDATES)) {
       const stat = this.statOf(name);
       for (const each of (stat && bySize.get(stat.size)) ?? []) {
         if (this.identify(name, stat as Stats, each.file)?.oid === each.file.work?.oid) {
@@ -203,7 +203,7 @@ export class FileJudge {
   }
 
   /** Ids that only this work would have: not an empty file's, nor that of a change of mode alone. */
-  private tellingIds({ file, forms }: Judged): string[] {
+  private distinctiveIds({ file, forms }: JudgedFile): string[] {
     const ids = file.work?.size === 0 ? [] : forms.flatMap((form) => form?.oid.slice(0, 12) ?? []);
     return ids.some((id) => file.base?.oid.startsWith(id)) ? [] : ids;
   }

@@ -1,7 +1,10 @@
+import { createdSecond } from "../../../entry/record.js";
 import type { GitState } from "../../../entry/fields/git.js";
 import type { Entry } from "../../../entry/schema.js";
+import { listSubjects } from "../../../git/log.js";
+import { countCommits } from "../../../git/revisions.js";
 import { branchDrift, type BranchDrift } from "./branch.js";
-import { ask, distance, savedSecond } from "./graph.js";
+import { distance } from "./graph.js";
 import type { Present } from "../../../worktree/present.js";
 
 export interface HistoryDrift {
@@ -40,23 +43,19 @@ export async function historyDrift(
   const { head } = status;
   const start = git.head && (await repo.objects.resolve(`${git.head}^{commit}`));
   const missing = !!git.head && !start;
-  const afterwards = `--max-age=${savedSecond(entry)}`;
-  const range = [head ?? "", ...(start ? [`^${start}`] : missing ? [afterwards] : [])];
+  const since = missing ? createdSecond(entry) : undefined;
+  const range = { from: head ?? [], not: start ? [start] : [], since };
   const moved = head !== null && head !== start;
   const counting: Promise<[number, number]> =
     moved && !start
-      ? ask(repo, "rev-list", "--count", ...range).then((count) => [0, Number(count)])
+      ? countCommits(repo, range).catch(() => 0).then((count) => [0, count])
       : distance(repo, start, head);
-  const [[dropped, commits], log, branch, upstream] = await Promise.all([
+  const [[dropped, commits], newest, branch, upstream] = await Promise.all([
     counting,
-    moved ? ask(repo, "log", `-n${NEWEST_SHOWN}`, "--format=%H %s", ...range) : "",
+    moved ? listSubjects(repo, { ...range, max: NEWEST_SHOWN }) : [],
     branchDrift(present, entry, start, counting),
     upstreamDrift(present, git),
   ]);
-  const newest = Array.from(log.matchAll(/^(\w+) ([^\n]*)/gm), ([, oid = "", subject = ""]) => ({
-    oid,
-    subject,
-  }));
   return { commits, newest, dropped, ...(missing && { commitMissing: true }), branch, upstream };
 }
 
@@ -66,12 +65,12 @@ async function upstreamDrift(
 ): Promise<UpstreamDrift | undefined> {
   const ref = then?.ref ?? status.upstream?.ref;
   if (ref === undefined) return undefined;
-  const standing = status.upstream?.ref === ref && branch === status.branch ? status.upstream : {};
-  if (!then?.oid) return { ...standing, ref };
+  const position = status.upstream?.ref === ref && branch === status.branch ? status.upstream : {};
+  if (!then?.oid) return { ...position, ref };
   const [from, to] = await Promise.all(
     [then.oid, ref].map((name) => repo.objects.resolve(`${name}^{commit}`)),
   );
   if (!to) return { ref, gone: true };
   const [lost, gained] = await distance(repo, from ?? null, to);
-  return { ...standing, ref, gained, lost };
+  return { ...position, ref, gained, lost };
 }

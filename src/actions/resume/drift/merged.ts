@@ -1,12 +1,14 @@
+import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import type { Repository } from "../../../git/repository.js";
 import { key } from "../../../log/keys.js";
 import { openLog } from "../../../log/log.js";
 import { groupBy, unique } from "../../../support/lists.js";
 import { isAncestor, readCommit } from "../../../git/commits.js";
-import { findLinks, vouchesFor } from "../../why/relations.js";
-import { versionsCommitted, type CommittedVersion } from "./committed.js";
-import { ask, CLOCK_SLACK_SECONDS, movesOf, savedSecond } from "./graph.js";
+import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
+import { listParents, listReadableCommits } from "../../../git/revisions.js";
+import { findLinks, vouchesFor } from "../../../threads/links.js";
+import { CLOCK_SLACK_SECONDS, movesOf } from "./graph.js";
 
 const TRUNKS = ["main", "master"];
 const BRINGS_COMMITS = /^(merge|pull|fetch|update by push|commit \(merge\))/;
@@ -21,7 +23,10 @@ interface Source {
   isCurrent: boolean;
 }
 
-/** The current branch or main line that has taken in a checkpoint's branch since it was saved. */
+/**
+ * Names the current branch or main line that has merged a checkpoint's branch since it was saved.
+ * `Reach` asks something else: whether a history has the checkpoint's work, however long ago it came.
+ */
 export async function findMerge(
   repo: Repository,
   entry: Entry,
@@ -45,15 +50,15 @@ export async function findMerge(
     const top = tops[at];
     // Usually the branch is simply ahead, and the dates say so without another git process.
     if (!top || top.committed < tipTime - CLOCK_SLACK_SECONDS) return false;
-    if (await isAncestor(repo, tip, top.oid)) return tookIn(repo, ref, source);
-    if (TRUNKS.includes(branch) || top.committed < savedSecond(entry) - CLOCK_SLACK_SECONDS) {
+    if (await isAncestor(repo, tip, top.oid)) return mergedItSince(repo, ref, source);
+    if (TRUNKS.includes(branch) || top.committed < createdSecond(entry) - CLOCK_SLACK_SECONDS) {
       return false;
     }
     if (!copies.has(top.oid)) copies.set(top.oid, copiedInto(repo, top.oid, source));
     return copies.get(top.oid);
   });
-  const verdicts = await Promise.all(merged);
-  return refs.find((_, at) => verdicts[at])?.replace(/^refs\/\w+\//, "");
+  const results = await Promise.all(merged);
+  return refs.find((_, at) => results[at])?.replace(/^refs\/\w+\//, "");
 }
 
 async function lastKnownCommit(
@@ -81,21 +86,22 @@ async function lastKnownCommit(
   return known;
 }
 
-/** A ref that holds the tip may always have held it, or have been made from it. */
-async function tookIn(repo: Repository, ref: string, source: Source): Promise<boolean> {
+/** Whether a ref got the tip by a merge. It may instead have always had it, or been cut from it. */
+async function mergedItSince(repo: Repository, ref: string, source: Source): Promise<boolean> {
   const { entry, branch, tip } = source;
   const [moves, own] = await Promise.all([
     movesOf(repo, ref),
     entry.sharedBy ? [] : movesOf(repo, `refs/heads/${branch}`),
   ]);
   const first = moves.findLastIndex(
-    ({ time, message }) => time / 1000 >= savedSecond(entry) && BRINGS_COMMITS.test(message),
+    ({ time, message }) => time / 1000 >= createdSecond(entry) && BRINGS_COMMITS.test(message),
   );
   // A teammate's branch may have been merged before this clone was made.
   if (!entry.sharedBy) {
     // A clone's first position is in no line of the reflog, but git can still name it.
-    const before = first < 0 ? "" : await ask(repo, "rev-list", "-n1", `${ref}@{${first + 1}}`);
-    if (before === "" || (await isAncestor(repo, tip, before))) return false;
+    const range = { from: `${ref}@{${first + 1}}`, max: 1 };
+    const [before] = first < 0 ? [] : await listReadableCommits(repo, range);
+    if (!before || (await isAncestor(repo, tip, before))) return false;
   }
   // A branch that was only cut, and has no commits of its own, has nothing to merge.
   if (own.some(({ message }) => MAKES_COMMIT.test(message))) return true;
@@ -103,13 +109,13 @@ async function tookIn(repo: Repository, ref: string, source: Source): Promise<bo
   if (cutFrom !== undefined && !cutFrom.endsWith(`/${branch}`)) return false;
   const since = moves.slice(0, first + 1);
   if (since.some(({ message }) => message.startsWith(`merge ${branch}:`))) return true;
-  return (await cameFromTheSide(repo, ref, tip)) || wasMadeOn(repo, source);
+  return (await cameByMergeCommit(repo, ref, tip)) || wasMadeOn(repo, source);
 }
 
-/** Whether a merge commit brought a commit in, as against its being on the ref's own line. */
-async function cameFromTheSide(repo: Repository, ref: string, commit: string): Promise<boolean> {
-  const line = await ask(repo, "rev-list", "--first-parent", "--parents", ref, `^${commit}`);
-  const [, parent] = line.split("\n").at(-1)?.split(" ") ?? [];
+/** Whether a merge commit brought a commit in, as opposed to its being a first parent. */
+async function cameByMergeCommit(repo: Repository, ref: string, commit: string): Promise<boolean> {
+  const range = { from: ref, not: [commit], firstParent: true };
+  const parent = (await listParents(repo, range).catch(() => [])).at(-1)?.parents[0];
   return parent !== undefined && parent !== commit;
 }
 
@@ -118,27 +124,27 @@ async function wasMadeOn(repo: Repository, { branch, tip }: Source): Promise<boo
   return !!(await (await openLog(repo)).first({ keys }));
 }
 
-/** A squash or a rebase merge leaves no ancestry. */
+/** Looks for a squash or a rebase merge, which ancestry does not show. */
 async function copiedInto(repo: Repository, top: string, source: Source): Promise<boolean> {
   const { wasCopiedInto } = await import("../../why/copied.js");
-  const verdicts = await Promise.all([
+  const results = await Promise.all([
     wasCopiedInto(repo, source.tip, top, source.entry),
     // While the user is still on the branch, a second search would slow most resumes.
-    !source.isCurrent && tookEachFile(repo, top, source),
+    !source.isCurrent && committedEachFile(repo, top, source),
   ]);
-  return verdicts.includes(true);
+  return results.includes(true);
 }
 
 /** A squash with more in it has another patch id, but may commit each file as the branch left it. */
-async function tookEachFile(
+async function committedEachFile(
   repo: Repository,
   top: string,
   { entry, tip }: Source,
 ): Promise<boolean> {
-  const recently = `--max-age=${savedSecond(entry) - CLOCK_SLACK_SECONDS}`;
+  const since = createdSecond(entry) - CLOCK_SLACK_SECONDS;
   const [own, taken] = await Promise.all([
-    versionsCommitted(repo, [tip, `^${top}`]),
-    versionsCommitted(repo, [top, `^${tip}`, recently]),
+    versionsCommitted(repo, { from: tip, not: [top] }),
+    versionsCommitted(repo, { from: top, not: [tip], since }),
   ]);
   const spell = ({ name, version }: CommittedVersion): string => `${version?.oid} ${name}`;
   const has = new Set(taken.map(spell));

@@ -16,11 +16,11 @@ export interface OtherLoss {
 const MAX_LOOKED_AT = 4;
 
 /**
- * Work lost from a checkpoint other than the chosen one: a bare save after it, or one just before
- * it when the chosen one is a hook's, which may have run after the accident. A pulled one knows
- * nothing of this clone's files, whatever its date.
+ * Finds work that was lost from a checkpoint other than the chosen one. It looks at later saves,
+ * and at recent earlier ones if a hook saved the chosen one, since the hook may have run after the
+ * loss. A pulled checkpoint has none of this clone's files, so then it looks at any date.
  */
-export async function lossBeside(
+export async function findOtherLoss(
   log: Log,
   clock: Clock,
   present: Present,
@@ -30,8 +30,8 @@ export async function lossBeside(
   let judge: FileJudge | undefined;
   for await (const { entry, files } of rescuedOnBranch(log, present, MAX_LOOKED_AT)) {
     const isRecent = createdTime(chosen) - createdTime(entry) < SECONDS_IN.day * 1000;
-    const isSpokenFor = !chosen.sharedBy && !(chosen.automatic && isRecent);
-    if (isSpokenFor && !(await clock.follows(entry, chosen))) return undefined;
+    const onlyLater = !chosen.sharedBy && !(chosen.automatic && isRecent);
+    if (onlyLater && !(await clock.follows(entry, chosen))) return undefined;
     if (entry.git?.worktree !== present.repo.root) continue;
     const own = new Set(
       files.map(({ name }) => pathOf(name)).filter((path) => !superseded.has(path)),
@@ -40,7 +40,7 @@ export async function lossBeside(
     if (entry.id === chosen.id || own.size === 0) continue;
     const drifts = await (judge ??= new FileJudge(present)).judge(entry);
     if (!drifts.some(({ path, state }) => state === "lost" && own.has(path))) continue;
-    // A later checkpoint speaks for the other files, so they must not be restored from this one.
+    // A later checkpoint has the other files, so they must not be restored from this one.
     const moved = (file: FileDrift): FileDrift =>
       file.state === "lost" && !own.has(file.path) ? { ...file, state: "changed" } : file;
     return { entry, files: drifts.map(moved) };

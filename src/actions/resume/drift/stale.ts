@@ -1,30 +1,30 @@
 import type { Entry } from "../../../entry/schema.js";
 import { readCommit } from "../../../git/commits.js";
+import { versionsCommitted } from "../../../git/log.js";
 import { unique } from "../../../support/lists.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import type { Notes } from "../notes.js";
-import { versionsCommitted } from "./committed.js";
 import { FileJudge } from "./files.js";
 import type { Present } from "../../../worktree/present.js";
 import { savedWork } from "../../restore/saved-work.js";
 
 const MAX_JUDGED = 4;
 
-/** The ids of the checkpoints with findings whose uncommitted work is all that HEAD has gained. */
+/** Names the checkpoints whose findings still hold, because HEAD has gained only their own work. */
 export async function currentFindings(
   present: Present | null,
   checkpoint: Entry,
-  { anchor, thread }: Notes,
+  { described, conversation }: Notes,
 ): Promise<Set<string>> {
-  const witnesses = [
-    ...[checkpoint, anchor].filter(({ findings }) => findings.length > 0),
-    ...(thread?.evidence ?? []).map(({ entry }) => entry).reverse(),
+  const withFindings = [
+    ...[checkpoint, described].filter(({ findings }) => findings.length > 0),
+    ...(conversation?.evidence ?? []).map(({ entry }) => entry).reverse(),
   ];
-  const entries = unique(witnesses).slice(0, MAX_JUDGED);
-  const verdicts = await Promise.all(
+  const entries = unique(withFindings).slice(0, MAX_JUDGED);
+  const results = await Promise.all(
     entries.map(async (entry) => present && wasCommittedAsIs(present, entry)),
   );
-  return new Set(entries.flatMap(({ id }, at) => (verdicts[at] ? id : [])));
+  return new Set(entries.flatMap(({ id }, at) => (results[at] ? id : [])));
 }
 
 async function wasCommittedAsIs(present: Present, entry: Entry): Promise<boolean> {
@@ -38,11 +38,11 @@ async function wasCommittedAsIs(present: Present, entry: Entry): Promise<boolean
   if (saved.size === 0 || !(await repo.objects.resolve(start))) return false;
   const [files, versions, head] = await Promise.all([
     new FileJudge(present).judge(entry),
-    versionsCommitted(repo, [status.head, `^${start}`]),
+    versionsCommitted(repo, { from: status.head, not: [start] }),
     readCommit(repo, status.head),
   ]);
   const latest = new Map(versions.toReversed().map(({ name, version }) => [name, version?.oid]));
-  // A filter may commit other bytes than were on disk, which the judge of a single commit allows for.
+  // A filter may change the bytes that are committed. For one commit, `FileJudge` allows for that.
   const isOneCommit = head?.parents.join() === start;
   const isAsSaved = ([name, oid]: [string, string | undefined]): boolean =>
     saved.has(name) && (isOneCommit || oid?.slice(0, 12) === saved.get(name)?.oid.slice(0, 12));

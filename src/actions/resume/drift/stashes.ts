@@ -1,7 +1,8 @@
+import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
+import { listStashes } from "../../../git/reflog.js";
 import type { Version } from "../../../git/status.js";
 import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
-import { ask, savedSecond } from "./graph.js";
 import type { Present } from "../../../worktree/present.js";
 
 const MAX_STASHES = 20;
@@ -10,7 +11,7 @@ const MAX_STASHES = 20;
 export interface Stash {
   /** As in `stash@{0}`. */
   name: string;
-  /** Whether it was made after the checkpoint, on the commit of then or of now. */
+  /** Whether it was made after the checkpoint, on the checkpoint's commit or on HEAD. */
   follows: boolean;
   /** What it changed a file to, in the work tree or the index. Undefined when it did not. */
   changeTo(file: string, staged: boolean): Promise<Version | null | undefined>;
@@ -18,16 +19,14 @@ export interface Stash {
 
 /** The latest stashes, newest first. */
 export async function readStashes({ repo, status }: Present, entry: Entry): Promise<Stash[]> {
-  if (!(await repo.objects.resolve("refs/stash"))) return [];
-  const log = await ask(repo, "log", "-g", `-n${MAX_STASHES}`, "--format=%ct %H %P", "refs/stash");
-  return log.split("\n").map((line, at) => {
-    const [seconds, ...commits] = line.split(" ");
-    const filesOf = (nth: number): CommitFiles => new CommitFiles(repo, commits[nth] ?? null);
-    const [work, base, index, untracked] = [filesOf(0), filesOf(1), filesOf(2), filesOf(3)];
-    const isOnItsCommit = commits[1] === entry.git?.head || commits[1] === status.head;
+  const filesOf = (commit: string | null): CommitFiles => new CommitFiles(repo, commit);
+  return (await listStashes(repo, MAX_STASHES)).map((stash, at) => {
+    const [work, base] = [filesOf(stash.work), filesOf(stash.base)];
+    const [index, untracked] = [filesOf(stash.index), filesOf(stash.untracked)];
+    const isOnItsCommit = stash.base === entry.git?.head || stash.base === status.head;
     return {
       name: `stash@{${at}}`,
-      follows: isOnItsCommit && Number(seconds) > savedSecond(entry),
+      follows: isOnItsCommit && stash.time > createdSecond(entry),
       async changeTo(file, staged) {
         const before = await base.get(file);
         const after = await (staged

@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { readCommit } from "../../git/commits.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { projectionMatcher } from "../../formats/paths.js";
@@ -14,7 +15,7 @@ import type { Choice } from "./choose.js";
 import type { Present } from "../../worktree/present.js";
 
 /** The agent's request that a brief opens with, and what the repository adds to it. */
-export interface WorkInHand {
+export interface CurrentWork {
   work?: AgentWork;
   otherWork: AgentWork[];
   /** Why a transcript could not be read. */
@@ -39,26 +40,25 @@ const MAX_FILES_DATED = 500;
 /** A test may still be writing its reports as its result is recorded. */
 const CHECK_SLACK_MS = 1000;
 
-export async function workInHand(
+export async function findCurrentWork(
   log: Log,
   clock: Clock,
   present: Present | null,
   choice: Choice | undefined,
   options: WorkOptions,
-): Promise<WorkInHand> {
+): Promise<CurrentWork> {
   const { work, others, problem } = await chooseWork(log, clock, choice, options);
   const found = { work, otherWork: others, transcriptProblem: problem, changedAfterCheck: [] };
   if (!work || !present || work.folder || work.branch !== present.status.branch) return found;
   const { repo, status } = present;
-  const head = status.head ? await repo.objects.read(status.head) : null;
-  const committed = Number(/^committer .*> (\d+) /m.exec(String(head?.content))?.[1]) * 1000;
+  const head = status.head ? await readCommit(repo, status.head) : null;
   const checked = Date.parse(work.activity.check?.at ?? "") + CHECK_SLACK_MS;
   const isProjection = projectionMatcher(repo);
   const isLater = (path: string): boolean =>
     !isProjection(path) && orElse(0, () => lstatSync(join(repo.root, path)).mtimeMs) > checked;
   return {
     ...found,
-    headAtWork: committed <= Date.parse(work.activity.at) ? head?.oid : undefined,
+    headAtWork: head && head.committed * 1000 <= Date.parse(work.activity.at) ? head.oid : undefined,
     changedAfterCheck: checked
       ? status.items
           .slice(0, MAX_FILES_DATED)
@@ -84,19 +84,20 @@ async function chooseWork(
 
   const prefersOwn = !!options.continuing || choice?.by === "agent";
   const here = [key.local, key.branch(branch), key.hasActivity];
-  const [spoken, kept] = await Promise.all([
-    lastSpoken(log, branch),
+  const [lastSave, kept] = await Promise.all([
+    lastExplicitSave(log, branch),
     log.list({ keys: here, limit: LAST_FEW }),
   ]);
-  const spokenAt = spoken ? await clock.instantOf(spoken) : 0;
-  const speaker = spoken?.agent?.sessionId;
-  // A session's own save is part of its work, and another agent's says nothing of the caller's.
+  const savedAt = lastSave ? await clock.instantOf(lastSave) : 0;
+  const saver = lastSave?.agent?.sessionId;
+  // Work from before the last save is left out, since the save describes it. If an agent made that
+  // save, its own work and the caller's are still shown whole.
   const since = (sessionId: string | undefined): number =>
-    speaker !== undefined &&
+    saver !== undefined &&
     sessionId !== undefined &&
-    (sessionId === speaker || sessionId === agentSessionId)
+    (sessionId === saver || sessionId === agentSessionId)
       ? 0
-      : spokenAt;
+      : savedAt;
   const live: FoundWork = options.isCheckedOut
     ? await findWork(log.repo, { branch, agentSessionId, prefersOwn, since })
     : { sessions: [] };
@@ -116,22 +117,22 @@ async function chooseWork(
     prefersOwn && (own || choice?.by === "agent")
       ? own
       : (own ?? all.find((_, at) => !isElsewhere[at]));
-  const isRival = (each: AgentWork): boolean =>
+  const isOtherUnfinished = (each: AgentWork): boolean =>
     each !== work && !!each.transcript && each.activity.ending !== "finished";
-  const others = prefersOwn ? [] : all.filter(isRival);
-  // A session with no transcript may have answered since, and then this answer is not the last word.
+  const others = prefersOwn ? [] : all.filter(isOtherUnfinished);
+  // An agent session with no transcript may have answered since, which makes this answer outdated.
   const { checkpoint } = choice ?? {};
-  const isOvertaken =
+  const isOutdated =
     work?.activity.ending === "finished" &&
     checkpoint?.automatic &&
     checkpoint.responseInfo &&
     !checkpoint.activity &&
     checkpoint.agent?.sessionId !== work.sessionId &&
     createdTime(checkpoint) + 1000 > timeOf(work);
-  return { work: isOvertaken ? undefined : work, others, problem: live.problem };
+  return { work: isOutdated ? undefined : work, others, problem: live.problem };
 }
 
-/** The latest first, with each session that only carried on joined to the one before it. */
+/** Sorts agent sessions latest first, and joins each that only carried on to the one before it. */
 function withHandOvers(sessions: AgentWork[]): AgentWork[] {
   const joined: AgentWork[] = [];
   for (const later of sessions.sort((a, b) => timeOf(a) - timeOf(b))) {
@@ -143,7 +144,7 @@ function withHandOvers(sessions: AgentWork[]): AgentWork[] {
   return joined.reverse();
 }
 
-/** Work whose branch is gone has no other place to be shown. */
+/** False when the branch is gone, since its work would otherwise be shown nowhere. */
 async function isOnAnotherBranch(
   { repo }: Log,
   { branch }: AgentWork,
@@ -156,7 +157,7 @@ async function isOnAnotherBranch(
 const timeOf = ({ activity }: AgentWork): number => Date.parse(activity.at);
 
 /** The user's latest checkpoint on a branch that says where the work stands. */
-async function lastSpoken(log: Log, branch: string | null): Promise<Entry | undefined> {
+async function lastExplicitSave(log: Log, branch: string | null): Promise<Entry | undefined> {
   const keys = [key.branch(branch), key.explicit, key.meaningful, key.kind("snapshot")];
   const entries = await log.list({ keys, anyOf: log.ownKeys, until: new Date(), limit: LAST_FEW });
   return entries.find(({ titleInferred, next, nextInferred, status, conversations, git }) => {
