@@ -1,6 +1,7 @@
 import { oneLine, plural, truncate } from "../support/text.js";
 import type { Change, ChangeCounts, Comparison, GitState } from "./fields/git.js";
-import { LISTS, type Entry } from "./schema.js";
+import { LISTS } from "./items.js";
+import type { Entry } from "./schema.js";
 
 export const shortHash = (oid: string): string => oid.slice(0, 7);
 

@@ -104,7 +104,15 @@ export async function commitsOfPath(
   { followRenames }: { followRenames: boolean },
 ): Promise<CommitSearch> {
   const result = await repo.tryGit(
-    ["log", ...(followRenames ? ["--follow"] : []), "--format=%H", "--no-patch", "HEAD", "--", path],
+    [
+      "log",
+      ...(followRenames ? ["--follow"] : []),
+      "--format=%H",
+      "--no-patch",
+      "HEAD",
+      "--",
+      path,
+    ],
     // The default cache of 96 MB makes this walk no quicker.
     { ...LITERAL_PATHS, config: ["core.deltaBaseCacheLimit=16m", "log.follow=false"] },
   );

@@ -82,7 +82,8 @@ export class Clock {
   async latest(query: Query): Promise<Entry | undefined> {
     const first = await this.log.list({ ...query, limit: LAST_FEW });
     const now = Date.now();
-    const areAllFuture = first.length === LAST_FEW && first.every((entry) => listedTime(entry) > now);
+    const areAllFuture =
+      first.length === LAST_FEW && first.every((entry) => listedTime(entry) > now);
     const past = areAllFuture
       ? await this.log.list({
           ...query,

@@ -94,7 +94,12 @@ export class Copies {
   });
 
   /** Finds a commit that this clone lacks, in a later one that names it or repeats its subject. */
-  withSubject(oid: string, subject: string, email: string, since: number): HistoryCommit | undefined {
+  withSubject(
+    oid: string,
+    subject: string,
+    email: string,
+    since: number,
+  ): HistoryCommit | undefined {
     const isCopy = (other: HistoryCommit): boolean =>
       squashes(other, oid, subject, email) ||
       (other.email === email &&

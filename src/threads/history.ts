@@ -53,7 +53,9 @@ export class History {
         ? []
         : await logCommits(repo, { tip, base, max: MAX_COMMITS });
     const isIncremental = changes !== undefined && changes.length < MAX_COMMITS;
-    const listed = isIncremental ? changes : ((await logCommits(repo, { tip, max: MAX_COMMITS })) ?? []);
+    const listed = isIncremental
+      ? changes
+      : ((await logCommits(repo, { tip, max: MAX_COMMITS })) ?? []);
     const gone = new Set(listed.flatMap(({ isDropped, oid }) => (isDropped ? oid : [])));
     const kept = !isIncremental
       ? []

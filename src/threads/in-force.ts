@@ -97,7 +97,8 @@ export class InForce {
     const found = await Promise.all(
       retirementsOf(by).map(async (retirement) => {
         const entry = await this.entry(retirement.entry);
-        const text = entry && (wordsRetired(retirement, by, entry) ?? awaitedQuestionIn(entry, retirement));
+        const text =
+          entry && (wordsRetired(retirement, by, entry) ?? awaitedQuestionIn(entry, retirement));
         return text && !(entry.private && by.sharedBy)
           ? [{ kind: retirement.kind, text, entry }]
           : [];
@@ -205,7 +206,10 @@ export class InForce {
 }
 
 /** Finds a question that a conversation waited on. It is in none of the entry's lists. */
-function awaitedQuestionIn({ conversations = [] }: Entry, { digest }: Retirement): string | undefined {
+function awaitedQuestionIn(
+  { conversations = [] }: Entry,
+  { digest }: Retirement,
+): string | undefined {
   const texts = conversations.flatMap(({ lead, items = [] }) =>
     [lead ?? [], items.map(({ subject }) => subject)].flat(),
   );

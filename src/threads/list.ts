@@ -38,7 +38,9 @@ export async function* listInForce(
     for await (const entries of among ? chunksOf(among, MAX_BATCH) : batchesOf(inForce)) {
       yield* inForceAmong(await inForce.itemsReaching(entries));
     }
-    yield* inForceAmong(await inForce.judge(await documentItems(inForce.log, inForce.place.branch)));
+    yield* inForceAmong(
+      await inForce.judge(await documentItems(inForce.log, inForce.place.branch)),
+    );
     yield* unseen(retired);
   } finally {
     inForce.reach.finish();

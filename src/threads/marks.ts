@@ -43,7 +43,13 @@ export interface Marks {
   closed?: ListedItem[];
 }
 
-export function toListed({ kind, text, entry, retiredBy, retiredElsewhereBy }: JudgedItem): ListedItem {
+export function toListed({
+  kind,
+  text,
+  entry,
+  retiredBy,
+  retiredElsewhereBy,
+}: JudgedItem): ListedItem {
   const by = retiredBy ?? retiredElsewhereBy;
   return {
     ...{ kind, text, entry: entry.id, handle: handleOf(kind, text) },

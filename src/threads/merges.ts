@@ -155,9 +155,15 @@ export class Merges {
 }
 
 /** Work that was still uncommitted after its branch was merged is not part of that merge. */
-function wasMergedBefore({ entry, time }: Position, head: HistoryCommit, history: History): boolean {
+function wasMergedBefore(
+  { entry, time }: Position,
+  head: HistoryCommit,
+  history: History,
+): boolean {
   if (!entry.git?.changes.length || entry.kind === "commit") return false;
-  const merge = history.since(head.committed).findLast(({ parents }) => parents.indexOf(head.oid) > 0);
+  const merge = history
+    .since(head.committed)
+    .findLast(({ parents }) => parents.indexOf(head.oid) > 0);
   return !!merge && merge.committed + 999 < time;
 }
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { digestOf, handleOf } from "../../src/entry/retired.js";
 import { LOG_REF } from "../../src/log/refs.js";
-import { amend } from "../../src/actions/save/amend.js";
+import { amend } from "../../src/index.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { briefOf, resumeIn, saveIn } from "./support.js";
@@ -54,7 +54,7 @@ it("retires every repeat, and lets a question be asked again", async () => {
   expect(await inForce(repo)).toEqual(["Which port?"]);
 });
 
-it("reaches an earlier session and a thread's own items, also by an amendment", async () => {
+it("reaches an earlier session and a conversation's own items, also by an amendment", async () => {
   const repo = await scratchRepo();
   const conversations = [{ id: "api", questions: ["Which verb?", "Which path?"] }];
   const old = await saveIn(repo, { title: "Old", decisions: ["Use tabs"], conversations });
@@ -131,7 +131,7 @@ it("finds an old question and lesson under a flood of decisions, and owns up to 
   expect(brief).toContain(`${400 - shown} decisions`);
 });
 
-it("ends a thread's wait when its question is resolved from outside it", async () => {
+it("ends a conversation's wait when its question is resolved from outside it", async () => {
   const repo = await scratchRepo();
   await saveIn(repo, {
     conversations: [{ id: "api", status: "waiting-user", lead: "Which verb?" }],

@@ -1,8 +1,6 @@
 import * as fs from "node:fs";
-import type { EntryInput } from "../../src/entry/schema.js";
-import { restore, type RestoreOptions } from "../../src/actions/restore/restore.js";
-import { resume, type ResumeOptions } from "../../src/actions/resume/resume.js";
-import { save, type SaveOptions } from "../../src/actions/save/save.js";
+import { restore, resume, save } from "../../src/index.js";
+import type { EntryInput, RestoreOptions, ResumeOptions, SaveOptions } from "../../src/index.js";
 import type { Scratch } from "../support/scratch.js";
 
 export const saveIn = async (repo: Scratch, input: EntryInput = {}, options?: SaveOptions) =>

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { save } from "../../src/actions/save/save.js";
+import { save } from "../../src/index.js";
 import { scratchTeam, type Member } from "../sharing/team.js";
 import { seeded } from "../support/random.mjs";
 import { inForce } from "./support.js";

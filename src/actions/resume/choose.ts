@@ -56,10 +56,16 @@ export async function chooseCheckpoint(
     branch ? log.first({ keys: [key.local, ...meaningful] }) : undefined,
     branch ? clock.latestFromOtherClone(meaningful) : undefined,
   ]);
-  const otherCloneIsLater = !!inOtherClone && (!latest || (await clock.follows(inOtherClone, latest)));
+  const otherCloneIsLater =
+    !!inOtherClone && (!latest || (await clock.follows(inOtherClone, latest)));
   const rules: [when: boolean, keys: string[] | Entry, by: Choice["by"], reason: string][] = [
     [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
-    [otherCloneIsLater, inOtherClone ?? [], "place", "your latest for this branch, from another clone"],
+    [
+      otherCloneIsLater,
+      inOtherClone ?? [],
+      "place",
+      "your latest for this branch, from another clone",
+    ],
     // An entry whose git state was given may name no worktree, and then it is every worktree's.
     [!!latest && !latest.git?.worktree, [key.local, ...meaningful], "place", forBranch],
     [true, [...here, key.meaningful], "place", forHere],

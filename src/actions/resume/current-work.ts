@@ -58,7 +58,8 @@ export async function findCurrentWork(
     !isProjection(path) && orElse(0, () => lstatSync(join(repo.root, path)).mtimeMs) > checked;
   return {
     ...found,
-    headAtWork: head && head.committed * 1000 <= Date.parse(work.activity.at) ? head.oid : undefined,
+    headAtWork:
+      head && head.committed * 1000 <= Date.parse(work.activity.at) ? head.oid : undefined,
     changedAfterCheck: checked
       ? status.items
           .slice(0, MAX_FILES_DATED)

@@ -56,7 +56,10 @@ export async function readItems(log: Log, sources: Sources): Promise<BriefItems>
       behind: (paths) => entriesBehind(log, place.tip, paths),
       // A whole document may have replaced what its conversation's earlier checkpoints said.
       wants: async (entry) =>
-        !(conversation?.entries.some(({ id }) => id === entry.id) && conversationIdsOf(entry).length === 1) &&
+        !(
+          conversation?.entries.some(({ id }) => id === entry.id) &&
+          conversationIdsOf(entry).length === 1
+        ) &&
         (by !== "id" || !(await clock.follows(entry, checkpoint))),
     }),
     by === "id" ? [] : recentRetirements(inForce),
@@ -75,12 +78,7 @@ async function filesInUse({ log, reach, place }: InForce, sources: Sources): Pro
     base && place.tip && base.oid !== place.tip
       ? await changedPaths(log.repo, base.oid, place.tip)
       : [];
-  const all = [
-    ...edited,
-    ...filesNamedIn(request),
-    ...dirty.slice(0, 100),
-    ...changed,
-  ];
+  const all = [...edited, ...filesNamedIn(request), ...dirty.slice(0, 100), ...changed];
   return unique(all).filter((path) => path !== "" && !/^(?:\/|\.\.\/|~|\w:)|…/.test(path));
 }
 
@@ -106,6 +104,8 @@ async function recentRetirements(inForce: InForce): Promise<BriefItems["retiredB
   const reaches = await Promise.all(items.map(({ entry }) => reach.has(entry)));
   const judged = await inForce.judge(items.filter((_, at) => reaches[at]));
   return judged.flatMap(({ kind, text, entry, retiredBy }) =>
-    retiredBy && announced.some(({ id }) => id === retiredBy.id) ? { kind, text, entry, retiredBy } : [],
+    retiredBy && announced.some(({ id }) => id === retiredBy.id)
+      ? { kind, text, entry, retiredBy }
+      : [],
   );
 }

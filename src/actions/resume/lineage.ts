@@ -39,7 +39,8 @@ export class Lineage {
   /** Finds the latest entry in which someone described the work. Automatic saves do not count. */
   async findDescribed(): Promise<Entry> {
     const { checkpoint, by } = this.choice;
-    const namesTheWork = (entry: Entry): boolean => !entry.titleInferred || !!entry.conversations?.[0];
+    const namesTheWork = (entry: Entry): boolean =>
+      !entry.titleInferred || !!entry.conversations?.[0];
     const isExplicit = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
     if (by === "conversation") return checkpoint;
     const isDescribed = isExplicit && namesTheWork(checkpoint);
@@ -48,7 +49,8 @@ export class Lineage {
     if (isByAgent && !(isDescribed && checkpoint.next.length > 0)) await this.addHandOver();
     if (isDescribed) return checkpoint;
     const inSession =
-      (await this.first(EXPLICIT_NOTES, namesTheWork)) ?? (await this.first(EXPLICIT_NOTES, () => true));
+      (await this.first(EXPLICIT_NOTES, namesTheWork)) ??
+      (await this.first(EXPLICIT_NOTES, () => true));
     if (inSession || !checkpoint.automatic || isByAgent) return inSession ?? checkpoint;
     return (await this.addHandOver()) ?? checkpoint;
   }

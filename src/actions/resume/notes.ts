@@ -49,19 +49,23 @@ export async function readNotes(log: Log, clock: Clock, choice: Choice): Promise
     checkpoint.next.length > 0 && isStated(checkpoint)
       ? checkpoint
       : lineage.first([key.hasNext], isStated);
-  // Only its conversation knows whether a step that was stated in one is done.
+  // If the steps were stated in a conversation, it is read to see which of them are done.
   const source = described.conversations?.length ? described : await findStated();
-  const own = choice.conversationId === undefined ? conversationIdsOf(source ?? described) : [choice.conversationId];
+  const own =
+    choice.conversationId === undefined
+      ? conversationIdsOf(source ?? described)
+      : [choice.conversationId];
   const isNamed = by === "conversation" || by === "id";
-  const [conversation, stated, newest, withResponse, milestone, others, teammates] = await Promise.all([
-    own.length === 1 ? lineage.follow(own[0] ?? "") : undefined,
-    source === described ? findStated() : source,
-    lineage.recent(({ next }) => next.length > 0),
-    lineage.recent(({ responseInfo }) => !!responseInfo),
-    lineage.recent((entry) => isMilestone(entry, described)),
-    isNamed ? [] : recentConversationIds(log, [key.branch(checkpoint.git?.branch)]),
-    isNamed ? [] : teammatesNotes(log, clock, checkpoint),
-  ]);
+  const [conversation, stated, newest, withResponse, milestone, others, teammates] =
+    await Promise.all([
+      own.length === 1 ? lineage.follow(own[0] ?? "") : undefined,
+      source === described ? findStated() : source,
+      lineage.recent(({ next }) => next.length > 0),
+      lineage.recent(({ responseInfo }) => !!responseInfo),
+      lineage.recent((entry) => isMilestone(entry, described)),
+      isNamed ? [] : recentConversationIds(log, [key.branch(checkpoint.git?.branch)]),
+      isNamed ? [] : teammatesNotes(log, clock, checkpoint),
+    ]);
   const otherIds = unique([...own, ...others]).filter((id) => id !== conversation?.id);
   return {
     ...{ described, stated, withResponse, milestone, conversation, teammates },

@@ -73,7 +73,11 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     name === undefined && isCheckedOut
       ? unsavedResponse(repo, choice, branch, agentSessionId)
       : undefined;
-  const finding = findCurrentWork(log, clock, present, choice, { ...options, branch, isCheckedOut });
+  const finding = findCurrentWork(log, clock, present, choice, {
+    ...options,
+    branch,
+    isCheckedOut,
+  });
   const base = { log, spool, agentSessionId, budget, branch };
   if (!choice) {
     log.records.reportUnreadable();
@@ -99,17 +103,16 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
 
   const { checkpoint, reason } = choice;
   const reading = readNotes(log, clock, choice);
-  const [notes, drift, otherLoss, currentWork, briefItems, current] =
-    await Promise.all([
-      reading,
-      driftIn(view, checkpoint),
-      present && (name === undefined || checkpoint.sharedBy)
-        ? findOtherLoss(log, clock, present, checkpoint)
-        : undefined,
-      finding,
-      readItems(log, { view, choice, budget, notes: reading, work: finding }),
-      reading.then((found) => currentFindings(present, checkpoint, found)),
-    ]);
+  const [notes, drift, otherLoss, currentWork, briefItems, current] = await Promise.all([
+    reading,
+    driftIn(view, checkpoint),
+    present && (name === undefined || checkpoint.sharedBy)
+      ? findOtherLoss(log, clock, present, checkpoint)
+      : undefined,
+    finding,
+    readItems(log, { view, choice, budget, notes: reading, work: finding }),
+    reading.then((found) => currentFindings(present, checkpoint, found)),
+  ]);
   const saved = notes.withResponse && !spool ? await log.response(notes.withResponse) : null;
   const response = spool?.response ?? (saved ? decodeText(saved) : undefined);
   const facts = { ...base, ...currentWork, ...choice, ...notes, ...briefItems };
@@ -120,9 +123,14 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     response,
     current,
   });
-  const conversations = [notes.conversation ?? [], notes.otherConversations].flat().map(
-    ({ id, status, leadText, sides }) => ({ id, status, lead: leadText, sides: sides.length }),
-  );
+  const conversations = [notes.conversation ?? [], notes.otherConversations]
+    .flat()
+    .map(({ id, status, leadText, sides }) => ({
+      id,
+      status,
+      lead: leadText,
+      sides: sides.length,
+    }));
   const lists = { items: briefItems.items.map(toLive), conversations };
   return {
     checkpoint,

@@ -3,12 +3,7 @@ import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
-import {
-  isAncestor,
-  readCommit,
-  readCommits,
-  type Commit,
-} from "../../git/commits.js";
+import { isAncestor, readCommit, readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs } from "../../git/diffs.js";
 import { CLOCK_SKEW_SECONDS, matchedTo, type Match } from "./matched.js";
 import { patchIds } from "../../git/patch-ids.js";
@@ -45,7 +40,9 @@ export async function wasCopiedInto(
   const near = await readPatches(repo, { ...later, paths: [path] });
   if (near.length === 0) return false;
   if (holds(near, patchIds(whole))) return true;
-  const own = (await readPatches(repo, { from: tip, not: [base] })).filter(({ ids }) => ids.length > 0);
+  const own = (await readPatches(repo, { from: tip, not: [base] })).filter(
+    ({ ids }) => ids.length > 0,
+  );
   if (own.some(({ ids }) => holds(near, ids))) {
     const all = await readPatches(repo, later);
     if (own.every(({ ids }) => holds(all, ids))) return true;

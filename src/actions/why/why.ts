@@ -91,10 +91,7 @@ async function uncommittedWork(log: Log, { path }: Target): Promise<WhyAnswer[]>
   );
   if (onTop.length === 0) return [];
   // A checkpoint of another branch at this commit is about other work, which may be committed.
-  const [branch, waiting] = await Promise.all([
-    currentBranch(log.repo),
-    unlinked(log, onTop),
-  ]);
+  const [branch, waiting] = await Promise.all([currentBranch(log.repo), unlinked(log, onTop)]);
   const here = waiting.filter(({ git }) => (git?.branch || null) === branch);
   return here.map((entry) => tie(entry, head, "uncommitted"));
 }

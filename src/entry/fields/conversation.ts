@@ -35,7 +35,7 @@ const fluent = v.object({
   notes: v.optional(text),
 });
 
-/** What one checkpoint changes in one thread. Whatever it leaves out carries forward. */
+/** What one checkpoint changes in one conversation. Whatever it leaves out carries forward. */
 const update = v.object({
   id: v.pipe(text, v.regex(CONVERSATION_ID, "must be lowercase words joined by hyphens")),
   base: field(text, "The thread's base as you read it, or absent; a moved thread is a conflict"),
@@ -58,9 +58,9 @@ const update = v.object({
   document: v.optional(text),
   /** What `done` and `abandon` named. References, since the text may be a private entry's. */
   marks: v.optional(v.array(v.object({ state: v.picklist(ITEM_STATES), refs: texts }))),
-  /** The latest entries of the thread that its writer had seen. */
+  /** The latest entries of the conversation that its writer had seen. */
   parents: v.optional(v.array(id)),
-  /** One more than any parent's. It orders a thread without trusting clocks. */
+  /** One more than any parent's. It orders a conversation without trusting clocks. */
   depth: v.optional(count),
 });
 

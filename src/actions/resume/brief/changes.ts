@@ -134,7 +134,9 @@ function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): str
       : `The branch switched from ${branchName(then)} to ${branchName(now)}.`;
   return [
     ...(switched ? [move] : []),
-    ...(events.length > 0 ? [`Branch ${branchName(then)} ${events.join(" and ")}${consequence}.`] : []),
+    ...(events.length > 0
+      ? [`Branch ${branchName(then)} ${events.join(" and ")}${consequence}.`]
+      : []),
   ];
 }
 

@@ -14,7 +14,10 @@ const MAX_PULLED_LENGTH = 600;
 
 /** Where a brief's words differ from the list's own. */
 const HEADINGS: Partial<Record<ItemKind, string>> = { decision: "Decisions in force" };
-const NOUNS: Partial<Record<ItemKind, string>> = { question: "open question", context: "context note" };
+const NOUNS: Partial<Record<ItemKind, string>> = {
+  question: "open question",
+  context: "context note",
+};
 
 function section(heading: string, noun: string, rank: Rank, texts: string[]): Part[] {
   return texts.map((text, at) => ({
@@ -122,6 +125,8 @@ export function milestoneParts({ log, milestone, checkpoint }: Facts): Part[] {
   const { head, subject } = checkpoint.git ?? {};
   const text = milestone
     ? `${attributed(log, milestone, label(milestone.title, 200))} (${ageOf(milestone)})`
-    : head && subject && attributed(log, checkpoint, `Commit ${shortHash(head)}: ${label(subject, 200)}`);
+    : head &&
+      subject &&
+      attributed(log, checkpoint, `Commit ${shortHash(head)}: ${label(subject, 200)}`);
   return section("Last milestone", "the last milestone", "milestone", text ? [text] : []);
 }

@@ -52,7 +52,9 @@ export function opensWithWork({ work, described }: Facts): boolean {
   if (!work) return false;
   const { askedAt, at } = work.activity;
   const isExplicit = !described.automatic && !described.titleInferred;
-  return isUnderWay(work) || !isExplicit || createdTime(described) < Date.parse(askedAt ?? at) - 1000;
+  return (
+    isUnderWay(work) || !isExplicit || createdTime(described) < Date.parse(askedAt ?? at) - 1000
+  );
 }
 
 /** A request such as "yes" names no task, so the one before it is named too. */

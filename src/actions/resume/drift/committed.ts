@@ -25,7 +25,11 @@ export async function committedSince(
   ]);
   const tips = unique([status.head, tip].flatMap((oid) => oid ?? []));
   const since = createdSecond(entry) - CLOCK_SLACK_SECONDS;
-  const range = { from: tips, not: start ? [start] : [], since: head && !start ? since : undefined };
+  const range = {
+    from: tips,
+    not: start ? [start] : [],
+    since: head && !start ? since : undefined,
+  };
   const paths = names.map(pathOf);
   const canNarrow = paths.length <= MAX_PATHSPECS && !paths.some((path) => path.includes("\ufffd"));
   const hasMoved = tips.some((oid) => oid !== start);

@@ -145,7 +145,11 @@ export class FileJudge {
     };
   }
 
-  private async lookInCommits(entry: Entry, judged: JudgedFile[], known: Set<string>): Promise<void> {
+  private async lookInCommits(
+    entry: Entry,
+    judged: JudgedFile[],
+    known: Set<string>,
+  ): Promise<void> {
     const open = judged.filter(({ state }) => state === "lost" || state === "changed");
     if (open.length === 0) return;
     const names = open.map(({ file }) => file.name);
@@ -188,7 +192,9 @@ export class FileJudge {
 
   /** Work that was only moved to another name is still on disk. */
   private lookForMoves(judged: JudgedFile[], known: Set<string>): void {
-    const gone = judged.filter((each) => each.state === "lost" && this.distinctiveIds(each).length > 0);
+    const gone = judged.filter(
+      (each) => each.state === "lost" && this.distinctiveIds(each).length > 0,
+    );
     if (gone.length === 0) return;
     const bySize = groupBy(gone, ({ file }) => file.work?.size);
     const others = [...this.dirty.keys()].filter((name) => !known.has(name));

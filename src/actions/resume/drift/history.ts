@@ -48,7 +48,9 @@ export async function historyDrift(
   const moved = head !== null && head !== start;
   const counting: Promise<[number, number]> =
     moved && !start
-      ? countCommits(repo, range).catch(() => 0).then((count) => [0, count])
+      ? countCommits(repo, range)
+          .catch(() => 0)
+          .then((count) => [0, count])
       : distance(repo, start, head);
   const [[dropped, commits], newest, branch, upstream] = await Promise.all([
     counting,
