@@ -6,7 +6,7 @@ import { groupBy } from "../../../support/lists.js";
 import { plural } from "../../../support/text.js";
 import type { Drift } from "../drift/drift.js";
 import type { FileDrift, FileState } from "../drift/files.js";
-import { whyNoFiles } from "../../restore/choose.js";
+import { whyNoFiles } from "../../../worktree/rescue/rescued.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, listPaths, shellWord } from "./words.js";

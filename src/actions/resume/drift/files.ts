@@ -12,10 +12,10 @@ import { HashCache } from "../../../worktree/rescue/hash-cache.js";
 import { markOfUnread } from "../../../worktree/rescue/marks.js";
 import { rescueSettings } from "../../../worktree/rescue/settings.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
-import { isFileOrLink, pathOf, versionOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
+import { isFileOrLink, isSafeName, pathOf, versionOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
 import { committedSince } from "./committed.js";
 import type { Present } from "../../../worktree/present.js";
-import { isSafeName, savedWork, type KnownFile } from "../../restore/saved-work.js";
+import { savedWork, type KnownFile } from "./saved-work.js";
 import { readStashes } from "./stashes.js";
 
 export type FileState = "unchanged" | "committed" | "changed" | "lost";

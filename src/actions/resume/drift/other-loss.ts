@@ -3,7 +3,7 @@ import type { Entry } from "../../../entry/schema.js";
 import type { Log } from "../../../log/log.js";
 import { SECONDS_IN } from "../../../support/time.js";
 import type { Clock } from "../../../threads/clock.js";
-import { rescuedOnBranch } from "../../restore/choose.js";
+import { rescuedOnBranch } from "../../../worktree/rescue/rescued.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
 import { FileJudge, type FileDrift } from "./files.js";
 import type { Present } from "../../../worktree/present.js";

@@ -6,7 +6,7 @@ import { RescueStore } from "../../../worktree/rescue/store.js";
 import type { Notes } from "../notes.js";
 import { FileJudge } from "./files.js";
 import type { Present } from "../../../worktree/present.js";
-import { savedWork } from "../../restore/saved-work.js";
+import { savedWork } from "./saved-work.js";
 
 const MAX_JUDGED = 4;
 
