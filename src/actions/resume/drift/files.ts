@@ -12,7 +12,13 @@ import { HashCache } from "../../../worktree/rescue/hash-cache.js";
 import { markOfUnread } from "../../../worktree/rescue/marks.js";
 import { rescueSettings } from "../../../worktree/rescue/settings.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
-import { isFileOrLink, isSafeName, pathOf, versionOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
+import {
+  isFileOrLink,
+  isSafeName,
+  pathOf,
+  versionOf,
+  WorkTree,
+} from "../../../worktree/rescue/work-tree.js";
 import { committedSince } from "./committed.js";
 import type { Present } from "../../../worktree/present.js";
 import { savedWork, type KnownFile } from "./saved-work.js";
