@@ -1,8 +1,8 @@
 import type { Activity } from "../entry/fields/activity.js";
 import type { Repository } from "../git/repository.js";
 import { createRedactor } from "../redaction/redactor.js";
-import { advanceProgress, endingOf, type Progress } from "./transcripts/activity/progress.js";
-import { summarise } from "./transcripts/activity/summary.js";
+import { advanceProgress, endingOf, type Progress } from "./dialogue/progress.js";
+import { summarise } from "./dialogue/summary.js";
 import type { SessionFile } from "./transcripts/read.js";
 import type { Spool } from "./spool.js";
 
@@ -25,7 +25,7 @@ export function activityOf(
 
 /** A transcript can lag behind the hook that ends its turn. */
 function withAnswer(
-  { thread: { progress }, writtenAt }: SessionFile,
+  { dialogue: { progress }, writtenAt }: SessionFile,
   spool: Spool | undefined,
 ): Progress {
   const { turn } = progress;

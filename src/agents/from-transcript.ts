@@ -6,13 +6,13 @@ import { openLog } from "../log/log.js";
 import { createRedactor } from "../redaction/redactor.js";
 import { UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
-import { onlySaysCarryOn } from "./transcripts/activity/requests.js";
-import { labelFrom } from "./transcripts/label.js";
+import { onlySaysCarryOn } from "./dialogue/requests.js";
+import { labelFrom } from "./dialogue/label.js";
 import { readTranscript, type SessionFile } from "./transcripts/read.js";
-import type { Transcript } from "./transcripts/types.js";
+import type { Transcript } from "./transcripts/transcript.js";
 import { activityOf } from "./activity.js";
 import { currentAgent } from "./current.js";
-import { isAgentName } from "./names.js";
+import { isAgentName } from "./list.js";
 import type { Draft } from "./draft.js";
 import type { Spool } from "./spool.js";
 

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { makeSharedFolder } from "../git/permissions.js";
 import type { Repository } from "../git/repository.js";
-import { writeFileAtomic } from "../support/files.js";
+import type { StoreName } from "../stores/list.js";
+import { storePath } from "../stores/paths.js";
+import { writeFileAtomic } from "../support/atomic-write.js";
 import { sha256 } from "../support/hash.js";
 import { tryParseJson } from "../support/json.js";
 import { SECONDS_IN } from "../support/time.js";
@@ -13,14 +15,14 @@ const KEPT_MS = 30 * SECONDS_IN.day * 1000;
 /** A folder with one JSON file for each agent session. A damaged file reads as no file. */
 export class SessionFiles<Value extends { sessionId: string }> {
   constructor(
-    private readonly name: string,
+    private readonly store: StoreName,
     private readonly schema: v.GenericSchema<unknown, Value>,
     private readonly durable = false,
   ) {}
 
   /** The id comes from outside, so it never names the file itself. */
   path(repo: Repository, sessionId: string): string {
-    return join(repo.stateDir, this.name, `${sha256(sessionId).slice(0, 32)}.json`);
+    return storePath(repo, this.store, `${sha256(sessionId).slice(0, 32)}.json`);
   }
 
   read(repo: Repository, sessionId: string): Value | undefined {
@@ -37,7 +39,7 @@ export class SessionFiles<Value extends { sessionId: string }> {
   }
 
   write(repo: Repository, value: Value): void {
-    makeSharedFolder(repo, join(repo.stateDir, this.name));
+    makeSharedFolder(repo, storePath(repo, this.store));
     const options = { mode: 0o600, durable: this.durable };
     writeFileAtomic(this.path(repo, value.sessionId), JSON.stringify(value), options);
   }
@@ -54,7 +56,7 @@ export class SessionFiles<Value extends { sessionId: string }> {
 
   /** Every file, with what a killed write left. */
   files(repo: Repository): { path: string; time: number }[] {
-    const folder = join(repo.stateDir, this.name);
+    const folder = storePath(repo, this.store);
     if (!fs.existsSync(folder)) return [];
     const files = fs.readdirSync(folder).flatMap((name) => {
       const path = join(folder, name);
@@ -66,10 +68,9 @@ export class SessionFiles<Value extends { sessionId: string }> {
 
   private load(path: string): Value | undefined {
     try {
-      const value = tryParseJson(fs.readFileSync(path, "utf8"));
-      return v.is(this.schema, value) ? (value as Value) : undefined;
+      return v.parse(this.schema, tryParseJson(fs.readFileSync(path, "utf8")));
     } catch {
-      // It is absent, or another user's in a shared repository.
+      // It is absent, damaged, or another user's in a shared repository.
       return undefined;
     }
   }

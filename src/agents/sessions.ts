@@ -32,7 +32,13 @@ const sessionSchema = v.object({
 /** What the hooks have seen of an agent's session. It is a cache, and holds nobody's words. */
 export type AgentSession = v.InferOutput<typeof sessionSchema>;
 
-export const sessions = new SessionFiles("agent-sessions", sessionSchema);
+/** The first release wrote `fromTranscript` as `gleaned`, and a session may outlast an upgrade. */
+const storedSchema = v.pipe(
+  v.object({ ...sessionSchema.entries, gleaned: v.optional(flag) }),
+  v.transform(({ gleaned, ...session }): AgentSession => ({ fromTranscript: gleaned, ...session })),
+);
+
+export const sessions = new SessionFiles("agentSessions", storedSchema);
 
 export function updateSession(
   repo: Repository,

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { AGENTS, installAgent, showCheckpoint } from "../../src/index.js";
-import type { AgentEvent } from "../../src/agents/names.js";
-import { PROFILES } from "../../src/agents/settings/profiles.js";
+import type { AgentEvent } from "../../src/agents/events.js";
+import { agentNamed } from "../../src/agents/list.js";
 import { scratchRepo } from "../support/scratch.js";
 import { Agent, entries, EVENTS, injected } from "./support.js";
 
 test.each(AGENTS)("%s: start, turn, compact, start and end, as installed", async (name) => {
   const repo = await scratchRepo();
   await installAgent(await repo.open(), name);
-  const { hooks } = JSON.parse(repo.read(PROFILES[name].settings[0]));
+  const { hooks } = JSON.parse(repo.read(agentNamed(name).setUp.hooks.files[0]));
   const agent = new Agent(repo, name);
   const fire = async (event: AgentEvent, more = {}) => {
     const [item] = hooks[EVENTS[name][event]];

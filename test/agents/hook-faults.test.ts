@@ -4,7 +4,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parsePayload } from "../../src/agents/payload.js";
-import { AGENT_EVENTS } from "../../src/agents/names.js";
+import { AGENT_EVENTS } from "../../src/agents/events.js";
 import { readHookFailures } from "../../src/stores/hook-failures.js";
 import { AGENTS, installAgent, UserError } from "../../src/index.js";
 import { LAUNCHER } from "../support/environment.mjs";

@@ -1,16 +1,14 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addHooks, hookedEvents, removeHooks } from "../../src/agents/settings/hooks.js";
+import { addHooks, eventsOf, hookedEvents, removeHooks } from "../../src/agents/settings/hooks.js";
 import { BadSettings } from "../../src/agents/settings/jsonc.js";
 import { outlineOf } from "../../src/agents/settings/outline.js";
-import { PROFILES } from "../../src/agents/settings/profiles.js";
 import { AGENTS, inspectAgents, installAgent, uninstallAgents } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
 
 const CLAUDE = ".claude/settings.local.json";
 const SKILL = ".claude/skills/git-checkpoint/SKILL.md";
-const eventsOf = (agent: (typeof AGENTS)[number]) => PROFILES[agent].hooks.map(([event]) => event);
 
 const THEIRS = `// Mine
 {

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { doctor } from "../../src/actions/doctor/doctor.js";
+import { doctor } from "../../src/index.js";
 import { HOOK_LINE } from "../../src/actions/setup/scripts.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { addRemote, init, isInstalled, NO_HOOKS, problems } from "./support.js";

@@ -1,17 +1,16 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { doctor } from "../../src/actions/doctor/doctor.js";
-import type { EntryInput } from "../../src/entry/schema.js";
 import {
+  doctor,
   initRepository,
+  listCheckpoints,
+  save,
   uninstallRepository,
-  type InitOptions,
-} from "../../src/actions/setup/install.js";
-import { listCheckpoints } from "../../src/log/read.js";
-import { save } from "../../src/actions/save/save.js";
+  why,
+} from "../../src/index.js";
+import type { EntryInput, InitOptions } from "../../src/index.js";
 import { collect } from "../../src/support/lists.js";
-import { why } from "../../src/actions/why/why.js";
 import { LAUNCHER, PROJECT } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { addHooks } from "../../src/agents/settings/hooks.js";
-import { purgeCheckpoints } from "../../src/actions/forget/purge.js";
+import { purgeCheckpoints } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { init, problems, uninstall } from "./support.js";
 

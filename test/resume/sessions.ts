@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentName } from "../../src/agents/names.js";
+import type { AgentName } from "../../src/index.js";
 import { sha256 } from "../../src/support/hash.js";
 import type { Scratch } from "../support/scratch.js";
 import { claude, codex, cursor, gemini, jsonl } from "../transcripts/records.js";

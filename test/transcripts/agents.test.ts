@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readTranscript } from "../../src/agents/transcripts/read.js";
+import { readTranscript } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
 import { chatGpt, claude, claudeAi, codex, cursor, gemini, jsonl, read, text } from "./records.js";
 

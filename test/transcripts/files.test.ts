@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as zlib from "node:zlib";
 import { expect, test } from "vitest";
-import { readTranscript } from "../../src/agents/transcripts/read.js";
+import { readTranscript } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
 import { claude, codex, gemini, jsonl, read } from "./records.js";
 

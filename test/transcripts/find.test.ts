@@ -2,7 +2,7 @@ import { mkdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/support/hash.js";
-import { findTranscript } from "../../src/agents/transcripts/find.js";
+import { findTranscript } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
 import { claude, codex, cursor, gemini, jsonl } from "./records.js";
 

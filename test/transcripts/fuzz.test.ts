@@ -53,9 +53,9 @@ test("any value in any place gives a well-formed answer", async () => {
   const swaps = fc.array(fc.tuple(fc.nat(60), fc.jsonValue({ maxDepth: 2 })), { maxLength: 6 });
   const property = fc.asyncProperty(fc.constantFrom(...SEEDS), swaps, async (seed, changes) => {
     const chunks = [Buffer.from(jsonl(mutate(seed, new Map(changes)) as unknown[]))];
-    const { thread, tokens = {} } = (await readSession(chunks))?.session ?? {};
-    expect(typeof (thread?.response?.text ?? "")).toBe("string");
-    expect(thread?.todos.filter(({ text }) => typeof text !== "string") ?? []).toEqual([]);
+    const { dialogue, tokens = {} } = (await readSession(chunks))?.session ?? {};
+    expect(typeof (dialogue?.response?.text ?? "")).toBe("string");
+    expect(dialogue?.todos.filter(({ text }) => typeof text !== "string") ?? []).toEqual([]);
     expect(
       Object.values(tokens).every((count) => Number.isInteger(count) && Number(count) >= 0),
     ).toBe(true);

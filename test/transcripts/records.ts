@@ -1,4 +1,4 @@
-import { readTranscript, type TranscriptOptions } from "../../src/agents/transcripts/read.js";
+import { readTranscript, type TranscriptOptions } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
 
 export const jsonl = (records: unknown[]) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { labelFrom } from "../../src/agents/transcripts/label.js";
-import { substanceOf } from "../../src/agents/transcripts/substance.js";
+import { labelFrom } from "../../src/agents/dialogue/label.js";
+import { substanceOf } from "../../src/agents/dialogue/substance.js";
 
 test.each([
   ...["", " \n", "Sounds good.", "👍", "Done! ✅", "OK, will do.", "**Got it** — thanks!"],

@@ -4,29 +4,29 @@ import { createdTime } from "../../entry/record.js";
 import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
-import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/transcripts/substance.js";
-import type { AgentEvent } from "../../agents/names.js";
+import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/dialogue/substance.js";
+import type { AgentEvent } from "../../agents/events.js";
 import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
 import { spools } from "../../agents/spool.js";
-import type { HookOutput, Payload } from "../../agents/payload.js";
+import type { Payload } from "../../agents/payload.js";
+import type { HookOutput } from "../../agents/protocol.js";
 import { intervalPassed, promptIsOn } from "./settings.js";
-import { hasSubagentHeader } from "./subagent.js";
+import { isIgnored } from "./ignored.js";
 
 export async function handleEvent(
   repo: Repository,
   event: AgentEvent,
   payload: Payload,
 ): Promise<HookOutput> {
-  if (hasSubagentHeader(payload)) return {};
+  if (isIgnored(repo, payload)) return {};
   await repo.ensureExists();
   if (event === "start") return (await import("./start.js")).onStart(repo, payload);
   if (event === "turn") return onTurn(repo, payload);
   const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
-  // Gemini CLI announces a compression before most model calls, and only then sees if one is needed.
-  const routine = event === "compact" && payload.agent === "gemini" && payload.cause === "auto";
-  if (!routine || intervalPassed(repo, session.savedAt))
+  const tentative = event === "compact" && payload.tentative;
+  if (!tentative || intervalPassed(repo, session.savedAt))
     await autoSave(repo, event, payload, session);
-  if (event === "compact" && !routine && promptIsOn(repo)) {
+  if (event === "compact" && !tentative && promptIsOn(repo)) {
     await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
   }
   return {};
@@ -58,7 +58,7 @@ async function lastSaveByHand(repo: Repository): Promise<number | undefined> {
 async function spoolResponse(repo: Repository, payload: Payload): Promise<Partial<AgentSession>> {
   const { agent, sessionId, text, continued } = payload;
   const known = sessions.read(repo, sessionId);
-  // Cursor's `stop` has no text, and the transcript may lag behind what the event before it gave.
+  // An event with no text may follow one that had it, and the transcript may lag behind that one.
   const fromTranscript = text === undefined && known?.fromTranscript !== false;
   const response = fromTranscript
     ? await transcriptResponse(repo, payload)
@@ -73,10 +73,10 @@ async function spoolResponse(repo: Repository, payload: Payload): Promise<Partia
   return { responseHash, respondedAt: at, fromTranscript };
 }
 
-/** Gemini CLI gives all the messages of the turn, joined. Its transcript tells where the last begins. */
+/** When the text is all the messages of the turn, the transcript tells where the last begins. */
 async function lastMessage(repo: Repository, payload: Payload): Promise<string | undefined> {
-  const { agent, text } = payload;
-  const last = agent === "gemini" && text ? await transcriptResponse(repo, payload) : undefined;
+  const { text, textIsJoined } = payload;
+  const last = textIsJoined && text ? await transcriptResponse(repo, payload) : undefined;
   return last !== undefined && text?.includes(last.trim()) ? last : text;
 }
 

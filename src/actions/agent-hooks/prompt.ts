@@ -1,13 +1,15 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { count, flag, text, texts } from "../../entry/fields/common.js";
 import type { Repository } from "../../git/repository.js";
+import { storePath } from "../../stores/paths.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { withLock } from "../../support/lock.js";
 import { SessionFiles } from "../../agents/session-files.js";
 import type { AgentSession } from "../../agents/sessions.js";
-import type { HookOutput, Payload } from "../../agents/payload.js";
+import { agentNamed } from "../../agents/list.js";
+import type { Payload } from "../../agents/payload.js";
+import type { HookOutput } from "../../agents/protocol.js";
 import { DEFAULTS, minutesSince, promptIsForced } from "./settings.js";
 
 const cadenceSchema = v.object({
@@ -23,7 +25,7 @@ const cadenceSchema = v.object({
 
 type Cadence = v.InferOutput<typeof cadenceSchema>;
 
-const cadences = new SessionFiles("agent-prompts", cadenceSchema);
+const cadences = new SessionFiles("agentPrompts", cadenceSchema);
 
 const SAME_STOP_MS = 5000;
 const START_CAUSES = new Map([
@@ -78,16 +80,15 @@ export async function promptIfDue(
     return causes.length > 0 ? { ...restarted(counted), asked: true } : counted;
   });
   if (causes.length === 0) return {};
-  const reason = saveCheck(causes);
-  return payload.agent === "cursor" ? { followup_message: reason } : { decision: "block", reason };
+  return agentNamed(payload.agent).replies.goOn(saveCheck(causes));
 }
 
 function causesFor({ config }: Repository, { causes, turns, since }: Cadence): string[] {
-  const mostTurns = config.number("checkpoint.agentPromptTurns", DEFAULTS.promptTurns);
+  const maxTurns = config.number("checkpoint.agentPromptTurns", DEFAULTS.promptTurns);
   const minutes = config.number("checkpoint.agentPromptMinutes", DEFAULTS.promptMinutes);
   return [
     ...causes,
-    ...(mostTurns > 0 && turns >= mostTurns ? ["turn-count"] : []),
+    ...(maxTurns > 0 && turns >= maxTurns ? ["turn-count"] : []),
     ...(minutes > 0 && minutesSince(since) >= minutes ? ["elapsed-time"] : []),
   ];
 }
@@ -108,5 +109,5 @@ function change(
 ): Promise<void> {
   const work = (): void =>
     cadences.write(repo, next(cadences.read(repo, sessionId) ?? restarted({ sessionId })));
-  return withLock(join(repo.stateDir, "agent-prompts.lock"), work, { waitMs: 500 });
+  return withLock(storePath(repo, "agentPromptsLock"), work, { waitMs: 500 });
 }

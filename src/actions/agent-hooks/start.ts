@@ -5,19 +5,18 @@ import { errorText } from "../../support/errors.js";
 import { SAVED_NOTES } from "../../agents/saved-notes.js";
 import { sessions, updateSession } from "../../agents/sessions.js";
 import { spools } from "../../agents/spool.js";
-import type { HookOutput, Payload } from "../../agents/payload.js";
+import { agentNamed } from "../../agents/list.js";
+import type { Payload } from "../../agents/payload.js";
+import type { HookOutput } from "../../agents/protocol.js";
 import { promptIsOn } from "./settings.js";
 
-// Claude Code's cap is 10,000 characters. Codex's is about 2,500 tokens, at four bytes each.
+// The lowest cap that an agent has in characters is 10,000.
 const MAX_CHARACTERS = 8000;
-const MAX_CODEX_BYTES = 8000;
 
 export async function onStart(repo: Repository, payload: Payload): Promise<HookOutput> {
   await noteStart(repo, payload).catch((error: unknown) => repo.reporter.warn(errorText(error)));
   const context = await briefFor(repo, payload);
-  if (context === undefined) return {};
-  if (payload.agent === "cursor") return { additional_context: context };
-  return { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: context } };
+  return context === undefined ? {} : agentNamed(payload.agent).replies.brief(context);
 }
 
 const goesOn = ({ cause }: Payload): boolean => cause === "compact" || cause === "resume";
@@ -36,12 +35,13 @@ async function noteStart(repo: Repository, payload: Payload): Promise<void> {
 }
 
 async function briefFor(repo: Repository, payload: Payload): Promise<string | undefined> {
+  const { maxBriefBytes = Infinity } = agentNamed(payload.agent);
   for (let budget = MAX_CHARACTERS - SAVED_NOTES.length; ;) {
     const options = { budget, agentSessionId: payload.sessionId, continuing: goesOn(payload) };
     const { brief, empty } = await resume(repo, options);
     if (empty) return undefined;
     const context = SAVED_NOTES + brief;
-    const excess = payload.agent === "codex" ? Buffer.byteLength(context) / MAX_CODEX_BYTES : 0;
+    const excess = Buffer.byteLength(context) / maxBriefBytes;
     if (excess <= 1) return context;
     budget = Math.floor((brief.length / excess) * 0.9);
   }

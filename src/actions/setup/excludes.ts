@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isInWorkTree } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { archivePath, configuredPath, FILES } from "../../formats/paths.js";
 import { worktreeRoots } from "../../git/worktrees.js";
 import { followLinks } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
 import { blockIn, readRaw, toRaw, withBlock, withoutBlock } from "./block.js";
-import { isInWorkTree } from "./place.js";
 import type { Plan, SetupChange } from "./plan.js";
 
 const excludeFile = ({ repo }: Plan): string =>

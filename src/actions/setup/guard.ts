@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { configuredPushHooks } from "../../git/setup.js";
 import { runsUs } from "./hook-files.js";
 import { lefthookCallsUs } from "./lefthook.js";
 import { huskyRuns, huskyStub, PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
-import { CONFIG_GUARD, configuredPushHooks } from "./settings.js";
+import { CONFIG_GUARD } from "./settings.js";
 
 /** The files that a hook manager changes when it displaces the push guard. */
 export function guardFiles(place: HookPlace): string[] {

@@ -1,11 +1,13 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isTrackedAnywhere } from "../../git/setup.js";
+import { renameOver } from "../../support/rename.js";
 import { GIT_HOOKS, SCRIPTS_FOLDER, type GitHook } from "./events.js";
 import { handOver, HOOK_LINE, KEPT_SUFFIX } from "./scripts.js";
 import { blockIn, readRaw, SHEBANG, withBlock, withoutBlock } from "./block.js";
 import { lefthookCallsUs } from "./lefthook.js";
 import { planBlockRemoval, prePushBody } from "./lfs.js";
-import { isTracked, PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
+import { PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
 import type { Plan } from "./plan.js";
 
 const PURPOSES: Record<GitHook, string> = {
@@ -89,7 +91,7 @@ export async function planHookFiles(
     const text = scriptText(path);
     if (runs(place, path, hook) || lefthookCallsUs(plan.repo, text)) continue;
     const isShell = text === null || place.husky || isShellScript(text);
-    const tracked = await isTracked(plan.repo, path);
+    const tracked = await isTrackedAnywhere(plan.repo, path);
     if (tracked || !mayEdit) {
       const why = tracked ? "is tracked" : "is shared with other repositories";
       const or = tracked ? "" : "run 'git checkpoint init --shared-hooks', or ";
@@ -102,7 +104,7 @@ export async function planHookFiles(
       const plain = hook === "pre-push" ? prePushBody(place, text) : HOOK_LINE;
       // An original that was set aside still runs if somebody deleted the script that ran it.
       const body = text === null && hasKept(place, hook) ? wrapperBody(hook) : plain;
-      plan.write(path, text, withBlock(text, body, SHEBANG), PURPOSES[hook], 0o755);
+      plan.write(path, text, withBlock(text, body, SHEBANG), PURPOSES[hook], { mode: 0o755 });
       if (text === null) made.push(path);
     } else if (planSetAside(plan, place, hook, path)) {
       made.push(dirname(keptPath(place, hook)));
@@ -123,9 +125,11 @@ function planSetAside(plan: Plan, place: HookPlace, hook: GitHook, path: string)
   }
   plan.add("moved", path, `to ${plan.shown(kept)}, where it works as before`, () => {
     fs.mkdirSync(dirname(kept), { recursive: true });
-    fs.renameSync(path, kept);
+    renameOver(path, kept);
   });
-  plan.write(path, null, withBlock(null, wrapperBody(hook), SHEBANG), PURPOSES[hook], 0o755);
+  plan.write(path, null, withBlock(null, wrapperBody(hook), SHEBANG), PURPOSES[hook], {
+    mode: 0o755,
+  });
   return true;
 }
 
@@ -158,7 +162,7 @@ export async function planHookRemoval(
     const text = linkStat(path)?.isFile() ? readRaw(path) : null;
     // Lefthook drops our line from its own scripts the next time that it runs.
     if (!callsUs(text, hook) || (!blockIn(text) && text?.includes("call_lefthook"))) continue;
-    if (!mayEdit || !blockIn(text) || (await isTracked(plan.repo, path))) {
+    if (!mayEdit || !blockIn(text) || (await isTrackedAnywhere(plan.repo, path))) {
       const how = mayEdit ? "remove it by hand" : "--shared-hooks removes it for all repositories";
       plan.tasks.push({
         message: `${plan.shown(path)} still has a line for git-checkpoint; ${how}`,
@@ -166,7 +170,7 @@ export async function planHookRemoval(
     } else if (!isWrapper(path) || !hasKept(place, hook)) {
       planBlockRemoval(plan, path, text);
     } else if (withoutBlock(text) === null) {
-      plan.add("moved", kept, `back to ${plan.shown(path)}`, () => fs.renameSync(kept, path));
+      plan.add("moved", kept, `back to ${plan.shown(path)}`, () => renameOver(kept, path));
       restored = true;
     } else {
       const message = `${plan.shown(path)} was edited, and runs ${plan.shown(kept)}; merge them by hand`;
@@ -176,15 +180,15 @@ export async function planHookRemoval(
   }
   const folder = place.folder + KEPT_SUFFIX;
   if (restored && !stranded)
-    plan.add("removed", folder, "now empty", () => dissolve(place, folder));
+    plan.add("removed", folder, "now empty", () => removeKeptFolder(place, folder));
 }
 
 /** What a kept hook wrote beside itself goes back with it. */
-function dissolve(place: HookPlace, folder: string): void {
+function removeKeptFolder(place: HookPlace, folder: string): void {
   for (const name of fs.readdirSync(folder)) {
     const [path, home] = [join(folder, name), join(place.folder, name)];
     if (isNeighbourLink(place, path)) fs.unlinkSync(path);
-    else if (!linkStat(home)) fs.renameSync(path, home);
+    else if (!linkStat(home)) renameOver(path, home);
   }
   if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
 }

@@ -1,7 +1,9 @@
 import { accessSync, constants, mkdtempSync, rmdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { htmlHelpFolder } from "../../git/setup.js";
 import { readIfExists } from "../../support/files.js";
+import { readRaw, toRaw } from "./block.js";
 import type { Plan } from "./plan.js";
 import { scriptPath } from "./runner.js";
 
@@ -23,11 +25,11 @@ export function helpIsHtml({ config }: Repository): boolean {
 /** Puts the command reference, which is beside the manual, where git looks for it. */
 export async function planHtmlManual(plan: Plan, manual: string): Promise<void> {
   const { repo } = plan;
-  const folder = repo.config.text("help.htmlPath") ?? (await repo.git(["--html-path"]));
+  const folder = await htmlHelpFolder(repo);
   const path = resolve(repo.root, folder, PAGE);
-  const before = readText(path);
+  const before = readRaw(path);
   if (before !== null && !before.startsWith(HEAD)) return;
-  const reference = readText(join(dirname(manual), "commands.md"));
+  const reference = readRaw(join(dirname(manual), "commands.md"));
   if (reference === null || !isWritable(dirname(path))) {
     if (before !== null) return;
     const message = `'git checkpoint --help' needs a page in '${folder}', which init cannot write to; use 'git checkpoint -h'`;
@@ -37,18 +39,14 @@ export async function planHtmlManual(plan: Plan, manual: string): Promise<void> 
   plan.write(path, before, page, "the manual, for 'git checkpoint --help'");
   if (before !== null) return;
   const receipt = scriptPath(repo, RECEIPT);
-  plan.write(receipt, readText(receipt), Buffer.from(path).toString("latin1"), "where it went");
+  plan.write(receipt, readRaw(receipt), toRaw(path), "where it went");
 }
 
 /** Removes the page only where this repository's `init` put it there. */
 export function planHtmlManualRemoval(plan: Plan): void {
   const path = readIfExists(scriptPath(plan.repo, RECEIPT))?.toString();
-  const page = path?.endsWith(PAGE) ? readText(path) : null;
+  const page = path?.endsWith(PAGE) ? readRaw(path) : null;
   if (path && page?.startsWith(HEAD)) plan.write(path, page, null, "the manual");
-}
-
-function readText(path: string): string | null {
-  return readIfExists(path)?.toString("latin1") ?? null;
 }
 
 function isWritable(folder: string): boolean {

@@ -15,7 +15,7 @@ import { LFS_UPLOAD, noteLfsComplaint, planLfsUpload, usesLfs } from "./lfs.js";
 import { planManual, planManualRemoval } from "./manual.js";
 import { findHookPlace, huskyRuns, type HookPlace } from "./place.js";
 import { Plan, type SetupChange, type SetupTask } from "./plan.js";
-import { applyNotingFolders, readReceipt, removeEmptyFolders } from "./receipt.js";
+import { readReceipt, removeFolders } from "./receipt.js";
 import { planRunner, planRunnerRemoval } from "./runner.js";
 import { planConfigGuard, planHiddenRefs } from "./settings.js";
 import { planSettingsRemoval, planSharing, restoreConfigEnd } from "./settings.js";
@@ -71,7 +71,7 @@ export async function initRepository(
     if (options.manual && helpIsHtml(repo)) await planHtmlManual(plan, options.manual);
     else if (options.manual) planManual(plan, options.manual);
   }
-  if (!dryRun) await applyNotingFolders(plan);
+  if (!dryRun) await plan.apply();
   return report(plan, setups, dryRun);
 }
 
@@ -138,10 +138,11 @@ export async function uninstallRepository(
     }
   }
   if (!dryRun) {
-    const receipt = readReceipt(repo);
+    // The receipt goes with the scripts' folder, so it is read first.
+    const receipt = readReceipt(repo, "repository");
     await plan.apply();
     restoreConfigEnd(repo, receipt);
-    removeEmptyFolders(repo, receipt);
+    removeFolders(repo, "repository", receipt.folders);
     clearHookFailures(repo);
   }
   return report(plan, [agents], dryRun);

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { isTrackedAnywhere } from "../../git/setup.js";
 import { readIfExists } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
 import { SCRIPTS_FOLDER } from "./events.js";
 import { INCLUDE_PATH, HOOK_LINE } from "./scripts.js";
 import { readRaw, withBlock, withoutBlock } from "./block.js";
-import { isTracked } from "./place.js";
 import type { Plan } from "./plan.js";
 
 // Lefthook rewrites its hooks at each install, and has each of them source the file that its `rc`
@@ -53,7 +53,11 @@ export async function planLefthook(plan: Plan): Promise<string[]> {
     if (rcCallsUs(plan.repo, rc)) return [];
     const message = `lefthook will rewrite its hooks; add this line to its rc file, ${rcFile(rc)}`;
     plan.tasks.push({ message, line: HOOK_LINE });
-  } else if (/\.ya?ml$/.test(local) && isBlockYaml(local) && !(await isTracked(plan.repo, local))) {
+  } else if (
+    /\.ya?ml$/.test(local) &&
+    isBlockYaml(local) &&
+    !(await isTrackedAnywhere(plan.repo, local))
+  ) {
     const text = readRaw(local);
     plan.write(local, text, withBlock(text, SETTING), "keeps our hooks when lefthook reinstalls");
     return existing ? [] : [local];
@@ -72,7 +76,7 @@ function isBlockYaml(path: string): boolean {
 export async function planLefthookRemoval(plan: Plan): Promise<void> {
   for (const path of configFiles(plan.repo, "-local")) {
     const text = readRaw(path);
-    if (!(await isTracked(plan.repo, path)))
+    if (!(await isTrackedAnywhere(plan.repo, path)))
       plan.write(path, text, withoutBlock(text), "our setting");
   }
 }

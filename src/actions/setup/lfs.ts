@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { isTrackedAnywhere } from "../../git/setup.js";
 import { HOOK_LINE, LFS_LINES, LFS_MARKER } from "./scripts.js";
 import { blockIn, madeByUs, SHEBANG, withBlock, withoutBlock } from "./block.js";
-import { isTracked, PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
+import { PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
 import type { Plan } from "./plan.js";
 
 // Git LFS installs its hooks only where there is no file, or an empty one. So wherever our block
@@ -34,7 +35,7 @@ export async function planLfsUpload(plan: Plan, place: HookPlace, mayEdit: boole
     if (blockIn(text) !== HOOK_LINE || prePushBody(place, text) === HOOK_LINE) continue;
     const problem = `${plan.shown(path)} keeps Git LFS from uploading`;
     const catchUp = "'git lfs push --all <remote>' sends what earlier pushes left out";
-    if (await isTracked(plan.repo, path)) {
+    if (await isTrackedAnywhere(plan.repo, path)) {
       const message = `${problem}, and is tracked; ${catchUp}; add this line at its end`;
       if (usesLfs(plan.repo)) plan.tasks.push({ message, line: LFS_UPLOAD });
     } else if (!mayEdit) {

@@ -1,10 +1,12 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import { isInside } from "../../git/paths.js";
 import { homeFolder, type Repository } from "../../git/repository.js";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 import { programPath } from "../../support/programs.js";
-import { isInside, type Plan } from "./plan.js";
+import type { Plan } from "./plan.js";
 import { scriptPath } from "./runner.js";
 
 // `git checkpoint --help` runs `man git-checkpoint`, and npm no longer links manuals. For each
@@ -25,11 +27,11 @@ export function planManual(plan: Plan, page: string): void {
   const link = join(folder, "man1", "git-checkpoint.1");
   if (fs.existsSync(link)) return;
   plan.add("created", link, "the manual, for 'git checkpoint --help'", () => {
-    const firstMade = fs.mkdirSync(dirname(link), { recursive: true });
+    fs.mkdirSync(dirname(link), { recursive: true });
     // A link that is there leads to an install that has gone.
     fs.rmSync(link, { force: true });
     fs.symlinkSync(page, link);
-    writeFileAtomic(scriptPath(repo, RECEIPT), `${link}\n${firstMade ?? ""}\n`);
+    writeFileAtomic(scriptPath(repo, RECEIPT), `${link}\n`);
   });
 }
 
@@ -58,14 +60,8 @@ function isWritable(path: string): boolean {
 /** Removes the manual only where this repository's `init` put it there. */
 export function planManualRemoval(plan: Plan): void {
   const receipt = String(readIfExists(scriptPath(plan.repo, RECEIPT)) ?? "");
-  const [link = "", firstMade = ""] = receipt.split("\n");
+  const [link = ""] = receipt.split("\n");
   if (basename(link) !== "git-checkpoint.1") return;
   if (!fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
-  plan.add("removed", link, "the manual", () => {
-    fs.unlinkSync(link);
-    for (let at = dirname(link); firstMade && isInside(firstMade, at); at = dirname(at)) {
-      if (fs.readdirSync(at).length > 0) break;
-      fs.rmdirSync(at);
-    }
-  });
+  plan.add("removed", link, "the manual", () => fs.unlinkSync(link));
 }

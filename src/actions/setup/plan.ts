@@ -1,8 +1,10 @@
 import { rmSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { resolve } from "node:path";
+import { fromRoot, isInside } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
 import { cannot } from "../../support/errors.js";
-import { writeFileAtomic } from "../../support/files.js";
+import { addToReceipt, noteFolders, type Receipt, type Scope } from "./receipt.js";
 
 export interface SetupChange {
   action: "created" | "updated" | "removed" | "moved";
@@ -20,52 +22,73 @@ export interface SetupTask {
   harmless?: boolean;
 }
 
-export function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
+/** A string is Latin-1, so that the user's bytes survive. Null is a file that is not there. */
+type Content = Buffer | string | null;
+
+interface WriteOptions {
+  /** For a new file. */
+  mode?: number;
+  /** The file that changes, when the path that is reported is a link to it. */
+  target?: string;
 }
+
+const toBytes = (content: Content): Buffer | null =>
+  typeof content === "string" ? Buffer.from(content, "latin1") : content;
 
 /** Changes are listed before any is made, so that a dry run and `doctor` see the same ones. */
 export class Plan {
   readonly changes: SetupChange[] = [];
   readonly tasks: SetupTask[] = [];
-  private readonly steps: (() => unknown)[] = [];
+  private readonly steps: { change: SetupChange; run: () => unknown }[] = [];
+  private readonly notes: Partial<Receipt>[] = [];
 
-  constructor(readonly repo: Repository) {}
+  constructor(
+    readonly repo: Repository,
+    private readonly scope: Scope = "repository",
+  ) {}
 
   shown(path: string): string {
-    const { root } = this.repo;
-    return isInside(root, path) ? relative(root, path).split(sep).join("/") : path;
+    return isInside(this.repo.root, path) ? fromRoot(this.repo, path) : path;
   }
 
-  add(action: SetupChange["action"], path: string, what: string, step: () => unknown): void {
-    this.changes.push({ action, path: this.shown(path), what });
-    this.steps.push(step);
+  add(action: SetupChange["action"], path: string, what: string, run: () => unknown): void {
+    const change = { action, path: this.shown(path), what };
+    this.changes.push(change);
+    this.steps.push({ change, run });
   }
 
-  /** Contents are Latin-1, so that the user's bytes survive. Null is a file that is not there. */
+  /** Creates, updates or removes a file. One that is no longer as `before` is not overwritten. */
   write(
     path: string,
-    before: string | null,
-    after: string | null,
+    before: Content,
+    after: Content,
     what: string,
-    mode?: number,
+    { mode, target = path }: WriteOptions = {},
   ): void {
-    if (after === before) return;
-    if (after === null) return this.add("removed", path, what, () => rmSync(path));
-    const how =
-      before === null ? { expected: null, mode } : { expected: Buffer.from(before, "latin1") };
-    this.add(before === null ? "created" : "updated", path, what, () =>
-      writeFileAtomic(path, Buffer.from(after, "latin1"), how),
+    const [expected, bytes] = [toBytes(before), toBytes(after)];
+    if (expected && bytes ? expected.equals(bytes) : expected === bytes) return;
+    if (!bytes) return this.add("removed", path, what, () => rmSync(target));
+    this.add(expected ? "updated" : "created", path, what, () =>
+      writeFileAtomic(target, bytes, { expected, mode: expected ? undefined : mode }),
     );
   }
 
+  /** Keeps something that `uninstall` will need. */
+  note(found: Partial<Receipt>): void {
+    this.notes.push(found);
+  }
+
+  /** The receipt is written before the change, so that a kill leaves nothing unaccounted for. */
   async apply(): Promise<void> {
-    for (const [at, step] of this.steps.entries()) {
+    const { repo, scope } = this;
+    for (const found of this.notes) await addToReceipt(repo, scope, found);
+    for (const { change, run } of this.steps) {
+      const { action, path } = change;
       try {
-        await step();
+        if (action === "created") await noteFolders(repo, scope, resolve(repo.root, path));
+        await run();
       } catch (error) {
-        throw cannot(`change '${this.changes[at]?.path}'`, error);
+        throw cannot(`change '${path}'`, error);
       }
     }
   }

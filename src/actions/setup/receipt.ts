@@ -1,50 +1,121 @@
-import { existsSync, readdirSync, rmdirSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
+import { existsSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
+import * as v from "valibot";
+import { toSettingsText } from "../../agents/settings/file.js";
+import { outlineOf } from "../../agents/settings/outline.js";
+import { text, texts } from "../../entry/fields/common.js";
+import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { storePath, storePathsOfAllWorktrees } from "../../stores/paths.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 import { isObject, tryParseJson } from "../../support/json.js";
-import type { Plan } from "./plan.js";
-import { scriptPath } from "./runner.js";
+
+/** Git's hooks serve the whole repository, and each worktree has agents' settings of its own. */
+export type Scope = "repository" | "worktree";
+
+const receiptSchema = v.object({
+  /** By path: the outline of a settings file, never its values, or null where there was no file. */
+  outlines: v.optional(v.record(text, v.nullable(text)), () => ({})),
+  /** The folders that we made. */
+  folders: v.optional(texts, () => []),
+  /** The refs that the user had hidden already. */
+  hidden: v.optional(texts),
+  /** The local values of `checkpoint.shareOnPush` before `init` first changed a setting. */
+  sharing: v.optional(texts),
+  /** The config file's size and hash, since git leaves a line feed or a heading behind. */
+  config: v.optional(v.object({ size: v.number(), hash: text })),
+});
+
+/** The first release kept each settings file whole, in base64. */
+const verbatimSchema = v.object({ files: v.record(text, v.object({ before: v.nullable(text) })) });
 
 /** What `init` found, where `uninstall` could not tell it afterwards. */
-export interface Receipt {
-  /** The folders that it made, deepest first, from the common git directory. */
-  folders?: string[];
-  /** The refs that the user had hidden already. */
-  hidden?: string[];
-  /** The local values of `checkpoint.shareOnPush` before `init` first changed a setting. */
-  sharing?: string[];
-  /** The config file's size and hash, since git leaves a line feed or a heading behind. */
-  config?: { size: number; hash: string };
+export type Receipt = v.InferOutput<typeof receiptSchema>;
+
+function pathOf(repo: Repository, scope: Scope): string {
+  return scope === "worktree"
+    ? storePath(repo, "agentSetup")
+    : storePath(repo, "hookScripts", "receipt.json");
 }
 
-export function readReceipt(repo: Repository): Receipt {
-  const found = tryParseJson(String(readIfExists(scriptPath(repo, "receipt.json")) ?? ""));
-  return isObject(found) ? found : {};
+/** A receipt's folders are named from here, so that the repository can be moved. */
+function baseOf(repo: Repository, scope: Scope): string {
+  return scope === "worktree" ? repo.root : repo.layout.commonDir;
 }
 
-export function addToReceipt(repo: Repository, added: Receipt): void {
-  const text = JSON.stringify({ ...readReceipt(repo), ...added });
-  writeFileAtomic(scriptPath(repo, "receipt.json"), `${text}\n`);
-}
+const readJson = (path: string): unknown => tryParseJson(readIfExists(path)?.toString() ?? "");
 
-/** Applies a plan, and notes the folders that it had to make. */
-export async function applyNotingFolders(plan: Plan): Promise<void> {
-  const { repo } = plan;
-  const made: string[] = [];
-  for (const { path } of plan.changes.filter(({ action }) => action === "created")) {
-    for (let at = dirname(resolve(repo.root, path)); !existsSync(at); at = dirname(at)) {
-      made.push(relative(repo.layout.commonDir, at));
-      if (at === dirname(at)) break;
+function toReceipt(stored: unknown): Receipt {
+  const parsed = v.safeParse(receiptSchema, stored);
+  const receipt: Receipt = parsed.success ? parsed.output : { outlines: {}, folders: [] };
+  const copies = v.is(verbatimSchema, stored) ? stored.files : {};
+  for (const [path, { before }] of Object.entries(copies)) {
+    try {
+      receipt.outlines[path] =
+        before === null ? null : outlineOf(toSettingsText(Buffer.from(before, "base64")).original);
+    } catch {
+      // A damaged copy is dropped, since it says nothing about the file.
     }
   }
-  await plan.apply();
-  if (made.length === 0) return;
-  addToReceipt(repo, { folders: [...made, ...(readReceipt(repo).folders ?? [])] });
+  return receipt;
 }
 
-export function removeEmptyFolders(repo: Repository, { folders = [] }: Receipt): void {
-  for (const folder of folders.map((name) => resolve(repo.layout.commonDir, name))) {
-    if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+export function readReceipt(repo: Repository, scope: Scope): Receipt {
+  return toReceipt(readJson(pathOf(repo, scope)));
+}
+
+/** Outlines and folders join those that are there. Any other field replaces its old value. */
+export async function addToReceipt(
+  repo: Repository,
+  scope: Scope,
+  added: Partial<Receipt>,
+): Promise<void> {
+  const old = readReceipt(repo, scope);
+  const outlines = { ...old.outlines, ...added.outlines };
+  const folders = [...(added.folders ?? []), ...old.folders];
+  await repo.ensureExists();
+  makeSharedFolder(repo, dirname(pathOf(repo, scope)));
+  writeFileAtomic(pathOf(repo, scope), JSON.stringify({ ...old, ...added, outlines, folders }));
+}
+
+/** Notes the folders that have to be made for a new file. */
+export async function noteFolders(repo: Repository, scope: Scope, file: string): Promise<void> {
+  const folders: string[] = [];
+  for (let at = dirname(file); !existsSync(at) && at !== dirname(at); at = dirname(at)) {
+    folders.push(relative(baseOf(repo, scope), at).replaceAll(sep, "/"));
+  }
+  if (folders.length > 0) await addToReceipt(repo, scope, { folders });
+}
+
+/** Removes those of a receipt's folders that are empty, deepest first. */
+export function removeFolders(repo: Repository, scope: Scope, folders: readonly string[]): void {
+  const paths = folders.map((folder) => resolve(baseOf(repo, scope), folder));
+  for (const path of paths.sort((a, b) => b.length - a.length)) {
+    try {
+      rmdirSync(path);
+    } catch {
+      // It is gone already, or holds something of the user's.
+    }
+  }
+}
+
+export function removeReceipt(repo: Repository, scope: Scope): void {
+  rmSync(pathOf(repo, scope), { force: true });
+}
+
+/** The receipts, of any worktree, that may hold a copy of a settings file. */
+export function verbatimReceipts(repo: Repository): string[] {
+  const holdsOutlines = (stored: unknown): boolean =>
+    isObject(stored) && "outlines" in stored && v.is(receiptSchema, stored);
+  return storePathsOfAllWorktrees(repo, "agentSetup").filter(
+    (path) => existsSync(path) && !holdsOutlines(readJson(path)),
+  );
+}
+
+/** Replaces every stored copy of a settings file with its outline. */
+export function scrubReceipts(repo: Repository): void {
+  for (const path of verbatimReceipts(repo)) {
+    writeFileAtomic(path, JSON.stringify(toReceipt(readJson(path))));
   }
 }

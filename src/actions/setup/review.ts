@@ -1,9 +1,9 @@
-import { scrubReceipts } from "../../agents/settings/receipt.js";
 import type { Repository } from "../../git/repository.js";
 import { guardFiles, isGuarded } from "./guard.js";
 import { planLfsUpload, usesLfs } from "./lfs.js";
 import { findHookPlace } from "./place.js";
 import { Plan } from "./plan.js";
+import { scrubReceipts } from "./receipt.js";
 import { planRunner } from "./runner.js";
 
 export interface Review {

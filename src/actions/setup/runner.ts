@@ -1,14 +1,14 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { makeSharedFolder, shareWithGroup } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
-import { SCRIPTS_FOLDER } from "./events.js";
+import { storePath } from "../../stores/paths.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 import { INCLUDE, RUNNER } from "./scripts.js";
 import type { Plan } from "./plan.js";
 
 export const scriptPath = (repo: Repository, name = ""): string =>
-  join(repo.layout.commonDir, SCRIPTS_FOLDER, name);
+  storePath(repo, "hookScripts", name);
 
 /** The Node and the launcher that `init` recorded, for a client whose PATH has neither. */
 export function recordedCommand(repo: Repository): string[] {

@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
+import { changeConfig, localConfigValues } from "../../git/settings.js";
+import { configuredPushHooks, replaceConfig } from "../../git/setup.js";
 import { LOG_REF, NOTES_REF } from "../../log/refs.js";
-import { followLinks, writeFileAtomic } from "../../support/files.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { followLinks } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { GUARD_COMMAND } from "./scripts.js";
@@ -18,38 +21,29 @@ const PRIVATE_REFS = [LOG_REF, NOTES_REF];
 
 const configFile = (repo: Repository): string => followLinks(join(repo.layout.commonDir, "config"));
 
-function planConfig(plan: Plan, what: string, ...changes: string[][]): void {
+function planConfig(plan: Plan, what: string, change: () => Promise<void>): void {
   const { repo } = plan;
   plan.add("updated", configFile(repo), what, async () => {
-    if (!readReceipt(repo).config) {
+    if (!readReceipt(repo, "repository").config) {
       const text = readRaw(configFile(repo)) ?? "";
       const config = { size: text.length, hash: sha256(text) };
       const [hidden, sharing] = await Promise.all(
-        [HIDE_REFS, SHARE_ON_PUSH].map((name) => localValues(plan, name)),
+        [HIDE_REFS, SHARE_ON_PUSH].map((name) => localConfigValues(repo, name)),
       );
-      addToReceipt(repo, { config, hidden, sharing });
+      await addToReceipt(repo, "repository", { config, hidden, sharing });
     }
-    for (const args of changes) await repo.git(["config", "--local", ...args]);
+    await change();
   });
-}
-
-async function localValues({ repo }: Plan, name: string): Promise<string[]> {
-  const { stdout } = await repo.tryGit(["config", "--local", "--get-all", name]);
-  return stdout.toString().split("\n").filter(Boolean);
 }
 
 /** Whoever clones or fetches from this repository must not be offered the private refs. */
 export function planHiddenRefs(plan: Plan): void {
   for (const ref of PRIVATE_REFS) {
     if (plan.repo.config.all(HIDE_REFS).includes(ref)) continue;
-    planConfig(plan, `${HIDE_REFS} hides ${ref} from fetches`, ["--add", HIDE_REFS, ref]);
+    planConfig(plan, `${HIDE_REFS} hides ${ref} from fetches`, () =>
+      changeConfig(plan.repo, { add: HIDE_REFS, value: ref }),
+    );
   }
-}
-
-/** The names of the pre-push hooks that git runs. Undefined where git has no hooks in its config. */
-export async function configuredPushHooks(repo: Repository): Promise<string[] | undefined> {
-  const { status, stdout } = await repo.tryGit(["hook", "list", "pre-push"]);
-  return status === 0 || status === 1 ? stdout.toString().split("\n") : undefined;
 }
 
 /** A hook in git's config runs whatever a hook manager does to the scripts or to core.hooksPath. */
@@ -62,28 +56,40 @@ export async function planConfigGuard(plan: Plan): Promise<void> {
   const missing = settings.filter(([name, value]) => plan.repo.config.text(name) !== value);
   if (missing.length === 0 || !(await configuredPushHooks(plan.repo))) return;
   const what = `${GUARD_SECTION} keeps the push guard when the hooks are replaced`;
-  planConfig(plan, what, ...missing.map((setting) => ["--replace-all", ...setting]));
+  planConfig(plan, what, async () => {
+    for (const [name, value] of missing) await replaceConfig(plan.repo, name, value);
+  });
 }
 
 export function planSharing(plan: Plan, wanted: boolean): void {
   if (plan.repo.config.boolean(SHARE_ON_PUSH, false) === wanted) return;
-  planConfig(plan, `${SHARE_ON_PUSH} is ${wanted}`, [SHARE_ON_PUSH, String(wanted)]);
+  planConfig(plan, `${SHARE_ON_PUSH} is ${wanted}`, () =>
+    changeConfig(plan.repo, { set: SHARE_ON_PUSH, value: String(wanted) }),
+  );
 }
 
 export async function planSettingsRemoval(plan: Plan): Promise<void> {
-  if ((await localValues(plan, `${GUARD_SECTION}.command`)).length > 0) {
-    planConfig(plan, `${GUARD_SECTION} is gone`, ["--remove-section", GUARD_SECTION]);
+  const { repo } = plan;
+  if ((await localConfigValues(repo, `${GUARD_SECTION}.command`)).length > 0) {
+    planConfig(plan, `${GUARD_SECTION} is gone`, () =>
+      changeConfig(repo, { removeSection: GUARD_SECTION }),
+    );
   }
-  const { config, hidden = [], sharing = [] } = readReceipt(plan.repo);
+  const { config, hidden = [], sharing = [] } = readReceipt(repo, "repository");
   if (!config) return;
-  const [before, now] = [sharing.at(-1), (await localValues(plan, SHARE_ON_PUSH)).at(-1)];
+  const [before, now] = [sharing.at(-1), (await localConfigValues(repo, SHARE_ON_PUSH)).at(-1)];
   if (now !== undefined && now !== before) {
-    const args = before ? ["--replace-all", SHARE_ON_PUSH, before] : ["--unset-all", SHARE_ON_PUSH];
-    planConfig(plan, `${SHARE_ON_PUSH} is ${before ?? "unset"}`, args);
+    planConfig(plan, `${SHARE_ON_PUSH} is ${before ?? "unset"}`, () =>
+      before
+        ? replaceConfig(repo, SHARE_ON_PUSH, before)
+        : changeConfig(repo, { unset: SHARE_ON_PUSH }),
+    );
   }
-  for (const ref of unique(await localValues(plan, HIDE_REFS))) {
+  for (const ref of unique(await localConfigValues(repo, HIDE_REFS))) {
     if (!PRIVATE_REFS.includes(ref) || hidden.includes(ref)) continue;
-    planConfig(plan, `${HIDE_REFS} no longer hides ${ref}`, ["--unset-all", HIDE_REFS, `^${ref}$`]);
+    planConfig(plan, `${HIDE_REFS} no longer hides ${ref}`, () =>
+      changeConfig(repo, { unset: HIDE_REFS, value: ref }),
+    );
   }
 }
 

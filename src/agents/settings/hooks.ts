@@ -1,8 +1,8 @@
-import { AGENT_EVENTS, type AgentEvent, type AgentName } from "../names.js";
+import { AGENT_EVENTS } from "../events.js";
+import { agentNamed, type AgentName } from "../list.js";
 import { addMember, BadSettings, parseSettings, removeMember, valueAt } from "./jsonc.js";
 import type { JsonPath, Node } from "./jsonc.js";
 import { blankInside } from "./outline.js";
-import { PROFILES } from "./profiles.js";
 
 const CALL = `git[ -]checkpoint hook (${AGENT_EVENTS.join("|")})`;
 const CALLS_US = new RegExp(`${CALL}\\b`);
@@ -13,11 +13,9 @@ const ONLY_CALLS_US = new RegExp(`^${CALL}( --agent \\w+)?( (\\|\\||;) exit 0)?$
 const GUARD = " ; exit 0";
 const UNGUARDED = new RegExp(`("command":\\s*"${CALL} --agent \\w+)"`, "g");
 
-function hookFor(agent: AgentName, event: AgentEvent, timeout: number): object {
-  const command = `git checkpoint hook ${event} --agent ${agent}${GUARD}`;
-  return agent === "cursor"
-    ? { command, timeout }
-    : { hooks: [{ type: "command", command, timeout }] };
+/** The agent's own names for the events that we hook. */
+export function eventsOf(agent: AgentName): string[] {
+  return agentNamed(agent).setUp.hooks.events.map(([event]) => event);
 }
 
 /** An event's handlers whose command matches, whether they are in groups or not. */
@@ -30,8 +28,7 @@ function handlers(event: Node | undefined, pattern: RegExp): Node[] {
 /** The agent's events that call us in a settings file. */
 export function hookedEvents(text: string, agent: AgentName): string[] {
   const hooks = valueAt(parseSettings(text), "hooks");
-  const events = PROFILES[agent].hooks.map(([event]) => event);
-  return events.filter((event) => handlers(valueAt(hooks, event), CALLS_US).length > 0);
+  return eventsOf(agent).filter((event) => handlers(valueAt(hooks, event), CALLS_US).length > 0);
 }
 
 export function addHooks(original: string, agent: AgentName, events: readonly string[]): string {
@@ -47,12 +44,14 @@ export function addHooks(original: string, agent: AgentName, events: readonly st
     if (found.type === type) return found;
     throw new BadSettings(`has a '${path.join(".")}' that is not a JSON ${type}`);
   };
-  for (const [event, ours, timeout] of PROFILES[agent].hooks) {
+  const settings = agentNamed(agent).setUp.hooks;
+  for (const [event, ours, timeout] of settings.events) {
     if (!events.includes(event)) continue;
-    if (agent === "cursor") ensure(["version"], 1);
+    if (settings.version) ensure(["version"], settings.version);
     ensure(["hooks"], {});
     const list = ensure(["hooks", event], []);
-    text = addMember(text, list, hookFor(agent, ours, timeout));
+    const command = `git checkpoint hook ${ours} --agent ${agent}${GUARD}`;
+    text = addMember(text, list, settings.handler(command, timeout));
   }
   return text;
 }
@@ -70,7 +69,7 @@ export function removeHooks(installed: string, agent: AgentName, before: string)
       ? text.slice(0, open) + (blankInside(before, was) ?? "") + text.slice(close)
       : removeMember(text, node);
   };
-  for (const [event] of PROFILES[agent].hooks) {
+  for (const event of eventsOf(agent)) {
     const ours = (): Node | undefined => handlers(find("hooks", event), ONLY_CALLS_US)[0];
     for (let handler = ours(); handler; handler = ours()) {
       const group = handler.parent?.parent?.parent;
@@ -81,10 +80,10 @@ export function removeHooks(installed: string, agent: AgentName, before: string)
   }
   if (text === installed) return text;
   restoreIfEmpty("hooks");
-  // Cursor needs the version that we added for any hooks that the user has added since.
+  // The agent needs the version that we added for any hooks that the user has added since.
   const hasHooks = (hooks: Node | undefined): boolean => !!hooks?.children?.length;
   const isNeeded = hasHooks(find("hooks")) && !hasHooks(valueAt(original, "hooks"));
-  const version = agent === "cursor" && !isNeeded ? find("version") : undefined;
+  const version = agentNamed(agent).setUp.hooks.version && !isNeeded ? find("version") : undefined;
   if (version && !valueAt(original, "version")) text = removeMember(text, version);
   restoreIfEmpty();
   return text;

@@ -1,7 +1,7 @@
+import { DECLARATIONS } from "../list.js";
 import { parseSettings, valueAt, type Node } from "./jsonc.js";
-import { PROFILES } from "./profiles.js";
 
-const EVENTS = Object.values(PROFILES).flatMap(({ hooks }) => hooks.map(([event]) => event));
+const EVENTS = DECLARATIONS.flatMap(({ setUp }) => setUp.hooks.events.map(([event]) => event));
 const KEYS_BY_DEPTH = [["version", "hooks"], [...new Set(EVENTS)]];
 
 /** The white space between the brackets of a list or an object that holds nothing else. */

@@ -40,21 +40,6 @@ export async function peek(chunks: Chunks): Promise<[Buffer, AsyncGenerator<Buff
   return [head, all()];
 }
 
-/** Some bytes from the middle of a plain file. */
-export function readRange(
-  path: string,
-  start: number,
-  length: number,
-  bytes: Buffer = Buffer.allocUnsafe(length),
-): Buffer {
-  const file = fs.openSync(path, "r");
-  try {
-    return bytes.subarray(0, fs.readSync(file, bytes, 0, length, start));
-  } finally {
-    fs.closeSync(file);
-  }
-}
-
 function* rawChunks(path: string): Generator<Buffer> {
   const file = path === "-" ? 0 : fs.openSync(path, "r");
   try {

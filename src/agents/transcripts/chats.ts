@@ -1,11 +1,10 @@
 import type { Reporter } from "../../support/reporter.js";
 import { formatBytes } from "../../support/text.js";
 import { peek, readChunks, type Chunks } from "./bytes.js";
-import { EXPORT_FORMATS, readExportedChat, type Said } from "./formats/exports.js";
-import { formatOf } from "./formats/index.js";
+import { readExportedChat, type Said } from "./exports.js";
+import { loadFormats, type NamedFormat } from "./formats.js";
 import { layoutOf, readRecords } from "./records.js";
-import type { TranscriptFormat } from "./types.js";
-import { timeIn } from "./values.js";
+import { timeIn } from "../dialogue/values.js";
 
 const MAX_CONVERSATION_BYTES = 128 * 2 ** 20;
 const EXPORT_KEY = /[{,]\s*"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[)/;
@@ -23,12 +22,13 @@ export type ChatKind = "transcript" | "export";
 /** Judges a file by its first chunk. */
 export async function chatKindOf(head: Buffer): Promise<ChatKind | undefined> {
   const text = head.toString("latin1").trimStart();
-  const layout = layoutOf(head);
+  const layout = await layoutOf(head);
   if (layout === "lines" && !text.startsWith("{") && !text.includes('}\n{"')) return undefined;
+  const formats = await loadFormats();
   for await (const batch of readRecords([head], { limit: head.length + 8, layout })) {
     for (const { record } of batch) {
-      const format = formatOf(record);
-      if (format) return EXPORT_FORMATS.includes(format) ? "export" : "transcript";
+      const format = formats.find((each) => each.recognises(record));
+      if (format) return format.isExport ? "export" : "transcript";
     }
   }
   // The first record may be longer than the chunk.
@@ -73,7 +73,8 @@ export async function* chatMessages(
       isExport &&
       reporter?.warn(`'${path}' ends in the middle of a conversation`, "export it again"),
   });
-  let format: TranscriptFormat | undefined;
+  const formats = await loadFormats();
+  let format: NamedFormat | undefined;
   let latest: ChatMessage | undefined;
   for await (const batch of batches) {
     for (const { record, line } of batch) {
@@ -82,7 +83,7 @@ export async function* chatMessages(
         for (const said of messages) if (holding.test(said.text)) yield { ...said, format, title };
         continue;
       }
-      format ??= formatOf(record);
+      format ??= formats.find((each) => each.recognises(record));
       for (const step of format?.steps(record) ?? []) {
         if (step.kind !== "request" && step.kind !== "reply") continue;
         const speaker = step.kind === "request" ? "user" : "assistant";

@@ -1,7 +1,7 @@
 import { tryParseJson } from "../../support/json.js";
-import { saysCarryOn } from "./activity/requests.js";
-import type { Marks, TranscriptFormat } from "./types.js";
-import { objectIn } from "./values.js";
+import { saysCarryOn } from "../dialogue/requests.js";
+import type { Marks, TranscriptFormat } from "../dialogue/format.js";
+import { objectIn } from "../dialogue/values.js";
 
 const MARK_BYTES = 1000;
 const CALL_BYTES = 3000;
@@ -17,7 +17,7 @@ const MAX_SAID = { first: 24, last: 40 };
 const READS =
   /"name": ?"(?:Read|Grep|Glob|LS|read_file)"|cmd\\?"?: ?\\?"(?:sed -n|rg|cat|nl) [^"&;>]*"/;
 /** The checks come first, and then the calls that wait for one. */
-const SOUGHT: [pattern: RegExp, most: number][] = [
+const SOUGHT: [pattern: RegExp, max: number][] = [
   [
     /(?:command|cmd)\\?"?: ?(?!\\?"(?:git|gh|cat|sed|rg|grep|ls|find) )[^\n]{0,200}?\b(?:test|pytest|vitest|jest|build|lint|tsc|make|vet)\b/,
     3,
@@ -137,7 +137,7 @@ export class Picker {
   private takeResult(call: string): Buffer | undefined {
     if (this.results.size === 0) return undefined;
     const [, id = "", other = ""] = CALL_ID.exec(call) ?? [];
-    // Codex writes the id after a patch, which may be long, but then its result comes next.
+    // The id may come after a long patch, out of sight, but then the call's result is the next one.
     const key = id || other || (/_call"/.test(call) ? [...this.results.keys()].at(-1) : "") || "";
     const result = this.results.get(key);
     this.results.delete(key);

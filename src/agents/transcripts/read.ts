@@ -1,16 +1,17 @@
 import { statSync } from "node:fs";
-import { basename, dirname } from "node:path";
 import { cannot, UserError } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import type { Reporter } from "../../support/reporter.js";
 import { formatBytes, plural } from "../../support/text.js";
-import { readChunks, readRange, type Chunks } from "./bytes.js";
-import { EXPORT_FORMATS } from "./formats/exports.js";
-import { formatOf } from "./formats/index.js";
+import { judgeReplies, labelOfDialogue, openTodos, type Dialogue } from "../dialogue/dialogue.js";
+import type { Session, SessionReader } from "../dialogue/format.js";
+import { readRange } from "../folders.js";
+import { DECLARATIONS } from "../list.js";
+import { readChunks, type Chunks } from "./bytes.js";
+import { loadFormats, type NamedFormat } from "./formats.js";
 import { layoutOf, readRecords, type Layout } from "./records.js";
 import { GLANCE, QUICK, skim, type Skimmed, type Windows } from "./skim.js";
-import { judgeReplies, labelOfThread, openTodos } from "./thread.js";
-import type { Session, SessionReader, Thread, Transcript, TranscriptFormat } from "./types.js";
+import type { Transcript } from "./transcript.js";
 
 const MIB = 2 ** 20;
 /** A longer record is a tool's output or an image, and decoding it would take too much memory. */
@@ -30,7 +31,7 @@ export interface TranscriptOptions {
 }
 
 interface Reading {
-  format: TranscriptFormat;
+  format: NamedFormat;
   session: Session;
 }
 
@@ -39,7 +40,9 @@ export interface SessionFile {
   path: string;
   /** All but the label and the response, which `transcriptOf` works out. */
   facts: Omit<Transcript, "bestAvailable">;
-  thread: Thread;
+  dialogue: Dialogue;
+  /** @deprecated Use `dialogue`. */
+  thread: Dialogue;
   branch?: string;
   /** When the file was last written, in milliseconds. */
   writtenAt: number;
@@ -49,7 +52,7 @@ export interface SessionFile {
   lacksSteps: boolean;
 }
 
-/** Reads the transcript of any of the four agents, in memory that does not grow with the file. */
+/** Reads the transcript of any agent, in memory that does not grow with the file. */
 export async function readTranscript(
   path: string,
   options?: TranscriptOptions,
@@ -57,15 +60,15 @@ export async function readTranscript(
   return transcriptOf(await readSessionFile(path, options));
 }
 
-export function transcriptOf({ facts, thread }: SessionFile): Transcript {
-  const { response, narration } = judgeReplies(thread);
-  const reply = response ?? (thread.summary === undefined ? narration : undefined);
+export function transcriptOf({ facts, dialogue }: SessionFile): Transcript {
+  const { response, narration } = judgeReplies(dialogue);
+  const reply = response ?? (dialogue.summary === undefined ? narration : undefined);
   return defined<Transcript>({
     ...facts,
-    ...labelOfThread(thread),
-    response: reply?.text ?? thread.summary,
+    ...labelOfDialogue(dialogue),
+    response: reply?.text ?? dialogue.summary,
     respondedAt: reply?.time,
-    bestAvailable: response === undefined && thread.summary !== undefined,
+    bestAvailable: response === undefined && dialogue.summary !== undefined,
   });
 }
 
@@ -75,11 +78,12 @@ export async function readSessionFile(
 ): Promise<SessionFile> {
   const skimmed = quick || glance ? await readSkimmed(path, glance ? GLANCE : QUICK) : undefined;
   const reading = skimmed ?? (await readWhole(path, reporter));
-  const { thread, branch } = reading.session;
+  const { dialogue, branch } = reading.session;
   return {
     path,
     facts: factsOf(path, reading, !!skimmed),
-    thread,
+    dialogue,
+    thread: dialogue,
     branch: branch === "HEAD" ? undefined : branch,
     writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
     partial: skimmed?.mayLackRequest ?? false,
@@ -99,12 +103,11 @@ async function readWhole(path: string, reporter: Reporter | undefined): Promise<
   if (broken > 0)
     reporter?.warn(`passed over ${plural(broken, "record")} of invalid JSON in '${path}'`);
   if (!reading) {
-    throw new UserError(
-      `'${path}' is not a transcript of Claude Code, Codex, Gemini CLI or Cursor`,
-      {
-        hint: "name the session's own file, or keep any text with --response-file",
-      },
-    );
+    const titles = DECLARATIONS.map(({ title }) => title);
+    const known = `${titles.slice(0, -1).join(", ")} or ${titles.at(-1)}`;
+    throw new UserError(`'${path}' is not a transcript of ${known}`, {
+      hint: "name the session's own file, or keep any text with --response-file",
+    });
   }
   if (oversized > 0) {
     const limit = formatBytes(MAX_RECORD_BYTES);
@@ -114,7 +117,7 @@ async function readWhole(path: string, reporter: Reporter | undefined): Promise<
 }
 
 interface SessionOptions {
-  format?: TranscriptFormat;
+  format?: NamedFormat;
   layout?: Layout;
   onOversized?: () => void;
   onBroken?: () => void;
@@ -126,11 +129,12 @@ export async function readSession(
   chunks: Chunks,
   { format, until, ...options }: SessionOptions = {},
 ): Promise<Reading | undefined> {
+  const formats = await loadFormats();
   let reader: SessionReader | undefined = format?.reader();
   let unknown = 0;
   for await (const batch of readRecords(chunks, { ...options, limit: MAX_RECORD_BYTES })) {
     for (const { record } of batch) {
-      reader ??= (format = formatOf(record))?.reader();
+      reader ??= (format = formats.find((each) => each.recognises(record)))?.reader();
       if (!reader && ++unknown > MAX_UNKNOWN_RECORDS) return undefined;
       reader?.take(record);
       if (format && reader && until?.(reader)) return { format, session: reader.finish() };
@@ -148,7 +152,7 @@ async function readSkimmed(
     const { size } = statSync(path);
     if (size <= windows.whole) return undefined;
     const start = readRange(path, 0, HEAD_BYTES);
-    const layout = layoutOf(start);
+    const layout = await layoutOf(start);
     const until = (): boolean => true;
     const lastRecords = (): Buffer[] =>
       layout === "lines" ? [readRange(path, size - HEAD_BYTES, HEAD_BYTES)] : [];
@@ -157,7 +161,7 @@ async function readSkimmed(
       (await readSession([start], { until })) ??
       (await readSession(lastRecords(), { until, layout })) ??
       {};
-    if (!format || EXPORT_FORMATS.includes(format)) return undefined;
+    if (!format || format.isExport) return undefined;
     const { chunks, ...gaps } = skim(path, size, layout, format, windows);
     const { session } = (await readSession(chunks, { format, layout })) as Reading;
     const tokens = session.cumulative ? session.tokens : undefined;
@@ -172,21 +176,17 @@ function factsOf(
   { format, session }: Reading,
   abridged: boolean,
 ): SessionFile["facts"] {
-  const { agent } = format;
-  // Cursor's records do not say whose they are, but its file names do.
-  const isNamed = agent === "cursor" && path.includes("agent-transcripts");
-  const subagent =
-    session.subagent || (agent === "cursor" && basename(dirname(path)) === "subagents");
-  const { thread } = session;
+  const named = format.fromPath?.(path);
+  const { dialogue } = session;
   return defined({
-    agent,
-    sessionId: isNamed ? basename(path).replace(/\.\w+$/, "") : session.sessionId,
+    agent: format.agent,
+    sessionId: named?.sessionId ?? session.sessionId,
     cwd: session.cwd,
     model: session.model,
-    todos: openTodos(thread),
+    todos: openTodos(dialogue),
     tokens: session.tokens,
-    coverage: thread.compacted ? "partial" : abridged ? undefined : "full-visible-context",
-    subagent,
+    coverage: dialogue.compacted ? "partial" : abridged ? undefined : "full-visible-context",
+    subagent: session.subagent || !!named?.subagent,
     abridged,
   });
 }

@@ -1,17 +1,19 @@
 import { isUtf8 } from "node:buffer";
 import { isObject, tryParseJson } from "../../support/json.js";
 import { decodeText } from "../../support/text.js";
+import type { PlainText } from "../dialogue/format.js";
+import type { Json } from "../dialogue/types.js";
 import { peek, type Chunks } from "./bytes.js";
-import { CursorText } from "./formats/cursor.js";
+import { loadFormats } from "./formats.js";
 import { garbageLimiter } from "./garbage.js";
 import { DocumentSplitter, lineSplitter } from "./split.js";
-import type { Json } from "./types.js";
 
-export type Layout = "lines" | "document" | "cursor-text";
+export type Layout = "lines" | "document" | PlainText;
 
-export function layoutOf(head: Buffer): Layout {
+export async function layoutOf(head: Buffer): Promise<Layout> {
   const text = head.toString("latin1", 0, 4096).trimStart();
-  if (/^user:[ \t\r]*\n/.test(text)) return "cursor-text";
+  const plain = (await loadFormats()).find(({ plainText }) => plainText?.opening.test(text));
+  if (plain?.plainText) return plain.plainText;
   const isDocument = /^(?:\[\s*[{\]]|\{[ \t\r]*\n|\{[^{[\n]*"(?:messages|conversations)"\s*:\s*\[)/;
   return isDocument.test(text) ? "document" : "lines";
 }
@@ -44,9 +46,16 @@ export async function* readRecords(
   options: RecordOptions,
 ): AsyncGenerator<Iterable<Numbered>> {
   const [head, chunks] = await peek(source);
-  const { limit, layout = layoutOf(head), wanted, onOversized, onBroken, onCutShort } = options;
+  const {
+    limit,
+    layout = await layoutOf(head),
+    wanted,
+    onOversized,
+    onBroken,
+    onCutShort,
+  } = options;
   const splitter = layout === "document" ? new DocumentSplitter(limit) : lineSplitter(limit);
-  const plain = layout === "cursor-text" ? new CursorText() : undefined;
+  const plain = typeof layout === "string" ? undefined : layout.parser();
   let line = 0;
   function* decode(pieces: Iterable<Buffer | null>, onInvalid?: () => void): Generator<Numbered> {
     for (const bytes of pieces) {

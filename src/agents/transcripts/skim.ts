@@ -1,7 +1,7 @@
-import { readRange } from "./bytes.js";
+import type { TranscriptFormat } from "../dialogue/format.js";
+import { readRange } from "../folders.js";
 import { Picker } from "./picker.js";
 import type { Layout } from "./records.js";
-import type { TranscriptFormat } from "./types.js";
 
 const MIB = 2 ** 20;
 
@@ -42,7 +42,7 @@ export interface Skimmed {
   lacksSteps: boolean;
 }
 
-const BLOCK_BYTES = { least: MIB, most: 16 * MIB };
+const BLOCK_BYTES = { min: MIB, max: 16 * MIB };
 
 /**
  * The records of a long transcript that say where it stands: the first, all the latest, and of the
@@ -77,7 +77,7 @@ function takeLinesBackwards(
   picker: Picker,
   isEnough: (from: number) => boolean,
 ): number {
-  let block = Buffer.allocUnsafe(BLOCK_BYTES.least);
+  let block = Buffer.allocUnsafe(BLOCK_BYTES.min);
   let to = end;
   while (to > 0 && !isEnough(to)) {
     const from = Math.max(0, to - block.length);
@@ -90,14 +90,14 @@ function takeLinesBackwards(
     if (from === 0) picker.take(bytes, text, 0, lineEnd, true);
     picker.leaveBlock();
     if (from > 0 && lineEnd < bytes.length) to = from + lineEnd;
-    else if (from > 0 && block.length < BLOCK_BYTES.most)
+    else if (from > 0 && block.length < BLOCK_BYTES.max)
       block = Buffer.allocUnsafe(block.length * 4);
     else to = from;
   }
   return to;
 }
 
-/** For layouts whose records are not lines. Gemini CLI indents each message by four spaces. */
+/** For layouts whose records are not lines. In a document, each message is indented by four spaces. */
 function bothEnds(path: string, size: number, layout: Layout, length: number): Skimmed {
   const boundary = layout === "document" ? "\n    {" : "\n";
   if (size < 2 * length)

@@ -1,8 +1,8 @@
-import { tryParseJson } from "../../../support/json.js";
-import { callSteps, resultOf } from "../tools.js";
-import type { Json, Result, Step } from "../types.js";
-import { idIn, objectIn, objectsIn, textBlocks, textIn, todosIn } from "../values.js";
-import { callsInScript } from "./codex-script.js";
+import { tryParseJson } from "../../support/json.js";
+import { callSteps, resultOf } from "../dialogue/tools.js";
+import type { Json, Result, Step } from "../dialogue/types.js";
+import { idIn, objectIn, objectsIn, textBlocks, textIn, todosIn } from "../dialogue/values.js";
+import { callsInScript } from "./script.js";
 
 const FAILURE =
   /^(?:Script failed|failed to parse|unsupported |apply_patch verification failed|[\w ]{1,30} failed[: ]|execution error|update_plan is )/;

@@ -1,9 +1,10 @@
-import { History } from "../history.js";
-import { UsageByMessage } from "../recent.js";
-import { NEW_THREAD } from "../thread.js";
-import { callSteps, isSaveCheck, resultOf } from "../tools.js";
-import type { Json, Result, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
-import { countIn, idIn, objectIn, objectsIn, textIn, timeIn, todosIn } from "../values.js";
+import { History } from "../dialogue/history.js";
+import { UsageByMessage } from "../dialogue/recent.js";
+import { NEW_DIALOGUE } from "../dialogue/dialogue.js";
+import { callSteps, isSaveCheck, resultOf } from "../dialogue/tools.js";
+import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import type { Json, Result, Step } from "../dialogue/types.js";
+import { countIn, idIn, objectIn, objectsIn, textIn, timeIn, todosIn } from "../dialogue/values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:session_context|hook_context)>|\/[\w:-]+\s*$|This is the Gemini CLI\.)/;
@@ -96,7 +97,7 @@ const messagesIn = (record: Json): Json[] =>
 class GeminiReader implements SessionReader {
   private readonly history = new History();
   private readonly usage = new UsageByMessage();
-  private readonly session: Session = { thread: NEW_THREAD, subagent: false };
+  private readonly session: Session = { dialogue: NEW_DIALOGUE, subagent: false };
 
   take(record: Json): void {
     const { session, history } = this;
@@ -106,11 +107,11 @@ class GeminiReader implements SessionReader {
     if ("$rewindTo" in record) history.rewindTo(idIn(record.$rewindTo) ?? "");
     if (record.$set && Array.isArray(header.messages)) {
       // Compression drops the first request from the list, but the session is still about it.
-      const { firstRequests, todos, progress } = history.thread();
+      const { firstRequests, todos, progress } = history.dialogue();
       const taken = messagesIn(record).flatMap(messageSteps);
       const isCompression = taken.some(({ kind }) => kind === "compaction");
       history.restart(
-        isCompression ? { ...NEW_THREAD, firstRequests, todos, progress } : NEW_THREAD,
+        isCompression ? { ...NEW_DIALOGUE, firstRequests, todos, progress } : NEW_DIALOGUE,
       );
     }
     for (const message of messagesIn(record)) {
@@ -121,7 +122,7 @@ class GeminiReader implements SessionReader {
   }
 
   finish(): Session {
-    return { ...this.session, thread: this.history.thread(), tokens: this.usage.tokens() };
+    return { ...this.session, dialogue: this.history.dialogue(), tokens: this.usage.tokens() };
   }
 
   /** Cached tokens are counted inside the input. Thoughts and tool prompts are on top. */
@@ -135,8 +136,7 @@ class GeminiReader implements SessionReader {
   }
 }
 
-export const gemini: TranscriptFormat = {
-  agent: "gemini",
+export const format: TranscriptFormat = {
   recognises: (record) =>
     "projectHash" in record ||
     "$set" in record ||

@@ -1,7 +1,9 @@
-import { advance, NEW_THREAD } from "../thread.js";
-import { callSteps, isSaveCheck } from "../tools.js";
-import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
-import { objectIn, objectsIn, textBlocks, textIn, todosIn } from "../values.js";
+import { basename, dirname } from "node:path";
+import { advance, NEW_DIALOGUE } from "../dialogue/dialogue.js";
+import { callSteps, isSaveCheck } from "../dialogue/tools.js";
+import type { LineParser, Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import type { Json, Step } from "../dialogue/types.js";
+import { objectIn, objectsIn, textBlocks, textIn, todosIn } from "../dialogue/values.js";
 
 const HIDDEN = "[REDACTED]";
 const [QUERY, QUERY_END] = ["<user_query>", "</user_query>"];
@@ -50,23 +52,28 @@ function withoutHidden(text: string): string {
 }
 
 function reader(): SessionReader {
-  const session: Session = { thread: NEW_THREAD, subagent: false };
+  const session: Session = { dialogue: NEW_DIALOGUE, subagent: false };
   return {
     take(record) {
-      session.thread = steps(record).reduce(advance, session.thread);
+      session.dialogue = steps(record).reduce(advance, session.dialogue);
       session.model = textIn(record.model) ?? session.model;
     },
     finish: () => session,
   };
 }
 
-export const cursor: TranscriptFormat = {
-  agent: "cursor",
+export const format: TranscriptFormat = {
   recognises: (record) =>
     record.type === "turn_ended" ||
     (typeof record.role === "string" && "content" in objectIn(record.message)),
   steps,
   reader,
+  plainText: { opening: /^user:[ \t\r]*\n/, parser: () => new CursorText() },
+  // The records do not say whose they are, but the file's name does.
+  fromPath: (path) => ({
+    ...(path.includes("agent-transcripts") && { sessionId: basename(path).replace(/\.\w+$/, "") }),
+    subagent: basename(dirname(path)) === "subagents",
+  }),
   marks: {
     user: /^\{"role": ?"user"|"turn_ended"/,
     agent: /^\{"role": ?"assistant"/,
@@ -75,7 +82,7 @@ export const cursor: TranscriptFormat = {
 };
 
 /** Turns the older plain-text transcript into the records of the newer, a line at a time. */
-export class CursorText {
+class CursorText implements LineParser {
   private role: string | undefined;
   private lines: string[] = [];
   private hidden = false;

@@ -1,6 +1,14 @@
-import { callSteps, isSaveCheck, resultOf } from "../tools.js";
-import type { Json, Result, Step } from "../types.js";
-import { idIn, objectIn, objectsIn, textBlocks, textIn, timeIn, todosIn } from "../values.js";
+import { callSteps, isSaveCheck, resultOf } from "../dialogue/tools.js";
+import type { Json, Result, Step } from "../dialogue/types.js";
+import {
+  idIn,
+  objectIn,
+  objectsIn,
+  textBlocks,
+  textIn,
+  timeIn,
+  todosIn,
+} from "../dialogue/values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:command-|local-command-|bash-|task-notification|ide_|system-reminder|user-prompt-submit-hook|teammate-message)|\[Request interrupted by user|Stop hook feedback:)/;

@@ -37,8 +37,8 @@ const JOBS: [names: RegExp, kind: Action["kind"], fields: string[]][] = [
   ],
 ];
 
-/** Bookkeeping, which says nothing of the work. */
-const UNTOLD =
+/** These tools say nothing of the work. */
+const BOOKKEEPING =
   /^(todo_?(write|read)|write_todos|update_plan|task(create|update|get|list)|tool_?search|close_agent)$/;
 
 const DETAILS = [
@@ -70,7 +70,7 @@ export function callSteps(id: string | undefined, name: unknown, input: Json): S
 
 function actionsOf(name: string, input: Json): Action[] {
   const key = name.toLowerCase();
-  if (UNTOLD.test(key)) return [];
+  if (BOOKKEEPING.test(key)) return [];
   const first = (fields: string[]): string | undefined =>
     fields.map((field) => wordsIn(input[field])).find(Boolean);
   const [, kind, fields = []] = JOBS.find(([names]) => names.test(key)) ?? [];

@@ -1,4 +1,4 @@
-import type { Json } from "../types.js";
+import type { Json } from "../dialogue/types.js";
 
 export interface ScriptCall {
   name: string;

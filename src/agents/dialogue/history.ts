@@ -1,6 +1,6 @@
 import { REACH, RECORD_WEIGHT } from "./recent.js";
-import { advance, NEW_THREAD, weightOf } from "./thread.js";
-import type { Step, Thread } from "./types.js";
+import { advance, NEW_DIALOGUE, weightOf, type Dialogue } from "./dialogue.js";
+import type { Step } from "./types.js";
 
 interface Message {
   id?: string;
@@ -10,7 +10,7 @@ interface Message {
 /** A session that is a list of messages, whose latest can still be replaced or taken back. */
 export class History {
   /** The messages that are out of reach, already applied. */
-  private settled = NEW_THREAD;
+  private settled = NEW_DIALOGUE;
   private messages: Message[] = [];
   private readonly byId = new Map<string, Message>();
   private weight = 0;
@@ -29,7 +29,7 @@ export class History {
 
   /** Removes a message and all after it, or everything when the id is unknown. */
   rewindTo(id: string): void {
-    if (!this.byId.has(id)) return this.restart(NEW_THREAD);
+    if (!this.byId.has(id)) return this.restart(NEW_DIALOGUE);
     while (this.byId.has(id)) this.pop();
   }
 
@@ -40,12 +40,12 @@ export class History {
     }
   }
 
-  restart(from: Thread): void {
+  restart(from: Dialogue): void {
     [this.settled, this.messages, this.weight] = [from, [], 0];
     this.byId.clear();
   }
 
-  thread(): Thread {
+  dialogue(): Dialogue {
     return this.messages.flatMap(({ steps }) => steps).reduce(advance, this.settled);
   }
 

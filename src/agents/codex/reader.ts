@@ -1,11 +1,12 @@
-import { isObject } from "../../../support/json.js";
-import { History } from "../history.js";
-import { NEW_THREAD } from "../thread.js";
-import { isSaveCheck } from "../tools.js";
-import type { Json, Session, SessionReader, Step, TranscriptFormat } from "../types.js";
-import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../values.js";
-import { textIn, timeIn, toTokens, totalOf, type Usage } from "../values.js";
-import { eventSteps, subagentSteps, toolSteps } from "./codex-tools.js";
+import { isObject } from "../../support/json.js";
+import { History } from "../dialogue/history.js";
+import { NEW_DIALOGUE } from "../dialogue/dialogue.js";
+import { isSaveCheck } from "../dialogue/tools.js";
+import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import type { Json, Step } from "../dialogue/types.js";
+import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../dialogue/values.js";
+import { textIn, timeIn, toTokens, totalOf, type Usage } from "../dialogue/values.js";
+import { eventSteps, subagentSteps, toolSteps } from "./tools.js";
 
 const NOT_TYPED =
   /^\s*(?:# AGENTS\.md|<\/?(?:environment_context|turn_aborted|subagent_notification|user_instructions|user_shell_command|user_action|skill|hook_prompt|image)\b)/;
@@ -56,7 +57,7 @@ function usageIn(value: unknown): Usage {
 
 class CodexReader implements SessionReader {
   private readonly history = new History();
-  private readonly session: Session = { thread: NEW_THREAD, subagent: false, cumulative: true };
+  private readonly session: Session = { dialogue: NEW_DIALOGUE, subagent: false, cumulative: true };
   private used = NO_USAGE;
   private lastTotal: Usage | undefined;
   private startedAt: number | undefined;
@@ -84,7 +85,7 @@ class CodexReader implements SessionReader {
   }
 
   finish(): Session {
-    return { ...this.session, thread: this.history.thread(), tokens: toTokens(this.used) };
+    return { ...this.session, dialogue: this.history.dialogue(), tokens: toTokens(this.used) };
   }
 
   /** Later headers belong to the sessions that this one was forked from. */
@@ -117,8 +118,7 @@ class CodexReader implements SessionReader {
 
 const timeOf = (record: Json): number => timeIn(record.timestamp) ?? NaN;
 
-export const codex: TranscriptFormat = {
-  agent: "codex",
+export const format: TranscriptFormat = {
   recognises: (record) =>
     (isObject(record.payload) && WRAPPERS.includes(record.type as string)) ||
     isBareHeader(record) ||

@@ -1,19 +1,20 @@
-import { Recent, UsageByMessage } from "../recent.js";
-import { advance, NEW_THREAD, weightOf } from "../thread.js";
-import type { Json, Session, SessionReader, Step, Thread, TranscriptFormat } from "../types.js";
-import { countIn, idIn, objectIn, objectsIn, textIn, timeIn } from "../values.js";
-import { isSynthetic, queuedSteps, steps } from "./claude-steps.js";
+import { Recent, UsageByMessage } from "../dialogue/recent.js";
+import { advance, NEW_DIALOGUE, weightOf, type Dialogue } from "../dialogue/dialogue.js";
+import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import type { Json, Step } from "../dialogue/types.js";
+import { countIn, idIn, objectIn, objectsIn, textIn, timeIn } from "../dialogue/values.js";
+import { isSynthetic, queuedSteps, steps } from "./steps.js";
 
 const MAX_QUEUED = 50;
 
-/** The records are a tree. Each gets its parent's thread, so the last one knows only its own branch. */
+/** The records are a tree. Each gets its parent's dialogue, so the last one knows only its own branch. */
 class ClaudeReader implements SessionReader {
-  private readonly threads = new Recent<Thread>();
+  private readonly dialogues = new Recent<Dialogue>();
   private readonly usage = new UsageByMessage();
   /** The subjects of tasks that are waiting for their id, by tool call. */
   private readonly subjects = new Recent<string>();
-  private readonly session: Session = { thread: NEW_THREAD, subagent: false };
-  private hasMainThread = false;
+  private readonly session: Session = { dialogue: NEW_DIALOGUE, subagent: false };
+  private hasMainAgent = false;
   /** What was typed while the agent worked, and has not been delivered. */
   private queue: Step[][] = [];
   /** What was delivered in the middle of a turn, which older releases record nowhere else. */
@@ -30,11 +31,11 @@ class ClaudeReader implements SessionReader {
     session.cwd ??= textIn(record.cwd);
     if (record.type === "queue-operation") return this.takeQueued(record);
     if (record.isSidechain === true) {
-      if (this.hasMainThread) return;
+      if (this.hasMainAgent) return;
       session.subagent = true;
-    } else if (isTalk && !this.hasMainThread) {
-      if (session.subagent) session.thread = NEW_THREAD;
-      [this.hasMainThread, session.subagent] = [true, false];
+    } else if (isTalk && !this.hasMainAgent) {
+      if (session.subagent) session.dialogue = NEW_DIALOGUE;
+      [this.hasMainAgent, session.subagent] = [true, false];
     }
     // A fork starts with a copy of another session's records.
     session.sessionId = textIn(record.sessionId) ?? session.sessionId;
@@ -46,18 +47,21 @@ class ClaudeReader implements SessionReader {
       ...this.createdTasks(record, message),
     ];
     this.marksEnds ||= record.subtype === "stop_hook_summary";
-    const thread = taken.reduce(advance, this.parentOf(record, message));
+    const dialogue = taken.reduce(advance, this.parentOf(record, message));
     const uuid = idIn(record.uuid);
-    if (uuid) this.threads.set(uuid, thread, weightOf(taken));
-    if (isTalk || taken.length > 0) session.thread = thread;
+    if (uuid) this.dialogues.set(uuid, dialogue, weightOf(taken));
+    if (isTalk || taken.length > 0) session.dialogue = dialogue;
     if (record.type !== "assistant") return;
     this.lastMessage = idIn(message.id);
     if (!isSynthetic(record)) session.model = textIn(message.model) ?? session.model;
   }
 
   finish(): Session {
-    const thread = [...this.delivered, ...this.queue.flat()].reduce(advance, this.session.thread);
-    return { ...this.session, thread, tokens: this.usage.tokens() };
+    const dialogue = [...this.delivered, ...this.queue.flat()].reduce(
+      advance,
+      this.session.dialogue,
+    );
+    return { ...this.session, dialogue, tokens: this.usage.tokens() };
   }
 
   private takeQueued({ operation, content, timestamp }: Json): void {
@@ -68,16 +72,16 @@ class ClaudeReader implements SessionReader {
     else this.queue = operation === "dequeue" ? this.queue.slice(1) : [];
   }
 
-  private parentOf(record: Json, message: Json): Thread {
+  private parentOf(record: Json, message: Json): Dialogue {
     // The results of parallel calls are siblings, and none of them abandons the others.
     const isResult = objectsIn(message.content).some(({ type }) => type === "tool_result");
     const parent = idIn(record.parentUuid) ?? idIn(record.logicalParentUuid);
     const isRoot = record.parentUuid === null && !parent && record.type === "user";
-    if (isRoot && !record.isCompactSummary && !isResult) return NEW_THREAD;
+    if (isRoot && !record.isCompactSummary && !isResult) return NEW_DIALOGUE;
     // Nor does the rest of their message, or a report of their progress.
     const goesOn = record.type === "progress" || (!!message.id && message.id === this.lastMessage);
     const branches = parent && !isResult && !goesOn;
-    return (branches ? this.threads.get(parent) : undefined) ?? this.session.thread;
+    return (branches ? this.dialogues.get(parent) : undefined) ?? this.session.dialogue;
   }
 
   private createdTasks(record: Json, { content }: Json): Step[] {
@@ -101,8 +105,7 @@ class ClaudeReader implements SessionReader {
   }
 }
 
-export const claude: TranscriptFormat = {
-  agent: "claude",
+export const format: TranscriptFormat = {
   recognises: (record) =>
     typeof record.type === "string" &&
     ("parentUuid" in record ||
@@ -111,6 +114,7 @@ export const claude: TranscriptFormat = {
       (["user", "assistant"].includes(record.type) && "content" in objectIn(record.message))),
   steps: (record) => steps(record, false),
   reader: () => new ClaudeReader(),
+  isStub: ({ cwd, dialogue }) => !cwd && dialogue.replies.length === 0,
   marks: {
     user: /"role": ?"user", ?"content": ?(?:"|\[\{ ?"type": ?"(?:text|image)")|"compact_boundary"|"queued_command"|"queue-operation"|"content": ?"(?:The user doesn't want to|User has (?:answered|approved)|Your questions have)/,
     agent: /"(?:role|type)": ?"assistant"(?![^]*"type": ?"thinking")/,

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Activity, ActivityStep } from "../../../entry/fields/activity.js";
-import { endOf, endsOf, startOf } from "../../../support/excerpt.js";
-import { defined } from "../../../support/json.js";
-import { unique } from "../../../support/lists.js";
-import { oneLine } from "../../../support/text.js";
+import type { Activity, ActivityStep } from "../../entry/fields/activity.js";
+import { endOf, endsOf, startOf } from "../../support/excerpt.js";
+import { defined } from "../../support/json.js";
+import { unique } from "../../support/lists.js";
+import { oneLine } from "../../support/text.js";
 import { fileReadBy, isCheck, onlyReads } from "./commands.js";
 import { endingOf, type EarlierRequest, type Progress, type TakenStep } from "./progress.js";
 import { setsRule, shortenRequest } from "./requests.js";
@@ -56,8 +56,8 @@ export function summarise(progress: Progress, options: SummaryOptions): Activity
   const ending = endingOf(turn);
   const last = turn.steps.at(-1);
   const answer = ending === "finished" && last?.kind === "said" ? last.text : undefined;
-  const steps = withTellingOutput(foldReads(answer ? turn.steps.slice(0, -1) : turn.steps, local));
-  const earlier = mostTelling(progress.earlier);
+  const steps = withUsefulOutput(foldReads(answer ? turn.steps.slice(0, -1) : turn.steps, local));
+  const earlier = requestsToKeep(progress.earlier);
   return defined<Activity>({
     at: new Date(progress.at ?? writtenAt).toISOString(),
     askedAt: timeText(turn.askedAt),
@@ -141,20 +141,20 @@ function foldReads(steps: readonly TakenStep[], local: (text: string) => string)
   });
 }
 
-function withTellingOutput(steps: ActivityStep[]): ActivityStep[] {
+function withUsefulOutput(steps: ActivityStep[]): ActivityStep[] {
   const latest = steps.filter(({ kind }) => kind === "run").slice(-LATEST_OUTPUTS);
   return steps.map((step) => {
     const { kind, text, outcome } = step;
-    const isTelling =
+    const isUseful =
       kind !== "run" ||
       outcome !== "ok" ||
       (latest.includes(step) ? !onlyReads(text) : isCheck(text));
-    return isTelling ? step : { ...step, output: undefined };
+    return isUseful ? step : { ...step, output: undefined };
   });
 }
 
 /** The first, the latest, and those between that may set a rule. */
-function mostTelling(requests: readonly EarlierRequest[]): EarlierRequest[] {
+function requestsToKeep(requests: readonly EarlierRequest[]): EarlierRequest[] {
   const chosen = new Set([
     ...requests.slice(0, 2),
     ...requests.slice(-3),

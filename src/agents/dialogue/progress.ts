@@ -1,6 +1,6 @@
-import type { ActivityStep, Addition, Ending } from "../../../entry/fields/activity.js";
-import { endsOf } from "../../../support/excerpt.js";
-import type { Result, Step } from "../types.js";
+import type { ActivityStep, Addition, Ending } from "../../entry/fields/activity.js";
+import { endsOf } from "../../support/excerpt.js";
+import type { Result, Step } from "./types.js";
 import { isCheck, onlyReads } from "./commands.js";
 import { EARLIER_AS, onlySaysCarryOn, saysCarryOn, setsRule } from "./requests.js";
 
@@ -29,7 +29,7 @@ export interface EarlierRequest {
   ending: Ending;
 }
 
-/** How far a session has got, in the transcript's raw words. Never changed, so branches can share one. */
+/** How far a session has got, in the transcript's raw words. It is never changed, so branches can share one. */
 export interface Progress {
   turn: Turn;
   earlier: readonly EarlierRequest[];
@@ -213,8 +213,8 @@ function withResult(progress: Progress, result: Step & { kind: "result" }): Prog
 function settle(step: TakenStep, { outcome, output, opening, process }: Result): TakenStep {
   if (process !== undefined) return { ...step, id: process, output };
   if (step.kind === "subagent" && outcome === "ok") return { ...step, outcome, output: opening };
-  const isTelling = step.kind === "run" || outcome === "failed" || outcome === "refused";
-  return { ...step, outcome, output: isTelling ? output || step.output : undefined };
+  const keepsOutput = step.kind === "run" || outcome === "failed" || outcome === "refused";
+  return { ...step, outcome, output: keepsOutput ? output || step.output : undefined };
 }
 
 /** What a finished call means for the whole session. */

@@ -1,0 +1,83 @@
+import type { Repository } from "../git/repository.js";
+import type { Environment } from "../git/run.js";
+import type { TranscriptFormat } from "./dialogue/format.js";
+import type { AgentEvent } from "./events.js";
+import type { HookOutput, PayloadFacts, RawPayload } from "./protocol.js";
+
+/**
+ * All that we know about one coding agent. Every save and hook loads every declaration, so what is
+ * only needed for transcripts is behind `import()`.
+ */
+export interface Agent<Name extends string = string> {
+  /** What `--agent` takes, and entries store. */
+  name: Name;
+  title: string;
+  /** Part of the name that it gives an MCP server, in lower case. By default it is `name`. */
+  mcpClient?: string;
+  env: Variables;
+  setUp: SetUp;
+  /** How sure it is that this agent wrote a payload. Undefined when nothing suggests it. */
+  detect(payload: RawPayload, env: Environment): Confidence | undefined;
+  /** What its payloads say in a way of their own. It overrides the fields that most agents share. */
+  readPayload?(payload: RawPayload, env: Environment): Partial<PayloadFacts>;
+  /** How a subagent's transcript is told: by its path, with forward slashes, or its first line. */
+  subagent?: { path?: RegExp; header?: RegExp };
+  replies: Replies;
+  /** Set when it limits the brief in bytes, and not only in characters. */
+  maxBriefBytes?: number;
+  finder(): Promise<{ findTranscripts: (repo: Repository, sessionId?: string) => Candidate[] }>;
+  reader(): Promise<{ format: TranscriptFormat }>;
+}
+
+/** The names of the environment variables that it sets. */
+export interface Variables {
+  sessionId: string;
+  /** Set for the commands that it runs, even when they get no session id. */
+  marker?: string;
+  /** The folder that it was started in. */
+  project?: string;
+  /** An agent that another one runs inherits its variables. This one is most often the outer. */
+  usuallyOuter?: true;
+}
+
+/** What `init --agent` writes. Paths are from the top of the work tree. */
+export interface SetUp {
+  hooks: HookSettings;
+  /** The folder that it reads skills from. */
+  skills: string;
+  /** What the user must still do. */
+  todo: string;
+}
+
+/** Hooks that are listed under `hooks` in a JSON file. */
+export interface HookSettings {
+  /** Hooks go in the first, unless another has them already. */
+  files: readonly [string, ...string[]];
+  /** Whether the first is one person's, and so not for committing. */
+  personal?: true;
+  /** The agent's name for an event, ours, and the timeout in the agent's own unit. */
+  events: readonly (readonly [theirs: string, ours: AgentEvent, timeout: number])[];
+  /** One item in an event's list. */
+  handler(command: string, timeout: number): object;
+  /** The top-level `version` that a file with hooks must have. */
+  version?: number;
+  /** The setting that turns every hook off, with the value that does it. */
+  offSwitch?: readonly [path: readonly string[], value: boolean];
+}
+
+/** Only `certain` outranks the `--agent` in the hook's command. */
+export type Confidence = "certain" | "likely" | "possible" | "fallback";
+
+export interface Replies {
+  /** Gives the model a text at the start of a session. */
+  brief(text: string): HookOutput;
+  /** Sends the model back to work at the end of a turn. */
+  goOn(reason: string): HookOutput;
+}
+
+/** A transcript that may be of this work tree. */
+export interface Candidate {
+  path: string;
+  /** Whether its folder is the work tree's own, for a file that does not say where it ran. */
+  placed: boolean;
+}

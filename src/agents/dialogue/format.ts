@@ -1,0 +1,61 @@
+import type { Dialogue } from "./dialogue.js";
+import type { Json, Step, Tokens } from "./types.js";
+
+/** What a reader has learnt of an agent session. */
+export interface Session {
+  sessionId?: string;
+  /** Where the session started. */
+  cwd?: string;
+  model?: string;
+  tokens?: Tokens;
+  dialogue: Dialogue;
+  /** The git branch, where the format says. */
+  branch?: string;
+  subagent: boolean;
+  /** True when the last count in the file is the whole session's. */
+  cumulative?: boolean;
+}
+
+export interface SessionReader {
+  take(record: Json): void;
+  finish(): Session;
+}
+
+/** How to read one agent's records. It never sees the bytes that they were stored as. */
+export interface TranscriptFormat {
+  /** Whether only this agent writes such a record. */
+  recognises(record: Json): boolean;
+  /** A record's steps, whichever branch it is on. */
+  steps(record: Json): Step[];
+  reader(): SessionReader;
+  /** How to tell a line's kind from its first bytes, to skim a long file. */
+  marks?: Marks;
+  /** For an agent that also writes transcripts which are not JSON. */
+  plainText?: PlainText;
+  /** What the file's path says that its records do not. */
+  fromPath?(path: string): Partial<Pick<Session, "sessionId" | "subagent">>;
+  /** Whether a short file holds only the agent's bookkeeping, and no session. */
+  isStub?(session: Session): boolean;
+}
+
+export interface PlainText {
+  /** Matches the start of such a file. */
+  opening: RegExp;
+  parser(): LineParser;
+}
+
+/** Turns lines into records. Each method returns the record that it completes, if any. */
+export interface LineParser {
+  take(line: string): Json | undefined;
+  finish(): Json | undefined;
+}
+
+export interface Marks {
+  /** The user typed, answered, refused or interrupted, or the session was compacted. */
+  user: RegExp;
+  /** The agent spoke or called a tool. */
+  agent: RegExp;
+  result: RegExp;
+  /** The record says how a turn ended. */
+  end?: RegExp;
+}
