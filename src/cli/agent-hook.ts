@@ -29,7 +29,7 @@ export const AGENT_HOOK_SETTINGS: readonly Described[] = [
   ],
 ];
 
-const INPUT_PATIENCE_MS = 500;
+const INPUT_TIMEOUT_MS = 500;
 // Just inside the timeout that `init` sets, which an agent would report as an error.
 const DEADLINE_MS = 9000;
 
@@ -48,7 +48,7 @@ export async function runAgentHook(
   };
   const answer = async (): Promise<HookOutput> => {
     const { handleEvent } = await import("../actions/agent-hooks/handle.js");
-    const payload = parsePayload(await readHookInput(INPUT_PATIENCE_MS), env, agent);
+    const payload = parsePayload(await readHookInput(INPUT_TIMEOUT_MS), env, agent);
     if (payload.subagent) return {};
     repo = await openFor(payload, (cwd) => context.repo({ cwd, inHook: true }));
     const borrowed = agent === "claude" && payload.agent === "cursor";

@@ -1,6 +1,7 @@
 import * as publisher from "../actions/conversation/publisher.js";
 import { invalid, MAX_REQUEST_BYTES } from "../actions/conversation/request.js";
-import { durableCheckout, statOf } from "../formats/conversations/root.js";
+import { statOf } from "../formats/conversations/root.js";
+import { mainCheckout } from "../git/main-checkout.js";
 import { errorText, EXIT, UsageError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import type { Context } from "./context.js";
@@ -26,7 +27,7 @@ export async function runPublisher(
   const run = async (): Promise<publisher.PublisherAnswer> => {
     const repo = await context.repo({ cwd: project });
     const options = {
-      project: project === undefined ? await durableCheckout(repo) : repo.layout.cwd,
+      project: project === undefined ? await mainCheckout(repo) : repo.layout.cwd,
       waitSeconds: Number(wait),
     };
     if (action === "snapshot") return publisher.snapshotConversations(repo, conversation, options);

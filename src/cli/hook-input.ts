@@ -10,7 +10,7 @@ const LABEL = "the hook's input";
 const MAX_EARLY_PARSES = 8;
 
 /** Reads standard input until it ends, holds a whole JSON object, or is silent for too long. */
-export function readHookInput(patienceMs: number): Promise<Buffer> {
+export function readHookInput(timeoutMs: number): Promise<Buffer> {
   const input = fstatSync(0);
   if (input.isCharacterDevice()) return Promise.resolve(Buffer.alloc(0));
   if (input.isFile()) return Promise.resolve(readLimited(0, MAX_RESPONSE_BYTES, LABEL));
@@ -24,7 +24,7 @@ export function readHookInput(patienceMs: number): Promise<Buffer> {
     timer = setTimeout(() => {
       const before = size;
       setImmediate(() => size === before && finish());
-    }, patienceMs);
+    }, timeoutMs);
     stdin.on("end", finish).on("error", finish);
     stdin.on("data", (chunk: Buffer) => {
       timer?.refresh();

@@ -13,7 +13,7 @@ import { Context, diagnostic } from "./context.js";
 import { ClosedPipe } from "./output.js";
 import { COMMAND_NAMES, loadAllCommands, loadCommand } from "./registry.js";
 
-// These look after the install themselves, or have no person reading what they say.
+// After these commands the install is not checked: they do that themselves, or no person reads them.
 const NO_UPKEEP = ["init", "uninstall", "doctor", "hook", "mcp", "completion"];
 
 export async function main(argv: readonly string[]): Promise<number> {

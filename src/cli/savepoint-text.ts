@@ -6,8 +6,8 @@ import { utcTimestamp } from "../formats/savepoints/savepoint.js";
 import { oneLine, truncate } from "../support/text.js";
 import { styled, type Output, type Piece } from "./output.js";
 
-const LISTED_CONTENT = 80;
-const WIDEST_NAME = 32;
+const MAX_LISTED_LENGTH = 80;
+const MAX_NAME_LENGTH = 32;
 
 export type Columns = "list" | "search";
 
@@ -21,12 +21,15 @@ export function printHits(
   const rows = hits.map(({ savepoint }) => ({
     project: columns === "search" ? name(savepoint.project) : "",
     category: name(savepoint.category) || "-",
-    content: truncate(oneLine(savepoint.content), columns === "list" ? LISTED_CONTENT : Infinity),
+    content: truncate(
+      oneLine(savepoint.content),
+      columns === "list" ? MAX_LISTED_LENGTH : Infinity,
+    ),
   }));
   const widest = (column: "project" | "category" | "content"): number =>
-    rows.reduce((most, row) => Math.max(most, row[column].length), 0);
+    rows.reduce((width, row) => Math.max(width, row[column].length), 0);
   const [projects, categories] = [widest("project"), widest("category")];
-  const contents = Math.min(widest("content"), LISTED_CONTENT);
+  const contents = Math.min(widest("content"), MAX_LISTED_LENGTH);
   hits.forEach((hit, at) => {
     const { project = "", category = "", content = "" } = rows[at] ?? {};
     const cells: Piece[] = [
@@ -42,7 +45,7 @@ export function printHits(
   });
 }
 
-const name = (text = ""): string => truncate(oneLine(text), WIDEST_NAME);
+const name = (text = ""): string => truncate(oneLine(text), MAX_NAME_LENGTH);
 
 /** The whole tag, where it is from, and the talk around it. */
 export function printHit(out: Output, hit: SavepointHit): void {

@@ -11,7 +11,8 @@ export default defineCommand({
   summary: "print a shell completion script",
   usage: [`[${SHELLS.join("|")}]`],
   description: `Prints the script for a shell, bash by default. It extends the shell's completion for
-    git, which must be installed.`,
+    git, which must be installed. The bash and zsh scripts ask the command on each Tab, so they stay
+    right after an upgrade.`,
   flags: {
     word: {
       type: "list",
