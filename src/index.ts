@@ -38,8 +38,8 @@ export {
 } from "./actions/resume/resume.js";
 
 // Rendering, importing and exporting
-export { PROJECTIONS, type ProjectionName } from "./formats/names.js";
-export type { RenderOptions, RenderResult } from "./formats/options.js";
+export { PROJECTIONS, type ProjectionName } from "./formats/list.js";
+export type { RenderOptions, RenderResult } from "./formats/list.js";
 export { render } from "./actions/render/render.js";
 export { exportLog, type ExportOptions, type ExportResult } from "./actions/import/export.js";
 export { importPaths, type ImportedSource, type ImportResult } from "./actions/import/import.js";

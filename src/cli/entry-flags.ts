@@ -4,11 +4,11 @@ import { byList, ENTRY_LISTS, type EntryList } from "../entry/items.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
 import { retirementsOf, statedIn } from "../entry/retired.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
-import { configuredProjections, isProjectionName, PROJECTIONS } from "../formats/names.js";
+import { isProjectionName, PROJECTIONS } from "../formats/list.js";
+import { renderAfterSave } from "../actions/render/after-save.js";
 import type { AmendOptions } from "../actions/save/amend.js";
 import { UsageError } from "../support/errors.js";
 import { defined, parseJson } from "../support/json.js";
-import { unique } from "../support/lists.js";
 import { decodeText } from "../support/text.js";
 import type { Marks } from "../threads/marks.js";
 import type { Flags, FlagValues } from "./command.js";
@@ -16,6 +16,7 @@ import type { Context } from "./context.js";
 import { CONVERSATION_FLAGS, withConversationFlags } from "./conversation-flags.js";
 import { describeClosed } from "./entry-line.js";
 import { MEMORY_FLAGS, withMemoryFlags } from "./memory-flags.js";
+import { describeRender, printHints } from "./render-report.js";
 
 const LIST_FLAGS = Object.fromEntries(
   ENTRY_LISTS.map(({ singular, help }) => [singular, { type: "list", help }]),
@@ -151,9 +152,17 @@ export async function renderRequested(
   context: Context,
   flags: EntryFlags & { json?: boolean },
 ): Promise<void> {
-  const asked = (flags.render ?? []).filter(isProjectionName);
-  const names = unique([...asked, ...configuredProjections(await context.repo())]);
-  if (names.length === 0) return;
-  const { renderAfterSave } = await import("./render-report.js");
-  await renderAfterSave(context, names, flags.json ?? false);
+  const repo = await context.repo();
+  const { out } = context;
+  out.flush();
+  await renderAfterSave(repo, {
+    also: flags.render?.filter(isProjectionName),
+    onRendered(result) {
+      // The save has just printed the git line.
+      const lines = flags.json ? [] : describeRender(repo, { ...result, git: undefined });
+      for (const line of lines) out.line(line);
+      out.flush();
+      printHints(context, result);
+    },
+  });
 }

@@ -1,7 +1,6 @@
 import { Refusal } from "../../formats/conversations/refusal.js";
-import { isProjectionName, PROJECTIONS, type ProjectionName } from "../../formats/names.js";
-import type { RenderOptions } from "../../formats/options.js";
-import { FILES } from "../../formats/paths.js";
+import { formatFlags, formatNamed, formatSettings, isProjectionName } from "../../formats/list.js";
+import { PROJECTIONS, type ProjectionName, type RenderOptions } from "../../formats/list.js";
 import { render } from "../../actions/render/render.js";
 import { EXIT, UsageError } from "../../support/errors.js";
 import { closestWord } from "../../support/suggest.js";
@@ -9,6 +8,8 @@ import { decodeText } from "../../support/text.js";
 import { defineCommand, type Flags, type FlagValues } from "../command.js";
 import { wholeNumber } from "../counts.js";
 import { describeRender, printHints, shownPath } from "../render-report.js";
+
+const FORMAT_FLAGS = formatFlags();
 
 const FLAGS = {
   output: {
@@ -19,28 +20,8 @@ const FLAGS = {
   },
   stdout: { type: "switch", help: "print the whole file as it would be, and write nothing" },
   check: { type: "switch", help: "write nothing, and exit 1 if the file is stale" },
-  all: { type: "switch", help: "snapshot, memory: bring back what was trimmed or left out" },
-  archive: { type: "switch", help: "snapshot: move older entries to snapshot-archive.md" },
-  keep: { type: "text", value: "<count>", help: "snapshot: how many entries --archive leaves" },
-  headline: { type: "text", help: "memory: the headline, in place of the newest title" },
-  gh: { type: "switch", help: "memory: ask gh for your issues and pull requests" },
-  decisions: {
-    type: "text",
-    value: "<count>",
-    help: "session, quick-start: how many decisions to show",
-  },
-  force: { type: "switch", help: "session, quick-start: replace the block although it was edited" },
+  ...FORMAT_FLAGS,
 } as const satisfies Flags;
-
-type FlagName = keyof typeof FLAGS;
-
-const OWN_FLAGS: Record<ProjectionName, FlagName[]> = {
-  snapshot: ["all", "archive", "keep"],
-  memory: ["all", "headline", "gh"],
-  session: ["decisions", "force"],
-  "quick-start": ["decisions", "force"],
-  conversations: [],
-};
 
 const CLASHES = [
   ["check", "stdout"],
@@ -49,9 +30,11 @@ const CLASHES = [
 ] as const;
 
 function toOptions(name: ProjectionName, flags: FlagValues<typeof FLAGS>): RenderOptions {
-  const misplaced = Object.values(OWN_FLAGS)
-    .flat()
-    .find((flag) => flags[flag] && !OWN_FLAGS[name].includes(flag));
+  const own = formatNamed(name).flags;
+  const [misplaced] =
+    Object.entries(flags).find(
+      ([flag, value]) => value && flag in FORMAT_FLAGS && !(flag in own),
+    ) ?? [];
   if (misplaced)
     throw new UsageError(`'render ${name}' takes no --${misplaced}`, { hint: "leave it out" });
   const isPrinted = flags.output === "-" || flags.output === "/dev/stdout";
@@ -64,9 +47,11 @@ function toOptions(name: ProjectionName, flags: FlagValues<typeof FLAGS>): Rende
   if (given.keep && !given.archive)
     throw new UsageError("--keep needs --archive", { hint: "add it" });
   if (given.output === "") throw new UsageError("--output is empty", { hint: "name a file" });
-  const count = (flag: "keep" | "decisions"): number | undefined =>
-    given[flag] === undefined ? undefined : wholeNumber(flag, given[flag]);
-  return { ...given, keep: count("keep"), decisions: count("decisions") };
+  const options = Object.entries(given).map(([flag, value]) => {
+    const isCount = own[flag]?.value === "<count>" && typeof value === "string";
+    return [flag, isCount ? wholeNumber(flag, value) : value];
+  });
+  return Object.fromEntries(options) as RenderOptions;
 }
 
 export default defineCommand({
@@ -89,21 +74,7 @@ export default defineCommand({
     ['render memory --headline "Phase 1 closed"', "Add a State Snapshot to MEMORY.md"],
     ["render session --check", "Exit 1 if SESSION_MEMORY.md is stale"],
   ],
-  settings: [
-    ...Object.entries(FILES).map(
-      ([name, { setting }]) =>
-        [setting, `the file for \`render ${name}\`, from the top of the work tree`] as const,
-    ),
-    [
-      "checkpoint.snapshotLimit",
-      "the most entries that one `render snapshot` adds; 5,000 by default",
-    ],
-    [
-      "checkpoint.sessionDecisions",
-      "decisions to show; 20 in the session's file and 5 in the quick start",
-    ],
-    ["checkpoint.conversationRoot", "the folder for `render conversations`; .scratch by default"],
-  ],
+  settings: formatSettings(),
   environment: [
     [
       "CLAUDE_PROJECT_DIR, CURSOR_PROJECT_DIR, GEMINI_PROJECT_DIR",

@@ -2,9 +2,8 @@ import * as v from "valibot";
 import { describeGit } from "../../entry/describe.js";
 import { field, flag, text, texts } from "../../entry/fields/common.js";
 import { contentSchema, inputSchema } from "../../entry/schema.js";
-import { render, save, type Repository } from "../../index.js";
-import { configuredProjections } from "../../formats/names.js";
-import { errorText } from "../../support/errors.js";
+import { save } from "../../index.js";
+import { renderAfterSave } from "../../actions/render/after-save.js";
 import { withClosed } from "../../threads/show.js";
 import { defineTool } from "../tool.js";
 
@@ -41,7 +40,7 @@ export default defineTool({
     const author = (caller ?? input.agent) && { ...caller, ...input.agent };
     const options = { resolve, supersede, retire, compare, fresh, transcript };
     const entry = await save(repo, { ...input, agent: author }, options);
-    await renderConfigured(repo);
+    await renderAfterSave(repo);
     const { id, createdAt, title, session, git } = entry;
     const closed = (await withClosed(repo, entry)).closed?.map(
       ({ handle, text }) => `[${handle}] ${text}`,
@@ -50,12 +49,3 @@ export default defineTool({
     return { id, createdAt, title, session, private: entry.private, closed, ...place };
   },
 });
-
-/** The checkpoint is saved by now, so a file that cannot be written is only a warning. */
-async function renderConfigured(repo: Repository): Promise<void> {
-  for (const name of configuredProjections(repo)) {
-    await render(repo, name, {}).catch((error: unknown) => {
-      repo.reporter.warn(`saved, but cannot render ${name}: ${errorText(error)}`);
-    });
-  }
-}
