@@ -56,7 +56,8 @@ export async function recordEntry(
     git: observation?.git,
     ...defined(content),
     author: { ...header.author, ...content.author },
-    fingerprint: content.fingerprint ?? (work && workFingerprint(repo, work.observation)),
+    fingerprint:
+      content.fingerprint ?? (work && workFingerprint(repo, work.observation, work.rendered)),
     responseInfo: response && describeResponse(response),
   });
   if (draft.title.trim() === "") {
@@ -71,7 +72,7 @@ export async function recordEntry(
       if (complete) entry = await complete(entry, log);
       if (work) {
         // The files are copied once, however often the append is tried.
-        capturing ??= captureWork(repo, entry, work.observation);
+        capturing ??= captureWork(repo, entry, work.observation, work.rendered);
         entry = defined({ ...entry, rescue: await capturing });
       }
       const others = (await together?.(log)) ?? [];

@@ -2,14 +2,17 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_LISTED_CHANGES } from "../entry/limits.js";
 import type { Repository } from "../git/repository.js";
-import { projectionMatcher } from "../formats/paths.js";
 import { sha256 } from "../support/hash.js";
 import type { Observation } from "./observe.js";
+import type { RenderedFiles } from "./rendered.js";
 
-/** Changes when the branch, HEAD, the upstream or a dirty file does. Our own projections never count. */
-export function workFingerprint(repo: Repository, { git, items }: Observation): string {
-  const isProjection = projectionMatcher(repo);
-  const work = items.filter(({ path }) => !isProjection(path));
+/** Changes when the branch, HEAD, the upstream or a dirty file does. Rendered files never count. */
+export function workFingerprint(
+  repo: Repository,
+  { git, items }: Observation,
+  rendered: RenderedFiles,
+): string {
+  const work = items.filter(({ path }) => !rendered.owns(path));
   const files = work
     .slice(0, MAX_LISTED_CHANGES)
     .map(({ status, path, index }) => [status, path, index?.oid, stamp(join(repo.root, path))]);

@@ -2,4 +2,10 @@
 export interface RenderedFiles {
   /** Whether `render` writes a file at this path. */
   owns(path: string): boolean;
+  /** Whether it is a lock or a staged copy, which never holds a person's work. */
+  isWorkingFile(path: string): boolean;
+  /** Whether a render in this repository has written the file. */
+  wasRendered(path: string): boolean;
+  /** A file's text without what a render wrote. Texts that differ only in blank lines are equal. */
+  userText(bytes: Buffer, path: string): Promise<string>;
 }

@@ -5,8 +5,7 @@ import { hashOfRefs } from "../../git/position.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
-import { configuredProjections } from "../../formats/names.js";
-import { render } from "../render/render.js";
+import { renderAfterSave } from "../render/after-save.js";
 import { saveIf } from "../save/save.js";
 import { errorText, UsageError, UserError } from "../../support/errors.js";
 import { storePath } from "../../stores/paths.js";
@@ -81,13 +80,8 @@ export async function checkWork(repo: Repository): Promise<WatchEvent> {
   if (tooSoon) return { result: "waiting" };
   keepRefs(repo, refs);
   const event: WatchEvent = entry ? { result: "saved", entry } : { result: "unchanged" };
-  if (!configuredProjections(repo).includes("session")) return event;
-  try {
-    return { ...event, rendered: (await render(repo, "session", { idle: !entry })).path };
-  } catch (error) {
-    repo.reporter.warn(errorText(error), error instanceof UserError ? error.hint : undefined);
-    return event;
-  }
+  const [session] = await renderAfterSave(repo, { only: "session", idle: !entry });
+  return session ? { ...event, rendered: session.path } : event;
 }
 
 function requireWorkTree({ layout }: Repository): void {

@@ -1,6 +1,6 @@
 import { parseInput, responseIn } from "../../entry/input.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
-import { projectionMatcher } from "../../formats/paths.js";
+import { renderedFiles } from "../../formats/list.js";
 import type { Repository } from "../../git/repository.js";
 import { recordEntry, type Condition, type RecordOptions } from "../../record/record.js";
 import { applyConversations } from "../../threads/conversations/apply.js";
@@ -45,7 +45,7 @@ export async function saveIf(
   const { id, listedAt, sessionId, rescue, imported, ...content } = context.input;
   const saved = await recordEntry(repo, content, {
     observation,
-    keepWork: { except: { owns: projectionMatcher(repo) } },
+    keepWork: { except: renderedFiles(repo) },
     response: context.response,
     attachments: options.attachments,
     fresh: options.fresh,

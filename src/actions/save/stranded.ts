@@ -2,7 +2,7 @@ import { updateSession } from "../../agents/sessions.js";
 import { clearSpool, spools } from "../../agents/spool.js";
 import type { Stranded } from "../../agents/stranded.js";
 import { parseInput } from "../../entry/input.js";
-import { projectionMatcher } from "../../formats/paths.js";
+import { renderedFiles } from "../../formats/list.js";
 import type { Repository } from "../../git/repository.js";
 import { recordEntry } from "../../record/record.js";
 import { errorText } from "../../support/errors.js";
@@ -26,7 +26,7 @@ async function recordLastWork(repo: Repository, session: Stranded): Promise<void
   if (!draft || (!spool && !draft.input.activity)) return;
   await recordEntry(repo, parseInput(draft.input, "the entry"), {
     response: draft.response,
-    keepWork: { except: { owns: projectionMatcher(repo) } },
+    keepWork: { except: renderedFiles(repo) },
     condition: saysSomethingNew,
   });
   if (spool) clearSpool(repo, spool);

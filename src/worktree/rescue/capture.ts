@@ -2,6 +2,7 @@ import type { Rescue } from "../../entry/fields/resume.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import type { Observation } from "../observe.js";
+import type { RenderedFiles } from "../rendered.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { expire } from "./expire.js";
 import { rescueSettings } from "./settings.js";
@@ -12,20 +13,21 @@ export async function captureWork(
   repo: Repository,
   entry: Entry,
   seen: Observation,
+  rendered: RenderedFiles,
 ): Promise<Rescue | undefined> {
   if (entry.kind !== "snapshot" || !repo.layout.workTree) return undefined;
   try {
     if (seen.items.length === 0) return undefined;
     const { keepFiles } = await import("./keep.js");
-    // The entry's git state is another when the caller gave one.
+    // Marks follow the entry's list of changes, so a list that the caller gave gets none.
     const listed = entry.git?.changes === seen.git?.changes ? seen.items : [];
-    return await keepFiles(repo, seen.items, listed);
+    return await keepFiles(repo, seen.items, listed, rendered);
   } catch (error) {
     const hint = error instanceof UserError ? error.hint : undefined;
     repo.reporter.warn(`the uncommitted files were not kept: ${errorText(error)}`, hint);
     return { unavailable: errorText(error) };
   } finally {
-    // Last, so that what this save reuses is already fresh.
+    // This comes last, so that what the save reuses has already been refreshed.
     tryToExpire(repo);
   }
 }

@@ -2,10 +2,10 @@ import type { Stats } from "node:fs";
 import type { Rescue, Skipped } from "../../entry/fields/resume.js";
 import type { Repository } from "../../git/repository.js";
 import type { StatusItem } from "../../git/status.js";
-import { projectionMatcher } from "../../formats/paths.js";
 import { errorText } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import { chunksOf } from "../../support/lists.js";
+import type { RenderedFiles } from "../rendered.js";
 import { dirtyFiles, isNested, withoutLargeFolders, type DirtyFile } from "./dirty.js";
 import { HashCache } from "./hash-cache.js";
 import { putManifest, type DiskVersion, type SavedFile } from "./manifest.js";
@@ -23,11 +23,12 @@ export async function keepFiles(
   repo: Repository,
   items: StatusItem[],
   listed: readonly StatusItem[],
+  rendered: RenderedFiles,
 ): Promise<Rescue | undefined> {
   const settings = rescueSettings(repo);
   const keeper = new Keeper(repo, settings);
   const [rest, largeFolders] = withoutLargeFolders(items, settings.maxFiles);
-  const work = await withoutProjections(repo, rest);
+  const work = await withoutRendered(repo, rest, rendered);
   if (work.length + largeFolders.length === 0) return undefined;
   const own = work.filter((item) => !isNested(item));
   const maxFiles = settings.capture ? settings.maxFiles : MAX_MARKS;
@@ -55,12 +56,16 @@ export async function keepFiles(
   return rescue;
 }
 
-async function withoutProjections(repo: Repository, items: StatusItem[]): Promise<StatusItem[]> {
-  const isProjection = projectionMatcher(repo);
-  const ours = new Set(items.filter(({ path }) => isProjection(path)));
+/** A render can make its files again, unless a person has written in them. */
+async function withoutRendered(
+  repo: Repository,
+  items: StatusItem[],
+  rendered: RenderedFiles,
+): Promise<StatusItem[]> {
+  const ours = new Set(items.filter(({ path }) => rendered.owns(path)));
   if (ours.size === 0) return items;
   const { isHandWritten } = await import("./hand-written.js");
-  for (const item of ours) if (await isHandWritten(repo, item)) ours.delete(item);
+  for (const item of ours) if (await isHandWritten(repo, item, rendered)) ours.delete(item);
   return items.filter((item) => !ours.has(item));
 }
 
