@@ -10,7 +10,7 @@ export class SessionLabels {
 
   constructor(private readonly log: Log) {}
 
-  /** The entry with its label as the giver now has it. A private or forgotten giver gives none. */
+  /** The entry with its label as now stated. It has none if a private or forgotten entry stated it. */
   async shareable(entry: Entry): Promise<Entry> {
     if (entry.session === undefined || entry.sharedBy) return entry;
     const id = await this.giverOf(entry);
@@ -29,7 +29,7 @@ export class SessionLabels {
     const isCorrected = amendments.some(({ record }) => record.changes.session !== undefined);
     if (isCorrected || sessionId === id) return id;
     if (sessionFrom) return sessionFrom;
-    // Older entries do not say, so it is the earliest that could have passed the label on.
+    // Older entries lack `sessionFrom`, so take the earliest that could have passed the label on.
     const couldGive = async (other: Entry): Promise<boolean> => {
       const asSaved = (await this.log.provenance(other))?.original.record ?? other;
       const hadLabel = [other.session, asSaved.session].includes(entry.session);

@@ -26,7 +26,8 @@ export async function joinSession(log: Log, draft: Entry, fresh: boolean): Promi
   const isCarried = source && entry.session === undefined;
   const sessionFrom =
     session === undefined ? undefined : isCarried ? await labels.giverOf(source) : entry.id;
-  // Taking the last shareable label goes back to its session, past a private one of another name.
+  // An entry that takes the last shareable label joins that label's session. It skips a later
+  // private session with another label.
   const followed =
     source && previous.session !== undefined && session !== previous.session ? source : previous;
   return defined({ ...entry, session, sessionId: followed.sessionId, sessionFrom });

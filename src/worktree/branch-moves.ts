@@ -62,7 +62,7 @@ function isOwnAfter(
   if (onto) return onto !== oid;
   const source = sourceOf(repo, branch, message);
   if (source) return branchNamed(repo, source) === branch ? undefined : false;
-  // Work that was merged in is the branch's own only once it is joined to something of its own.
+  // A merge counts as the branch's own work only if the tip before it did.
   return /^commit \(merge\)|: Merge made by/.test(message) ? before : undefined;
 }
 

@@ -22,7 +22,7 @@ export type Squash = Range & { branch: string | null; patchIds: string[] };
 export interface Ties {
   /** Oldest first. */
   entries: string[];
-  /** Of a replaced commit that was itself a match, so that what it matched stays a match. */
+  /** The patch ids of a replaced commit. The checkpoints that they matched must still match. */
   formerPatchIds: string[];
   /** Replaced commits that were made elsewhere, whose links this clone may not have pulled. */
   replaces: string[];

@@ -66,7 +66,8 @@ export async function checkpointsFor(log: Log, made: NewCommit): Promise<string[
     }
     const paths = pathsOf(entry.git?.changes ?? []);
     for (const path of paths) taken.add(path);
-    // A commit that was undone took the plan with it, unless this one does the same work again.
+    // A plan belongs to the first commit after it, even one that was undone. This commit gets the
+    // plan only if it changes the same files.
     overtaken ||= !paths.some((path) => files.has(path));
   }
   const related = (await Promise.all(verdicts)).filter((entry) => entry !== false);
