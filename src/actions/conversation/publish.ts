@@ -18,7 +18,7 @@ import { requireManaged, requireRegular } from "../../formats/conversations/root
 import { commitChanges, type Committed } from "../../formats/conversations/transaction.js";
 import type { Changes, Tree } from "../../formats/conversations/tree.js";
 import { describeFinding, validateTree } from "../../formats/conversations/validate/tree.js";
-import { projectionMatcher } from "../../formats/paths.js";
+import { renderedFiles } from "../../formats/list.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
 import { recordEntry } from "../../record/record.js";
@@ -75,7 +75,7 @@ export async function publishRequest(
   const seen = catalog.entriesOnDisk();
   const content = contentFromDocuments(file, conversations, seen);
   const committed = await commitChanges(tree, changes, async () => {
-    const keepWork = { except: { owns: projectionMatcher(repo) } };
+    const keepWork = { except: renderedFiles(repo) };
     if (!logged) await recordEntry(repo, { ...content, id }, { observation, keepWork });
   });
   const rendered = new Set(seen);
