@@ -1,5 +1,7 @@
 import { firstParent } from "../git/object-format.js";
+import { reflogReaches } from "../git/reflog-expiry.js";
 import type { Repository } from "../git/repository.js";
+import { listCommits } from "../git/revisions.js";
 
 export interface Chain {
   /** Oldest first. */
@@ -13,21 +15,21 @@ export interface Chain {
 // Up to here, asking the running object reader beats starting `git rev-list`.
 const SHORT_WALK = 24;
 
-/** The commits of a log after `since` (null for all of them), at most the newest `most`. */
+/** The commits of a log after `since` (null for all of them), at most the newest `max`. */
 export async function walkChain(
   repo: Repository,
   { ref, tip }: { ref: string; tip: string },
   since: string | null,
-  most = Infinity,
+  max = Infinity,
 ): Promise<Chain> {
   const commits: string[] = [];
   const gaps: string[] = [];
   let listed = false;
   let at: string | null = tip;
-  while (at !== null && at !== since && commits.length < most) {
+  while (at !== null && at !== since && commits.length < max) {
     if (commits.length === SHORT_WALK && !listed) {
       listed = true;
-      const rest = await listCommits(repo, at, since, most - commits.length);
+      const rest = await listRest(repo, at, since, max - commits.length);
       for (const commit of rest?.commits ?? []) commits.push(commit);
       if (rest) at = rest.parent;
       continue;
@@ -45,21 +47,15 @@ export async function walkChain(
 }
 
 /** Null when git trips over a missing commit, which the slow walk then steps across. */
-async function listCommits(
+async function listRest(
   repo: Repository,
   tip: string,
   since: string | null,
-  most: number,
+  max: number,
 ): Promise<{ commits: string[]; parent: string | null } | null> {
-  const bounds = [
-    ...(most < Infinity ? [`--max-count=${most}`] : []),
-    tip,
-    ...(since ? [`^${since}`] : []),
-  ];
-  const { status, stdout } = await repo.tryGit(["rev-list", "--first-parent", ...bounds, "--"]);
-  const commits = stdout.toString("latin1").split("\n").filter(Boolean);
-  const oldest =
-    status === 0 && commits.length > 0 && (await repo.objects.read(commits.at(-1) ?? ""));
+  const range = { from: tip, not: since ? [since] : [], max, firstParent: true };
+  const commits = await listCommits(repo, range).catch((): string[] => []);
+  const oldest = commits.length > 0 && (await repo.objects.read(commits.at(-1) ?? ""));
   return oldest ? { commits, parent: firstParent(oldest.content) } : null;
 }
 
@@ -69,9 +65,7 @@ async function tipBefore(repo: Repository, ref: string, seen: Set<string>): Prom
   for (let step = 1; step < seen.size + 1000; step++) {
     const quick = await repo.objects.resolve(`${ref}@{${step}}`);
     if (quick && !seen.has(quick)) return quick;
-    if (quick) continue;
-    const { status } = await repo.tryGit(["rev-parse", "--quiet", "--verify", `${ref}@{${step}}`]);
-    if (status !== 0) break;
+    if (!quick && !(await reflogReaches(repo, ref, step))) break;
   }
   return null;
 }

@@ -15,8 +15,6 @@ import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
 export const INDEX_VERSION = 7;
-/** Where the index is kept, in our folder under the git directory. */
-export const INDEX_FOLDER = "index";
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;
@@ -54,7 +52,7 @@ export const key = {
   /** An entry with items, saved while this file was changed or naming a file of this name. */
   file: (path: string) => `file:${path}`,
   hasRetires: "has-retires",
-  /** An entry that gives a thread a whole document. */
+  /** An entry that gives a conversation a whole document. */
   hasDocument: "has-document",
   /** A tombstone whose entry must also leave the history. */
   purge: "purge",

@@ -5,10 +5,7 @@ import { makeSharedFolder, shareWithGroup } from "../git/permissions.js";
 import type { Repository } from "../git/repository.js";
 import { readIfExists } from "../support/files.js";
 import { LOG_REF } from "./refs.js";
-
-// `git fetch --prune` in a mirror deletes the log and its reflog, so the tip is kept here too.
-export const LAST_TIP = "last-tip";
-export const LOST_TIP = "lost-tip-";
+import { LAST_TIP, LOST_TIP } from "./side-files.js";
 
 function lastTip(repo: Repository): string | undefined {
   return /^[0-9a-f]{40,64}/.exec(String(readIfExists(join(repo.stateDir, LAST_TIP))))?.[0];

@@ -32,7 +32,8 @@ export function toIncoming(added: NewRecord): Incoming {
 }
 
 // A step must be short enough to win a race against saves, however long the whole import is.
-const STEP = { most: 20_000, least: 100 };
+const MAX_STEP = 20_000;
+const MIN_STEP = 100;
 
 /** Adds the records that the log lacks, in bulk. If it is cut short, running it again finishes it. */
 export async function mergeRecords(
@@ -48,14 +49,14 @@ export async function mergeRecords(
   await repo.ensureExists();
   const added: string[] = [];
   let { tip } = log;
-  for (let size = STEP.most; missing.length > 0; size = Math.min(size * 2, STEP.most)) {
+  for (let size = MAX_STEP; missing.length > 0; size = Math.min(size * 2, MAX_STEP)) {
     let written: string[] = [];
     let move: RefMove = { ref: LOG_REF, from: tip, to: tip };
     await moveRefs(repo, "import", async (attempt) => {
       if (attempt > 0) {
         log = await openLog(repo, { writing: true });
         [tip, missing] = [log.tip, await missingFrom(log, missing)];
-        size = Math.max(Math.floor(size / 4), STEP.least);
+        size = Math.max(Math.floor(size / 4), MIN_STEP);
       }
       written = [];
       const report = (done: number): void =>

@@ -2,7 +2,7 @@ import type { Entry, LogRecord } from "../entry/schema.js";
 import { isObject } from "../support/json.js";
 import { decodeText, fold } from "../support/text.js";
 
-// Bookkeeping that would match words which nobody wrote.
+// These fields are bookkeeping, and would match words that nobody wrote.
 const UNSEARCHED = new Set([
   ...["kind", "createdAt", "listedAt", "amendedAt", "sessionId", "fingerprint", "automatic"],
   ...["responseInfo", "rescue", "worktree", "format", "sharedBy", "oid", "dateInferred", "retires"],
@@ -24,7 +24,7 @@ export function textsIn(value: unknown): [field: string, text: string][] {
   return texts;
 }
 
-/** Parts the title, the other fields and the response in a record's searchable text. */
+/** Separates the title, the other fields and the response in a record's searchable text. */
 export const PART_BREAK = "\u0001";
 
 /** A record's words, folded, as the index holds them. */
@@ -40,12 +40,15 @@ export function searchableText(record: LogRecord, response: Buffer | null): stri
     .join(PART_BREAK);
 }
 
+const MAX_DISTINCT_WORDS = 1_000_000;
+
 /** The index only shortlists, and phrases are checked on the entry, so word order can go. */
 function withoutRepeats(text: string): string {
   if (text.length < 4096) return text;
   const words = new Set<string>();
   for (const [word] of text.matchAll(/\S+/g)) {
-    if (words.add(word).size === 1_000_000) return text;
+    words.add(word);
+    if (words.size === MAX_DISTINCT_WORDS) return text;
   }
   return [...words].join(" ");
 }

@@ -67,7 +67,7 @@ function trimBare(text: string, start: number, runEnd: number, name: string): nu
   const head = text.slice(start, Math.min(runEnd, start + 200));
   const next = head.search(/[?&]/.test(name) ? /&|\\n/ : /[;&,][A-Za-z_]+=|\\n/);
   let end = next < 0 ? runEnd : start + next;
-  for (let most = 8; most > 0 && end > start && ".,;)}]\\".includes(text[end - 1] ?? ""); most--)
+  for (let left = 8; left > 0 && end > start && ".,;)}]\\".includes(text[end - 1] ?? ""); left--)
     end--;
   return /^\.+$/.test(head) ? runEnd : end;
 }

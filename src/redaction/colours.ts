@@ -19,6 +19,6 @@ export function throughColours(text: string, find: (text: string) => Span[]): Sp
     start: places[span.start] ?? 0,
     end: (places[span.end - 1] ?? 0) + 1,
   }));
-  // A code can also be all that parts a secret from the word before it.
+  // A code can also be all that separates a secret from the word before it.
   return [...hidden, ...find(text.replace(CODE, (code) => " ".repeat(code.length)))];
 }

@@ -1,14 +1,17 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { makeSharedFolder } from "../git/permissions.js";
 import type { Repository } from "../git/repository.js";
+import { writeFileAtomic } from "../support/atomic-write.js";
 import { errorText } from "../support/errors.js";
-import { readIfExists, writeFileAtomic } from "../support/files.js";
+import { readIfExists } from "../support/files.js";
 import { oneLine, truncate } from "../support/text.js";
+import { STORES } from "./list.js";
+import { storePath } from "./paths.js";
 
 // A hook must stay silent, so its last failure waits in a file for `doctor`. The shell runner
 // writes these files too: `<event>.failed`, and `<event>.slow` when git stopped waiting.
-export const FAILURES_FOLDER = "hook-failures";
+export const FAILURES_FOLDER = basename(STORES.hookFailures.path);
 
 export interface HookFailure {
   event: string;
@@ -16,7 +19,7 @@ export interface HookFailure {
   message: string;
 }
 
-const folderOf = (repo: Repository): string => join(repo.stateDir, FAILURES_FOLDER);
+const folderOf = (repo: Repository): string => storePath(repo, "hookFailures");
 
 /** Keeps a hook's failure for `doctor`, in place of that event's previous one. Never throws. */
 export function recordHookFailure(repo: Repository, event: string, error: unknown): void {
@@ -30,7 +33,7 @@ export function recordHookFailure(repo: Repository, event: string, error: unknow
   }
 }
 
-/** A hook that outlasted git's patience and then finished has not failed. */
+/** A hook that finished after git stopped waiting for it has not failed. */
 export function noteHookFinished(repo: Repository, event: string): void {
   const mark = join(folderOf(repo), `${event}.slow`);
   // An older mark is of another run, which never did finish.

@@ -1,35 +1,199 @@
-import { INDEX_FOLDER } from "../log/keys.js";
-import { LAST_TIP, LOST_TIP } from "../log/last-tip.js";
-import type { Store } from "./store.js";
+import { INDEX_FOLDER, LAST_TIP, LOST_TIP } from "../log/side-files.js";
+import type { Deletion, Store } from "./store.js";
 
-const cache = (path: string, holds: string): Store => ({ path, kind: "cache", holds, kept: "", ifDeleted: "" });
+const DELETE_FILES: Deletion = { deletes: "files", holding: "phrases" };
+const REBUILT = "It is rebuilt.";
+const REPLACED = "Until it is replaced";
 
 /** Everything that we keep under the git directory. `storePath` in paths.ts says where one is. */
 export const STORES = {
-  index: cache(`checkpoint/${INDEX_FOLDER}/`, ""),
-  lastTip: cache(`checkpoint/${LAST_TIP}`, ""),
-  lostTips: cache(`checkpoint/${LOST_TIP}*`, ""),
-  rescue: cache("checkpoint/rescue/", ""),
-  /** The member is the user's id. */
-  rescueOfUser: cache("checkpoint/rescue-*/", ""),
-  spool: cache("checkpoint/spool/", ""),
-  damaged: cache("checkpoint/damaged/", ""),
-  mergedBy: cache("checkpoint/merged-by", ""),
-  arrivals: cache("checkpoint/arrivals.json", ""),
-  history: cache("checkpoint/history", ""),
-  patchIds: cache("checkpoint/patch-ids", ""),
-  transcriptFolders: cache("checkpoint/transcript-folders/", ""),
-  agentSessions: cache("checkpoint/agent-sessions/", ""),
-  agentPrompts: cache("checkpoint/agent-prompts/", ""),
-  agentPromptsLock: cache("checkpoint/agent-prompts.lock", ""),
-  renderLocks: cache("checkpoint/render-*.lock", ""),
-  sharing: cache("checkpoint/sharing/", ""),
-  hookFailures: cache("checkpoint/hook-failures/", ""),
-  agentSetup: { ...cache("checkpoint/agent-setup.json", ""), perWorktree: true },
-  hooksReview: { ...cache("checkpoint/hooks-review.json", ""), perWorktree: true },
-  watchedRefs: { ...cache("checkpoint/watched-refs", ""), perWorktree: true },
-  rendered: cache("info/checkpoint-rendered/", ""),
-  hookScripts: cache("checkpoint-hooks/", ""),
+  rescue: {
+    path: "checkpoint/rescue/",
+    kind: "data",
+    holds: "[Copies of uncommitted files](rescue.md), including an unignored `.env`",
+    kept: "30 days by default",
+    ifDeleted: "They cannot be restored.",
+    purge: "supplied",
+  },
+  rescueOfUser: {
+    path: "checkpoint/rescue-*/",
+    kind: "data",
+    holds: "The same for each further user of a shared repository, by user id",
+    kept: "30 days by default",
+    ifDeleted: "They cannot be restored.",
+    purge: "supplied",
+  },
+  spool: {
+    path: "checkpoint/spool/",
+    kind: "data",
+    holds: "[An agent's latest response](agents.md)",
+    kept: "Until a checkpoint takes it, or 30 days",
+    ifDeleted: "It is lost, unless a save took it.",
+    purge: { deletes: "files", holding: "responses" },
+  },
+  damaged: {
+    path: "checkpoint/damaged/",
+    kind: "data",
+    holds: "Records that [`doctor --fix`](doctor.md) took out of the log",
+    kept: "Until you delete them",
+    ifDeleted: "They are lost.",
+    purge: { deletes: "folders", holding: "ids" },
+  },
+  hookFailures: {
+    path: "checkpoint/hook-failures/",
+    kind: "data",
+    holds: "Each hook's last output and last failure",
+    kept: "Until it is replaced, or `doctor --fix`",
+    ifDeleted: "`doctor` cannot report those failures.",
+    purge: DELETE_FILES,
+  },
+  lastTip: {
+    path: `checkpoint/${LAST_TIP}`,
+    kind: "data",
+    holds: "The hash of the log's newest commit, since `fetch --prune` in a mirror deletes the ref",
+    kept: REPLACED,
+    ifDeleted: "A vanished log goes unnoticed.",
+    purge: "none",
+  },
+  lostTips: {
+    path: `checkpoint/${LOST_TIP}*`,
+    kind: "data",
+    holds: "The hash of the newest commit of a log that vanished",
+    kept: "Until `doctor --fix`",
+    ifDeleted: "`doctor --fix` cannot bring that log back.",
+    purge: "none",
+  },
+  mergedBy: {
+    path: "checkpoint/merged-by",
+    kind: "data",
+    holds:
+      "The hash of [the commit that merged each checkpoint](decisions.md#how-merges-are-found)",
+    kept: "The latest 50,000",
+    ifDeleted: "It is rebuilt, except for old squashes whose commits git has pruned.",
+    purge: "none",
+  },
+  arrivals: {
+    path: "checkpoint/arrivals.json",
+    kind: "data",
+    holds: "When a pull brought each checkpoint that retires an item or is dated in the future",
+    kept: "The latest 2,000",
+    ifDeleted:
+      "Those checkpoints are ordered by the dates that they claim, once those have passed.",
+    purge: "none",
+  },
+  sharing: {
+    path: "checkpoint/sharing/",
+    kind: "data",
+    holds: "How far each push got, a lock, and a mark while a purge is unfinished",
+    kept: REPLACED,
+    ifDeleted: "The next push is slower. An interrupted purge may leave its text in the reflogs.",
+    purge: "none",
+  },
+  rendered: {
+    path: "info/checkpoint-rendered/",
+    kind: "data",
+    holds: "The path of each rendered file, and how far it was rendered",
+    kept: REPLACED,
+    ifDeleted: "Entries trimmed by hand may come back, and a purge may not name the file.",
+    purge: "none",
+  },
+  hookScripts: {
+    path: "checkpoint-hooks/",
+    kind: "data",
+    holds: "The scripts that [the git hooks](hooks.md) run, and what `init` changed",
+    kept: "Until `uninstall`",
+    ifDeleted: "The hooks do nothing until `init`, and `uninstall` cannot put everything back.",
+    purge: "none",
+  },
+  agentSetup: {
+    path: "checkpoint/agent-setup.json",
+    perWorktree: true,
+    kind: "data",
+    holds: "The outline of each settings file that `init --agent` found, without its values",
+    kept: "Until `uninstall`",
+    ifDeleted: "`uninstall` may leave an emptied file.",
+    purge: "supplied",
+  },
+  index: {
+    path: `checkpoint/${INDEX_FOLDER}/`,
+    kind: "cache",
+    holds: "The index for queries and search, with the text of every entry",
+    kept: "As long as the entries",
+    ifDeleted: REBUILT,
+    purge: "supplied",
+  },
+  history: {
+    path: "checkpoint/history",
+    kind: "cache",
+    holds: "The subjects and authors of a long branch's commits, and the lists in their messages",
+    kept: REPLACED,
+    ifDeleted: REBUILT,
+    // It cuts messages short, so a search would miss the part of a text that it holds.
+    purge: "whole",
+  },
+  patchIds: {
+    path: "checkpoint/patch-ids",
+    kind: "cache",
+    holds: "The patch ids of commits, for finding squashes and rebases",
+    kept: REPLACED,
+    ifDeleted: REBUILT,
+    purge: "none",
+  },
+  transcriptFolders: {
+    path: "checkpoint/transcript-folders/",
+    kind: "cache",
+    holds: "The paths of the agents' transcripts that concern each worktree",
+    kept: REPLACED,
+    ifDeleted: REBUILT,
+    purge: DELETE_FILES,
+  },
+  agentSessions: {
+    path: "checkpoint/agent-sessions/",
+    kind: "cache",
+    holds: "Each agent session's id, branch, times and transcript path",
+    kept: "30 days",
+    ifDeleted: "A running agent session is unknown until its next hook.",
+    purge: DELETE_FILES,
+  },
+  agentPrompts: {
+    path: "checkpoint/agent-prompts/",
+    kind: "cache",
+    holds: "Each agent session's id, and its turns since it was last asked to save",
+    kept: "30 days",
+    ifDeleted: "The count starts again.",
+    purge: DELETE_FILES,
+  },
+  hooksReview: {
+    path: "checkpoint/hooks-review.json",
+    perWorktree: true,
+    kind: "cache",
+    holds: "The hooks' paths and settings when they were last checked, and the warnings given",
+    kept: REPLACED,
+    ifDeleted: "A warning is given again.",
+    purge: DELETE_FILES,
+  },
+  watchedRefs: {
+    path: "checkpoint/watched-refs",
+    perWorktree: true,
+    kind: "cache",
+    holds: "A hash of the branches and tags that [`watch`](watch.md) last saw",
+    kept: REPLACED,
+    ifDeleted: "`watch` may overlook one change of a branch or tag.",
+    purge: "none",
+  },
+  agentPromptsLock: lock("checkpoint/agent-prompts.lock/", "the agents' turns are counted"),
+  renderLocks: lock("checkpoint/render-*.lock/", "a file is rendered"),
 } satisfies Record<string, Store>;
 
 export type StoreName = keyof typeof STORES;
+
+function lock(path: string, during: string): Store & { purge: "none" } {
+  return {
+    path,
+    kind: "cache",
+    holds: `A lock, held while ${during}`,
+    kept: "While a command runs",
+    ifDeleted: "Nothing is lost.",
+    purge: "none",
+  };
+}

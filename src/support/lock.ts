@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { cannot, errorCode, UserError } from "./errors.js";
-import { renameOver } from "./files.js";
 import { ownerIsDead, ownerTag, sweepTemporaries, temporaryPath } from "./owner.js";
+import { renameOver } from "./rename.js";
 import { backOff } from "./time.js";
 
 // A lock is a folder holding one file named after its owner. Renaming that file hands a dead

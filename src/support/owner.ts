@@ -33,6 +33,11 @@ export function temporaryPath(path: string): string {
   return join(dirname(path), temporaryPrefix(path) + ownerTag());
 }
 
+/** The name that a temporary was to be renamed to. Any other name comes back as it is. */
+export function finalName(name: string): string {
+  return /^\.(.+)\.checkpoint-tmp-/.exec(name)?.[1] ?? name;
+}
+
 /** Removes the temporaries for `path` that killed processes left. */
 export function sweepTemporaries(path: string): void {
   const prefix = temporaryPrefix(path);

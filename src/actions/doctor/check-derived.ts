@@ -1,23 +1,30 @@
+import { hasAllObjects, listBlobs } from "../../git/reachable.js";
 import type { Repository } from "../../git/repository.js";
 import { IndexDamaged } from "../../log/index/segment-file.js";
 import { dropIndex, loadIndex } from "../../log/index/store.js";
 import { openLog } from "../../log/log.js";
 import { expectedNotes, rebuildNotes } from "../../log/notes.js";
 import { NOTES_REF } from "../../log/refs.js";
+import { strayPaths } from "../../stores/contents.js";
 import { chunksOf, unique } from "../../support/lists.js";
 import { plural } from "../../support/text.js";
 import { removeOurEmptyObjects } from "./empty-objects.js";
-import { byFix, type Checked } from "./finding.js";
+import { byFix, type Checked, type Observed } from "./finding.js";
 import { forgetOldTips, tipOf } from "./repair.js";
 
 export function checkCaches(repo: Repository): Checked {
-  if (indexIsSound(repo)) return { summary: "the index is sound", found: [] };
+  const strays = strayPaths(repo).map((path): Observed => ({
+    message: `${path} is not a file that this release keeps, so a purge does not search it`,
+    remedy: "delete it, unless a newer release uses it",
+    harmless: true,
+  }));
+  if (indexIsSound(repo)) return { summary: "the index is sound", found: strays };
   const fix = async (): Promise<void> => {
     dropIndex(repo);
     await openLog(repo, { writing: true });
   };
   const message = "the index is damaged or from another release; no checkpoint is affected";
-  return { summary: "", found: [{ message, remedy: byFix("rebuild it"), fix }] };
+  return { summary: "", found: [{ message, remedy: byFix("rebuild it"), fix }, ...strays] };
 }
 
 function indexIsSound(repo: Repository): boolean {
@@ -61,15 +68,11 @@ async function readNotes(repo: Repository): Promise<Map<string, string> | null> 
   const notes = new Map<string, string>();
   const tip = await tipOf(repo, NOTES_REF);
   if (tip === null) return notes;
-  const [history, listing] = await Promise.all([
-    repo.tryGit(["rev-list", "--objects", "--quiet", tip, "--"]),
-    repo.tryGit(["ls-tree", "-r", "--full-tree", tip]),
-  ]);
-  if (history.status !== 0 || listing.status !== 0) return null;
-  const items = Array.from(listing.stdout.toString().matchAll(/^\d+ blob (\w+)\t(.+)$/gm));
+  const [isWhole, items] = await Promise.all([hasAllObjects(repo, tip), listBlobs(repo, tip)]);
+  if (!isWhole || !items) return null;
   for (const batch of chunksOf(items, 256)) {
-    const blobs = await Promise.all(batch.map(([, oid = ""]) => repo.objects.read(oid)));
-    for (const [at, [, , path = ""]] of batch.entries()) {
+    const blobs = await Promise.all(batch.map(({ oid }) => repo.objects.read(oid)));
+    for (const [at, { path }] of batch.entries()) {
       const blob = blobs[at];
       if (!blob) return null;
       notes.set(path.replaceAll("/", ""), blob.content.toString());

@@ -1,15 +1,15 @@
-import { join } from "node:path";
 import { isBrokenRef, mendBrokenRef } from "../../git/broken-refs.js";
 import { listRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { dismissLostTip, lostTips, mendLogRef } from "../../log/last-tip.js";
 import { LOG_REF, NOTES_REF, originOf, PULLED_REFS } from "../../log/refs.js";
+import { storePath } from "../../stores/paths.js";
 import { plural } from "../../support/text.js";
 import { emptyObjects } from "./empty-objects.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
 import { inspectChain, type Fault } from "./inspect-chain.js";
 import { filesUnder } from "./ref-files.js";
-import { DAMAGED_FOLDER, recoverChain, repairLog } from "./repair.js";
+import { recoverChain, repairLog } from "./repair.js";
 
 export async function checkLog(repo: Repository): Promise<Checked> {
   // Nothing else can be judged until git can read the refs.
@@ -58,7 +58,7 @@ function ownRemedy(repo: Repository, { kind }: Fault): string {
   if (kind === "merge") return byFix("put the records of both sides in one chain");
   if (kind === "misnamed") return byFix("rename it");
   if (kind === "incomplete") return byFix("keep the record without that file");
-  const folder = join(repo.stateDir, DAMAGED_FOLDER);
+  const folder = storePath(repo, "damaged");
   return byFix(`rebuild the chain without it; anything left of it goes to ${folder}`);
 }
 

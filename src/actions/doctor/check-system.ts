@@ -2,6 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { STALE_LOCK_MS } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
+import { gitVersion } from "../../git/settings.js";
 import { NOTES_REF } from "../../log/refs.js";
 import { sleep } from "../../support/time.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
@@ -19,7 +20,7 @@ function isAtLeast(version: string, oldest: string): boolean {
 }
 
 export async function checkVersions(repo: Repository): Promise<Checked> {
-  const git = /\d+\.\d+(\.\d+)?/.exec(await repo.git(["version"]))?.[0] ?? "0";
+  const git = await gitVersion(repo);
   const { node } = process.versions;
   const found: Observed[] = [];
   if (!isAtLeast(git, OLDEST_GIT)) {

@@ -42,8 +42,9 @@ export async function doctor(
   const report: DoctorReport = { ok: true, checks: [], findings: [] };
   let current = await reopenQuietly(repo);
   for (const [check, run] of checks) {
-    const add = (level: Finding["level"], { message, remedy }: Observed): void =>
-      void report.findings.push({ check, level, message, remedy });
+    const add = (level: Finding["level"], { message, remedy }: Observed): void => {
+      report.findings.push({ check, level, message, remedy });
+    };
     let seen = await attempt(current, run);
     const tried = new Set<string>();
     for (let round = 0; fix && round < MAX_ROUNDS; round++) {

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import { writeChain, type CommitDraft } from "../../git/commit-chain.js";
+import { pruneReflog } from "../../git/reflog-expiry.js";
 import { listRefs, moveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { readFiles } from "../../log/attachments.js";
@@ -8,14 +8,12 @@ import { dismissLostTip, rememberTip } from "../../log/last-tip.js";
 import { mergeRecords, readIncoming } from "../../log/merge.js";
 import { LOG_REF } from "../../log/refs.js";
 import { copyCommit } from "../../log/stored.js";
-import { writeFileAtomic } from "../../support/files.js";
+import { storePath } from "../../stores/paths.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
 import { chunksOf } from "../../support/lists.js";
 import { readCommit } from "../../git/commits.js";
 import { removeOurEmptyObjects } from "./empty-objects.js";
 import { inspectChain, type Inspection } from "./inspect-chain.js";
-
-/** Under the state folder. */
-export const DAMAGED_FOLDER = "damaged";
 
 export async function tipOf(repo: Repository, ref: string): Promise<string | null> {
   return (await listRefs(repo, ref)).get(ref) ?? null;
@@ -78,17 +76,13 @@ async function setAside(repo: Repository, commit: string): Promise<void> {
     // Stored text must not choose a path.
     const plain = /^\w[\w.-]{0,99}$/.test(path);
     const name = plain ? path : `+${at}-${path.replace(/[^\w.-]/g, "_").slice(-100)}`;
-    writeFileAtomic(join(repo.stateDir, DAMAGED_FOLDER, commit, name), content);
+    writeFileAtomic(storePath(repo, "damaged", `${commit}/${name}`), content);
   }
 }
 
 /** A reflog that leads to missing objects makes `git gc` and `git fsck` fail. */
 export async function forgetOldTips(repo: Repository, ref: string): Promise<void> {
-  if (!(await tipOf(repo, ref))) return;
-  const which = ["--expire=never", "--expire-unreachable=all", "--stale-fix"];
-  const { status } = await repo.tryGit(["reflog", "expire", "--rewrite", ...which, ref]);
-  // `--stale-fix` reads the user's history too. If that is damaged, our whole reflog goes instead.
-  if (status !== 0) await repo.git(["reflog", "expire", "--expire=all", ref]);
+  if (await tipOf(repo, ref)) await pruneReflog(repo, ref);
 }
 
 /** Brings back the records of a chain that no ref holds any more. */

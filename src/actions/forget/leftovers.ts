@@ -1,14 +1,16 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isEntry, LISTS } from "../../entry/schema.js";
+import { refsContaining } from "../../git/reachable.js";
 import type { Repository } from "../../git/repository.js";
+import { listWorktreeFiles } from "../../git/worktree-files.js";
+import { worktreeRoots } from "../../git/worktrees.js";
 import type { Stored } from "../../log/replay.js";
 import { renderedFiles } from "../../formats/history.js";
 import { fromRoot, projectionMatcher } from "../../formats/paths.js";
+import { matcherOf } from "../../stores/erase.js";
 import { readIfExists } from "../../support/files.js";
-import { chunksOf, unique } from "../../support/lists.js";
-import { matcherOf } from "./purge-search.js";
-import { worktreeRoots } from "../../git/worktrees.js";
+import { unique } from "../../support/lists.js";
 
 /** What a purge leaves in the object store. */
 export interface Leftovers {
@@ -21,14 +23,9 @@ export interface Leftovers {
 export async function findLeftovers(repo: Repository, dropped: string[]): Promise<Leftovers> {
   const found = await Promise.all(dropped.map((commit) => repo.objects.resolve(commit)));
   const present = found.filter((commit) => commit !== null);
-  const refs: string[] = [];
-  for (const batch of chunksOf(present, 100)) {
-    const contains = batch.map((commit) => `--contains=${commit}`);
-    refs.push(await repo.git(["for-each-ref", "--format=%(refname)", ...contains]));
-  }
   return {
     unreachableObjects: present.length > 0,
-    heldByRefs: unique(refs.flatMap((listing) => listing.split("\n")).filter(Boolean)),
+    heldByRefs: await refsContaining(repo, present),
   };
 }
 
@@ -36,7 +33,7 @@ export async function findLeftovers(repo: Repository, dropped: string[]): Promis
 const MIN_PHRASE_LENGTH = 12;
 
 /** The phrases by which a rendered copy of some records is recognised. */
-export function wordsOf(stored: readonly Stored[]): string[] {
+export function phrasesOf(stored: readonly Stored[]): string[] {
   const phrases = stored.flatMap(({ record }) => {
     const content = isEntry(record) ? record : record.kind === "amendment" ? record.changes : {};
     return [
@@ -71,14 +68,7 @@ async function projectionsOnDisk(repo: Repository): Promise<string[]> {
   const paths: string[] = [];
   for (const root of await worktreeRoots(repo)) {
     if (!statSync(root, { throwIfNoEntry: false })) continue;
-    // With no exclude option, this lists ignored files too.
-    const { stdout } = await repo.tryGit(
-      ["-C", root, "ls-files", "-z", "--cached", "--others", "--", "*.md"],
-      {
-        env: { GIT_DIR: repo.layout.gitDir, GIT_WORK_TREE: root },
-      },
-    );
-    for (const path of stdout.toString().split("\0"))
+    for (const path of await listWorktreeFiles(repo, root, "*.md"))
       if (isProjection(path)) paths.push(join(root, path));
   }
   return paths;

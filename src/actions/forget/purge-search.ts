@@ -1,11 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { DAMAGED_FOLDER } from "../doctor/repair.js";
 import { MIN_PREFIX_LENGTH } from "../../entry/limits.js";
 import { isUnreadable } from "../../entry/record.js";
 import { isEntry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import { FAILURES_FOLDER } from "../../stores/hook-failures.js";
 import { readFiles } from "../../log/attachments.js";
 import { walkChain } from "../../log/chain.js";
 import { findById } from "../../log/find.js";
@@ -13,9 +9,9 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { originOf } from "../../log/refs.js";
 import { readRecord } from "../../log/stored.js";
+import { matcherOf } from "../../stores/erase.js";
 import { UserError } from "../../support/errors.js";
 import { chunksOf, collect, unique } from "../../support/lists.js";
-import { decodeText } from "../../support/text.js";
 import { entryIdOf } from "../share/chains.js";
 import { notTheAuthor } from "./forget.js";
 
@@ -45,17 +41,6 @@ export function textsToMatch(given: string): string[] {
   throw new UserError(`the text to match is ${text ? "too short" : "empty"}`, {
     hint: `give at least ${MIN_TEXT_LENGTH} characters`,
   });
-}
-
-/** Tells whether bytes hold any of some texts: in any encoding or line ending, or inside JSON. */
-export function matcherOf(texts: readonly string[]): (bytes: Buffer) => boolean {
-  const plain = texts.flatMap((text) => [text, text.replaceAll("\n", "\r\n")]);
-  const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
-  const forms = unique([...plain, ...plain.map(escape), ...plain.map(escape).map(escape)]);
-  return (bytes) => {
-    const decoded = decodeText(bytes);
-    return forms.some((form) => decoded.includes(form) || bytes.includes(form));
-  };
 }
 
 export interface Matches {
@@ -102,27 +87,4 @@ async function commitHolds(
   holds: (bytes: Buffer) => boolean,
 ): Promise<boolean> {
   return (await readFiles(repo, commit)).some(([, content]) => holds(content));
-}
-
-/** The folders of damaged records that `doctor --fix` set aside and that hold any of some texts. */
-export function setAsideHolding(repo: Repository, texts: string[]): string[] {
-  const holds = matcherOf(texts);
-  return inside(join(repo.stateDir, DAMAGED_FOLDER), true).filter((folder) =>
-    inside(folder, false).some((file) => holds(readFileSync(file))),
-  );
-}
-
-/** The files of what hooks printed, kept for `doctor`, that hold any of some texts. */
-export function hookOutputHolding(repo: Repository, texts: string[]): string[] {
-  const holds = matcherOf(texts);
-  return inside(join(repo.stateDir, FAILURES_FOLDER), false).filter((file) =>
-    holds(readFileSync(file)),
-  );
-}
-
-function inside(folder: string, folders: boolean): string[] {
-  if (!existsSync(folder)) return [];
-  return readdirSync(folder, { withFileTypes: true }).flatMap((item) =>
-    item.isDirectory() === folders ? join(folder, item.name) : [],
-  );
 }

@@ -1,8 +1,5 @@
-import { rmSync } from "node:fs";
-import { scrubReceipts } from "../../agents/settings/receipt.js";
-import { deleteSpoolsHolding } from "../../agents/spool.js";
 import { ownAuthorKey } from "../../entry/author-key.js";
-import { isEntry, type Entry, type Tombstone } from "../../entry/schema.js";
+import { isEntry, type Tombstone } from "../../entry/schema.js";
 import { moveRefs, type RefMove } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { append, newHeader } from "../../log/append.js";
@@ -13,21 +10,14 @@ import { Log, openLog } from "../../log/log.js";
 import { LOG_REF, originOf, RESPONSE_FILE } from "../../log/refs.js";
 import type { Stored } from "../../log/replay.js";
 import { readAttachment } from "../../log/stored.js";
-import { purgeRescuedEntries, purgeRescuedText } from "../../worktree/rescue/purge.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { chunksOf, collect, unique } from "../../support/lists.js";
 import { decodeText } from "../../support/text.js";
 import { chainWithout, copyOnto, entryIdOf } from "../share/chains.js";
-import { filesHolding, findLeftovers, wordsOf, type Leftovers } from "./leftovers.js";
+import { filesHolding, findLeftovers, phrasesOf, type Leftovers } from "./leftovers.js";
 import { exclusively } from "../share/lock.js";
-import {
-  findHolding,
-  findToPurge,
-  hookOutputHolding,
-  setAsideHolding,
-  textsToMatch,
-  type Matches,
-} from "./purge-search.js";
+import { findHolding, findToPurge, textsToMatch, type Matches } from "./purge-search.js";
+import { countHolding, purgeStores } from "./purge-stores.js";
 import { holdersOfPurged, purgePulledRefs } from "../share/purged.js";
 import { clearTraces, noteRewrite } from "../share/traces.js";
 
@@ -73,12 +63,16 @@ export async function purgeCheckpoints(
     "id" in target
       ? { ids: [await findToPurge(log, target.id)], commits: [], teammates: [] }
       : await findHolding(log, texts);
-  const setAside = setAsideHolding(repo, byText ? texts : ids);
+  const held = countHolding(
+    repo,
+    { ids: byText ? texts : ids, phrases: texts, responses: texts },
+    texts,
+  );
   const plan: PurgePlan = {
     ids,
-    damaged: commits.length + setAside.length,
-    rescuedFiles: sumOver(texts, (text) => purgeRescuedText(repo, text, { dryRun: true })),
-    spools: purgeSpools(repo, texts, { dryRun: true }),
+    damaged: commits.length + held.damaged,
+    rescuedFiles: held.rescue,
+    spools: held.spool,
     teammates,
   };
   if (!isEmptyPurge(plan) && confirm && !(await confirm(plan)))
@@ -86,41 +80,32 @@ export async function purgeCheckpoints(
 
   const stored = await recordsOf(log, ids);
   return exclusively(repo, async () => {
-    if (ids.length > 0) noteRewrite(repo);
     await appendTombstones(repo, ids);
-    // These come before the rewrite, after which nothing says what the entries held.
+    // The stores come before the rewrite, after which nothing says what the entries held.
     const entries = stored.map(({ record }) => record).filter(isEntry);
-    const rescued = await purgeRescued(repo, texts, entries);
-    const needles = byText ? texts : await responsesOf(repo, stored);
-    const spools = purgeSpools(repo, needles);
-    const words = byText ? texts : [...ids, ...wordsOf(stored)];
-    for (const path of [...setAside, ...hookOutputHolding(repo, words)])
-      rmSync(path, { recursive: true, force: true });
-    scrubReceipts(repo);
+    const needles = byText
+      ? { ids: texts, phrases: texts, responses: texts }
+      : {
+          ids,
+          phrases: [...ids, ...phrasesOf(stored)],
+          responses: await responsesOf(repo, stored),
+        };
+    const erased = await purgeStores(repo, needles, { ids, entries, texts });
     const dropped = await rewriteLog(repo, commits);
     const pulled = await purgePulledRefs(repo);
     await clearTraces(repo);
     const origins = pulled.flatMap(({ ref }) => originOf(ref) ?? []);
     return {
       ...plan,
-      ...rescued,
-      spools,
-      renderedFiles: await filesHolding(repo, words),
+      rescuedFiles: erased.rescue.removed,
+      rescuedFilesKept: erased.rescue.kept ?? 0,
+      spools: erased.spool.removed,
+      renderedFiles: await filesHolding(repo, needles.phrases),
       inConversations: entries.some(({ conversations }) => conversations?.length),
       remotes: unique(origins.map(({ remote }) => remote)),
       ...(await findLeftovers(repo, [...dropped, ...pulled.map(({ commit }) => commit)])),
     };
   });
-}
-
-/** Returns how many spools held any of some texts, with either line ending. */
-function purgeSpools(repo: Repository, texts: string[], options?: { dryRun: boolean }): number {
-  const forms = unique(texts.flatMap((text) => [text, text.replace(/\r?\n/g, "\r\n")]));
-  return unique(forms.flatMap((form) => deleteSpoolsHolding(repo, form, options))).length;
-}
-
-function sumOver(texts: string[], count: (text: string) => number): number {
-  return texts.reduce((total, text) => total + count(text), 0);
 }
 
 export function isEmptyPurge({ ids, damaged, rescuedFiles, spools }: PurgePlan): boolean {
@@ -152,18 +137,6 @@ function appendTombstones(repo: Repository, ids: string[]): Promise<unknown> {
   });
 }
 
-async function purgeRescued(
-  repo: Repository,
-  texts: string[],
-  entries: Entry[],
-): Promise<Pick<PurgeResult, "rescuedFiles" | "rescuedFilesKept">> {
-  const { removed, shared } = await purgeRescuedEntries(repo, entries);
-  return {
-    rescuedFiles: removed + sumOver(texts, (text) => purgeRescuedText(repo, text)),
-    rescuedFilesKept: texts.length > 0 ? 0 : shared,
-  };
-}
-
 // A shorter one, such as "Done.", would take other sessions' spools with it.
 const MIN_RESPONSE_LENGTH = 16;
 
@@ -180,10 +153,10 @@ async function responsesOf(repo: Repository, stored: Stored[]): Promise<string[]
 async function rewriteLog(repo: Repository, others: string[]): Promise<string[]> {
   const log = await openLog(repo, { writing: true });
   const holders = (await holdersOfPurged(log)).filter(({ ref }) => ref === LOG_REF);
-  const doomed = new Set([...others, ...holders.map(({ commit }) => commit)]);
-  if (!log.tip || doomed.size === 0) return [];
+  const removed = new Set([...others, ...holders.map(({ commit }) => commit)]);
+  if (!log.tip || removed.size === 0) return [];
   noteRewrite(repo, "private");
-  const { tip: rewritten } = await chainWithout(repo, { ref: LOG_REF, tip: log.tip }, doomed);
+  const { tip: rewritten } = await chainWithout(repo, { ref: LOG_REF, tip: log.tip }, removed);
   let move: RefMove = { ref: LOG_REF, from: log.tip, to: rewritten };
   await moveRefs(repo, "purge", async () => {
     // Saves that landed meanwhile are carried over, and the long rewrite is not done again.
@@ -196,5 +169,5 @@ async function rewriteLog(repo: Repository, others: string[]): Promise<string[]>
     return [move];
   });
   if (move.to) rememberTip(repo, move.to, move.from);
-  return [...doomed];
+  return [...removed];
 }

@@ -62,6 +62,7 @@ const conversation: Policy = {
 
 export const CONTENT: Record<string, Policy> = {
   ...all("text", "title", "session", "project", "phase", "status"),
+  // The lists are named here on purpose, so that a new one stays private until it is added.
   ...all("text", "findings", "decisions", "next", "questions", "lessons", "context"),
   ...all("text", "issues", "routing", "patterns", "cost"),
   ...all("as-is", "nextInferred", "bestAvailable", "coverage", "reason", "pinned"),

@@ -56,13 +56,13 @@ export interface Rewrite {
 export async function chainWithout(
   repo: Repository,
   chain: { ref: string; tip: string },
-  doomed: ReadonlySet<string>,
+  removed: ReadonlySet<string>,
 ): Promise<Rewrite> {
   const { commits, gaps } = await walkChain(repo, chain, null);
   // Only the reflog bridges a gap, and it is about to be cleared.
-  const first = gaps.length > 0 ? 0 : commits.findIndex((commit) => doomed.has(commit));
+  const first = gaps.length > 0 ? 0 : commits.findIndex((commit) => removed.has(commit));
   if (first < 0) return { base: chain.tip, tip: chain.tip };
   const base = commits[first - 1] ?? null;
-  const kept = commits.slice(first).filter((commit) => !doomed.has(commit));
+  const kept = commits.slice(first).filter((commit) => !removed.has(commit));
   return { base, tip: await copyOnto(repo, base, kept) };
 }

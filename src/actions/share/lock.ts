@@ -1,10 +1,8 @@
-import { join } from "node:path";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
+import { storePath } from "../../stores/paths.js";
 import { cannot } from "../../support/errors.js";
 import { withLock } from "../../support/lock.js";
-
-export const sharingFolder = (repo: Repository): string => join(repo.stateDir, "sharing");
 
 /** One push, pull or purge at a time in a clone. Saves never wait for it. */
 export async function exclusively<T>(
@@ -13,12 +11,11 @@ export async function exclusively<T>(
   inHook = repo.inHook,
 ): Promise<T> {
   await repo.ensureExists();
+  const folder = storePath(repo, "sharing");
   try {
-    makeSharedFolder(repo, sharingFolder(repo));
+    makeSharedFolder(repo, folder);
   } catch (error) {
-    throw cannot(`create '${sharingFolder(repo)}'`, error);
+    throw cannot(`create '${folder}'`, error);
   }
-  return withLock(join(sharingFolder(repo), "lock"), work, {
-    waitMs: inHook ? 1000 : 60_000,
-  });
+  return withLock(storePath(repo, "sharing", "lock"), work, { waitMs: inHook ? 1000 : 60_000 });
 }

@@ -152,7 +152,7 @@ class Plan {
     const isPrivate = !!entry.private || (!entry.sharedBy && !!local.private);
     let pending = amendments.map(({ record }) => record).filter(({ id }) => !onRemote.has(id));
     if (isPrivate) {
-      if (!wasShared) return void this.leftBehind.private++;
+      if (!wasShared) return this.leaveBehind("private");
       pending = pending.filter(({ changes }) => changes.private);
       for (const amendment of pending)
         this.add(
@@ -163,7 +163,7 @@ class Plan {
     const isNew = !onRemote.has(entry.id);
     if (!wasShared && !this.isUsers(entry)) {
       this.foreignAddresses.add(entry.author.email);
-      return void this.leftBehind.foreign++;
+      return this.leaveBehind("foreign");
     }
     const carrier = isNew ? entry : pending.findLast(({ changes }) => changes.responseInfo);
     const isAskedFor = this.rules.withResponses && !entry.responsePrivate && !local.responsePrivate;
@@ -176,10 +176,10 @@ class Plan {
       const copy = this.copier.entry(shareable, original.record, response);
       const isRetitled = amendments.some(({ record }) => record.changes.title !== undefined);
       if (!wasShared && !isRetitled && isBare(copy.record))
-        return void this.leftBehind[entry.responseInfo ? "responses" : "bare"]++;
+        return this.leaveBehind(entry.responseInfo ? "responses" : "bare");
       if (!this.add(copy)) return;
     }
-    if (carrier && entry.responseInfo && !response) this.leftBehind.responses++;
+    if (carrier && entry.responseInfo && !response) this.leaveBehind("responses");
     if (!carrier && mayGo && entry.responseInfo && !records.some(isResponseIn(live)))
       this.earlierResponses++;
     for (const amendment of pending) {
@@ -192,6 +192,10 @@ class Plan {
   private isUsers({ author, imported, git }: Entry): boolean {
     if (this.rules.ownKeys.includes(authorKey(author.email))) return true;
     return !imported && this.roots.includes(git?.worktree ?? "");
+  }
+
+  private leaveBehind(reason: keyof LeftBehind): void {
+    this.leftBehind[reason]++;
   }
 
   /** One record that redaction made too large must not hold back the rest. */

@@ -127,8 +127,8 @@ async function fetchUpdates(
     const from = held.get(ref) ?? null;
     const untrusted = verifies(repo) ? await refusedCommits(repo, { ref, tip }, from) : [];
     refused.push(untrusted);
-    const doomed = new Set(untrusted.map(({ commit }) => commit));
-    const taken = doomed.size > 0 ? (await chainWithout(repo, { ref, tip }, doomed)).tip : tip;
+    const removed = new Set(untrusted.map(({ commit }) => commit));
+    const taken = removed.size > 0 ? (await chainWithout(repo, { ref, tip }, removed)).tip : tip;
     if (taken === null) continue;
     const update = await reconcile(repo, ref, from, taken);
     if (update.lost > 0) warnOfLoss(authorKey, `rewound, losing ${plural(update.lost, "record")}`);
@@ -179,16 +179,14 @@ async function summarise(log: Log, { ref, fresh }: Reconciled): Promise<Arrival>
     authorKey,
     author: { name: "", email: "" },
     own: authorKey === log.ownKey,
-    ...{
-      added: 0,
-      latest: [],
-      retired: [],
-      amended: 0,
-      forgotten: 0,
-      purged: 0,
-      links: 0,
-      skipped: 0,
-    },
+    added: 0,
+    latest: [],
+    retired: [],
+    amended: 0,
+    forgotten: 0,
+    purged: 0,
+    links: 0,
+    skipped: 0,
   };
   for await (const batch of readBatches(log.repo, fresh)) {
     const ids: string[] = [];

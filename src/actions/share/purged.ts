@@ -25,7 +25,7 @@ export async function holdersOfPurged(log: Log): Promise<Holder[]> {
   const purges = (await collect(
     log.records.find({ keys: [key.purge] }, 256),
   )) as Stored<Tombstone>[];
-  const verdicts = new Map(
+  const tombstones = new Map(
     purges.map(({ record, row }) => [`${authorOf(row.ref)} ${record.target}`, record]),
   );
   const holders: Holder[] = [];
@@ -39,7 +39,7 @@ export async function holdersOfPurged(log: Log): Promise<Holder[]> {
       for (const { commit, record } of batch) {
         if (!isUnreadable(record) && record.kind === "tombstone") continue;
         for (const { ref } of byCommit.get(commit) ?? []) {
-          const tombstone = verdicts.get(`${authorOf(ref)} ${entryIdOf(record)}`);
+          const tombstone = tombstones.get(`${authorOf(ref)} ${entryIdOf(record)}`);
           if (tombstone) holders.push({ ref, commit, tombstone });
         }
       }

@@ -1,25 +1,23 @@
-import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { walkChain } from "../../log/chain.js";
 import { originOf } from "../../log/refs.js";
-import { readIfExists, writeFileAtomic } from "../../support/files.js";
+import { storePath } from "../../stores/paths.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
+import { readIfExists } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { isObject, tryParseJson } from "../../support/json.js";
-import { sharingFolder } from "./lock.js";
 import type { RemoteView } from "./remote-view.js";
 
-// It says that, with the user's refs at these tips, nothing was left to send. So the next push
-// looks only at what came after. Without it, a push looks at everything and sends the same.
+// After a push, a file notes the tips of the user's refs at which nothing was left to send. The next
+// push looks only at later records. Without the file it looks at all of them, and sends the same.
 
 /** The tips of the private log and of the user's pulled refs. */
 type Tips = Record<string, unknown>;
 
 /** `rules` stands for all else that decides which records go. */
 function fileOf({ log, tracking }: RemoteView, rules: unknown): string {
-  return join(
-    sharingFolder(log.repo),
-    `pushed-${sha256(JSON.stringify([tracking, rules])).slice(0, 16)}`,
-  );
+  const hash = sha256(JSON.stringify([tracking, rules])).slice(0, 16);
+  return storePath(log.repo, "sharing", `pushed-${hash}`);
 }
 
 function ownTips({ log }: RemoteView): [ref: string, tip: string][] {

@@ -2,6 +2,7 @@ import { authorKey, ownAuthorKey } from "../../entry/author-key.js";
 import { writeChain } from "../../git/commit-chain.js";
 import { moveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
+import { changeConfig } from "../../git/settings.js";
 import { SHARED_REFS } from "../../log/refs.js";
 import { toCommitDraft } from "../../log/stored.js";
 import { errorText, NegativeAnswer, UserError } from "../../support/errors.js";
@@ -91,25 +92,25 @@ class Push {
     let tip = await this.remoteTip();
     for (let attempt = 0, refusals = 0; ; attempt++) {
       const view = await this.view(tip);
-      const { result, doomed } = await this.plan(view);
+      const { result, removed } = await this.plan(view);
       if (result.dryRun) return result;
-      const to = await this.write(view, result, doomed);
+      const to = await this.write(view, result, removed);
       try {
         if (to !== null && to !== tip) await this.transport.push(this.key, tip, to);
       } catch (error) {
         if (!(error instanceof RemoteError) || error.outcome === "final") throw error;
         await backOff(attempt, 100, 2000);
-        // Hosts word a lost race in many ways, so the ref itself is asked.
+        // Hosts word a lost race in many ways, so we look at where the ref is now.
         const now = await this.remoteTip().catch(() => tip);
         if (now !== to) {
           refusals = now === tip ? refusals + 1 : 0;
-          const mostRefusals = error.outcome === "rejected" ? MAX_REFUSALS : 0;
-          if (refusals > mostRefusals || attempt === MAX_RACES) throw error;
+          const maxRefusals = error.outcome === "rejected" ? MAX_REFUSALS : 0;
+          if (refusals > maxRefusals || attempt === MAX_RACES) throw error;
           tip = now;
           continue;
         }
       }
-      await this.settle(view, to, doomed.size > 0);
+      await this.updateTrackingRef(view, to, removed.size > 0);
       return result;
     }
   }
@@ -143,41 +144,41 @@ class Push {
     return viewRemote(repo, remote, key, tip);
   }
 
-  private async plan(view: RemoteView): Promise<{ result: PushResult; doomed: Set<string> }> {
+  private async plan(view: RemoteView): Promise<{ result: PushResult; removed: Set<string> }> {
     const commits = await commitsToConsider(view, this.rules);
     if (this.inHook && commits.length > MAX_IN_HOOK) {
       throw new UserError("there are too many to go through now");
     }
     const holders = await holdersOfPurged(view.log);
     warnOfUnfinishedPurges(this.repo, holders);
-    const doomed = holders.filter(({ ref }) => ref === view.live);
+    const removed = holders.filter(({ ref }) => ref === view.live);
     const result = {
       remote: this.remote.label,
       ref: SHARED_REFS + this.key,
       dryRun: !!this.options.dryRun,
       ...(await planOutgoing(view, commits, this.rules)),
-      purged: unique(doomed.map(({ tombstone }) => tombstone.target)),
+      purged: unique(removed.map(({ tombstone }) => tombstone.target)),
     };
-    return { result, doomed: new Set(doomed.map(({ commit }) => commit)) };
+    return { result, removed: new Set(removed.map(({ commit }) => commit)) };
   }
 
   /** Writes the commits to send, and returns where the remote's ref should be. */
   private async write(
     view: RemoteView,
     result: PushResult,
-    doomed: Set<string>,
+    removed: Set<string>,
   ): Promise<string | null> {
     const { repo, confirm } = this;
     const { tip, live } = view;
-    if (result.sent.length === 0 && doomed.size === 0) return tip;
+    if (result.sent.length === 0 && removed.size === 0) return tip;
     if (confirm && (tip === null || view.trackedTip === null) && !(await confirm(result))) {
       throw new NegativeAnswer("nothing was pushed");
     }
     this.confirm = undefined;
     await pinKey(repo, this.key);
     const kept =
-      tip && doomed.size > 0
-        ? await chainWithout(repo, { ref: live, tip }, doomed)
+      tip && removed.size > 0
+        ? await chainWithout(repo, { ref: live, tip }, removed)
         : { base: tip, tip };
     const to = await writeChain(repo, kept.tip, result.sent.map(toCommitDraft));
     return to && repo.config.boolean("checkpoint.sign", false)
@@ -186,7 +187,11 @@ class Push {
   }
 
   /** Brings our copy of the remote's ref up to date. */
-  private async settle(view: RemoteView, to: string | null, purged: boolean): Promise<void> {
+  private async updateTrackingRef(
+    view: RemoteView,
+    to: string | null,
+    purged: boolean,
+  ): Promise<void> {
     const { repo } = this;
     const { tracking: ref, trackedTip } = view;
     const rewritten = purged || view.live !== ref;
@@ -216,11 +221,11 @@ function pushingKey(repo: Repository): string {
   });
 }
 
-/** So that a later change of address does not strand what was shared. */
+/** Stores the key, so that the user keeps the same shared ref after a change of address. */
 async function pinKey(repo: Repository, key: string): Promise<void> {
   if (repo.config.text("checkpoint.authorKey") !== undefined) return;
   try {
-    await repo.git(["config", "--local", "checkpoint.authorKey", key]);
+    await changeConfig(repo, { set: "checkpoint.authorKey", value: key });
   } catch (error) {
     repo.reporter.warn(`cannot pin your author key: ${errorText(error)}`);
   }

@@ -1,5 +1,5 @@
 import type { Repository } from "../../git/repository.js";
-import { gitComplaint } from "../../git/run.js";
+import { signCommit } from "../../git/signatures.js";
 import { walkChain } from "../../log/chain.js";
 import { SHARED_REFS } from "../../log/refs.js";
 import { UserError } from "../../support/errors.js";
@@ -12,33 +12,15 @@ export async function signChain(
   inHook: boolean,
 ): Promise<string> {
   const { commits } = await walkChain(repo, { ref: SHARED_REFS, tip }, base);
-  const signer = repo.author();
   let parent = base;
   for (const [at, commit] of commits.entries()) {
-    const text = String((await repo.objects.read(commit))?.content);
-    const [, name, email, date, message] =
-      /^author (.*?) <(.*?)> (.*)$[^]*?\n\n([^]*)/m.exec(text) ?? [];
-    const parents = parent ? ["-p", parent] : [];
-    const result = await repo.tryGit(["commit-tree", "-S", ...parents, `${commit}^{tree}`], {
-      input: message,
-      env: {
-        ...{
-          GIT_AUTHOR_NAME: name || signer.name,
-          GIT_AUTHOR_EMAIL: email,
-          GIT_AUTHOR_DATE: `@${date}`,
-        },
-        // Left to itself, git may make up an address from the machine's name.
-        ...{ GIT_COMMITTER_NAME: signer.name, GIT_COMMITTER_EMAIL: signer.email },
-      },
-      config: ["i18n.commitEncoding=UTF-8"],
-      stallMs: inHook ? 5000 : undefined,
-    });
-    if (result.status !== 0) {
-      throw new UserError(`cannot sign the checkpoints: ${gitComplaint(result)}`, {
+    const result = await signCommit(repo, commit, parent, inHook ? 5000 : undefined);
+    if ("complaint" in result) {
+      throw new UserError(`cannot sign the checkpoints: ${result.complaint}`, {
         hint: "check user.signingKey and gpg.format, or unset checkpoint.sign",
       });
     }
-    parent = result.stdout.toString().trim();
+    parent = result.signed;
     repo.reporter.progress("Signing checkpoints", at + 1, commits.length);
   }
   return parent ?? tip;

@@ -1,6 +1,7 @@
 import { authorKey } from "../../entry/author-key.js";
 import { isUnreadable } from "../../entry/record.js";
 import type { Repository } from "../../git/repository.js";
+import { meetsTrustLevel, readSignatures, type Signature } from "../../git/signatures.js";
 import { walkChain } from "../../log/chain.js";
 import { originOf } from "../../log/refs.js";
 import { chunksOf } from "../../support/lists.js";
@@ -14,12 +15,6 @@ export interface RefusedCommit {
   /** The id that its record claims. */
   id?: string;
   reason: string;
-}
-
-interface Signature {
-  /** A letter of git's `%G?`. */
-  status: string;
-  signer: string;
 }
 
 const FAULTS: Record<string, string> = {
@@ -47,10 +42,14 @@ export async function refusedCommits(
   const refused: RefusedCommit[] = [];
   let done = 0;
   for await (const batch of readBatches(repo, added)) {
-    const signatures = await readSignatures(repo, batch);
+    const signatures = await readSignatures(
+      repo,
+      batch.map(({ commit }) => commit),
+    );
     for (const { commit, record } of batch) {
       const reason =
-        faultOf(repo, key, record, signatures.get(commit)) ?? (await shortOfTrust(repo, commit));
+        faultOf(repo, key, record, signatures.get(commit)) ??
+        ((await meetsTrustLevel(repo, commit)) ? undefined : FAULTS.U);
       if (reason) refused.push({ authorKey: key, commit, id: record.id, reason });
     }
     repo.reporter.progress("Checking signatures", (done += batch.length), added.length);
@@ -78,31 +77,6 @@ async function withNewContent(
   return commits.filter((_, at) => !trees[at] || !known.has(trees[at]));
 }
 
-/** A commit whose signature git cannot parse is left out. */
-async function readSignatures(repo: Repository, batch: Read[]): Promise<Map<string, Signature>> {
-  const options = ["--no-walk", "--no-show-signature", "--encoding=UTF-8", "-z", "--stdin"];
-  const { status, stdout } = await repo.tryGit(["log", ...options, "--format=%H %G? %GS"], {
-    input: batch.map(({ commit }) => `${commit}\n`).join(""),
-  });
-  if (status !== 0) {
-    // One such signature stops git, and must not keep out the commits beside it.
-    const signatures = new Map<string, Signature>();
-    for (const half of batch.length > 1 ? chunksOf(batch, Math.ceil(batch.length / 2)) : []) {
-      for (const [commit, found] of await readSignatures(repo, half)) signatures.set(commit, found);
-    }
-    return signatures;
-  }
-  return new Map(
-    stdout
-      .toString()
-      .split("\0")
-      .map((line) => {
-        const [commit = "", letter = "", ...signer] = line.split(" ");
-        return [commit, { status: letter, signer: signer.join(" ") }];
-      }),
-  );
-}
-
 function faultOf(
   repo: Repository,
   key: string,
@@ -118,12 +92,6 @@ function faultOf(
   if (isUnreadable(record) || addresses.includes(record.author.email.trim().toLowerCase()))
     return undefined;
   return `${signedBy}, but names <${shown(record.author.email)}> as its author`;
-}
-
-/** Only `verify-commit` applies git's setting for how much trust is enough. */
-async function shortOfTrust(repo: Repository, commit: string): Promise<string | undefined> {
-  if (repo.config.text("gpg.minTrustLevel") === undefined) return undefined;
-  return (await repo.tryGit(["verify-commit", commit])).status === 0 ? undefined : FAULTS.U;
 }
 
 const shown = (text: string): string => truncate(oneLine(text), 100);

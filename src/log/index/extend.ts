@@ -88,7 +88,7 @@ async function* readAhead(
   let current: Promise<ReadRow[]> | undefined;
   for (const batch of chunksOf(commits, 128)) {
     const next = Promise.all(batch.map(read));
-    // If the current batch fails, nobody is left to hear of this one.
+    // If the current batch fails, nothing awaits this one, so its own failure is ignored.
     next.catch(() => undefined);
     if (current) yield await current;
     current = next;
@@ -127,12 +127,12 @@ function mayHaveResponse(record: LogRecord): boolean {
 
 /** Merges like a binary counter, so that there are few segments and each row is rewritten seldom. */
 function absorbSmallSegments(segments: Segment[], added: FullRow[], inHook: boolean): FullRow[] {
-  const most = inHook ? MAX_ROWS / 16 : MAX_ROWS;
+  const maxRows = inHook ? MAX_ROWS / 16 : MAX_ROWS;
   let rows = added;
   let textBytes = rows.reduce((sum, row) => sum + row.text.length, 0);
   for (let last = segments.at(-1); last; last = segments.at(-1)) {
     textBytes += last.shape.textBytes;
-    const fits = last.shape.rows + rows.length <= most && textBytes <= MAX_TEXT_BYTES;
+    const fits = last.shape.rows + rows.length <= maxRows && textBytes <= MAX_TEXT_BYTES;
     if (!fits || last.shape.rows > Math.max(rows.length, 16)) break;
     rows = [...last.fullRows(), ...rows];
     segments.pop();

@@ -79,13 +79,13 @@ async function catchUp(
   tips: Map<string, string>,
   { text = false, writing = false, observe }: IndexOptions,
 ): Promise<CurrentIndex | null> {
-  const most = repo.inHook ? MAX_IN_HOOK : Infinity;
+  const maxRecords = repo.inHook ? MAX_IN_HOOK : Infinity;
   const backlogs: Backlog[] = [];
   let total = 0;
   let complete = true;
   for (const [ref, tip] of tips) {
     if (tip === base.tips[ref]) continue;
-    const chain = await walkChain(repo, { ref, tip }, base.tips[ref] ?? null, most - total);
+    const chain = await walkChain(repo, { ref, tip }, base.tips[ref] ?? null, maxRecords - total);
     total += chain.commits.length;
     if (!chain.connected && ref in base.tips) return null;
     complete &&= chain.connected;

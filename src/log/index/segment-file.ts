@@ -84,7 +84,10 @@ export function openSegment(folder: string, file: SegmentFile): Segment {
     file.stamp = stamp;
   } finally {
     if (paged) openFiles.register(read, descriptor);
-    else descriptor = void fs.closeSync(descriptor);
+    else {
+      fs.closeSync(descriptor);
+      descriptor = undefined;
+    }
   }
   return new Segment(file, { table, need, readText });
 }

@@ -4,10 +4,11 @@ import { crc32 } from "node:zlib";
 import type { Unreadable } from "../../entry/record.js";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
-import { writeFileAtomic } from "../../support/files.js";
+import { writeFileAtomic } from "../../support/atomic-write.js";
 import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
-import { INDEX_FOLDER, INDEX_VERSION } from "../keys.js";
+import { INDEX_VERSION } from "../keys.js";
+import { INDEX_FOLDER } from "../side-files.js";
 import { openSegment, SEGMENT_PREFIX, writeSegment, type SegmentFile } from "./segment-file.js";
 import type { Segment } from "./segment.js";
 
@@ -39,7 +40,7 @@ const files = new WeakMap<Segment, SegmentFile>();
 const loaded = new WeakMap<Repository, Segment[]>();
 
 const folderOf = (repo: Repository): string => join(repo.stateDir, INDEX_FOLDER);
-const seal = (json: string): string => `${INDEX_VERSION} ${crc32(json)}\n${json}`;
+const withChecksum = (json: string): string => `${INDEX_VERSION} ${crc32(json)}\n${json}`;
 
 export function emptyIndex(manifest = ""): Index {
   return { tips: {}, segments: [], sequence: 0, names: [], unreadable: [], manifest };
@@ -57,7 +58,7 @@ function readManifest(repo: Repository): string {
 export function loadIndex(repo: Repository): Index {
   for (let manifest = readManifest(repo); ;) {
     const json = manifest.slice(manifest.indexOf("\n") + 1);
-    if (manifest !== seal(json)) return emptyIndex(manifest);
+    if (manifest !== withChecksum(json)) return emptyIndex(manifest);
     try {
       const { files: listed, ...rest } = JSON.parse(json) as Manifest;
       const segments = listed.map((file) => loadSegment(repo, file));
@@ -95,7 +96,7 @@ export async function publishIndex(repo: Repository, index: Index): Promise<void
   const { segments, manifest: previous, ...rest } = index;
   const listed = segments.flatMap((segment) => files.get(segment) ?? []);
   if (listed.length < segments.length) return;
-  const manifest = seal(JSON.stringify({ ...rest, files: listed } satisfies Manifest));
+  const manifest = withChecksum(JSON.stringify({ ...rest, files: listed } satisfies Manifest));
   const replace = (): void => {
     if (readManifest(repo) !== previous) return;
     writeFileAtomic(join(folderOf(repo), MANIFEST), manifest, { durable: false });

@@ -1,0 +1,87 @@
+import { scrubReceipts } from "../../agents/settings/receipt.js";
+import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { STORE_NAMES } from "../../stores/contents.js";
+import { holding, purge } from "../../stores/erase.js";
+import type { STORES, StoreName } from "../../stores/list.js";
+import type { Needles } from "../../stores/store.js";
+import { purgeRescuedEntries, purgeRescuedText } from "../../worktree/rescue/purge.js";
+import { noteRewrite } from "../share/traces.js";
+
+/** What is being purged. */
+export interface Purged {
+  ids: readonly string[];
+  entries: readonly Entry[];
+  /** The spellings of the text. Empty in a purge by id. */
+  texts: readonly string[];
+}
+
+export interface Erased {
+  /** How many files or folders went. */
+  removed: number;
+  /** How many stay because other checkpoints need them. */
+  kept?: number;
+}
+
+interface Eraser {
+  /** How many files hold a text. Only a store that the purge's report counts needs this. */
+  holding?(repo: Repository, text: string): number;
+  purge(repo: Repository, purged: Purged): Promise<Erased> | void;
+}
+
+type SuppliedName = {
+  [Name in StoreName]: (typeof STORES)[Name]["purge"] extends "supplied" ? Name : never;
+}[StoreName];
+
+/** The type makes this fail to compile until each store that says `supplied` has an entry. */
+const SUPPLIED: Partial<Record<StoreName, Eraser>> = {
+  rescue: {
+    holding: (repo, text) => purgeRescuedText(repo, text, { dryRun: true }),
+    async purge(repo, { entries, texts }) {
+      const { removed, shared } = await purgeRescuedEntries(repo, entries);
+      const matched = sumOver(texts, (text) => purgeRescuedText(repo, text));
+      return { removed: removed + matched, kept: texts.length > 0 ? 0 : shared };
+    },
+  },
+  // A user can enter only one rescue folder, and `rescue` above purges whichever that is.
+  rescueOfUser: { purge: () => undefined },
+  agentSetup: { purge: (repo) => scrubReceipts(repo) },
+  // The rewrite still needs the index, so this only marks it for `clearTraces` to delete afterwards.
+  index: { purge: (repo, { ids }) => (ids.length > 0 ? noteRewrite(repo) : undefined) },
+} satisfies Record<SuppliedName, Eraser>;
+
+/** How many files or folders of each store a purge would delete. Nothing changes. */
+export function countHolding(
+  repo: Repository,
+  needles: Needles,
+  texts: Purged["texts"],
+): Record<StoreName, number> {
+  const count = (name: StoreName): number => {
+    const eraser = SUPPLIED[name];
+    if (!eraser) return holding(repo, name, needles).length;
+    return sumOver(texts, (text) => eraser.holding?.(repo, text) ?? 0);
+  };
+  const counts = Object.fromEntries(STORE_NAMES.map((name) => [name, count(name)]));
+  return counts as Record<StoreName, number>;
+}
+
+/** Takes what is being purged out of every store. */
+export async function purgeStores(
+  repo: Repository,
+  needles: Needles,
+  purged: Purged,
+): Promise<Record<StoreName, Erased>> {
+  const erased = {} as Record<StoreName, Erased>;
+  for (const name of STORE_NAMES) {
+    const eraser = SUPPLIED[name];
+    const result = eraser
+      ? await eraser.purge(repo, purged)
+      : { removed: purge(repo, name, needles) };
+    erased[name] = result ?? { removed: 0 };
+  }
+  return erased;
+}
+
+function sumOver(texts: readonly string[], count: (text: string) => number): number {
+  return texts.reduce((total, text) => total + count(text), 0);
+}
