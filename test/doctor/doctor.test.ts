@@ -1,8 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { doctor } from "../../src/actions/doctor/doctor.js";
-import { listCheckpoints } from "../../src/log/read.js";
-import { collect } from "../../src/support/lists.js";
+import type { DoctorFinding } from "../../src/index.js";
 import { problems, script, think } from "../hooks/support.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
@@ -17,7 +15,7 @@ async function savedRepo() {
 }
 
 async function titles(repo: Scratch) {
-  return (await collect(listCheckpoints(await repo.open()))).map(({ title }) => title).reverse();
+  return (await repo.lines("log")).map(({ title }) => title).reverse();
 }
 
 /** What a `git gc --prune=now` beside a save can do. */
@@ -94,7 +92,7 @@ describe("doctor", () => {
     await repo.git("update-ref", "-d", LOG);
     for (const title of later) await think(repo, title);
     expect((await problems(repo))[0]).toContain("vanished");
-    const { findings } = await doctor(await repo.open(), { fix: true });
+    const { findings } = await repo.json("doctor", "--fix");
     expect(findings).toMatchObject([{ check: "log", level: "fixed" }]);
     expect((await titles(repo)).sort()).toEqual([...ALL, ...later].sort());
   });
@@ -106,14 +104,23 @@ describe("doctor", () => {
     await repo.git("notes", "add", "-m", "The user's own");
     await repo.git("notes", "--ref=checkpoints", "add", "--force", "-m", "Wrong");
     repo.write(".git/checkpoint/index/manifest", "nonsense");
-    const { ok, findings } = await doctor(await repo.open(), { fix: true });
-    expect([ok, ...findings.map(({ check, level }) => `${check} ${level}`)]).toEqual([
-      true,
-      "caches fixed",
-      "notes fixed",
-    ]);
+    const { ok, findings } = await repo.json("doctor", "--fix");
+    expect([ok, ...findings.map(({ check, level }: DoctorFinding) => `${check} ${level}`)]).toEqual(
+      [true, "caches fixed", "notes fixed"],
+    );
     expect(await repo.git("notes", "--ref=checkpoints", "show")).toBe(note);
     expect(await repo.git("notes", "show")).toBe("The user's own");
+  });
+
+  it("names a file in our folder that belongs to no store, and leaves it there", async () => {
+    const repo = await savedRepo();
+    const stray = repo.write(".git/checkpoint/notes.txt", "");
+    repo.write(".git/checkpoint/.history.checkpoint-tmp-host-1-abc", "");
+    expect(await repo.json("doctor", "--fix")).toMatchObject({
+      ok: true,
+      findings: [{ check: "caches", level: "note", message: expect.stringContaining(stray) }],
+    });
+    expect(repo.exists(stray)).toBe(true);
   });
 
   it("removes a stale lock of ours, and only names git's own", async () => {

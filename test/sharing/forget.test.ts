@@ -1,6 +1,5 @@
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { spools } from "../../src/agents/spool.js";
 import { entryNumber, plant } from "../support/records.js";
 import { afterPruning, everyObject, Member, scratchTeam } from "./team.js";
 
@@ -14,6 +13,13 @@ function filesHolding(member: Member) {
     (name) =>
       statSync(member.path(".git", name)).isFile() && member.bytes(`.git/${name}`).includes(WORD),
   );
+}
+
+/** Ends an agent's turn, which only spools its response when there was a save just before. */
+async function spool(member: Member, response: string) {
+  const turn = { session_id: "one", cwd: member.dir, hook_event_name: "Stop" };
+  const input = JSON.stringify({ ...turn, last_assistant_message: response });
+  await member.ok("hook", "turn", { input });
 }
 
 describe("forget", () => {
@@ -49,13 +55,7 @@ describe("purge", () => {
     await a.amend(corrected.id, { response: "harmless" });
     await a.forget(corrected.id);
     for (const title of ["After", "Later", "Last"]) kept.push(await a.save(title));
-    spools.write(await a.open(), {
-      agent: "claude",
-      sessionId: "one",
-      worktree: a.dir,
-      at: 0,
-      response: SECRET,
-    });
+    await spool(a, SECRET);
     a.write(".git/checkpoint/damaged/abc/response.md", SECRET);
     a.write(".git/checkpoint/hook-failures/post-commit.output", SECRET);
     await a.push();
@@ -115,8 +115,8 @@ describe("purge", () => {
 
   it("finds a spooled text whatever its line endings", async () => {
     const a = await (await scratchTeam()).join("a");
-    const spool = { agent: "claude", sessionId: "one", worktree: a.dir, branch: null, at: 0 };
-    spools.write(await a.open(), { ...spool, response: `open\r\n${WORD}` });
+    await a.save("Start");
+    await spool(a, `open\r\n${WORD}`);
     expect((await a.purge({ matching: `open\n${WORD}` })).spools).toBe(1);
     expect(filesHolding(a)).toEqual([]);
   });

@@ -1,14 +1,13 @@
-import type { EntryInput } from "../../src/entry/schema.js";
-import { openLog } from "../../src/log/log.js";
-import { amend } from "../../src/actions/save/amend.js";
-import { save } from "../../src/actions/save/save.js";
 import {
+  amend,
   forgetCheckpoint,
+  listCheckpoints,
   pullCheckpoints,
   purgeCheckpoints,
   pushCheckpoints,
+  save,
 } from "../../src/index.js";
-import type { PurgeTarget, PushOptions } from "../../src/index.js";
+import type { Entry, EntryInput, PurgeTarget, PushOptions } from "../../src/index.js";
 import { Scratch, scratchRepo } from "../support/scratch.js";
 
 /** A clone, driven through the library. Each step opens it afresh, as a command would. */
@@ -38,7 +37,9 @@ export class Member extends Scratch {
   }
 
   async entries() {
-    return (await openLog(await this.open())).list();
+    const entries: Entry[] = [];
+    for await (const entry of listCheckpoints(await this.open())) entries.push(entry);
+    return entries;
   }
 
   async titles() {
