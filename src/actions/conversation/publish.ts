@@ -14,7 +14,6 @@ import {
 import { requireNoMarker } from "../../formats/conversations/recovery.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
 import { repaired } from "../../formats/conversations/repairs.js";
-import { requireManaged, requireRegular } from "../../formats/conversations/root.js";
 import { commitChanges, type Committed } from "../../formats/conversations/transaction.js";
 import type { Changes, Tree } from "../../formats/conversations/tree.js";
 import { describeFinding, validateTree } from "../../formats/conversations/validate/tree.js";
@@ -48,7 +47,7 @@ interface Publication {
 
 /** The base that a request must give for a file. */
 export function baseOfFile(tree: Tree, path: string): string {
-  requireRegular(tree, path, "file");
+  tree.requireRegular(path, "file");
   const bytes = tree.bytes(path);
   return bytes ? `sha256:${sha256(bytes)}` : "absent";
 }
@@ -102,8 +101,8 @@ function requireBases(tree: Tree, { indexBase, conversations }: Request): void {
       details: moved.map(([path]) => tree.label(path)),
     });
   }
-  for (const path of bases.keys()) requireManaged(tree, path);
-  requireRegular(tree, SESSIONS, "folder");
+  for (const path of bases.keys()) tree.requireManaged(path);
+  tree.requireRegular(SESSIONS, "folder");
 }
 
 /** Finds the first free name for the checkpoint, or the one that a killed attempt had taken. */

@@ -3,9 +3,8 @@ import { withWriteLock } from "../../formats/conversations/lock.js";
 import { conversationPath, INDEX_FILE, LOCK } from "../../formats/conversations/paths.js";
 import { hasMarker, requireNoMarker, rollBack } from "../../formats/conversations/recovery.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
-import { openTree, requireManaged } from "../../formats/conversations/root.js";
 import { clearLeftovers } from "../../formats/conversations/staging.js";
-import type { Tree } from "../../formats/conversations/tree.js";
+import { openTree, type Tree } from "../../formats/conversations/tree.js";
 import type { Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { observe } from "../../worktree/observe.js";
@@ -74,7 +73,7 @@ export function snapshotConversations(
     checkIds(ids);
     requireNoMarker(tree);
     const baseOf = (path: string): string => {
-      requireManaged(tree, path);
+      tree.requireManaged(path);
       return baseOfFile(tree, path);
     };
     const asJson = (base: string): object =>
@@ -108,14 +107,14 @@ export async function publishConversations(
     // Under the lock, the lock's own files would be listed as the user's changes.
     const observation = await observe(repo);
     return await underLock(repo, options, async (tree) => {
-      const { durable, leftovers, ...published } = await publishRequest(
+      const { durable, leftovers, ...rest } = await publishRequest(
         repo,
         tree,
         request,
         observation,
       );
       const status = durable ? "published" : "published-with-durability-warning";
-      return withLeftovers({ status, ...published }, leftovers);
+      return withLeftovers({ status, ...rest }, leftovers);
     });
   } catch (error) {
     return failureAnswer(error);

@@ -10,7 +10,6 @@ import {
 import { indexOrder } from "../../threads/conversations/state.js";
 import { conversationPath, INDEX_FILE } from "./paths.js";
 import { Refusal } from "./refusal.js";
-import { isFile, requireManaged } from "./root.js";
 import type { Tree } from "./tree.js";
 
 export const INDEX_HEADER = "| Conversation | Status | Mode | Updated | Resume |";
@@ -80,8 +79,8 @@ export function indexAfter(tree: Tree, { rows, without = [], updatedAt }: IndexU
     new Refusal("conflict", `'${tree.label(INDEX_FILE)}' is damaged: ${fault}`, {
       hint: "correct it, or delete it and run 'git checkpoint render conversations'",
     });
-  requireManaged(tree, INDEX_FILE);
-  const index = tree.document(INDEX_FILE) ?? emptyIndex(isFile(tree, "HANDOFFS.md"));
+  tree.requireManaged(INDEX_FILE);
+  const index = tree.document(INDEX_FILE) ?? emptyIndex(!!tree.stat("HANDOFFS.md")?.isFile());
   const table = findTable(index);
   if (!table) throw damaged("its table does not have the format's exact header and separator");
   const stamps = index.frontMatter.flatMap((line, at) => (/^updated_at:/.test(line) ? at + 1 : []));

@@ -5,9 +5,8 @@ import { isObject, tryParseJson } from "../../support/json.js";
 import { LockBusy, withLock } from "../../support/lock.js";
 import { localTimestamp } from "../../support/time.js";
 import { MANAGED_BY } from "../../threads/conversations/document.js";
-import { LOCK } from "./paths.js";
+import { LOCK, PRIVATE_FOLDER } from "./paths.js";
 import { Refusal } from "./refusal.js";
-import { requireRegular, statOf } from "./root.js";
 import { removeIfEmpty } from "./staging.js";
 import { readRegularFile, Tree } from "./tree.js";
 
@@ -21,14 +20,14 @@ export async function withWriteLock<T>(
   work: (tree: Tree) => T | Promise<T>,
   waitSeconds?: number,
 ): Promise<T> {
-  requireRegular(tree, LOCK, "folder");
+  tree.requireRegular(LOCK, "folder");
   const path = tree.absolute(LOCK);
-  const created = [dirname(path), tree.root].filter((folder) => !statOf(folder));
+  const created = [PRIVATE_FOLDER, ""].filter((folder) => !tree.stat(folder));
   fs.mkdirSync(dirname(tree.root), { recursive: true });
   fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const giveUpAt = performance.now() + FOREIGN_WAIT_MS;
   try {
-    return await withLock(path, () => work(new Tree(tree.project, tree.root)), {
+    return await withLock(path, () => work(tree.reread()), {
       waitMs: waitSeconds && waitSeconds * 1000,
       files: { "owner.json": ownerRecord() },
       onForeignLock() {
@@ -41,7 +40,7 @@ export async function withWriteLock<T>(
     if (!(error instanceof LockBusy)) throw error;
     throw new Refusal("failed", `another writer holds the lock '${tree.label(LOCK)}'`, error);
   } finally {
-    created.forEach(removeIfEmpty);
+    for (const folder of created) removeIfEmpty(tree.absolute(folder));
   }
 }
 

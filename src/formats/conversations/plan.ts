@@ -19,7 +19,6 @@ import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "./paths.
 import { Prose } from "./prose.js";
 import { Refusal } from "./refusal.js";
 import { repaired, withoutBrokenLinks, withProjectRoot, writtenCheckpoint } from "./repairs.js";
-import { isFile, requireManaged, requireRegular } from "./root.js";
 import type { Changes, Tree } from "./tree.js";
 import { latestCheckpoint } from "./validate/conversation.js";
 
@@ -49,7 +48,7 @@ export class Plan {
     );
     const ids = graphs.map(({ id }) => id);
     for (const id of ids) this.requireReplaceable(conversationPath(id));
-    requireRegular(tree, SESSIONS, "folder");
+    tree.requireRegular(SESSIONS, "folder");
     this.removeUnshared(new Set(ids));
     // Links are checked against the finished tree, so each new file first gets an empty text.
     const missing = this.shown.filter(({ onDisk }) => !onDisk);
@@ -73,7 +72,7 @@ export class Plan {
   }
 
   private requireReplaceable(path: string): void {
-    requireManaged(this.tree, path);
+    this.tree.requireManaged(path);
     const file = this.tree.document(path);
     if (!file || this.catalog.accountsFor(file)) return;
     const root = relative(this.cwd, this.tree.root) || ".";
@@ -135,18 +134,13 @@ export class Plan {
     const conversation = toConversation(graph, this.prose.clean) as Conversation;
     const position = new Map(graph.steps.map(({ entry }, at) => [entry, at]));
     const time = ({ version }: Revision): number => createdTime({ createdAt: savedAt(version) });
+    const step = ({ entry }: Revision): number => (entry && position.get(entry)) ?? -1;
     const history = this.shown
       .filter(({ version }) => isUpdateOf(version, graph.id))
-      .map((revision) => ({
-        revision,
-        time: time(revision),
-        at: revision.entry && position.get(revision.entry),
-      }))
-      .sort((a, b) => a.time - b.time || (a.at ?? -1) - (b.at ?? -1))
-      .map(({ revision }) => revision)
+      .sort((a, b) => time(a) - time(b) || step(a) - step(b))
       .reverse();
     const latest = this.shown.findLast(({ entry }) => entry === conversation.latest) as Revision;
-    const hasHandoff = isFile(this.tree, `${graph.id}/HANDOFF.md`);
+    const hasHandoff = !!this.tree.stat(`${graph.id}/HANDOFF.md`)?.isFile();
     return conversationText(conversation, { latest, history, hasHandoff }, this.prose);
   }
 

@@ -11,7 +11,6 @@ import {
 } from "./manifest.js";
 import { manifestPath, MARKER, STAGING } from "./paths.js";
 import { Refusal } from "./refusal.js";
-import { requireRegular, statOf } from "./root.js";
 import {
   discardStaging,
   putInPlace,
@@ -21,7 +20,7 @@ import {
 } from "./staging.js";
 import { Tree } from "./tree.js";
 
-export const hasMarker = (tree: Tree): boolean => !!statOf(tree.absolute(MARKER));
+export const hasMarker = (tree: Tree): boolean => !!tree.stat(MARKER);
 
 export function requireNoMarker(tree: Tree): void {
   if (!hasMarker(tree)) return;
@@ -43,12 +42,8 @@ export interface Restored {
  * Undoes the marked transaction, or changes nothing if any part is unexpected. Needs the lock.
  * `untouched` are files that the transaction is known not to have reached.
  */
-export function rollBack(
-  { project, root }: Tree,
-  untouched: ReadonlySet<string> = new Set(),
-): Restored {
-  // A new tree, since the files have changed since the caller read them.
-  const tree = new Tree(project, root);
+export function rollBack(stale: Tree, untouched: ReadonlySet<string> = new Set()): Restored {
+  const tree = stale.reread();
   const {
     token,
     existing,
@@ -82,7 +77,7 @@ function checkedManifest(tree: Tree, untouched: ReadonlySet<string>): Manifest {
   };
   const checkType = (path: string, kind: "file" | "folder"): void => {
     try {
-      requireRegular(tree, path, kind);
+      tree.requireRegular(path, kind);
     } catch (error) {
       refuse(MARKER, error instanceof Refusal ? error.reason : errorText(error));
     }

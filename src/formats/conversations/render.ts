@@ -10,9 +10,8 @@ import { conversationPath, INDEX_FILE } from "./paths.js";
 import { Plan } from "./plan.js";
 import { requireNoMarker } from "./recovery.js";
 import { Refusal } from "./refusal.js";
-import { openTree, statOf } from "./root.js";
 import { commitChanges } from "./transaction.js";
-import { Tree } from "./tree.js";
+import { openTree, Tree } from "./tree.js";
 import { describeFinding, validateTree } from "./validate/tree.js";
 
 /** Brings the conversation files in line with the log, as one transaction. */
@@ -32,7 +31,7 @@ export async function renderTree(
     return new Plan(tree, catalog, createRedactor(repo), repo.layout.cwd);
   };
   // Taking the lock would create the root, though there is nothing to put in it.
-  const isUnused = !statOf(place.root) && (await openLog(repo)).names("conversation").length === 0;
+  const isUnused = !place.stat("") && (await openLog(repo)).names("conversation").length === 0;
   if (check || stdout || isUnused) return report(await planFor(place), stdout);
   return withWriteLock(place, async (tree) => {
     const plan = await planFor(tree);

@@ -5,7 +5,6 @@ import { errorText } from "../../support/errors.js";
 import { requireUnchanged } from "../../support/rename.js";
 import { TOKEN_PREFIX } from "./manifest.js";
 import { MARKER, PRIVATE_FOLDER, STAGING } from "./paths.js";
-import { requireRegular, statOf } from "./root.js";
 import type { Tree } from "./tree.js";
 
 // Each transaction has a staging folder, named by its token. It holds the manifest, and copies of
@@ -61,8 +60,7 @@ export function syncMarkerRemoval(tree: Tree, token: string): string[] | undefin
 /** Syncs the folder of each file, and the folder above that, which may have gained it. */
 export function syncFoldersOf(tree: Tree, paths: readonly string[]): void {
   const folders = new Set(paths.flatMap((path) => [dirname(path), dirname(dirname(path))]));
-  for (const folder of folders)
-    if (statOf(tree.absolute(folder))) syncFolder(tree.absolute(folder));
+  for (const folder of folders) if (tree.stat(folder)) syncFolder(tree.absolute(folder));
 }
 
 /** Removes a staging folder, or returns a warning. */
@@ -79,7 +77,7 @@ export function discardStaging(tree: Tree, token: string): string[] {
 
 /** Removes what our killed runs left, and warns of the rest. Needs the lock, and no marker. */
 export function clearLeftovers(tree: Tree): string[] {
-  requireRegular(tree, STAGING, "folder");
+  tree.requireRegular(STAGING, "folder");
   const left = (path: string): string =>
     `'${tree.label(path)}' was left by an earlier write, and can be removed`;
   const locks = tree.list(PRIVATE_FOLDER).filter((name) => name.startsWith(".write-lock.stale-"));

@@ -11,7 +11,6 @@ import { TOKEN_PREFIX, type Manifest } from "./manifest.js";
 import { INDEX_FILE, kindOf, manifestPath, MARKER, PRIVATE_FOLDER, STAGING } from "./paths.js";
 import { hasMarker, rollBack } from "./recovery.js";
 import { Refusal } from "./refusal.js";
-import { requireRegular, statOf } from "./root.js";
 import {
   clearLeftovers,
   discardStaging,
@@ -45,8 +44,8 @@ export async function commitChanges(
 ): Promise<Committed> {
   const rank = (path: string): number => ORDER.indexOf(kindOf(path) ?? "");
   const paths = [...changes.keys()].sort((a, b) => rank(a) - rank(b));
-  for (const path of paths) requireRegular(tree, path, "file");
-  requireRegular(tree, STAGING, "folder");
+  for (const path of paths) tree.requireRegular(path, "file");
+  tree.requireRegular(STAGING, "folder");
   const token = TOKEN_PREFIX + randomBytes(12).toString("hex");
   const result = tree.after(withLineEnds(tree, changes));
   const untouched = new Set(paths);
@@ -120,7 +119,7 @@ function stage(tree: Tree, result: Tree, paths: readonly string[], token: string
     existing: copyAll("previous", tree),
     absent,
     candidate: copyAll("candidate", result),
-    created_directories: folders.filter((folder) => !statOf(tree.absolute(folder))),
+    created_directories: folders.filter((folder) => !tree.stat(folder)),
   };
   write(manifestPath(token), toJson(manifest));
   syncFoldersOf(tree, staged);

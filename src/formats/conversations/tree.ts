@@ -1,9 +1,17 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, statSync, type Stats } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import type { Repository } from "../../git/repository.js";
 import { cannot, errorCode } from "../../support/errors.js";
 import { readLimited } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
-import { parseDocument, type Document } from "../../threads/conversations/document.js";
+import {
+  isManaged,
+  MANAGED_BY,
+  parseDocument,
+  type Document,
+} from "../../threads/conversations/document.js";
+import { ROOT_SETTING, rootIn } from "./paths.js";
+import { Refusal } from "./refusal.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 
@@ -28,6 +36,11 @@ export class Tree {
 
   after(changes: Changes): Tree {
     return new Tree(this.project, this.root, changes, this.onDisk);
+  }
+
+  /** The same root, as it is on disk now. */
+  reread(): Tree {
+    return new Tree(this.project, this.root);
   }
 
   absolute(path: string): string {
@@ -84,12 +97,57 @@ export class Tree {
     return [...new Set([...names, ...this.added(folder)])].sort();
   }
 
+  /** What is on disk, whatever the changes are. A link is not followed. */
+  stat(path: string): Stats | undefined {
+    return statOf(this.absolute(path));
+  }
+
+  /** Refuses a path that passes through a symbolic link, or whose type is not `kind`. */
+  requireRegular(path: string, kind: "file" | "folder"): void {
+    const parts = path.split("/");
+    for (let depth = 0; depth <= parts.length; depth++) {
+      const partial = parts.slice(0, depth).join("/");
+      const stat = this.stat(partial);
+      if (!stat) return;
+      const wanted = depth === parts.length ? kind : "folder";
+      if (wanted === "file" ? stat.isFile() : stat.isDirectory()) continue;
+      const fault = stat.isSymbolicLink() ? "a symbolic link" : `not a ${wanted}`;
+      throw new Refusal("conflict", `'${this.label(partial)}' is ${fault}`, {
+        hint: `move it away, or set ${ROOT_SETTING} to a real folder`,
+      });
+    }
+  }
+
+  /** Refuses a file that exists and is the user's own. */
+  requireManaged(path: string): void {
+    this.requireRegular(path, "file");
+    const document = this.document(path);
+    if (!document || isManaged(document)) return;
+    const reason = `'${this.label(path)}' lacks 'managed_by: ${MANAGED_BY}', so it is yours`;
+    throw new Refusal("ownership-conflict", reason, {
+      hint: `move it away, or set ${ROOT_SETTING} to another folder`,
+    });
+  }
+
   /** The names that the changes add to a folder. */
   private added(folder: string): string[] {
     const prefix = folder === "" ? "" : `${folder}/`;
     return [...this.changes].flatMap(([path, text]) =>
       text !== null && path.startsWith(prefix) ? path.slice(prefix.length).split("/", 1) : [],
     );
+  }
+}
+
+export function openTree(repo: Repository, project: string): Tree {
+  return new Tree(project, rootIn(repo, project));
+}
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
   }
 }
 

@@ -18,6 +18,7 @@ import {
   titleOf,
 } from "./document.js";
 import {
+  createLabeller,
   leadMatches,
   parseClaims,
   parseFluent,
@@ -25,7 +26,6 @@ import {
   parseLead,
   withoutPeriod,
 } from "./grammar.js";
-import { createLabeller } from "./labels.js";
 
 type Item = NonNullable<ConversationUpdate["items"]>[number];
 

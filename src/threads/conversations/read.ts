@@ -76,9 +76,8 @@ export async function readStatus(log: Log, id: string): Promise<Conversation | u
 export async function recentConversationIds(log: Log, keys: string[]): Promise<string[]> {
   const anyOf = log.names("conversation").map(key.conversation);
   if (anyOf.length === 0) return [];
-  return unique(
-    (await log.list({ keys, anyOf, limit: RECENT_ENTRIES })).flatMap(conversationIdsOf),
-  );
+  const latest = await log.list({ keys, anyOf, limit: RECENT_ENTRIES });
+  return unique(latest.flatMap(conversationIdsOf));
 }
 
 /** Its questions, decisions, lessons and context, the newest entry's first in each kind. */
@@ -100,11 +99,9 @@ export async function documentItems(
   const anyOf = unique([key.branch(branch), key.branch(null)]);
   const latest = await log.list({ keys: [key.hasDocument], anyOf, limit: RECENT_ENTRIES });
   const ids = unique(latest.flatMap(conversationIdsOf)).filter((id) => id !== except);
-  const conversations = await Promise.all(
-    ids.slice(0, MAX_DOCUMENTS).map((id) => readRecent(log, id, RECENT_ENTRIES)),
-  );
-  const items = conversations.flatMap((conversation) =>
-    conversation ? itemsOfConversation(conversation) : [],
+  const reading = ids.slice(0, MAX_DOCUMENTS).map((id) => readRecent(log, id, RECENT_ENTRIES));
+  const items = (await Promise.all(reading)).flatMap((each) =>
+    each ? itemsOfConversation(each) : [],
   );
   return items.filter(({ entry }) =>
     entry.conversations?.some(({ document }) => document !== undefined),

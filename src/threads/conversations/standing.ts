@@ -1,6 +1,6 @@
 import { isOneOf, OPEN_STATES, type ConversationStatus } from "../../entry/fields/conversation.js";
 import type { Entry } from "../../entry/schema.js";
-import { createLabeller, endingLead, leadOpening } from "./labels.js";
+import { createLabeller, endingLead, leadOpening } from "./grammar.js";
 import { isOpen, type Item, type ReplayState } from "./replay.js";
 
 export interface ConversationItem extends Item {
