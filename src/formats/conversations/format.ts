@@ -17,7 +17,7 @@ export const conversations = {
   },
   isWorkingFile: (path) => WORKING_PATH.test(path),
   userText: async (bytes, path) => (await import("./user-text.js")).userText(bytes, path),
-  render: async (repo, options) => (await import("./render.js")).renderTree(repo, options),
+  render: async (repo, options) => (await import("./render.js")).renderConversations(repo, options),
   report({ path, changed, files = [], removed = [] }, show) {
     if (!changed) return [`Nothing new for ${show(path)}`];
     return [

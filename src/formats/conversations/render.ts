@@ -15,7 +15,7 @@ import { openTree, Tree } from "./tree.js";
 import { describeFinding, validateTree } from "./validate/tree.js";
 
 /** Brings the conversation files in line with the log, as one transaction. */
-export async function renderTree(
+export async function renderConversations(
   repo: Repository,
   { output, check, stdout }: CommonOptions,
 ): Promise<Outcome> {
@@ -71,13 +71,4 @@ function report({ result, changes, ids }: Plan, withContent = false): Outcome {
     removed: paths(true),
     content: withContent ? content() : undefined,
   };
-}
-
-/** Only for actions/render/render.ts, until that calls the format. */
-export async function renderConversations(
-  repo: Repository,
-  options: CommonOptions,
-): Promise<{ path: string; files: string[]; removed: string[]; text?: string }> {
-  const { path, files = [], removed = [], content } = await renderTree(repo, options);
-  return { path, files, removed, text: content?.toString() };
 }
