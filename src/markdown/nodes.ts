@@ -1,80 +1,99 @@
-import type { Code, Heading, Html, List, ListItem, Paragraph, Table, TableRow } from "mdast";
+import type { Code, Heading, InlineCode, List, ListItem, Paragraph } from "mdast";
+import type { PhrasingContent, Strong, Table, TableRow, Text } from "mdast";
 import { escapeControls, oneLine } from "../support/text.js";
 
-// People write Markdown in their findings and read the files raw, so their emphasis, code spans
-// and snake_case stay as typed. Only what could reach outside its own line is escaped.
+// These build mdast nodes from anyone's text, and escape nothing: processor.ts has remark do that.
 
-const OPENS_BLOCK =
-  /^(?:#{1,6}(?=[ \t]|$)|>|[-+*](?=[ \t]|$)|~~~|\[(?![^\]\\]*\](?!:))|[-=_*|:][-=_*|: \t]*$|\$\$)/;
-
-function escapeInline(line: string): string {
-  const runsLeft = new Map<number, number>();
-  const count = (run: string, step: number): number => {
-    const left = (runsLeft.get(run.length) ?? 0) + step;
-    runsLeft.set(run.length, left);
-    return left;
-  };
-  for (const [run] of line.matchAll(/`+/g)) count(run, 1);
-  let open = "";
-  return line.replace(
-    /(?=[\\`<])(\\*)(`+|<(?=[A-Za-z/!?])|)/g,
-    (found, slashes: string, mark: string) => {
-      if (mark === "") return found;
-      const closable = mark !== "<" && count(mark, -1) > 0;
-      if (open) {
-        if (mark === open) open = "";
-        return found;
-      }
-      const escaped = slashes.length % 2 === 1;
-      if (closable && !escaped) {
-        open = mark;
-        return found;
-      }
-      return (escaped ? slashes.slice(1) : slashes) + mark.replace(/./g, "\\$&");
-    },
-  );
+declare module "mdast" {
+  interface TextData {
+    /** The author put a backslash before this character, and it is written back with one. */
+    escaped?: boolean;
+  }
 }
 
-function escapeLine(line: string): string {
-  const inline = escapeInline(line);
-  if (OPENS_BLOCK.test(inline)) return `\\${inline}`;
-  return inline.replace(/^(\d{1,9})([.)])(?=[ \t]|$)/, "$1\\$2");
+/** A string is a person's text, which may hold inline Markdown and line breaks. */
+export type Phrase = string | Strong | InlineCode;
+/** Phrases are joined by spaces. */
+export type Line = Phrase | readonly Phrase[];
+
+const text = (value: string): Text => ({ type: "text", value });
+
+// A backslash escape, a code span, or a run of backticks that opens none.
+const ESCAPE_OR_CODE = /\\([!-/:-@[-`{-~])|(`+)(?!`)(?:(.*?[^`])\2(?!`))?/g;
+// remark's escaping slows down with the square of a node's length.
+const SHORT_RUNS = /.{1,1000}/g;
+
+const textNodes = (value: string): Text[] => (value.match(SHORT_RUNS) ?? []).map(text);
+
+/** Code spans and escapes get nodes of their own, since nothing in them may be escaped again. */
+function inlineNodes(line: string): PhrasingContent[] {
+  const nodes: PhrasingContent[][] = [];
+  let done = 0;
+  for (const { 0: source, 1: escaped, 3: span, index } of line.matchAll(ESCAPE_OR_CODE)) {
+    if (!escaped && !span) continue;
+    const node: PhrasingContent = span
+      ? { type: "inlineCode", value: span.trim() ? span.replace(/^ (.*) $/, "$1") : span }
+      : { ...text(source.slice(1)), data: { escaped: true } };
+    nodes.push(textNodes(line.slice(done, index)), [node]);
+    done = index + source.length;
+  }
+  return [...nodes.flat(), ...textNodes(line.slice(done))];
 }
 
-function linesOf(text: string): string[] {
-  return text
+function linesOf(value: string): string[] {
+  return value
     .split(/[\n\r\v\f\u0085\u2028\u2029]/)
     .map((line) => escapeControls(line).trim())
     .filter(Boolean);
 }
 
-const raw = (value: string): Html => ({ type: "html", value });
-
-/** Lines of anyone's text that stay one paragraph. */
-export function paragraph(...lines: string[]): Paragraph {
-  return {
-    type: "paragraph",
-    children: [raw(lines.flatMap(linesOf).map(escapeLine).join("\n"))],
-  };
+function joined(groups: PhrasingContent[][], separator: PhrasingContent): PhrasingContent[] {
+  const filled = groups.filter((group) => group.length > 0);
+  return filled.flatMap((group, at) => (at > 0 ? [separator, ...group] : group));
 }
 
-export function heading(depth: Heading["depth"], text: string): Heading {
-  const line = escapeInline(linesOf(text).join(" ")).replace(/(?<=^|[ \t])#+$/, "\\$&");
-  return { type: "heading", depth, children: [raw(line)] };
+function phrasing(line: Line, lineBreak: PhrasingContent): PhrasingContent[] {
+  const nodesOf = (phrase: Phrase): PhrasingContent[] =>
+    typeof phrase === "string" ? joined(linesOf(phrase).map(inlineNodes), lineBreak) : [phrase];
+  return joined([line].flat().map(nodesOf), text(" "));
 }
+
+/** Bold words of our own, such as a label. */
+export function strong(words: string): Strong {
+  return { type: "strong", children: [text(words)] };
+}
+
+/** Any name, as one code span. */
+export function code(name: string): InlineCode {
+  return { type: "inlineCode", value: oneLine(name) };
+}
+
+/** Lines that stay one paragraph. Empty ones are left out. */
+export function paragraph(...lines: Line[]): Paragraph {
+  const lineBreak = text("\n");
+  const groups = lines.map((line) => phrasing(line, lineBreak));
+  return { type: "paragraph", children: joined(groups, lineBreak) };
+}
+
+export function heading(depth: Heading["depth"], words: string): Heading {
+  return { type: "heading", depth, children: inlineNodes(linesOf(words).join(" ")) };
+}
+
+const isListItem = (item: Line | ListItem): item is ListItem =>
+  typeof item === "object" && "type" in item && item.type === "listItem";
 
 /** `start` numbers the list. */
-export function list(items: readonly (string | ListItem)[], start?: number): List {
-  const children = items.map((item) => (typeof item === "string" ? listItem(item) : item));
+export function list(items: readonly (Line | ListItem)[], start?: number): List {
+  const children = items.map((item) => (isListItem(item) ? item : listItem(item)));
   return { type: "list", ordered: start !== undefined, start, spread: false, children };
 }
 
-export function listItem(text: string, ...blocks: ListItem["children"]): ListItem {
-  return { type: "listItem", spread: false, children: [paragraph(text), ...blocks] };
+export function listItem(line: Line, ...blocks: ListItem["children"]): ListItem {
+  return { type: "listItem", spread: false, children: [paragraph(line), ...blocks] };
 }
 
 /** A list, or a line that says why there is none. */
-export function listOr(items: readonly string[], none: string, start?: number): List | Paragraph {
+export function listOr(items: readonly Line[], none: string, start?: number): List | Paragraph {
   return items.length > 0 ? list(items, start) : paragraph(none);
 }
 
@@ -82,32 +101,28 @@ export function codeBlock(value: string): Code {
   return { type: "code", value };
 }
 
+/** remark puts a backslash before a pipe in a cell, which a backslash of the author's would undo. */
+function forCell(phrase: Phrase): Phrase {
+  const doubled = (value: string): string => value.replace(/(?<!\\)\\+(?=\|)/g, "$&$&");
+  if (typeof phrase === "string") return doubled(phrase);
+  return phrase.type === "inlineCode" ? { ...phrase, value: doubled(phrase.value) } : phrase;
+}
+
 /** A cell that holds `|` or a line break stays one cell. */
-export function table(header: readonly string[], rows: readonly (readonly string[])[]): Table {
-  const cellText = (text: string): string =>
-    linesOf(text)
-      .map(escapeInline)
-      .join("<br>")
-      .replace(/(?=[\\|])(\\*)(\|?)/g, (found, slashes: string, pipe: string) =>
-        pipe ? `${slashes}${slashes}\\|` : found,
-      );
-  const toRow = (cells: readonly string[]): TableRow => ({
+export function table(header: readonly string[], rows: readonly (readonly Line[])[]): Table {
+  const toRow = (cells: readonly Line[]): TableRow => ({
     type: "tableRow",
-    children: cells.map((text) => ({ type: "tableCell", children: [raw(cellText(text))] })),
+    children: cells.map((cell) => ({
+      type: "tableCell",
+      children: phrasing([cell].flat().map(forCell), { type: "break" }),
+    })),
   });
   return { type: "table", children: [header, ...rows].map(toRow) };
 }
 
 /** A run of backticks that is longer than any in the text. */
-export function backticksAround(text: string, least: number): string {
+export function backticksAround(value: string, least: number): string {
   let longest = least - 1;
-  for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length);
+  for (const [run] of value.matchAll(/`+/g)) longest = Math.max(longest, run.length);
   return "`".repeat(longest + 1);
-}
-
-/** A name as a code span, to put in the text that the other builders take. */
-export function code(text: string): string {
-  const line = oneLine(text);
-  const ticks = backticksAround(line, 1);
-  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line}\``;
 }

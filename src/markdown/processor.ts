@@ -1,25 +1,68 @@
-import type { Root, RootContent, Table } from "mdast";
+import type { Root, RootContent, Table, Text } from "mdast";
 import remarkFrontmatter from "remark-frontmatter";
 import remarkGfm from "remark-gfm";
 import remarkStringify, { type Options } from "remark-stringify";
 import { unified } from "unified";
 
-type Handler = NonNullable<NonNullable<Options["handlers"]>["table"]>;
+type Handlers = NonNullable<Options["handlers"]>;
+type Unsafe = NonNullable<Options["unsafe"]>[number];
 
-/** Unpadded, so that a change to one row is a change to one line. */
-const compactTable: Handler = ({ children: rows }: Table, _parent, state, info) => {
-  const lines = rows.map((row) => {
-    const cells = row.children.map((cell) => state.handle(cell, row, state, info));
-    return `| ${cells.join(" | ")} |`;
-  });
-  lines.splice(1, 0, `|${"---|".repeat(rows[0]?.children.length ?? 0)}`);
-  return lines.join("\n");
+// A long line is several nodes, and a rule sees only one. So the end of a node counts as a line end.
+const LINE_END = "(?:\\n|$)";
+const WORD_END = "(?:[ \\t\\n]|$)";
+
+const atLineStart = (characters: string, after?: string): Unsafe[] =>
+  [...characters].map((character) => ({ atBreak: true, character, after }));
+
+/**
+ * What remark escapes in text: all that could reach outside its own line, and no more. Its default
+ * rules also escape emphasis, links and snake_case, but people write those and read the files raw.
+ */
+const UNSAFE: Unsafe[] = [
+  // Headings, quotes, lists, fences and blocks of maths.
+  ...atLineStart("#", `#{0,5}${WORD_END}`),
+  ...atLineStart(">"),
+  ...atLineStart("-+*", WORD_END),
+  ...atLineStart(".)", WORD_END).map((rule) => ({ ...rule, before: "\\d{1,9}" })),
+  ...atLineStart("~", "~~"),
+  ...atLineStart("$", "\\$"),
+  // Rules, the underline of a heading, and the second row of a table.
+  ...atLineStart("-=_*|:", `[-=_*|: \\t]*${LINE_END}`),
+  // Definitions. A label that opened in an earlier node is stopped at its colon instead.
+  ...atLineStart("[", "[^[\\]]*\\]:"),
+  { before: "^[^][^[\\]]*\\]", character: ":", notInConstruct: ["headingAtx", "tableCell"] },
+  // HTML, which includes our markers, and backticks that could pair with some on a later line.
+  { character: "<", after: "[A-Za-z/!?]" },
+  { character: "`" },
+  { character: "|", inConstruct: "tableCell" },
+  { before: "[ \\t]", character: "#", after: `#*${LINE_END}`, inConstruct: "headingAtx" },
+];
+
+const handlers: Handlers = {
+  root(tree: Root, _parent, state, info) {
+    // The `unsafe` option can only add to the default rules.
+    state.unsafe = UNSAFE;
+    return state.containerFlow(tree, info);
+  },
+  text: ({ value, data }: Text, _parent, state, info) =>
+    data?.escaped ? `\\${value}` : state.safe(value, info),
+  // The one spelling of a line break that works in a table.
+  break: () => "<br>",
+  // Unpadded, so that a change to one row is a change to one line.
+  table({ children: rows }: Table, _parent, state, info) {
+    const lines = rows.map((row) => {
+      const cells = row.children.map((cell) => state.handle(cell, row, state, info));
+      return `| ${cells.join(" | ")} |`;
+    });
+    lines.splice(1, 0, `|${"---|".repeat(rows[0]?.children.length ?? 0)}`);
+    return lines.join("\n");
+  },
 };
 
 const processor = unified()
   .use(remarkGfm)
   .use(remarkFrontmatter)
-  .use(remarkStringify, { bullet: "-", rule: "-", handlers: { table: compactTable } });
+  .use(remarkStringify, { bullet: "-", rule: "-", handlers });
 
 /** Markdown with LF line ends and a final one. Only for trees that we built, never a user's file. */
 export function stringify(tree: Root | RootContent[]): string {

@@ -1,6 +1,6 @@
 import type { RootContent } from "mdast";
 import type { Entry } from "../../entry/schema.js";
-import { code, heading, listOr, paragraph, table } from "../../markdown/nodes.js";
+import { code, heading, listOr, paragraph, table, type Line } from "../../markdown/nodes.js";
 import { unique } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { nextStepsOf, prefixed, titleOf } from "../items.js";
@@ -79,15 +79,15 @@ function summary({ saves, isCut }: BlockContent): string[] {
   ]);
 }
 
-function changeRows(oldestFirst: readonly Entry[], { commits, uncommitted }: GitFacts): string[][] {
+function changeRows(oldestFirst: readonly Entry[], { commits, uncommitted }: GitFacts): Line[][] {
   const changed = oldestFirst.flatMap((save) => save.changed ?? []);
-  const rows: string[][] = [
+  const rows: Line[][] = [
     ...new Map(changed.map(({ layer, state }) => [layer, state || "changed"])),
   ];
   const earlier = commits.length - MAX_COMMIT_ROWS;
   if (earlier > 0) rows.push([plural(earlier, "earlier commit"), "✅ committed"]);
   for (const { hash, subject } of commits.slice(0, MAX_COMMIT_ROWS).reverse()) {
-    rows.push([`Commit ${code(hash)}`, `✅ ${subject}`]);
+    rows.push([["Commit", code(hash)], `✅ ${subject}`]);
   }
   if (uncommitted) rows.push(["Working tree", `⏳ ${uncommitted}`]);
   return rows.length > 0 ? rows : [["—", NONE]];
@@ -105,7 +105,9 @@ function issues(given: string[], { facts, fromGitHub }: BlockContent): string[] 
   const listed = new Set(given.flatMap(referencesIn));
   const isNew = (line: string): boolean => {
     const [ref = line] = referencesIn(line);
-    return !listed.has(ref) && !!listed.add(ref);
+    if (listed.has(ref)) return false;
+    listed.add(ref);
+    return true;
   };
   const mentioned = facts.mentions.map(({ ref, subject }) => `${ref}, in the commit "${subject}"`);
   return [...given, ...[...fromGitHub, ...mentioned].filter(isNew)];

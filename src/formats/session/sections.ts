@@ -1,7 +1,7 @@
 import type { RootContent } from "mdast";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { code, heading, list, listOr, paragraph } from "../../markdown/nodes.js";
+import { code, heading, list, listOr, paragraph, type Line } from "../../markdown/nodes.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { fold, oneLine, plural } from "../../support/text.js";
 import { localDate, localMinute, localTime } from "../../support/time.js";
@@ -14,13 +14,13 @@ const MAX_FILES = 100;
 const MAX_ITEMS = 100;
 
 /** The sections of SESSION_MEMORY.md. */
-export function sessionSections(state: SessionState, mostDecisions: number): RootContent[] {
+export function sessionSections(state: SessionState, maxDecisions: number): RootContent[] {
   const { entries, files } = state;
   return [
     heading(2, "Current Work"),
     currentWork(entries),
     heading(2, "Key Decisions This Session"),
-    ...decisions(entries, mostDecisions),
+    ...decisions(entries, maxDecisions),
     heading(2, "Important Context"),
     ...latestItems(importantContext(entries)),
     heading(2, "Workflow Patterns This Session"),
@@ -42,7 +42,7 @@ export function sessionSections(state: SessionState, mostDecisions: number): Roo
 }
 
 /** The sections of QUICK_START_NEXT_SESSION.md: only what it takes to begin. */
-export function quickStartSections(state: SessionState, mostDecisions: number): RootContent[] {
+export function quickStartSections(state: SessionState, maxDecisions: number): RootContent[] {
   const { entries } = state;
   return [
     heading(2, "Current Work"),
@@ -52,7 +52,7 @@ export function quickStartSections(state: SessionState, mostDecisions: number): 
     heading(2, "Open Questions"),
     ...latestItems(gathered(entries, (entry) => entry.questions)),
     heading(2, "Key Decisions"),
-    ...decisions(entries, mostDecisions),
+    ...decisions(entries, maxDecisions),
     heading(2, "Important Context"),
     ...latestItems(importantContext(entries)),
     heading(2, "Git State"),
@@ -69,11 +69,11 @@ function latestItems(oldestFirst: readonly string[]): RootContent[] {
   const shown = listOr(oldestFirst.slice(-MAX_ITEMS), NONE);
   const hidden = oldestFirst.length - MAX_ITEMS;
   if (hidden <= 0) return [shown];
-  const command = code("git checkpoint log --json");
-  return [
-    paragraph(`${plural(hidden, "earlier item")} not shown; see all with ${command}.`),
-    shown,
-  ];
+  return [notShown(hidden, "earlier item", "git checkpoint log --json"), shown];
+}
+
+function notShown(count: number, noun: string, command: string): RootContent {
+  return paragraph(`${plural(count, noun)} not shown; see all with \`${command}\`.`);
 }
 
 function currentWork(entries: readonly Entry[]): RootContent {
@@ -98,7 +98,7 @@ function currentWork(entries: readonly Entry[]): RootContent {
   return listOr(lines, "Nothing recorded yet");
 }
 
-function decisions(entries: readonly Entry[], most: number): RootContent[] {
+function decisions(entries: readonly Entry[], max: number): RootContent[] {
   const firstMade = new Map<string, Date>();
   for (const entry of entries.toReversed()) {
     for (const text of entry.decisions) {
@@ -110,13 +110,11 @@ function decisions(entries: readonly Entry[], most: number): RootContent[] {
     const day = localDate(made) === lastDay ? "" : ` (${localDate(made)})`;
     return `[${localTime(made)}] ${text.trim()}${day}`;
   });
-  const hidden = Math.max(0, lines.length - most);
+  const hidden = Math.max(0, lines.length - max);
   if (hidden === 0) return [listOr(lines, NONE, 1)];
-  const command = code(`git checkpoint render session --stdout --decisions ${lines.length}`);
-  const rest = paragraph(
-    `${plural(hidden, "earlier decision")} not shown; see all with ${command}.`,
-  );
-  return most > 0 ? [rest, list(lines.slice(hidden), hidden + 1)] : [rest];
+  const command = `git checkpoint render session --stdout --decisions ${lines.length}`;
+  const rest = notShown(hidden, "earlier decision", command);
+  return max > 0 ? [rest, list(lines.slice(hidden), hidden + 1)] : [rest];
 }
 
 function importantContext(entries: readonly Entry[]): string[] {
@@ -135,9 +133,7 @@ function patternCounts({ entries, commits }: SessionState): string[] {
 function fileList(files: readonly TouchedFile[], start?: number): RootContent[] {
   const lines = files
     .slice(0, MAX_FILES)
-    .map(({ path, committed, note }) =>
-      [`(${committed ? "Committed" : "Pending"}) ${code(path)}`, note].filter(Boolean).join(" - "),
-    );
+    .map(({ path, committed, note }): Line => [committed ? "(Committed)" : "(Pending)", code(path), note ? `- ${note}` : ""]);
   const rest = files.length > MAX_FILES ? [paragraph(`And ${files.length - MAX_FILES} more.`)] : [];
   return [listOr(lines, NONE, start), ...rest];
 }
@@ -150,6 +146,6 @@ function startHere({ entries, files }: SessionState): string[] {
     ...(steps.length > 0 ? steps : ["No next step was recorded"]),
     ...(last ? [`Left off at: ${last.title} (${localMinute(new Date(createdTime(last)))})`] : []),
     ...(pending > 0 ? [`Check first: ${plural(pending, "uncommitted file")}`] : []),
-    `Run ${code("git checkpoint resume")} to see what has changed since`,
+    "Run `git checkpoint resume` to see what has changed since",
   ];
 }

@@ -5,7 +5,8 @@ import { inferNextStep, shortHash } from "../../entry/describe.js";
 import type { Comparison, GitState } from "../../entry/fields/git.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { codeBlock, heading, list, listItem, listOr, paragraph } from "../../markdown/nodes.js";
+import { codeBlock, heading, list, listItem, listOr } from "../../markdown/nodes.js";
+import { paragraph, strong, type Line } from "../../markdown/nodes.js";
 import { escapeControls, oneLine } from "../../support/text.js";
 import { localMinute } from "../../support/time.js";
 import { nextStepsOf, prefixed } from "../items.js";
@@ -30,10 +31,10 @@ export function entryNodes(entry: Entry, project: string): RootContent[] {
   ];
 }
 
-const labelled = (label: string, value: string): string => `**${label}:** ${oneLine(value)}`;
+const labelled = (label: string, value: string): Line => [strong(`${label}:`), oneLine(value)];
 
 /** The layout has no line for a title, so it stands in for the label or the status. */
-function metadata(entry: Entry, fallbackProject: string): string[] {
+function metadata(entry: Entry, fallbackProject: string): Line[] {
   const { title, session, status, phase, project, git } = entry;
   const label = session && status && status !== title ? `${session} — ${title}` : session;
   return [
@@ -66,10 +67,10 @@ function gitState({ git, imported }: Entry): RootContent {
 function changedFiles({ changes, changesOmitted }: GitState): ListItem {
   const lines = changes.map((change) => escapeControls(describeChange(change)));
   if (changesOmitted) lines.push(`… and ${changesOmitted} more`);
-  return listItem("**Changed files:**", codeBlock(lines.join("\n")));
+  return listItem(strong("Changed files:"), codeBlock(lines.join("\n")));
 }
 
-function comparisonLine(comparison: Comparison): string {
+function comparisonLine(comparison: Comparison): Line {
   const distance = comparison.error ?? (describeDistance(comparison) || "in step");
   return labelled("Compared", `${comparison.ref}: ${distance}`);
 }
