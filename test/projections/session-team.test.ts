@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { markBlock } from "../../src/formats/markers.js";
-import { render } from "../../src/actions/render/render.js";
+import { render } from "../../src/index.js";
 import { scratchTeam, type Member } from "../sharing/team.js";
 
 const FILE = "docs/SESSION_MEMORY.md";

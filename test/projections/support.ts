@@ -1,9 +1,7 @@
 import { toString } from "mdast-util-to-string";
-import type { EntryInput } from "../../src/entry/schema.js";
-import { parse } from "../support/markdown.js";
+import { render, save, type EntryInput, type SaveOptions } from "../../src/index.js";
 import type { ProjectionName, RenderOptions } from "../../src/index.js";
-import { render } from "../../src/actions/render/render.js";
-import { save, type SaveOptions } from "../../src/actions/save/save.js";
+import { parse } from "../support/markdown.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
 /** Saves and renders in process. */
