@@ -2,11 +2,11 @@ import type { Code, Heading, InlineCode, List, ListItem, Paragraph } from "mdast
 import type { PhrasingContent, Strong, Table, TableRow, Text } from "mdast";
 import { escapeControls, oneLine } from "../support/text.js";
 
-// These build mdast nodes from anyone's text, and escape nothing: processor.ts has remark do that.
+// These build mdast nodes from anyone's text, and processor.ts has remark escape them.
 
 declare module "mdast" {
   interface TextData {
-    /** The author put a backslash before this character, and it is written back with one. */
+    /** This character is written after a backslash, as a rule because its author typed one. */
     escaped?: boolean;
   }
 }
@@ -20,20 +20,25 @@ const text = (value: string): Text => ({ type: "text", value });
 
 // A backslash escape, a code span, or a run of backticks that opens none.
 const ESCAPE_OR_CODE = /\\([!-/:-@[-`{-~])|(`+)(?!`)(?:(.*?[^`])\2(?!`))?/g;
+// A bracket that could open a definition. Its label may span nodes, and remark sees one at a time.
+const OPEN_LABEL = /^\[(?!(?:[^\]\\]|\\.){0,999}\](?!:))/;
 // remark's escaping slows down with the square of a node's length.
 const SHORT_RUNS = /.{1,1000}/g;
+
+const escapedText = (value: string): Text => ({ ...text(value), data: { escaped: true } });
 
 const textNodes = (value: string): Text[] => (value.match(SHORT_RUNS) ?? []).map(text);
 
 /** Code spans and escapes get nodes of their own, since nothing in them may be escaped again. */
 function inlineNodes(line: string): PhrasingContent[] {
-  const nodes: PhrasingContent[][] = [];
-  let done = 0;
+  const opensLabel = OPEN_LABEL.test(line);
+  const nodes: PhrasingContent[][] = opensLabel ? [[escapedText("[")]] : [];
+  let done = opensLabel ? 1 : 0;
   for (const { 0: source, 1: escaped, 3: span, index } of line.matchAll(ESCAPE_OR_CODE)) {
     if (!escaped && !span) continue;
     const node: PhrasingContent = span
       ? { type: "inlineCode", value: span.trim() ? span.replace(/^ (.*) $/, "$1") : span }
-      : { ...text(source.slice(1)), data: { escaped: true } };
+      : escapedText(source.slice(1));
     nodes.push(textNodes(line.slice(done, index)), [node]);
     done = index + source.length;
   }

@@ -28,9 +28,6 @@ const UNSAFE: Unsafe[] = [
   ...atLineStart("$", "\\$"),
   // Rules, the underline of a heading, and the second row of a table.
   ...atLineStart("-=_*|:", `[-=_*|: \\t]*${LINE_END}`),
-  // Definitions. A label that opened in an earlier node is stopped at its colon instead.
-  ...atLineStart("[", "[^[\\]]*\\]:"),
-  { before: "^[^][^[\\]]*\\]", character: ":", notInConstruct: ["headingAtx", "tableCell"] },
   // HTML, which includes our markers, and backticks that could pair with some on a later line.
   { character: "<", after: "[A-Za-z/!?]" },
   { character: "`" },

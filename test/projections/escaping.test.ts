@@ -20,6 +20,8 @@ it.each([
 
 it.each([
   "[`a`]: b",
+  "[`a]: b`",
+  "[\n[a]: b",
   "[a\\]b]: c",
   "[a\nb]: c",
   "[^note]: text",
