@@ -85,7 +85,7 @@ export function itemsOfConversation(conversation: Conversation): Item[] {
   return ITEM_KINDS.flatMap((kind) => {
     const byEntry = groupBy(conversation[LIST_OF[kind]], ({ entry }) => entry);
     const notes = [...byEntry.values()].reverse().flat();
-    return notes.map((note) => ({ kind, ...note }) as Item);
+    return notes.map((note) => ({ kind, ...note }));
   });
 }
 
