@@ -2,7 +2,8 @@ import { defined } from "../../support/json.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
-import { itemsIn, labelled, labelsIn } from "./items.js";
+import { contentOf } from "./items.js";
+import { labelled, labelsIn } from "./labels.js";
 import { leftoverIn, plainSpaces, type Note, type Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 
@@ -43,7 +44,7 @@ export function parseDocument(text: string, name: string): Parsed {
 
 function titleOf(parts: Section[], fallback: string): string {
   const goal = parts.find((section) => GOAL.test(plainHeading(section)));
-  return truncate(oneLine(itemsIn(goal?.body ?? "")[0] ?? fallback), 200);
+  return truncate(oneLine(contentOf(goal?.body ?? "").items[0] ?? fallback), 200);
 }
 
 function dateOf(

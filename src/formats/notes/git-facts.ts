@@ -1,7 +1,8 @@
 import type { Change, ChangeCounts, GitInput } from "../../entry/fields/git.js";
 import { MAX_LISTED_CHANGES } from "../../entry/limits.js";
+import { fenceOpenedBy, FenceScanner } from "../../markdown/fences.js";
 import { defined } from "../../support/json.js";
-import { labelled, labelsIn } from "./items.js";
+import { labelled, labelsIn } from "./labels.js";
 
 const UNSTATED = "the imported file does not state it";
 
@@ -49,13 +50,15 @@ function countsIn(text: string): ChangeCounts | undefined {
 function changesIn(text: string): Change[] {
   const lines = text.split("\n");
   const label = lines.findIndex((line) => /changed files/i.test(line));
-  const opening = lines.findIndex((line, at) => at > label && /^\s*(```|~~~)/.test(line));
+  const opening = lines.findIndex((line, at) => at > label && fenceOpenedBy(line, "loose"));
   if (label < 0 || opening < 0) return [];
   const margin = lines[opening]?.search(/\S/) ?? 0;
   const changes: Change[] = [];
-  for (const line of lines.slice(opening + 1)) {
+  const fences = new FenceScanner("loose");
+  for (const line of lines.slice(opening)) {
+    fences.take(line);
+    if (!fences.open) break;
     const [, status, names] = /^([ MTADRCU?!]{2}) (\S.*)/.exec(line.slice(margin)) ?? [];
-    if (/^\s*(```|~~~)/.test(line)) break;
     if (!status || !names) continue;
     const [first = "", second] = names.trimEnd().split(" -> ");
     changes.push(second ? { status, path: second, from: first } : { status, path: first });

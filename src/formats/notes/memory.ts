@@ -1,7 +1,7 @@
 import { defined } from "../../support/json.js";
 import { oneLine } from "../../support/text.js";
 import { findDate } from "./dates.js";
-import { itemsIn } from "./items.js";
+import { contentOf } from "./items.js";
 import { isTemplate, leftoverIn, withoutSeparator, type Note, type Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 
@@ -37,7 +37,7 @@ function toNote(text: string, top: Section, parts: Section[]): Note {
   const date = findDate(heading);
   const fields = fieldsFrom(parts);
   // Blocks from before the format had sections are one list.
-  const lead = itemsIn(top.body);
+  const lead = contentOf(top.body).items;
   return {
     start: top.start,
     text,

@@ -1,7 +1,7 @@
 import type { EntryInput } from "../../entry/schema.js";
 import { headings, type Heading } from "../../markdown/outline.js";
 import { oneLine } from "../../support/text.js";
-import { itemsIn, rowsIn } from "./items.js";
+import { contentOf } from "./items.js";
 import { plainSpaces } from "./note.js";
 
 export interface Section extends Heading {
@@ -65,16 +65,13 @@ export function fieldsFrom(sections: readonly Section[]): EntryInput {
 }
 
 function fill(fields: EntryInput, field: Field, body: string): void {
-  const items = itemsIn(body);
+  const { items, rows } = contentOf(body);
   if (items.length === 0) return;
   if (field === "status") fields.status ??= items.map(oneLine).join("; ");
   else if (field === "cost") fields.cost ??= items.join("\n");
   else if (field === "changed") {
-    const rows = rowsIn(body).map(([layer = "", ...state]) => ({
-      layer,
-      state: state.join(" — "),
-    }));
-    const changed = rows.length > 0 ? rows : items.map((layer) => ({ layer }));
+    const layers = rows.map(([layer = "", ...state]) => ({ layer, state: state.join(" — ") }));
+    const changed = rows.length > 0 ? layers : items.map((layer) => ({ layer }));
     for (const row of changed) (fields.changed ??= []).push(row);
   } else if (field === "patterns") {
     for (const use of items.flatMap(usesOf)) (fields.patterns ??= []).push(use);

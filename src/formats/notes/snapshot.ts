@@ -1,8 +1,9 @@
-import { BlockScanner } from "../../markdown/blocks.js";
+import type { Literal } from "../../markdown/chunks.js";
+import { leftOpen } from "../../markdown/outline.js";
 import { defined } from "../../support/json.js";
 import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
-import { labelled, labelsIn } from "./items.js";
+import { labelled, labelsIn } from "./labels.js";
 import { isRule, isTemplate, leftoverIn, plainSpaces, withoutSeparator } from "./note.js";
 import type { Note, Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn } from "./sections.js";
@@ -46,7 +47,9 @@ function isEntryHeading(line: string): boolean {
  */
 function entryStarts(text: string): number[] {
   const starts: number[] = [];
-  let scanner = new BlockScanner(text);
+  // What is open at the last heading, so that no part of the text is read twice.
+  let open: Literal | undefined;
+  let lastHeading = 0;
   let previous = "";
   let inResponse = false;
   for (const { 0: line, index: start } of text.matchAll(/^.*$/gm)) {
@@ -54,13 +57,15 @@ function entryStarts(text: string): number[] {
     if (isEntryHeading(line)) {
       const isBare = inResponse && !ENTRY_BODY.test(text.slice(end, end + 200));
       const followsEntry = starts.length > 0 && isRule(previous);
-      if (followsEntry || (scanner.closer === undefined && !isBare)) {
+      const sinceLast = `${open?.opener ?? ""}\n${text.slice(lastHeading, start)}`;
+      open = followsEntry ? undefined : leftOpen(sinceLast);
+      lastHeading = start;
+      if (followsEntry || (!open && !isBare)) {
         starts.push(start);
-        [scanner, inResponse] = [new BlockScanner(text), false];
+        inResponse = false;
       }
     }
     inResponse ||= starts.length > 0 && RESPONSE.test(line);
-    scanner.take(start, end, end + 1);
     if (line.trim() !== "") previous = line;
   }
   return starts;

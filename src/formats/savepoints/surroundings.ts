@@ -1,3 +1,4 @@
+import { fenceOpenedBy } from "../../markdown/fences.js";
 import { truncate } from "../../support/text.js";
 import type { Utterance } from "../../agents/transcripts/formats/exports.js";
 
@@ -7,7 +8,7 @@ const MAX_LINE_LENGTH = 300;
 export const NEARBY = 4000;
 
 export interface Surroundings {
-  /** A few lines before the tag, and after it. In a chat, a speaker's first starts with who it is. */
+  /** A few lines before the tag, and after it. In a chat, a speaker's first line names them. */
   before: string[];
   after: string[];
 }
@@ -23,7 +24,14 @@ function linesOf(text: string): string[] {
     .replace(CITATION, "")
     .split(/\r\n?|\n/)
     .map((line) => truncate(line.trimEnd(), MAX_LINE_LENGTH))
-    .filter((line) => !/^[\s>]*(?:(?:```|~~~)\S*|<!--|-->)?$/.test(line));
+    .filter(hasContent);
+}
+
+/** False for a blank line, and for one that only opens or closes a fence or a comment. */
+function hasContent(line: string): boolean {
+  const text = line.replace(/^[\s>]+/, "");
+  const isFence = fenceOpenedBy(text, "loose") !== undefined && !/\s/.test(text);
+  return !isFence && !["", "<!--", "-->"].includes(text);
 }
 
 export function surroundingsIn(text: string, start: number, end: number): Surroundings {

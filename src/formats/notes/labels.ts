@@ -1,0 +1,27 @@
+export interface Labelled {
+  value: string;
+  /** The offset of its line. */
+  start: number;
+}
+
+/** The first `**Label:** value`, `label: value` or `| Label | value |` line for each label. */
+export function labelsIn(text: string): Map<string, Labelled> {
+  const labels = new Map<string, Labelled>();
+  for (const { 0: line, index: start } of text.matchAll(/^.+/gm)) {
+    const [head, label = ""] =
+      /^[-*+_>| \t]{0,12}(\p{L}[^:：|*]{0,40})\*{0,2}[ \t]?[:：|]/u.exec(line) ?? [];
+    if (head === undefined) continue;
+    const name = label
+      .toLowerCase()
+      .replace(/[^\p{L}]+/gu, " ")
+      .trim();
+    const rest = line.slice(head.length).replace(/^(?:\*{1,2}|_{1,2})(?=\s|$)|\|$/g, "");
+    if (!labels.has(name) && rest.trim()) labels.set(name, { value: rest.trim(), start });
+  }
+  return labels;
+}
+
+/** The value of the first of some labels that is there. */
+export function labelled(labels: Map<string, Labelled>, ...names: string[]): string | undefined {
+  return names.map((name) => labels.get(name)).find(Boolean)?.value;
+}
