@@ -1,10 +1,8 @@
-import { mkdirSync } from "node:fs";
-import { openRepository, type Repository } from "../../git/repository.js";
-import { gitComplaint } from "../../git/run.js";
+import { unpackBundle } from "../../git/bundles.js";
 import { readIncoming } from "../../log/merge.js";
 import { LOG_REF } from "../../log/refs.js";
 import { UsageError, UserError } from "../../support/errors.js";
-import type { Job, Plan, Source } from "./plan.js";
+import type { Job, Plan, Reader, Source } from "./plan.js";
 import { readRange } from "./source.js";
 
 type File = Pick<Source, "path" | "label">;
@@ -17,6 +15,8 @@ export interface BundleHeader {
 }
 
 const MAX_HEADER_BYTES = 2 ** 24;
+
+export const bundleReader: Reader = { recognises: isBundle, onlyWhenNamed: true, plan: planBundle };
 
 export function isBundle(file: File): boolean {
   return /^# v\d git bundle/.test(readRange(file, 0, 16).toString("latin1"));
@@ -54,9 +54,9 @@ export async function planBundle(job: Job, file: File): Promise<Plan> {
       hint: "make a whole one with 'git checkpoint export'",
     });
   }
-  const unpacked = await emptyRepository(job, objectFormat);
-  const result = await unpacked.tryGit(["bundle", "unbundle", file.path]);
-  if (result.status !== 0) throw damaged(file, gitComplaint(result));
+  const bundle = { path: file.path, objectFormat };
+  const { unpacked, complaint } = await unpackBundle(job.repo, bundle, job.workspace.newPath());
+  if (complaint !== undefined) throw damaged(file, complaint);
   if (!(await unpacked.objects.resolve(tip))) throw damaged(file, "its log is missing");
   const others = [...refs.keys()].filter((ref) => ref !== LOG_REF);
   return {
@@ -64,17 +64,6 @@ export async function planBundle(job: Job, file: File): Promise<Plan> {
     candidates: await readIncoming(unpacked, LOG_REF, tip),
     passedOver: others.map((what) => ({ what, reason: "not the log" })),
   };
-}
-
-async function emptyRepository({ repo, workspace }: Job, format: string): Promise<Repository> {
-  const cwd = workspace.newPath();
-  mkdirSync(cwd);
-  const local = (await repo.git(["rev-parse", "--local-env-vars"])).split("\n");
-  const env = { ...Object.fromEntries(local.map((name) => [name, undefined])), GIT_DIR: cwd };
-  await repo.git(["init", "--quiet", "--bare", "--template=", `--object-format=${format}`], {
-    env,
-  });
-  return openRepository({ cwd, env: { ...repo.env, ...env }, reporter: repo.reporter });
 }
 
 function damaged({ label }: File, detail: string): UserError {

@@ -1,11 +1,16 @@
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
+import { createBundle } from "../../git/bundles.js";
+import { isAncestor } from "../../git/commits.js";
 import type { Repository } from "../../git/repository.js";
+import { countCommits } from "../../git/revisions.js";
 import { HOW_TO_SAVE } from "../../log/find.js";
 import { mergeRecords } from "../../log/merge.js";
 import { LOG_REF } from "../../log/refs.js";
+import { syncFolder } from "../../support/atomic-write.js";
 import { cannot, NegativeAnswer, UserError } from "../../support/errors.js";
-import { followLinks, renameOver, syncFolder } from "../../support/files.js";
+import { followLinks } from "../../support/files.js";
+import { renameOver } from "../../support/rename.js";
 import { plural } from "../../support/text.js";
 import { isBundle, planBundle, readBundleHeader } from "./bundle.js";
 import { withFile } from "./source.js";
@@ -39,9 +44,10 @@ export async function exportLog(
     await checkReplaceable(repo, { path, label }, force);
     return await withWorkspace(async (workspace) => {
       const staged = workspace.newPath();
-      await repo.git(["bundle", "create", "--quiet", staged, LOG_REF]);
+      await createBundle(repo, staged, LOG_REF);
       const tip = readBundleHeader({ path: staged, label }).refs.get(LOG_REF) ?? "";
-      const records = Number(await repo.git(["rev-list", "--count", tip, "--"]));
+      const records = await countCommits(repo, { from: tip });
+      // git writes the file, which may be too large to hold in memory for the atomic writer.
       fs.chmodSync(staged, 0o600);
       withFile(staged, "r+", fs.fsyncSync);
       renameOver(staged, path);
@@ -75,7 +81,7 @@ async function checkReplaceable(
       hint: "name another file, or replace it with --force",
     });
   }
-  if ((await repo.tryGit(["merge-base", "--is-ancestor", tip, LOG_REF])).status === 0) return;
+  if (await isAncestor(repo, tip, LOG_REF)) return;
   const { added } = await withWorkspace(async (workspace) => {
     const { candidates } = await planBundle({ repo, options: {}, workspace }, file);
     return mergeRecords(repo, candidates, { dryRun: true });

@@ -2,13 +2,13 @@ import { accessSync, constants, readdirSync, type Dirent } from "node:fs";
 import { join, resolve } from "node:path";
 import { cannot, errorText } from "../../support/errors.js";
 import { holdsEntries, type Job, type PassedOver, type Planned } from "./plan.js";
-import { kindOf, planFile } from "./recognise.js";
+import { readerOf } from "./readers.js";
 import { isScratchFolder, planScratch } from "./scratch.js";
 import { openSource } from "./source.js";
 
-const NOT_THE_USERS = new Set([".git", ".hg", ".svn", "node_modules", ".venv", "tool-results"]);
+const SKIPPED_FOLDERS = new Set([".git", ".hg", ".svn", "node_modules", ".venv", "tool-results"]);
 const MANAGED = /^(?:CONVERSATIONS?\.md|_conversations)$/;
-const READ = /\.(?:md|markdown|mdx|txt|jsonl?|ndjson|bundle)(?:\.gz|\.zst)?$/i;
+const READABLE = /\.(?:md|markdown|mdx|txt|jsonl?|ndjson|bundle)(?:\.gz|\.zst)?$/i;
 
 /** A plan for each file that holds entries, then the folder's own, which names the others. */
 export async function planFolder(job: Job, name: string): Promise<Planned[]> {
@@ -46,11 +46,11 @@ class Walk {
     const managed = inScratch || isRoot;
     for (const item of items.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const name = join(folder, item.name);
-      if (NOT_THE_USERS.has(item.name) || (managed && MANAGED.test(item.name))) continue;
+      if (SKIPPED_FOLDERS.has(item.name) || (managed && MANAGED.test(item.name))) continue;
       if (item.isDirectory())
         await this.enter(name, managed, (error) => this.pass(name, errorText(error)));
       else if (item.isSymbolicLink()) this.pass(name, "a link, which is read only when named");
-      else if (item.isFile() && READ.test(name)) await this.read(name, join(path, item.name));
+      else if (item.isFile() && READABLE.test(name)) await this.read(name, join(path, item.name));
       else this.pass(name, "not Markdown, text or JSON");
     }
   }
@@ -62,12 +62,11 @@ class Walk {
       return this.pass(name, errorText(error));
     }
     const source = openSource(this.job, name);
-    const kind = await kindOf(source);
-    // Any JSON in a project could pass for entries, since every field is optional.
-    if (kind === "jsonl" || kind === "bundle") {
+    const reader = await readerOf(source);
+    if (reader?.onlyWhenNamed) {
       return this.pass(name, "JSON or a bundle, which is read only when named");
     }
-    const plan = await planFile(this.job, source, kind);
+    const plan = await reader?.plan(this.job, source);
     if (plan && (holdsEntries(plan) || plan.passedOver.length > 0))
       this.planned.push({ ...source, plan });
     else this.pass(name, "nothing to import");

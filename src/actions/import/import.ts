@@ -7,7 +7,7 @@ import { groupBy, unique } from "../../support/lists.js";
 import { plural } from "../../support/text.js";
 import { planFolder } from "./folder.js";
 import type { Candidate, ImportOptions, Job, PassedOver, Planned, Taken } from "./plan.js";
-import { kindOf, planFile } from "./recognise.js";
+import { readerOf } from "./readers.js";
 import { isScratchFolder, planScratch } from "./scratch.js";
 import { openSource } from "./source.js";
 import { withWorkspace } from "./workspace.js";
@@ -59,7 +59,7 @@ async function planPath(job: Job, name: string): Promise<Planned[]> {
   const source = openSource(job, name);
   const plan = isScratchFolder(source.path)
     ? await planScratch(job, source)
-    : await planFile(job, source, await kindOf(source));
+    : await (await readerOf(source))?.plan(job, source);
   return [{ ...source, plan: plan ?? { format: "unknown", candidates: [], passedOver: [] } }];
 }
 

@@ -1,17 +1,18 @@
-import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { inferTitle } from "../../entry/describe.js";
-import { describeResponse, parseInput, responseIn } from "../../entry/input.js";
-import { completeEntry, listedTime } from "../../entry/record.js";
-import type { Entry, EntryInput } from "../../entry/schema.js";
+import { isChatFile } from "../../agents/transcripts/chats.js";
+import { parseInput, responseIn } from "../../entry/input.js";
+import { listedTime } from "../../entry/record.js";
+import { inputSchema, type Entry, type EntryInput } from "../../entry/schema.js";
+import { importedId } from "../../formats/notes/identity.js";
 import type { NewRecord } from "../../log/stored.js";
+import { draftEntry } from "../../record/draft.js";
 import { UserError } from "../../support/errors.js";
-import { defined, isObject, parseJson } from "../../support/json.js";
+import { defined, isObject, parseJson, tryParseJson } from "../../support/json.js";
 import { localTimestamp, parseTimestamp } from "../../support/time.js";
 import { about, heldIds, toCandidate } from "./candidate.js";
-import { importedId } from "../../formats/notes/identity.js";
 import { linesOf } from "./line-file.js";
-import type { Candidate, Caveat, Job, Plan, Source } from "./plan.js";
+import type { Candidate, Caveat, Job, Plan, Reader, Source } from "./plan.js";
+import { isCompressed } from "./source.js";
 import { Spool } from "./spool.js";
 
 const UNDATED: Caveat = {
@@ -23,8 +24,24 @@ const RESPONSE_LEFT_BEHIND: Caveat = {
   hint: "'git checkpoint export' carries responses",
 };
 
+export const jsonlReader: Reader = {
+  async recognises(source, head) {
+    if (isCompressed(source)) return false;
+    const first = tryParseJson(head.split("\n", 1).join(""));
+    const names = isObject(first) ? Object.keys(first) : [];
+    const isEntry = names.length > 0 && names.every((name) => name in inputSchema.entries);
+    if (isEntry || head.startsWith('{"format":')) return true;
+    // Other JSON is taken too, unless it is a chat, so that the user hears what is wrong with it.
+    const isJson = /^(?:\[\s*)?\{\s*["}]/.test(head) || /\.(?:jsonl?|ndjson)$/i.test(source.name);
+    return isJson && !(await isChatFile(source.path));
+  },
+  // Any JSON in a project could pass for entries, since every field is optional.
+  onlyWhenNamed: true,
+  plan: planJsonl,
+};
+
 /** Checks every line before any is written. */
-export async function planJsonl(job: Job, source: Source): Promise<Plan> {
+async function planJsonl(job: Job, source: Source): Promise<Plan> {
   const spool = new Spool(job.workspace);
   const keep = spool.keep.bind(spool);
   const standInTime = localTimestamp(job.options.date ?? new Date());
@@ -79,7 +96,8 @@ function toRecord(
   const dateInferred =
     input.createdAt === undefined && !options.date ? "the time of the import" : undefined;
   const imported = defined({ format: "jsonl", source: source.origin, dateInferred });
-  const entry = completeEntry(
+  const record = draftEntry(
+    repo,
     defined({
       ...input,
       id: input.id ?? importedId("jsonl", author, contentOf(written)),
@@ -87,13 +105,11 @@ function toRecord(
       author,
       // A teammate's entry must not be pushed again as the user's own.
       private: input.sharedBy ? true : (options.private ?? input.private),
-      responseInfo: response && describeResponse(response),
       imported: input.imported ?? (isPrinted(input) && !input.sharedBy ? undefined : imported),
     }),
+    response,
   );
-  if (entry.title.trim() !== "") return { record: entry, response };
-  const title = inferTitle(entry.git, basename(repo.root));
-  return { record: { ...entry, title, titleInferred: true }, response };
+  return { record, response };
 }
 
 /** A whole entry as `--json` printed it, which is stored as it is. */
@@ -101,7 +117,7 @@ function isPrinted({ format, id, createdAt }: EntryInput): boolean {
   return format !== undefined && id !== undefined && createdAt !== undefined;
 }
 
-/** One instant is one date, but a local time must give the same id in every zone. */
+/** A time with an offset counts as its instant. A local one counts as typed, in any zone. */
 function contentOf(written: unknown): string {
   const { createdAt, ...rest } = written as EntryInput;
   const isInstant = /:\d\d.*(?:Z|[+-][\d:]+)$/i.test(createdAt ?? "");

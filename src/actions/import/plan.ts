@@ -1,8 +1,7 @@
+import type { DateOrder } from "../../formats/notes/dates.js";
 import type { Repository } from "../../git/repository.js";
 import type { Incoming } from "../../log/merge.js";
 import type { Workspace } from "./workspace.js";
-
-export type DateOrder = "dmy" | "mdy";
 
 export interface ImportOptions {
   /** Reports what would be added, and writes nothing. */
@@ -68,6 +67,16 @@ export interface Plan {
   /** How many the reader already knows the log to have. */
   present?: number;
   passedOver: PassedOver[];
+}
+
+/** A kind of file that `import` reads. */
+export interface Reader {
+  /** `head` is the start of the file as text, without leading white space. */
+  recognises(source: Source, head: string): boolean | Promise<boolean>;
+  /** True when such a file is passed over in a folder. */
+  onlyWhenNamed?: boolean;
+  /** Undefined when the file turns out to be in no known format. */
+  plan(job: Job, source: Source): Promise<Plan | undefined>;
 }
 
 export interface Planned extends Pick<Source, "name" | "label"> {

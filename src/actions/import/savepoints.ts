@@ -1,16 +1,25 @@
+import { isChatFile } from "../../agents/transcripts/chats.js";
+import type { NoteFile } from "../../formats/notes/note-file.js";
 import { savepointEntry } from "../../formats/savepoints/entry.js";
 import { instantOf } from "../../formats/savepoints/savepoint.js";
 import { savepointsIn, type FoundSavepoint } from "../../formats/savepoints/sources.js";
 import { defined } from "../../support/json.js";
 import { toCandidate } from "./candidate.js";
-import type { NoteFile } from "../../formats/notes/note-file.js";
-import type { Candidate, Caveat, Job, PassedOver, Plan, Source } from "./plan.js";
-import { isTracked } from "./tracking.js";
+import type { Candidate, Caveat, Job, PassedOver, Plan, Reader, Source } from "./plan.js";
+import { isCompressed, isTrackedSource } from "./source.js";
 
 const STAND_IN = "the date of its message or file";
 const UNDATED: Caveat = { phrase: `had no timestamp, so ${STAND_IN} stands in` };
 
-export interface Holder {
+/** An agent's transcript or a chat export, of which only the savepoint tags are taken. */
+export const chatReader: Reader = {
+  recognises: (source) => isCompressed(source) || isChatFile(source.path),
+  async plan(job, source) {
+    return { ...(await planSavepoints(job, source, { personal: true })), format: "chat" };
+  },
+};
+
+interface SavepointOptions {
   /** The text, when the source is not chat history in JSON. */
   file?: NoteFile;
   /** True when the file is personal whether or not git tracks it. */
@@ -21,16 +30,16 @@ export interface Holder {
 export async function planSavepoints(
   job: Job,
   source: Source,
-  { file, personal = false }: Holder = {},
+  { file, personal = false }: SavepointOptions,
 ): Promise<Plan> {
   const { repo, options } = job;
   const tags: FoundSavepoint[] = [];
   for await (const found of savepointsIn(source.path, { reporter: repo.reporter })) {
-    // The surrounding talk is not stored, and a large export holds a lot of it.
+    // The lines around a tag are not stored, and in a large export they would fill memory.
     if (!file?.isRenderedLine(found.source.line ?? 0))
       tags.push({ ...found, before: [], after: [] });
   }
-  const isPersonal = personal || (tags.length > 0 && !(await isTracked(job, source)));
+  const isPersonal = personal || (tags.length > 0 && !(await isTrackedSource(job, source)));
   const candidates = tags.map((tag): Candidate => {
     const isDated = instantOf(tag.savepoint.timestamp) !== null;
     const time = (isDated ? undefined : options.date) ?? tag.time;

@@ -7,13 +7,8 @@ import {
   parseDocument,
 } from "../../threads/conversations/document.js";
 import type { Document } from "../../threads/conversations/document.js";
-import {
-  checkpointPath,
-  conversationPath,
-  INDEX_FILE,
-  SESSIONS,
-  Tree,
-} from "../../formats/conversations/tree.js";
+import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "../../formats/conversations/paths.js";
+import { Tree } from "../../formats/conversations/tree.js";
 import { latestCheckpoint } from "../../formats/conversations/validate/conversation.js";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import { completeEntry, createdTime } from "../../entry/record.js";
@@ -21,9 +16,7 @@ import type { Entry } from "../../entry/schema.js";
 import { openLog } from "../../log/log.js";
 import { toIncoming } from "../../log/merge.js";
 import { Catalog } from "../../formats/conversations/catalog.js";
-import { contentFromDocuments } from "../conversation/from-documents.js";
-import type { CheckpointFile } from "../conversation/from-documents.js";
-import { checkpointId } from "../conversation/publish.js";
+import { checkpointId, contentFromDocuments, type CheckpointFile } from "../../formats/conversations/entry-content.js";
 import { requireNoMarker } from "../../formats/conversations/recovery.js";
 import { localTimestamp } from "../../support/time.js";
 import { importedId } from "../../formats/notes/identity.js";

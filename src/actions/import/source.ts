@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isTracked } from "../../git/paths.js";
 import { cannot } from "../../support/errors.js";
 import { whenReady } from "../../support/files.js";
 import type { Job, Source } from "./plan.js";
@@ -22,6 +23,13 @@ export function openSource({ repo, workspace }: Job, name: string): Source {
     throw cannot(`read ${label}`, error);
   }
 }
+
+/** Teammates already read a tracked file. Any other may be personal. */
+export async function isTrackedSource({ repo }: Job, { origin }: Source): Promise<boolean> {
+  return origin !== undefined && isTracked(repo, origin);
+}
+
+export const isCompressed = ({ name }: Source): boolean => /\.(?:gz|zst)$/i.test(name);
 
 function originOf(root: string, path: string): string {
   const real = join(fs.realpathSync.native(dirname(path)), basename(path));

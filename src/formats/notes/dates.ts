@@ -1,5 +1,6 @@
 import { localTimestamp, parseTimestamp } from "../../support/time.js";
-import type { DateOrder } from "../../actions/import/plan.js";
+
+export type DateOrder = "dmy" | "mdy";
 
 /** A date as someone wrote it. */
 export interface WrittenDate {

@@ -4,7 +4,7 @@ import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
 import { contentOf } from "./items.js";
 import { labelled, labelsIn } from "./labels.js";
-import { leftoverIn, plainSpaces, type Note, type Parsed } from "./note.js";
+import { leftoverIn, plainSpaces, type Note, type NoteFormat, type Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 
 // The latest change first, since the file describes the work as it stood then.
@@ -14,8 +14,20 @@ const DATE_LABELS = [
 ];
 const GOAL = /^(?:current (?:work|task|focus)|objective|goal|task)s?\b/;
 
+export const sessionNotes: NoteFormat = {
+  name: "session",
+  fileName: /(?:^|[^a-z])session[-_ ]?memory(?![a-z])/i,
+  parse: parseDocument,
+};
+
+export const handoffNotes: NoteFormat = {
+  name: "handoff",
+  fileName: /(?:^|[^a-z])hand-?off(?![a-z])/i,
+  parse: parseDocument,
+};
+
 /** A SESSION_MEMORY.md or HANDOFF.md, which is one entry. `name` is the file's. */
-export function parseDocument(text: string, name: string): Parsed {
+function parseDocument(text: string, name: string): Parsed {
   if (leftoverIn(text, 0, text.length, "").length === 0) return { notes: [], leftovers: [] };
   const sections = sectionsIn(text);
   const title = sections[0]?.depth === 1 ? sections[0] : undefined;

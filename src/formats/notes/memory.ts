@@ -2,15 +2,23 @@ import { defined } from "../../support/json.js";
 import { oneLine } from "../../support/text.js";
 import { findDate } from "./dates.js";
 import { contentOf } from "./items.js";
-import { isTemplate, leftoverIn, withoutSeparator, type Note, type Parsed } from "./note.js";
+import { isTemplate, leftoverIn, withoutSeparator, } from "./note.js";
+import type { Note, NoteFormat, Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 
 const OUTSIDE = "not a State Snapshot";
 
 const isSnapshot = (section: Section): boolean => /^state\s+snapshot\b/.test(plainHeading(section));
 
+export const memoryNotes: NoteFormat = {
+  name: "memory",
+  fileName: /^memory\.md$/i,
+  headingWord: /snapshot/i,
+  parse: parseMemory,
+};
+
 /** The State Snapshots of a MEMORY.md, in the file's order. */
-export function parseMemory(text: string): Parsed {
+function parseMemory(text: string): Parsed {
   const blocks: [Section, ...Section[]][] = [];
   for (const section of sectionsIn(text)) {
     const open = blocks.at(-1);
@@ -50,7 +58,7 @@ function toNote(text: string, top: Section, parts: Section[]): Note {
   };
 }
 
-/** From `State Snapshot (, label — headline)`. The longest dash parts them, whichever was typed. */
+/** From `State Snapshot (, label — headline)`. The longest kind of dash separates the two. */
 function labelAndHeadline(heading: string): { session?: string; title?: string } {
   const rest = heading.replace(/^.*?snapshot[*_: ]*/i, "");
   const inner = rest.startsWith("(") ? rest.slice(1).replace(/\)[*_]{0,2}$|^\)/, "") : rest;

@@ -1,16 +1,13 @@
-import { basename } from "node:path";
-import { MAX_INPUT_BYTES } from "../../entry/limits.js";
 import { headings } from "../../markdown/outline.js";
-import { renderedRanges, type RenderedRange } from "../markers.js";
-import { readLimited } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
-import type { Source } from "../../actions/import/plan.js";
-import { parseDocument } from "./document.js";
-import { parseMemory } from "./memory.js";
+import { renderedRanges, type RenderedRange } from "../markers.js";
+import { NOTE_FORMATS } from "./list.js";
 import { plainSpaces, type NoteFormat, type Parsed } from "./note.js";
-import { parseSnapshots } from "./snapshot.js";
 
-/** A text file, parted into what a person wrote and what we rendered. */
+const ENTRY_LISTS = NOTE_FORMATS.filter(({ headingWord }) => headingWord);
+const DOCUMENTS = NOTE_FORMATS.filter(({ headingWord }) => !headingWord);
+
+/** A text file, divided into what a person wrote and what we rendered. */
 export class NoteFile {
   /** With LF line ends, however it was saved. */
   readonly text: string;
@@ -27,10 +24,6 @@ export class NoteFile {
     for (let at = 0; (at = this.text.indexOf("\n", at) + 1) > 0;) this.lineStarts.push(at);
   }
 
-  static read({ path, label, origin = "" }: Source): NoteFile {
-    return new NoteFile(readLimited(path, MAX_INPUT_BYTES, label), basename(origin));
-  }
-
   lineOf(offset: number): number {
     return countUpTo(this.lineStarts, (start) => start <= offset);
   }
@@ -43,19 +36,24 @@ export class NoteFile {
 
   /** The hand-written entries. Undefined when the file is in none of the formats. */
   parse(): (Parsed & { format: NoteFormat }) | undefined {
-    const snapshots = { ...this.parseParts(parseSnapshots), format: "snapshot" as const };
-    const named = documentFormat(this.name);
-    if (snapshots.notes.length > 0 && !named) return snapshots;
-    const memory = { ...this.parseParts(parseMemory), format: "memory" as const };
-    if (memory.notes.length > 0 && !named) return memory;
-    const kind = this.rendered[0]?.kind;
-    if (kind === "snapshot" || /^snapshot(?:-archive)?\.md$/i.test(this.name)) return snapshots;
-    if (kind === "memory" || /^memory\.md$/i.test(this.name)) return memory;
+    const named = documentNamed(this.name);
+    const renderedKind = this.rendered[0]?.kind;
+    // The name or our markers settle the format only if no other format finds an entry.
+    let expected: (Parsed & { format: NoteFormat }) | undefined;
+    for (const format of ENTRY_LISTS) {
+      const isExpected = format.name === renderedKind || format.fileName.test(this.name);
+      if (!isExpected && (named || !format.headingWord?.test(this.text))) continue;
+      const parsed = { ...this.parseParts(format), format };
+      if (parsed.notes.length > 0 && !named) return parsed;
+      if (isExpected) expected ??= parsed;
+    }
+    if (expected) return expected;
     const written = this.parts()
       .map(([, part]) => part)
       .join("");
-    const format = named ?? (kind ? "session" : formatByTitle(written));
-    return format && { ...parseDocument(written, this.name), format };
+    const format =
+      named ?? DOCUMENTS.find(({ name }) => name === renderedKind) ?? documentTitled(written);
+    return format && { ...format.parse(written, this.name), format };
   }
 
   /** What stands before, between and after the rendered blocks. */
@@ -64,8 +62,8 @@ export class NoteFile {
     return starts.map((start, at) => [start, this.text.slice(start, this.rendered[at]?.start)]);
   }
 
-  private parseParts(parse: (text: string) => Parsed): Parsed {
-    const parsed = this.parts().map(([offset, text]) => ({ offset, ...parse(text) }));
+  private parseParts(format: NoteFormat): Parsed {
+    const parsed = this.parts().map(([offset, text]) => ({ offset, ...format.parse(text, this.name) }));
     const placed = <Item extends { start: number }>(items: Item[], offset: number): Item[] =>
       items.map((item) => ({ ...item, start: item.start + offset }));
     return {
@@ -75,14 +73,13 @@ export class NoteFile {
   }
 }
 
-function documentFormat(name: string): NoteFormat | undefined {
-  if (/(?:^|[^a-z])session[-_ ]?memory(?![a-z])/i.test(name)) return "session";
-  return /(?:^|[^a-z])hand-?off(?![a-z])/i.test(name) ? "handoff" : undefined;
+function documentNamed(name: string): NoteFormat | undefined {
+  return DOCUMENTS.find(({ fileName }) => fileName.test(name));
 }
 
-function formatByTitle(text: string): NoteFormat | undefined {
+function documentTitled(text: string): NoteFormat | undefined {
   const title = headings(plainSpaces(text)).next().value;
-  return title?.depth === 1 ? documentFormat(title.text.slice(0, 40)) : undefined;
+  return title?.depth === 1 ? documentNamed(title.text.slice(0, 40)) : undefined;
 }
 
 /** How many items at the start of a sorted list pass a test. */

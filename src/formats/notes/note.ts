@@ -1,7 +1,22 @@
 import type { EntryInput } from "../../entry/schema.js";
 import type { WrittenDate } from "./dates.js";
 
-export type NoteFormat = "snapshot" | "memory" | "session" | "handoff";
+/** A kind of hand-kept file that `import` reads. */
+export interface NoteFormat {
+  /** It is stored with each entry and is part of the entry's id, so it can never change. */
+  name: string;
+  /** Matches the names that such a file has. */
+  fileName: RegExp;
+  /**
+   * For a file of several entries: a word that every entry's heading has. Such entries are looked
+   * for in a file of any name. Without it, a file is one entry and is known by its name or title.
+   */
+  headingWord?: RegExp;
+  /** True when its entries are private even if git tracks the file. */
+  isPersonal?: boolean;
+  /** The text has LF line ends, and none of the blocks that we rendered. */
+  parse(text: string, fileName: string): Parsed;
+}
 
 /** One entry of a hand-kept file. Offsets count in the text that the parser was given. */
 export interface Note {
@@ -33,7 +48,7 @@ export const plainSpaces = (text: string): string => text.replace(/[\u00a0\u202f
 export const isRule = (line: string): boolean =>
   /^ {0,3}[-*_][-*_ \t]*$/.test(line) && /^(?:-{3,}|\*{3,}|_{3,})$/.test(line.replace(/\s/g, ""));
 
-/** A block without the blank lines and the one rule that part it from the next. */
+/** A block without the blank lines and the one rule that separate it from the next. */
 export function withoutSeparator(block: string): string {
   const text = block.trimEnd();
   const lastLine = text.lastIndexOf("\n") + 1;

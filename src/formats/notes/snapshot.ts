@@ -5,13 +5,22 @@ import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
 import { labelled, labelsIn } from "./labels.js";
 import { isRule, isTemplate, leftoverIn, plainSpaces, withoutSeparator } from "./note.js";
-import type { Note, Parsed } from "./note.js";
+import type { Note, NoteFormat, Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn } from "./sections.js";
 
 const HEADING = /^#[ \t]{0,8}([^\p{L}\p{N}#]{0,8})snapshot\b(.*)/iu;
 const RESPONSE = /^##[ \t]{1,8}last response\b.*/im;
 const ENTRY_BODY = /^\s*(?:##|[-*_ ]{0,4}(?:session|project|phase|status)\b[^:\n]{0,12}:)/i;
 const INFERRED = /\(inferred\)/i;
+
+export const snapshotNotes: NoteFormat = {
+  name: "snapshot",
+  fileName: /^snapshot(?:-archive)?\.md$/i,
+  headingWord: /snapshot/i,
+  // It holds whatever was pasted into a chat, even where someone committed it.
+  isPersonal: true,
+  parse: parseSnapshots,
+};
 
 /** The entries of a snapshot.md, in the file's order. */
 export function parseSnapshots(text: string): Parsed {
@@ -29,7 +38,7 @@ export function parseSnapshots(text: string): Parsed {
   return parsed;
 }
 
-/** An editor may have lost the camera, and then only a date tells the heading from another. */
+/** An editor may have dropped the camera emoji. Then only a date marks an entry's heading. */
 function isEntryHeading(line: string): boolean {
   const [, icon, rest = ""] = HEADING.exec(line) ?? [];
   if (icon === undefined) return false;

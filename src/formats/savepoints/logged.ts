@@ -7,14 +7,14 @@ import { inBatches } from "../../log/records.js";
 import { shortlist } from "../../log/search/shortlist.js";
 
 /** Reading this many entries costs about as much as reading the index's text. */
-const FEW = 200;
+const FEW_ENTRIES = 200;
 
 const SAVEPOINTS = { keys: [key.kind("savepoint")] };
 
 /** The log's savepoints, newest first. Given words, it may leave out those that lack one. */
 export async function* loggedSavepoints(log: Log, words: readonly string[]): AsyncGenerator<Entry> {
-  const [first = []] = inBatches(log.records.rows(SAVEPOINTS), FEW);
-  const narrowed = words.length > 0 && first.length === FEW && (await rowsHolding(log, words));
+  const [first = []] = inBatches(log.records.rows(SAVEPOINTS), FEW_ENTRIES);
+  const narrowed = words.length > 0 && first.length === FEW_ENTRIES && (await rowsHolding(log, words));
   if (!narrowed) {
     yield* log.entries(SAVEPOINTS);
     return;

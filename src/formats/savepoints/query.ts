@@ -170,7 +170,7 @@ async function withId({ log, found }: Places, prefix: string): Promise<Savepoint
   return [...found.values()].filter(isMeant);
 }
 
-/** The log keeps no talk, so that comes from a source that holds the same tag. */
+/** The log does not keep the lines around a tag, so they come from a source that holds the same tag. */
 function toHit(entry: Entry, found: Places["found"]): SavepointHit {
   const { id, createdAt, imported, amendedAt, sharedBy } = entry;
   const savepoint = savepointOf(entry);

@@ -7,7 +7,7 @@ import { peek, readChunks } from "../../agents/transcripts/bytes.js";
 import { chatKindOf, chatMessages } from "../../agents/transcripts/chats.js";
 import { MENTION, parseSavepoints } from "./parse.js";
 import { instantOf, type Savepoint } from "./savepoint.js";
-import { detached, talkAround, type Surroundings } from "./surroundings.js";
+import { detached, surroundingsInChat, type Surroundings } from "./surroundings.js";
 import { tagsInText } from "./text-source.js";
 
 export interface SavepointSource {
@@ -90,7 +90,7 @@ async function* savepointsInFile(
     const { format, line, title } = message;
     for (const tag of parseSavepoints(message.text)) {
       const source = { path, format, line, title, chat: true };
-      yield found({ ...tag, ...talkAround(message, tag.start, tag.end), source }, message.time);
+      yield found({ ...tag, ...surroundingsInChat(message, tag.start, tag.end), source }, message.time);
     }
   }
 }

@@ -42,7 +42,7 @@ export function surroundingsIn(text: string, start: number, end: number): Surrou
 }
 
 /** The lines around a tag in a message, and some of the messages on either side of that. */
-export function talkAround(
+export function surroundingsInChat(
   said: Utterance & { previous?: Utterance; next?: Utterance },
   start: number,
   end: number,

@@ -1,33 +1,47 @@
-import { describeResponse } from "../../entry/input.js";
-import { completeEntry, createdTime } from "../../entry/record.js";
+import { basename } from "node:path";
+import { MAX_INPUT_BYTES } from "../../entry/limits.js";
+import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { importedId, wordsOf } from "../../formats/notes/identity.js";
+import { NoteFile } from "../../formats/notes/note-file.js";
+import { plainSpaces, type Note, type NoteFormat, type Parsed } from "../../formats/notes/note.js";
 import type { NewRecord } from "../../log/stored.js";
+import { draftEntry } from "../../record/draft.js";
+import { readLimited } from "../../support/files.js";
 import { defined } from "../../support/json.js";
 import { oneLine } from "../../support/text.js";
-import { about, heldIds, toCandidate } from "../../actions/import/candidate.js";
-import { importedId, wordsOf } from "./identity.js";
-import type { Candidate, Job, PassedOver, Plan, Source } from "../../actions/import/plan.js";
-import { isTracked } from "../../actions/import/tracking.js";
+import { about, heldIds, toCandidate } from "./candidate.js";
 import { Calendar, type Dating } from "./dating.js";
-import type { NoteFile } from "./note-file.js";
-import { plainSpaces, type Note, type NoteFormat } from "./note.js";
+import type { Candidate, Job, PassedOver, Plan, Source } from "./plan.js";
+import { planSavepoints } from "./savepoints.js";
+import { isTrackedSource } from "./source.js";
 
 const FOREIGN =
   "rendered from another log ('pull' or an export brings its entries; if that log is lost, " +
   "import a copy without the '<!-- git-checkpoint' lines)";
 
-/** The entries of a hand-kept file. Undefined when it is in none of the formats. */
-export async function planNotes(
+/** The hand-kept entries and the savepoint tags of a text file. Undefined when it has neither. */
+export async function planText(job: Job, source: Source): Promise<Plan | undefined> {
+  const { path, label, origin = "" } = source;
+  const file = new NoteFile(readLimited(path, MAX_INPUT_BYTES, label), basename(origin));
+  const parsed = file.parse();
+  const notes = parsed && (await planNotes(job, source, file, parsed));
+  const tags = await planSavepoints(job, source, { file, personal: parsed?.format.isPersonal });
+  if (!notes) return tags.candidates.length + tags.passedOver.length > 0 ? tags : undefined;
+  return {
+    ...notes,
+    candidates: [...notes.candidates, ...tags.candidates],
+    passedOver: [...notes.passedOver, ...tags.passedOver],
+  };
+}
+
+async function planNotes(
   job: Job,
   source: Source,
   file: NoteFile,
-): Promise<Plan | undefined> {
-  const parsed = file.parse();
-  if (!parsed) return undefined;
-  const { format, notes, leftovers } = parsed;
-  // snapshot.md holds whatever was pasted into a chat, even where someone committed it.
-  const isPrivate =
-    job.options.private ?? (format === "snapshot" || !(await isTracked(job, source)));
+  { format: { name: format, isPersonal }, notes, leftovers }: Parsed & { format: NoteFormat },
+): Promise<Plan> {
+  const isPrivate = job.options.private ?? (isPersonal || !(await isTrackedSource(job, source)));
   const dates = notes.flatMap(({ date }) => date ?? []);
   const calendar = new Calendar(job, source, dates);
   const candidates: Candidate[] = [];
@@ -48,8 +62,8 @@ export async function planNotes(
   return { format, candidates, present, passedOver };
 }
 
-interface Placing {
-  format: NoteFormat;
+interface EntryContext {
+  format: string;
   dating: Dating;
   isPrivate: boolean;
 }
@@ -58,13 +72,14 @@ function toRecord(
   { repo }: Job,
   source: Source,
   { text, date, fields, response: answer }: Note,
-  { format, dating, isPrivate }: Placing,
+  { format, dating, isPrivate }: EntryContext,
 ): NewRecord<Entry> {
   const author = repo.author();
   const response = answer === undefined ? undefined : Buffer.from(answer);
   const undated =
     date && dating.stated ? plainSpaces(text).replace(plainSpaces(date.text), "") : text;
-  const record = completeEntry(
+  const record = draftEntry(
+    repo,
     defined({
       ...fields,
       id: importedId(format, author, dating.stated, wordsOf(undated), wordsOf(answer ?? "")),
@@ -72,9 +87,9 @@ function toRecord(
       author,
       title: fields.title || firstLine(text),
       private: isPrivate || undefined,
-      responseInfo: response && describeResponse(response),
       imported: defined({ format, source: source.origin, text, dateInferred: dating.inferred }),
     }),
+    response,
   );
   return { record, response };
 }

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
+import { daysMeant, settledOrder, spell, toCreatedAt } from "../../formats/notes/dates.js";
+import type { DateOrder, WrittenDate } from "../../formats/notes/dates.js";
+import { committedAt } from "../../git/file-date.js";
 import { UserError } from "../../support/errors.js";
 import { localTimestamp } from "../../support/time.js";
-import type { Caveat, DateOrder, Job, Source } from "../../actions/import/plan.js";
-import { committedAt } from "../../actions/import/tracking.js";
-import { daysMeant, settledOrder, spell, toCreatedAt, type WrittenDate } from "./dates.js";
+import type { Caveat, Job, Source } from "./plan.js";
 
 export interface Dating {
   createdAt: string;
@@ -53,7 +54,8 @@ export class Calendar {
   private async undated(): Promise<Dating> {
     const { job, source } = this;
     if (job.options.date) return { createdAt: localTimestamp(job.options.date), stated: "" };
-    const committed = await committedAt(job, source);
+    // A checkout sets a file's own time to the present, so its last commit is the better guess.
+    const committed = source.origin ? await committedAt(job.repo, source.origin) : undefined;
     const inferred = committed
       ? "the file's last commit"
       : source.origin
