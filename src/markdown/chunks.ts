@@ -91,7 +91,7 @@ function endOfLiteral(text: string, from: number): Omit<Chunk, "start"> {
   const first = `${text.slice(from, endOfLine(text, from)).trimStart()}\n`;
   const isHtml = first.startsWith("<");
   const fences = new FenceScanner();
-  const [opening, closing, closer] = RAW_HTML.find(([start]) => start.test(first)) ?? [];
+  const [opening, closing, closer = ""] = RAW_HTML.find(([start]) => start.test(first)) ?? [];
   for (const { line, end } of linesFrom(text, from)) {
     if (!isHtml) fences.take(line);
     if (isHtml ? (closing?.test(line) ?? isBlank(line)) : !fences.open) return { end };

@@ -100,6 +100,30 @@ describe("MEMORY.md", () => {
   });
 });
 
+it("reads lists and tables that CommonMark would miss, however long", async () => {
+  const many = Array.from({ length: 300 }, (_, at) => `number ${at} of a long run of lines`);
+  const { entries } = await imported(
+    "HANDOFF.md",
+    [
+      "# Handoff 2026-06-09",
+      "## Next\nIn this order:\n2. second\n  - nested\n3. third",
+      "## Decisions\n\t• one\n\t• two",
+      "## Lessons\n| no | header |\n| at | all |",
+      `## Context\n- long\n${many.map((text) => `  - ${text}`).join("\n")}\n- short`,
+      `## Findings\n${many.map((text) => `- ${text}`).join("\n")}`,
+      `## Issues\n| a | b |\n|---|---|\n${many.map((text) => `| ${text} | x |`).join("\n")}`,
+    ].join("\n\n"),
+  );
+  expect(entries[0]).toMatchObject({
+    next: ["second\n- nested", "third"],
+    decisions: ["one", "two"],
+    lessons: ["no — header", "at — all"],
+    context: [["long", ...many].join("\n- "), "short"],
+    findings: many,
+    issues: many.map((text) => `${text} — x`),
+  });
+});
+
 it("maps the sections of SESSION_MEMORY.md and HANDOFF.md", async () => {
   expect((await imported("SESSION_MEMORY.md", SESSION)).entries).toMatchObject([
     {

@@ -1,7 +1,10 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { frontMatterEnd, headings, missingCloser } from "../../src/markdown/outline.js";
+import * as processor from "../../src/markdown/processor.js";
 import { parse } from "../support/markdown.js";
+
+vi.mock("../../src/markdown/processor.js", { spy: true });
 
 const LINES = [
   ...[
@@ -67,6 +70,32 @@ it("names the line that lets a heading follow any text", () => {
     }),
     { seed: 3, numRuns: 500 },
   );
+});
+
+it("gives remark only the parts of a long file that can hold the answer", () => {
+  const section = [
+    "<!-- a marker -->",
+    "Some *prose*. ".repeat(100),
+    "- Changed files:\n  ```\n   M a.ts\n  ```",
+    "```sh\n# a comment\n\nls\n```",
+    "---\n\n",
+  ].join("\n\n");
+  const text = `# Memory\n\n${section.repeat(1500)}## Last\n\n<!-- open`;
+  const { mock } = vi.mocked(processor.parse).mockClear();
+  expect(headings(text).next().value?.text).toBe("Memory");
+  expect(missingCloser(text)).toBe("-->");
+  expect(mock.calls.join("").length).toBeLessThan(100);
+});
+
+it.each([
+  ["a fence", "```\n", "# no\n\n", "```\n"],
+  ["a comment", "text\n<!--\n", "# no\n\n", "-->\n"],
+  ["a list", "", "- item\n  ```\n  # no\n  ```\n", ""],
+  ["a fence in a list", "- item\n  ```\n", "  # no\n", "  ```\n"],
+  ["one line", "<!-- ", "word ", "-->\n"],
+])("reads past %s that is too long to parse at once", (_, before, unit, after) => {
+  const text = `${before}${unit.repeat(2500)}${after}## Yes\n`;
+  expect([...headings(text)].map((heading) => heading.text)).toEqual(["Yes"]);
 });
 
 it.each([

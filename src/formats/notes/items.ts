@@ -24,17 +24,23 @@ interface Passage extends Span {
 export function contentOf(body: string): Content {
   const found: (Passage | string[])[] = [];
   let open: Passage | undefined;
-  for (const block of blocksIn(asCommonMark(body))) {
+  const markdown = asCommonMark(body);
+  // An item that is too long to parse at once comes in pieces, and the later ones are indented.
+  const isNested = (start: number): boolean => /^(?: ?\t| {2})/.test(markdown.slice(start, start + 2));
+  for (const block of blocksIn(markdown)) {
     const { node, start, end } = block;
     const rows = rowsOf(body, block);
-    if (rows || node.type === "thematicBreak") {
+    if (open?.isBullet && node.type !== "list" && isNested(start)) open.end = end;
+    else if (rows || node.type === "thematicBreak") {
       for (const row of rows ?? []) found.push(row);
       open = undefined;
     } else if (node.type === "list") {
       if (introducesList(body, found.at(-1))) found.pop();
       const starts = node.children.map((item) => startOfLine(body, startOf(item, block)));
       for (const [at, from] of starts.entries()) {
-        found.push((open = { start: from, end: starts[at + 1] ?? end, isBullet: true }));
+        const item = { start: from, end: starts[at + 1] ?? end, isBullet: true };
+        if (open?.isBullet && isNested(from)) open.end = item.end;
+        else found.push((open = item));
       }
     } else if (open && body.slice(startOfLine(body, start - 1), start).trim()) open.end = end;
     else found.push((open = { start, end, isBullet: false }));

@@ -1,6 +1,7 @@
 import { headings } from "../../markdown/outline.js";
 import { decodeText } from "../../support/text.js";
 import { renderedRanges, type RenderedRange } from "../markers.js";
+import { sessionNotes } from "./document.js";
 import { NOTE_FORMATS } from "./list.js";
 import { plainSpaces, type NoteFormat, type Parsed } from "./note.js";
 
@@ -51,8 +52,8 @@ export class NoteFile {
     const written = this.parts()
       .map(([, part]) => part)
       .join("");
-    const format =
-      named ?? DOCUMENTS.find(({ name }) => name === renderedKind) ?? documentTitled(written);
+    // The other blocks that we render, a session and its quick start, belong to session memory.
+    const format = named ?? (renderedKind ? sessionNotes : documentTitled(written));
     return format && { ...format.parse(written, this.name), format };
   }
 

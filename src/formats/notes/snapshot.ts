@@ -23,7 +23,7 @@ export const snapshotNotes: NoteFormat = {
 };
 
 /** The entries of a snapshot.md, in the file's order. */
-export function parseSnapshots(text: string): Parsed {
+function parseSnapshots(text: string): Parsed {
   const starts = entryStarts(plainSpaces(text));
   const parsed: Parsed = {
     notes: [],
