@@ -1,5 +1,5 @@
 import type { RootContent } from "mdast";
-import { parse } from "./processor.js";
+import { parse } from "./parse/processor.js";
 
 /** The most that remark is given at once. */
 export const MAX_PARSED_LENGTH = 8192;
@@ -17,10 +17,14 @@ export interface Block extends Span {
 }
 
 // Lists and quotes that are nested this deep cost remark seconds a line.
-const DEEP_NESTING = /(?:>|[-+*][ \t]|\d[.)][ \t])(?:[ \t]{0,4}(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){32,}/g;
+const DEEP_NESTING =
+  /(?:>|[-+*][ \t]|\d[.)][ \t])(?:[ \t]{0,4}(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){32,}/g;
 
 /** The lines from an offset. A line's `end` is after its line end. */
-export function* linesFrom(text: string, from: number): Generator<Span & { line: string }, undefined> {
+export function* linesFrom(
+  text: string,
+  from: number,
+): Generator<Span & { line: string }, undefined> {
   const lineEnds = /\r\n?|\n|$/g;
   for (let start = (lineEnds.lastIndex = from); start < text.length; start = lineEnds.lastIndex) {
     const line = text.slice(start, lineEnds.exec(text)?.index);
@@ -38,7 +42,7 @@ export function parseLines(lines: string): Block[] {
   const source = lines
     .slice(0, MAX_PARSED_LENGTH + 2)
     .replace(DEEP_NESTING, (marks) => marks.slice(0, 32).padEnd(marks.length, "x"));
-  // After a first line that is blank, a rule is never read as the start of front matter.
+  // remark drops a BOM at the very start without counting it, so a blank line goes first.
   const { children } = parse(`\n${source}`);
   return children.map((node, at) => {
     let start = (node.position?.start.offset ?? 1) - 1;

@@ -59,12 +59,12 @@ function parseSpan(text: string, { start: offset, end: limit }: Span): Block[] {
  * It reads only as far as the caller does. The text has no BOM.
  */
 export function* headings(text: string): Generator<Heading, undefined> {
-  for (const { node, start, end, base } of blocksIn(text, frontMatterEnd(text), MAY_HOLD_HEADING)) {
+  for (const { node, start, end } of blocksIn(text, frontMatterEnd(text), MAY_HOLD_HEADING)) {
     if (node.type !== "heading") continue;
-    const from = base + (node.children[0]?.position?.start.offset ?? 0);
-    const to = base + (node.children.at(-1)?.position?.end.offset ?? 0);
+    const source = text.slice(start, end).trim();
     const setext = node.position?.start.line !== node.position?.end.line;
-    yield { depth: node.depth, text: text.slice(from, to).trim(), start, end, setext };
+    const words = source.replace(setext ? /[\r\n][^\r\n]*$/ : /^#+|[ \t]#+$/g, "");
+    yield { depth: node.depth, text: words.trim(), start, end, setext };
   }
 }
 

@@ -5,15 +5,18 @@ import { entriesOf, importIn, MEMORY, responseOf } from "./support.js";
 const entry = (day: number, response: string) =>
   `# 📸 Snapshot — 2026-06-0${day} 10:00\n\n**Session:** s${day}\n\n## Last response (verbatim)\n${response}`;
 
-it.each(["\n---\n\n", "\n"])("keeps a quoted heading in its response (parted by %j)", async (gap) => {
-  const quoting =
-    "Each starts like this:\n\n# 📸 Snapshot — 2026-01-01 09:00\n\nThen the labels.\n";
-  const scratch = await scratchRepo();
-  scratch.write("snapshot.md", entry(2, quoting) + gap + entry(1, "Older\n"));
-  await importIn(scratch, "snapshot.md");
-  const responses = (await entriesOf(scratch)).map(({ id }) => responseOf(scratch, id));
-  expect((await Promise.all(responses)).map(String)).toEqual([quoting, "Older\n"]);
-});
+it.each(["\n---\n\n", "\n"])(
+  "keeps a quoted heading in its response (parted by %j)",
+  async (gap) => {
+    const quoting =
+      "Each starts like this:\n\n# 📸 Snapshot — 2026-01-01 09:00\n\nThen the labels.\n";
+    const scratch = await scratchRepo();
+    scratch.write("snapshot.md", entry(2, quoting) + gap + entry(1, "Older\n"));
+    await importIn(scratch, "snapshot.md");
+    const responses = (await entriesOf(scratch)).map(({ id }) => responseOf(scratch, id));
+    expect((await Promise.all(responses)).map(String)).toEqual([quoting, "Older\n"]);
+  },
+);
 
 it("takes a tag once, whatever its Unicode normal form", async () => {
   const scratch = await scratchRepo();

@@ -7,7 +7,12 @@ import {
   parseDocument,
 } from "../../threads/conversations/document.js";
 import type { Document } from "../../threads/conversations/document.js";
-import { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "../../formats/conversations/paths.js";
+import {
+  checkpointPath,
+  conversationPath,
+  INDEX_FILE,
+  SESSIONS,
+} from "../../formats/conversations/paths.js";
 import { Tree } from "../../formats/conversations/tree.js";
 import { latestCheckpoint } from "../../formats/conversations/validate/conversation.js";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
@@ -16,7 +21,11 @@ import type { Entry } from "../../entry/schema.js";
 import { openLog } from "../../log/log.js";
 import { toIncoming } from "../../log/merge.js";
 import { Catalog } from "../../formats/conversations/catalog.js";
-import { checkpointId, contentFromDocuments, type CheckpointFile } from "../../formats/conversations/entry-content.js";
+import {
+  checkpointId,
+  contentFromDocuments,
+  type CheckpointFile,
+} from "../../formats/conversations/entry-content.js";
 import { requireNoMarker } from "../../formats/conversations/recovery.js";
 import { localTimestamp } from "../../support/time.js";
 import { importedId } from "../../formats/notes/identity.js";

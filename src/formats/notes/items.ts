@@ -26,7 +26,8 @@ export function contentOf(body: string): Content {
   let open: Passage | undefined;
   const markdown = asCommonMark(body);
   // An item that is too long to parse at once comes in pieces, and the later ones are indented.
-  const isNested = (start: number): boolean => /^(?: ?\t| {2})/.test(markdown.slice(start, start + 2));
+  const isNested = (start: number): boolean =>
+    /^(?: ?\t| {2})/.test(markdown.slice(start, start + 2));
   for (const block of blocksIn(markdown)) {
     const { node, start, end } = block;
     const rows = rowsOf(body, block);

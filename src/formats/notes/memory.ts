@@ -2,7 +2,7 @@ import { defined } from "../../support/json.js";
 import { oneLine } from "../../support/text.js";
 import { findDate } from "./dates.js";
 import { contentOf } from "./items.js";
-import { isTemplate, leftoverIn, withoutSeparator, } from "./note.js";
+import { isTemplate, leftoverIn, withoutSeparator } from "./note.js";
 import type { Note, NoteFormat, Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 

@@ -64,7 +64,10 @@ export class NoteFile {
   }
 
   private parseParts(format: NoteFormat): Parsed {
-    const parsed = this.parts().map(([offset, text]) => ({ offset, ...format.parse(text, this.name) }));
+    const parsed = this.parts().map(([offset, text]) => ({
+      offset,
+      ...format.parse(text, this.name),
+    }));
     const placed = <Item extends { start: number }>(items: Item[], offset: number): Item[] =>
       items.map((item) => ({ ...item, start: item.start + offset }));
     return {

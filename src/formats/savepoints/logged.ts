@@ -14,7 +14,8 @@ const SAVEPOINTS = { keys: [key.kind("savepoint")] };
 /** The log's savepoints, newest first. Given words, it may leave out those that lack one. */
 export async function* loggedSavepoints(log: Log, words: readonly string[]): AsyncGenerator<Entry> {
   const [first = []] = inBatches(log.records.rows(SAVEPOINTS), FEW_ENTRIES);
-  const narrowed = words.length > 0 && first.length === FEW_ENTRIES && (await rowsHolding(log, words));
+  const narrowed =
+    words.length > 0 && first.length === FEW_ENTRIES && (await rowsHolding(log, words));
   if (!narrowed) {
     yield* log.entries(SAVEPOINTS);
     return;

@@ -90,7 +90,10 @@ async function* savepointsInFile(
     const { format, line, title } = message;
     for (const tag of parseSavepoints(message.text)) {
       const source = { path, format, line, title, chat: true };
-      yield found({ ...tag, ...surroundingsInChat(message, tag.start, tag.end), source }, message.time);
+      yield found(
+        { ...tag, ...surroundingsInChat(message, tag.start, tag.end), source },
+        message.time,
+      );
     }
   }
 }
