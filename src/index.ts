@@ -89,8 +89,7 @@ export type { Finding as DoctorFinding } from "./actions/doctor/finding.js";
 export { initRepository, uninstallRepository } from "./actions/setup/install.js";
 export type { InitOptions, SetupReport, UninstallOptions } from "./actions/setup/install.js";
 export type { SetupChange, SetupTask } from "./actions/setup/plan.js";
-export { AGENTS } from "./actions/setup/agents.js";
-export type { AgentName } from "./actions/setup/agents.js";
+export { AGENTS, type AgentName } from "./agents/list.js";
 
 // Internals that the first release exported. They keep working, but they are steps of the
 // functions above, and new code should call those.
@@ -104,7 +103,7 @@ export { findTranscript, type WantedTranscript } from "./agents/transcripts/find
 /** @internal */
 export { readTranscript, type TranscriptOptions } from "./agents/transcripts/read.js";
 /** @internal */
-export type { Transcript, TranscriptAgent } from "./agents/transcripts/types.js";
+export type { Transcript, TranscriptAgent } from "./agents/transcripts/transcript.js";
 /** @internal */
 export { currentAgent, type CurrentAgent } from "./agents/current.js";
 /** @internal */

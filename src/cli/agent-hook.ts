@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import { openFor } from "../actions/agent-hooks/locate.js";
-import { parsePayload, type HookOutput } from "../agents/payload.js";
+import { parsePayload } from "../agents/payload.js";
+import type { HookOutput } from "../agents/protocol.js";
 import { DEFAULTS } from "../actions/agent-hooks/settings.js";
-import type { AgentEvent } from "../agents/names.js";
+import type { AgentEvent } from "../agents/events.js";
 import type { Repository } from "../git/repository.js";
 import { errorText, UserError } from "../support/errors.js";
-import { readIfExists } from "../support/files.js";
 import type { Described } from "./command.js";
 import type { Context } from "./context.js";
 import { readHookInput } from "./hook-input.js";
@@ -51,8 +50,7 @@ export async function runAgentHook(
     const payload = parsePayload(await readHookInput(INPUT_TIMEOUT_MS), env, agent);
     if (payload.subagent) return {};
     repo = await openFor(payload, (cwd) => context.repo({ cwd, inHook: true }));
-    const borrowed = agent === "claude" && payload.agent === "cursor";
-    return borrowed && cursorHasOwnHooks(repo) ? {} : handleEvent(repo, event, payload);
+    return handleEvent(repo, event, payload);
   };
   let stuck = false;
   let watchdog: NodeJS.Timeout | undefined;
@@ -68,9 +66,4 @@ export async function runAgentHook(
   out.flush();
   // Whatever it is waiting for would keep the process alive.
   process.exit(0);
-}
-
-/** Cursor then runs both sets, and the brief would be injected twice. */
-function cursorHasOwnHooks({ root }: Repository): boolean {
-  return readIfExists(join(root, ".cursor", "hooks.json"))?.includes("checkpoint hook") ?? false;
 }

@@ -3,7 +3,8 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { ErrorCode, McpError, type CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { AGENTS, currentAgent, openRepository, UserError } from "../index.js";
+import { agentOfClient } from "../agents/list.js";
+import { currentAgent, openRepository, UserError } from "../index.js";
 import type { Reporter, Repository } from "../index.js";
 import { errorText } from "../support/errors.js";
 import { oneLine, truncate } from "../support/text.js";
@@ -72,8 +73,7 @@ async function call(
   try {
     const input = inputOf(tool, given);
     const repo = await open(server, reporter);
-    const client = server.getClientVersion()?.name.toLowerCase() ?? "";
-    const known = AGENTS.find((name) => client.includes(name === "claude" ? "claude-code" : name));
+    const known = agentOfClient(server.getClientVersion()?.name ?? "");
     const result = await tool.run({ repo, agent: currentAgent(repo, known) }, input);
     const text =
       typeof result === "string" ? result : JSON.stringify(bounded(result, MAX_CHARACTERS));

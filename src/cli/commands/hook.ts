@@ -1,5 +1,5 @@
 import { isatty } from "node:tty";
-import { AGENT_EVENTS } from "../../agents/names.js";
+import { AGENT_EVENTS } from "../../agents/events.js";
 import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../actions/setup/events.js";
 import { noteHookFinished, recordHookFailure } from "../../stores/hook-failures.js";
 import { keepUpInstall } from "../../actions/hooks/upkeep.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { AGENTS } from "../../agents/names.js";
+import { AGENTS } from "../../agents/list.js";
 import { initRepository } from "../../actions/setup/install.js";
 import { defineCommand } from "../command.js";
 import { printSetup, SETUP_FLAGS } from "../setup-report.js";

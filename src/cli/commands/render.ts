@@ -1,3 +1,4 @@
+import { PROJECT_VARIABLES } from "../../agents/list.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
 import { formatFlags, formatNamed, formatSettings, isProjectionName } from "../../formats/list.js";
 import { PROJECTIONS, type ProjectionName, type RenderOptions } from "../../formats/list.js";
@@ -76,10 +77,7 @@ export default defineCommand({
   ],
   settings: formatSettings(),
   environment: [
-    [
-      "CLAUDE_PROJECT_DIR, CURSOR_PROJECT_DIR, GEMINI_PROJECT_DIR",
-      "the workspace that snapshot.md goes in, outside a repository",
-    ],
+    [PROJECT_VARIABLES.join(", "), "the workspace that snapshot.md goes in, outside a repository"],
   ],
   onError({ out }, error, argv) {
     if (!(error instanceof Refusal) || !argv.includes("--json")) return;

@@ -1,6 +1,6 @@
 import { checkWork, parseInterval, watchInterval, watchWork } from "../../actions/hooks/watch.js";
 import type { WatchEvent } from "../../actions/hooks/watch.js";
-import { fromRoot } from "../../formats/paths.js";
+import { fromRoot } from "../../git/paths.js";
 import { plural } from "../../support/text.js";
 import { localSeconds } from "../../support/time.js";
 import { defineCommand } from "../command.js";
