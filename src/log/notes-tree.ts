@@ -1,10 +1,4 @@
-import {
-  FILE_MODE,
-  formatTree,
-  parseTree,
-  TREE_MODE,
-  type TreeItem,
-} from "../git/object-format.js";
+import { FILE_MODE, parseTree, TREE_MODE, type TreeItem } from "../git/object-format.js";
 import type { ObjectWriter } from "../git/object-writer.js";
 import type { Repository } from "../git/repository.js";
 import { groupBy } from "../support/lists.js";
@@ -60,7 +54,7 @@ export async function editNotes(
       level.set(name, {
         mode: TREE_MODE,
         name,
-        oid: await tools.writer.write("tree", formatTree(subtree)),
+        oid: await tools.writer.writeTree(subtree),
       });
   }
   return [...level.values()];
@@ -79,7 +73,7 @@ async function editNote(
   const text = edit(old);
   if (text === "") level.delete(name);
   else if (text !== old) {
-    level.set(name, { mode: FILE_MODE, name, oid: await writer.write("blob", Buffer.from(text)) });
+    level.set(name, { mode: FILE_MODE, name, oid: await writer.writeBlob(Buffer.from(text)) });
   }
 }
 

@@ -1,7 +1,7 @@
 import { listedTime, subjectOf } from "../entry/record.js";
 import { isEntry, type Entry, type Link, type LogRecord } from "../entry/schema.js";
 import { writeChain } from "../git/commit-chain.js";
-import { formatCommit, formatSignature, formatTree } from "../git/object-format.js";
+import { formatSignature, formatTree } from "../git/object-format.js";
 import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
 import { listRefs, moveRefs, type RefMove } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
@@ -38,11 +38,11 @@ export async function planNotes(
   edits: ReadonlyMap<string, NoteEdit>,
 ): Promise<RefMove | null> {
   const before = await readTree(repo, from ? `${from}^{tree}` : undefined);
-  const after = formatTree(await editNotes({ repo, writer }, before, edits));
-  if (after.equals(formatTree(before))) return null;
-  const tree = await writer.write("tree", after);
-  const commit = formatCommit({ tree, parent: from, signature: signature(repo), subject: SUBJECT });
-  return { ref: NOTES_REF, from, to: await writer.write("commit", commit) };
+  const after = await editNotes({ repo, writer }, before, edits);
+  if (formatTree(after).equals(formatTree(before))) return null;
+  const tree = await writer.writeTree(after);
+  const commit = { tree, parent: from, signature: signature(repo), subject: SUBJECT };
+  return { ref: NOTES_REF, from, to: await writer.writeCommit(commit) };
 }
 
 /** The lines that new entries and links add, by commit. */

@@ -123,7 +123,11 @@ function createTemporary(options: Omit<ReplaceOptions, "beforeRename">): number 
   }
 }
 
-function fill(file: number, content: Content, options: Pick<ReplaceOptions, "mode" | "owner">): void {
+function fill(
+  file: number,
+  content: Content,
+  options: Pick<ReplaceOptions, "mode" | "owner">,
+): void {
   if (options.owner) fs.fchownSync(file, options.owner.uid, options.owner.gid);
   if (options.mode !== undefined) fs.fchmodSync(file, options.mode);
   fs.writeFileSync(file, content);
@@ -156,17 +160,5 @@ export function syncFolder(path: string): void {
     if (!["EINVAL", "ENOTSUP"].includes(errorCode(error) ?? "")) throw error;
   } finally {
     fs.closeSync(folder);
-  }
-}
-
-/** @deprecated Use `replaceFileAsync`. */
-export async function writeSynced(file: number, bytes: Uint8Array): Promise<void> {
-  try {
-    fs.writeFileSync(file, bytes);
-    await new Promise<void>((synced, failed) =>
-      fs.fsync(file, (error) => (error ? failed(error) : synced())),
-    );
-  } finally {
-    fs.closeSync(file);
   }
 }

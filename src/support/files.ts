@@ -4,7 +4,7 @@ import { cannot, errorCode, UserError } from "./errors.js";
 import { formatBytes } from "./text.js";
 
 export { replaceFile, replaceFileAsync } from "./atomic-write.js"; // SHIM
-export { syncFolder, writeFileAtomic, writeSynced } from "./atomic-write.js"; // SHIM
+export { syncFolder, writeFileAtomic } from "./atomic-write.js"; // SHIM
 export { ChangedMeanwhile, renameIfUnchanged } from "./rename.js"; // SHIM
 export { renameOver, requireUnchanged } from "./rename.js"; // SHIM
 

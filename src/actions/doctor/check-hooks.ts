@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { inspectAgents } from "../setup/agents.js";
-import { scrubReceipts, verbatimReceipts } from "../../agents/settings/receipt.js";
+import { scrubReceipts, verbatimReceipts } from "../setup/receipt.js";
 import type { Repository } from "../../git/repository.js";
 import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../setup/events.js";
 import { clearHookFailures, readHookFailures } from "../../stores/hook-failures.js";

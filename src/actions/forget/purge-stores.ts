@@ -1,4 +1,4 @@
-import { scrubReceipts } from "../../agents/settings/receipt.js";
+import { scrubReceipts } from "../setup/receipt.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { STORE_NAMES } from "../../stores/contents.js";
