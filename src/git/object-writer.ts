@@ -15,8 +15,6 @@ type WriteBytes = (type: "blob" | "tree" | "commit", content: Buffer) => Promise
 
 /** Each write returns the object's id. The object may not be in place before `flush`. */
 export interface ObjectWriter {
-  /** @deprecated Use the three below. */
-  write: WriteBytes;
   writeBlob(content: Buffer): Promise<string>;
   writeTree(items: readonly TreeItem[]): Promise<string>;
   writeCommit(commit: CommitParts): Promise<string>;
@@ -33,7 +31,6 @@ export function gitWriter(repo: Repository): ObjectWriter {
   const write: WriteBytes = (type, input) =>
     repo.git(["hash-object", "-w", "-t", type, "--stdin"], { input });
   return {
-    write,
     writeBlob: (content) => write("blob", content),
     writeTree: (items) => write("tree", formatTree(items)),
     writeCommit: (commit) => write("commit", formatCommit(commit)),
@@ -55,7 +52,6 @@ export function inProcessWriter(repo: Repository): ObjectWriter {
   const write: WriteBytes = (type, object) =>
     writeObject({ ...store, type, object, format: "content" });
   return {
-    write,
     writeBlob: (blob) => writeBlob({ ...store, blob }),
     writeTree(items) {
       const asBytes = (): Promise<string> => write("tree", formatTree(items));
