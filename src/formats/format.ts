@@ -2,7 +2,7 @@ import type { Repository } from "../git/repository.js";
 
 /**
  * A kind of file that `render` writes. Every save asks the formats which paths are theirs, so a
- * declaration imports little, and loads its renderer and its parser with `await import()`.
+ * declaration imports little, and loads its renderer with `await import()`.
  */
 export interface Format<Options extends CommonOptions = CommonOptions> {
   /** The word after `git checkpoint render`. */

@@ -63,4 +63,4 @@ export function renderedPaths(repo: Repository): string[] {
   const paths = names.flatMap((name) => readAt(join(folder, name))?.path ?? []);
   return unique(paths).filter((path) => existsSync(path));
 }
-export { renderedPaths as renderedFiles } from "./history.js"; // SHIM
+export { renderedPaths as renderedFiles }; // SHIM

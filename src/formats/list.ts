@@ -1,5 +1,6 @@
 import { fromRoot } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
+import type { RenderedFiles } from "../worktree/rendered.js";
 import { conversations } from "./conversations/format.js";
 import type { Format, FormatFlag, Outcome, PathTest } from "./format.js";
 import { renderedPaths } from "./history.js";
@@ -72,21 +73,10 @@ export function configuredProjections(repo: Repository): ProjectionName[] {
   return names.filter(isProjectionName);
 }
 
-/** What a save needs to know of the files that `render` writes. Paths start at the work tree's top. */
-export interface RenderedFiles {
-  /** Whether `render` writes a file at this path. */
-  owns: PathTest;
-  /** Whether it is a lock or a copy that a render works with, and so never a person's work. */
-  isWorkingFile: PathTest;
-  /** Whether this clone has rendered it. This reads a store, so it is not for every path. */
-  wasRendered: PathTest;
-  /** The text that no render wrote, without blank lines, for comparing with another version's. */
-  userText: (bytes: Buffer, path: string) => Promise<string>;
-}
-
 // The atomic writer's copy of a file that is being replaced.
 const TEMPORARY = /(?:^|\/)\.[^/]+\.checkpoint-tmp-/;
 
+/** What a save needs to know of the files that `render` writes. */
 export function renderedFiles(repo: Repository): RenderedFiles {
   const owners = FORMATS.map((format) => ({ format, owns: format.owns(repo) }));
   const ownerOf = (path: string): Format<RenderOptions> | undefined =>
@@ -103,4 +93,7 @@ export function renderedFiles(repo: Repository): RenderedFiles {
 }
 
 /** Tells whether a path, from the top of the work tree, is one of the files that `render` writes. */
-export const projectionMatcher = (repo: Repository): PathTest => renderedFiles(repo).owns;
+export const projectionMatcher = (repo: Repository): PathTest => {
+  const files = renderedFiles(repo);
+  return (path) => files.owns(path);
+};

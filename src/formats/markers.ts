@@ -8,8 +8,8 @@ import { decodeText } from "../support/text.js";
 //   …
 //   <!-- git-checkpoint end 0123456789abcdef -->
 //
-// The sum is a hash of the block, which no text inside the block can hold. So a marker that a
-// response quotes or forges can never end the block around it, and is skipped with the rest of it.
+// The sum is a seal: a hash of the block, which no text inside the block can hold. So a marker that
+// a response quotes or forges can never end the block around it, and is skipped with the rest.
 
 /** A part of a text that we rendered. */
 export interface RenderedRange {
@@ -84,6 +84,7 @@ function headingBefore(text: string, marker: number): number {
   return text[at] === "#" ? at : marker;
 }
 
+/** Every save may come here, so it goes by our own headings' lines and loads no Markdown parser. */
 function nextOfRank(text: string, from: number, limit: number, isSection: boolean): number {
   const found = text.slice(from, limit).search(isSection ? /^##? /m : /^# (?=.{0,6}snapshot)/im);
   return found < 0 ? Math.max(from, limit) : from + found;

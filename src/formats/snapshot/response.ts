@@ -4,7 +4,7 @@ import { decodeText } from "../../support/text.js";
 import type { Piece } from "../markers.js";
 import { ENTRY_HEADING } from "./slots.js";
 
-// What a browser keeps open past the end of a Markdown block, hiding all that follows.
+// A browser keeps these open past the end of a Markdown block, which hides all that follows.
 const HTML_PAIRS = [
   [/<!--/g, /-->/g],
   [/<details\b/gi, /<\/details>/gi],

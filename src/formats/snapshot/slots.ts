@@ -25,8 +25,9 @@ export function timeInHeading(text: string): string | undefined {
 }
 
 /**
- * The entries of a file, from the top. Responses are not fenced, so only an entry's heading parts
- * hand-written ones, and only its markers part ours.
+ * The entries of a file, from the top. Ours are found by their markers, and hand-written ones by
+ * their heading's line. A Markdown parser would be wrong here: a hand-written response may leave a
+ * fence open, which would hide every entry below it.
  */
 export function slotsOf({ view }: TextFile, ranges: readonly RenderedRange[]): Slot[] {
   const slots: Slot[] = [];

@@ -1,1 +1,0 @@
-export { configuredProjections, isProjectionName, PROJECTIONS, type ProjectionName } from "./list.js"; // SHIM

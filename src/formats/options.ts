@@ -1,1 +1,0 @@
-export type { RenderOptions, RenderResult } from "./list.js"; // SHIM
