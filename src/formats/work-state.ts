@@ -5,7 +5,10 @@ import { readStatus, type Status } from "../git/status.js";
 import type { PathTest } from "./format.js";
 
 /** `git status` for the paths that count as work. Undefined where it cannot be read. */
-export async function statusOfWork(repo: Repository, isWork: PathTest): Promise<Status | undefined> {
+export async function statusOfWork(
+  repo: Repository,
+  isWork: PathTest,
+): Promise<Status | undefined> {
   if (!repo.layout.workTree) return undefined;
   const status = await readStatus(repo).catch(() => undefined);
   return status && { ...status, items: status.items.filter(({ path }) => isWork(path)) };

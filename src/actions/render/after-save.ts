@@ -1,4 +1,8 @@
-import { configuredProjections, type ProjectionName, type RenderResult } from "../../formats/list.js";
+import {
+  configuredProjections,
+  type ProjectionName,
+  type RenderResult,
+} from "../../formats/list.js";
 import type { Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";

@@ -28,7 +28,11 @@ import { placeForBlock } from "./place.js";
 const MAX_SAVES = 100;
 
 /** Adds one State Snapshot to MEMORY.md, for the user's saves since their last one. */
-export async function renderMemory(repo: Repository, options: MemoryOptions, isRendered: PathTest): Promise<Outcome> {
+export async function renderMemory(
+  repo: Repository,
+  options: MemoryOptions,
+  isRendered: PathTest,
+): Promise<Outcome> {
   const path = await locateMemory(repo, options);
   const isWork = workMatcher(repo, path, isRendered);
   return updateFile(repo, path, options, async (file, realPath) => {

@@ -15,7 +15,9 @@ const NO_SOURCES = "none";
 
 /** The `from` field for a block of these entries, which are newest first. */
 export function sourcesOf(entries: readonly Entry[]): string {
-  const noted = entries.filter((entry) => IN_FORCE_LISTS.some(({ name }) => entry[name].length > 0));
+  const noted = entries.filter((entry) =>
+    IN_FORCE_LISTS.some(({ name }) => entry[name].length > 0),
+  );
   const ids = noted.slice(0, MAX_SOURCES).map(({ id }) => id);
   return ids.join(",") || NO_SOURCES;
 }

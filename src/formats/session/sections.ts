@@ -133,7 +133,11 @@ function patternCounts({ entries, commits }: SessionState): string[] {
 function fileList(files: readonly TouchedFile[], start?: number): RootContent[] {
   const lines = files
     .slice(0, MAX_FILES)
-    .map(({ path, committed, note }): Line => [committed ? "(Committed)" : "(Pending)", code(path), note ? `- ${note}` : ""]);
+    .map(({ path, committed, note }): Line => [
+      committed ? "(Committed)" : "(Pending)",
+      code(path),
+      note ? `- ${note}` : "",
+    ]);
   const rest = files.length > MAX_FILES ? [paragraph(`And ${files.length - MAX_FILES} more.`)] : [];
   return [listOr(lines, NONE, start), ...rest];
 }

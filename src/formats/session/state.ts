@@ -110,6 +110,8 @@ async function describeState(repo: Repository, status: Status | undefined): Prom
 async function countUnpushed(repo: Repository, { head, upstream }: Status): Promise<string> {
   if (!head) return "0";
   if (upstream?.ahead !== undefined) return String(upstream.ahead);
-  const count = await countCommits(repo, { from: "HEAD", notOnRemotes: true }).catch(() => "unknown");
+  const count = await countCommits(repo, { from: "HEAD", notOnRemotes: true }).catch(
+    () => "unknown",
+  );
   return `${count} (${upstream ? "the upstream is gone" : "no upstream"})`;
 }

@@ -27,7 +27,11 @@ const UNWRITABLE = ["EACCES", "EPERM", "EROFS", "ENOSPC", "EDQUOT"];
 /** Adds to snapshot.md the checkpoints that it lacks. */
 export async function renderSnapshot(repo: Repository, options: SnapshotOptions): Promise<Outcome> {
   const chosen = chosenPath(repo, FILE, options);
-  const added = await addToFirstWritable(repo, chosen ? [chosen] : snapshotLocations(repo), options);
+  const added = await addToFirstWritable(
+    repo,
+    chosen ? [chosen] : snapshotLocations(repo),
+    options,
+  );
   if (!options.archive || writesNothing(options)) return added;
   const { changed, after, content, archived } = await archiveOlder(repo, added.path, options);
   const hints = [...(added.hints ?? [])];
