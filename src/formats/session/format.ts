@@ -1,5 +1,4 @@
-import type { Repository } from "../../git/repository.js";
-import type { CommonOptions, Format, FormatFile, PathTest } from "../format.js";
+import type { CommonOptions, Format, FormatFile } from "../format.js";
 import { outsideBlocks } from "../markers.js";
 import { placeOf } from "../target.js";
 
@@ -18,20 +17,20 @@ export interface View {
   file: FormatFile;
 }
 
-function formatOf<const Given extends View>(view: Given, savedAs: string) {
+const FLAGS = {
+  decisions: { type: "text", value: "<count>", help: "how many decisions to show" },
+  force: { type: "switch", help: "replace the block although it was edited" },
+} as const;
+
+function sharedParts(view: View, savedAs: string): Omit<Format<SessionOptions>, "name" | "flags"> {
   return {
-    ...view,
-    flags: {
-      decisions: { type: "text", value: "<count>", help: "how many decisions to show" },
-      force: { type: "switch", help: "replace the block although it was edited" },
-    },
     settings: [
       [
         "checkpoint.sessionDecisions",
         "decisions to show; 20 in the session's file and 5 in the quick start",
       ],
     ],
-    owns(repo: Repository): PathTest {
+    owns(repo) {
       const place = placeOf(repo, view.file);
       return (path) => path === place;
     },
@@ -42,18 +41,22 @@ function formatOf<const Given extends View>(view: Given, savedAs: string) {
         ? `✅ ${savedAs} saved to ${show(path)} [${time.slice(-8)}]`
         : `Nothing new for ${show(path)}`,
     ],
-  } as const satisfies Format<SessionOptions>;
+  };
 }
 
-export const session = formatOf(
-  { name: "session", file: { path: "docs/SESSION_MEMORY.md", setting: "checkpoint.sessionFile" } },
-  "Context",
-);
+const SESSION = {
+  name: "session",
+  file: { path: "docs/SESSION_MEMORY.md", setting: "checkpoint.sessionFile" },
+} as const;
 
-export const quickStart = formatOf(
-  {
-    name: "quick-start",
-    file: { path: "docs/QUICK_START_NEXT_SESSION.md", setting: "checkpoint.quickStartFile" },
-  },
-  "Quick start",
-);
+const QUICK_START = {
+  name: "quick-start",
+  file: { path: "docs/QUICK_START_NEXT_SESSION.md", setting: "checkpoint.quickStartFile" },
+} as const;
+
+export const session = { ...SESSION, flags: FLAGS, ...sharedParts(SESSION, "Context") };
+export const quickStart = {
+  ...QUICK_START,
+  flags: FLAGS,
+  ...sharedParts(QUICK_START, "Quick start"),
+};
