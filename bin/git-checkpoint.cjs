@@ -8,7 +8,10 @@ const { Script } = require("node:vm");
 
 const dist = path.join(__dirname, "..", "dist");
 
+const loaded = new Map();
+
 function load(name, use) {
+  if (loaded.has(name)) return loaded.get(name);
   const filename = path.join(dist, `${name}.cjs`);
   const source = fs.readFileSync(filename, "latin1");
   // V8 checks only the length of the source, so the name holds the hash that ends the bundle.
@@ -25,6 +28,7 @@ function load(name, use) {
   const module = { exports: {} };
   const find = (id) => (id.startsWith("bundle:") ? load(id.slice(7), use) : require(id));
   script.runInThisContext()(module, find, path.join(__dirname, "git-checkpoint.cjs"));
+  loaded.set(name, module.exports);
   return module.exports;
 }
 

@@ -1,8 +1,6 @@
-import { rmSync } from "node:fs";
 import * as v from "valibot";
 import { text } from "../entry/fields/common.js";
 import type { Repository } from "../git/repository.js";
-import { readIfExists } from "../support/files.js";
 import { SECONDS_IN } from "../support/time.js";
 import { SessionFiles } from "./session-files.js";
 import { sessions } from "./sessions.js";
@@ -49,17 +47,4 @@ export function newestSpool(repo: Repository, since?: number): Spool | undefined
 /** Deletes a spool that a checkpoint now holds, unless a later turn has replaced it. */
 export function clearSpool(repo: Repository, { sessionId, response }: Spool): void {
   if (spools.read(repo, sessionId)?.response === response) spools.remove(repo, sessionId);
-}
-
-/** Returns the files that held the text. Half-written ones count too. */
-export function deleteSpoolsHolding(
-  repo: Repository,
-  secret: string,
-  { dryRun = false }: { dryRun?: boolean } = {},
-): string[] {
-  const asStored = JSON.stringify(secret).slice(1, -1);
-  const paths = spools.files(repo).map(({ path }) => path);
-  const holding = paths.filter((path) => readIfExists(path)?.includes(asStored));
-  if (!dryRun) for (const path of holding) rmSync(path, { force: true });
-  return holding;
 }

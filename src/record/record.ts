@@ -1,7 +1,3 @@
-import { basename } from "node:path";
-import { inferTitle } from "../entry/describe.js";
-import { describeResponse } from "../entry/input.js";
-import { completeEntry } from "../entry/record.js";
 import type { Entry, EntryInput, LogRecord } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { append, newHeader } from "../log/append.js";
@@ -12,6 +8,7 @@ import { workFingerprint } from "../worktree/fingerprint.js";
 import { observe, type Observation } from "../worktree/observe.js";
 import type { RenderedFiles } from "../worktree/rendered.js";
 import { captureWork } from "../worktree/rescue/capture.js";
+import { draftEntry } from "./draft.js";
 
 /** Decides whether to make an entry. */
 export type Condition = (entry: Entry, log: Log) => boolean | Promise<boolean>;
@@ -51,18 +48,15 @@ export async function recordEntry(
   const observation = options.observation ?? (needsState ? await observe(repo) : undefined);
   const work = keepWork && observation && { observation, rendered: keepWork.except };
   const header = newHeader(repo);
-  let draft = completeEntry({
+  const fields = {
     ...header,
     git: observation?.git,
     ...defined(content),
     author: { ...header.author, ...content.author },
     fingerprint:
       content.fingerprint ?? (work && workFingerprint(repo, work.observation, work.rendered)),
-    responseInfo: response && describeResponse(response),
-  });
-  if (draft.title.trim() === "") {
-    draft = { ...draft, title: inferTitle(draft.git, basename(repo.root)), titleInferred: true };
-  }
+  };
+  const draft = draftEntry(repo, fields, response);
   let capturing: ReturnType<typeof captureWork> | undefined;
   const added = await append<LogRecord>(
     repo,

@@ -1,6 +1,6 @@
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { deleteSpoolsHolding, findSpool, spools } from "../../src/agents/spool.js";
+import { findSpool, spools } from "../../src/agents/spool.js";
 import { currentAgent, save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { Agent, writeTranscript } from "./support.js";
@@ -83,8 +83,11 @@ test("a session id cannot choose a path, and the spool is the user's alone", asy
 test("a spool goes when it holds a purged text, and after 30 days", async () => {
   const { repo, agent } = await afterOneTurn();
   const opened = await repo.open();
-  expect(deleteSpoolsHolding(opened, "giraffe")).toEqual([]);
-  expect(deleteSpoolsHolding(opened, '"zebra" password\nwas')).toHaveLength(1);
+  const purge = (input: string) =>
+    repo.run("forget", "--purge", "--matching", "-", "--yes", { input });
+  expect((await purge("giraffe")).status).toBe(1);
+  expect(findSpool(opened)).toBeDefined();
+  expect((await purge('"zebra" password\nwas')).stdout).toContain("1 spooled response");
   expect(findSpool(opened)).toBeUndefined();
   await agent.send("turn", { text: "A later answer, about giraffes." });
   utimesSync(spools.path(opened, agent.id), 0, 0);

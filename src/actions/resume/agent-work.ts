@@ -77,7 +77,7 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
   let left = MAX_FILES;
   for await (const { path, time } of candidates(repo, wanted)) {
     const [first] = files;
-    const needsEarlier = files.at(-1)?.thread.progress.carriesOn;
+    const needsEarlier = files.at(-1)?.dialogue.progress.carriesOn;
     if (left-- === 0 || (first && !needsEarlier && first.writtenAt - time > MAX_GAP_MS)) break;
     const file = await readSessionFile(path, { glance: true }).catch((error: unknown) => {
       problem ??= errorText(error);
@@ -91,7 +91,7 @@ export async function findWork(repo: Repository, wanted: WorkWanted): Promise<Fo
     if ((isCaller && !wantsOwn) || timeOf(file) < since(sessionId)) continue;
     files.push(file);
     const isSettled = files.length >= MAX_SESSIONS || prefersOwn || wantsOwn || needsEarlier;
-    if (isSettled && !file.thread.progress.carriesOn) break;
+    if (isSettled && !file.dialogue.progress.carriesOn) break;
   }
   const found = files.flatMap((file) => toWork(repo, file, branch) ?? []);
   return { sessions: found, problem: found.length > 0 ? undefined : problem };
@@ -126,14 +126,14 @@ async function* candidates(
   yield* waiting;
 }
 
-const timeOf = ({ thread: { progress }, writtenAt }: SessionFile): number =>
+const timeOf = ({ dialogue: { progress }, writtenAt }: SessionFile): number =>
   progress.at ?? writtenAt;
 
-const isEmpty = ({ thread: { progress } }: SessionFile): boolean =>
+const isEmpty = ({ dialogue: { progress } }: SessionFile): boolean =>
   progress.turn.request === undefined && progress.turn.steps.length === 0;
 
-function asksForBrief({ thread }: SessionFile): boolean {
-  const last = thread.progress.turn.steps.at(-1);
+function asksForBrief({ dialogue }: SessionFile): boolean {
+  const last = dialogue.progress.turn.steps.at(-1);
   return !!last && last.kind !== "said" && last.outcome !== "ok" && ASKS_FOR_BRIEF.test(last.text);
 }
 

@@ -41,8 +41,6 @@ export interface SessionFile {
   /** All but the label and the response, which `transcriptOf` works out. */
   facts: Omit<Transcript, "bestAvailable">;
   dialogue: Dialogue;
-  /** @deprecated Use `dialogue`. */
-  thread: Dialogue;
   branch?: string;
   /** When the file was last written, in milliseconds. */
   writtenAt: number;
@@ -83,7 +81,6 @@ export async function readSessionFile(
     path,
     facts: factsOf(path, reading, !!skimmed),
     dialogue,
-    thread: dialogue,
     branch: branch === "HEAD" ? undefined : branch,
     writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
     partial: skimmed?.mayLackRequest ?? false,

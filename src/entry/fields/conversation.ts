@@ -38,22 +38,22 @@ const fluent = v.object({
 /** What one checkpoint changes in one conversation. Whatever it leaves out carries forward. */
 const update = v.object({
   id: v.pipe(text, v.regex(CONVERSATION_ID, "must be lowercase words joined by hyphens")),
-  base: field(text, "The thread's base as you read it, or absent; a moved thread is a conflict"),
-  title: field(text, "The thread's title"),
+  base: field(text, "The conversation's base as you read it, or absent; if it has moved, that is a conflict"),
+  title: field(text, "The conversation's title"),
   status: field(v.picklist(STATUSES), "By default it follows the first open item"),
   lead: field(text, "The status's next action, exact question, event, trigger or outcome"),
-  waitingFor: field(text, "Who or what a waiting-external thread waits for"),
+  waitingFor: field(text, "Who or what a waiting-external conversation waits for"),
   intent: field(text, "The goal, the definition of done and the constraints"),
-  next: field(texts, "This thread's next steps, in place of the entry's"),
+  next: field(texts, "This conversation's next steps, in place of the entry's"),
   items: field(v.array(item), "Items to add or update, matched by subject"),
   done: field(texts, "Earlier items that are finished, each named by words that only it has"),
   abandon: field(texts, "Earlier items that are dropped, named in the same way"),
-  decisions: field(texts, "Decisions of this thread alone"),
+  decisions: field(texts, "Decisions of this conversation alone"),
   changes: field(texts, "Changes and side effects"),
   evidence: field(v.array(evidence), "Claims and what supports them, matched by claim"),
-  questions: field(texts, "Open questions and risks of this thread alone"),
+  questions: field(texts, "Open questions and risks of this conversation alone"),
   artifacts: field(texts, "Files and systems that matter"),
-  fluent: field(fluent, "Fluent identifiers; an empty object unlinks the thread"),
+  fluent: field(fluent, "Fluent identifiers; an empty object unlinks the conversation"),
   /** A whole CONVERSATION.md, as it was published or imported. It replaces what its writer saw. */
   document: v.optional(text),
   /** What `done` and `abandon` named. References, since the text may be a private entry's. */
@@ -65,7 +65,7 @@ const update = v.object({
 });
 
 export const conversationFields = {
-  conversations: field(v.array(update), "The threads that this checkpoint updates"),
+  conversations: field(v.array(update), "The conversations that this checkpoint updates"),
   reason: field(v.picklist(REASONS), "The boundary that caused this checkpoint"),
   /** The checkpoint's file under `_conversations/sessions`, as it was published or imported. */
   checkpointFile: v.optional(

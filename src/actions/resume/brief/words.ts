@@ -1,5 +1,4 @@
-import { PROFILES } from "../../../agents/settings/profiles.js";
-import { isAgentName } from "../../../agents/names.js";
+import { agentNamed, isAgentName } from "../../../agents/list.js";
 import { describePath } from "../../../entry/describe.js";
 import { createdTime } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
@@ -44,7 +43,7 @@ export const top = (rank: Rank, noun: string, text: string): Part => ({
 });
 
 export const agentTitle = (name: string): string =>
-  isAgentName(name) ? PROFILES[name].title : label(name, 40) || "An agent";
+  isAgentName(name) ? agentNamed(name).title : label(name, 40) || "An agent";
 
 export const since = (createdAt: string): string =>
   timeAgo(new Date(createdTime({ createdAt })), new Date());
