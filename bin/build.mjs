@@ -55,6 +55,12 @@ const only = (name) => ({
       const kept = isServer ? name === "mcp" : name === "cli" || path.endsWith(`/${name}.js`);
       return kept ? undefined : { path, external: true };
     });
+    // These ask the formats which paths are theirs, and never render.
+    bundler.onResolve({ filter: /^\.\/render\.js$/ }, ({ path, kind }) =>
+      kind === "dynamic-import" && ["hook", "resume", "why"].includes(name)
+        ? { path, external: true }
+        : undefined,
+    );
     bundler.onResolve({ filter: /^bundle:/ }, ({ path }) => ({ path, external: true }));
     bundler.onResolve({ filter: new RegExp(`${MARKDOWN.source}|^(yargs|cliui)$`) }, ({ path }) =>
       name !== "on_demand" && isOnDemand(name, path) ? { path, namespace: "on-demand" } : undefined,

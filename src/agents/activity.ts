@@ -3,8 +3,8 @@ import type { Repository } from "../git/repository.js";
 import { createRedactor } from "../redaction/redactor.js";
 import { advanceProgress, endingOf, type Progress } from "./dialogue/progress.js";
 import { summarise } from "./dialogue/summary.js";
-import type { SessionFile } from "./transcripts/read.js";
 import type { Spool } from "./spool.js";
+import type { SessionFile } from "./transcripts/read.js";
 
 /** What a session was asked and had done, redacted. `spool` is the last answer that a hook was given. */
 export function activityOf(

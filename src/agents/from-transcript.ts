@@ -6,15 +6,15 @@ import { openLog } from "../log/log.js";
 import { createRedactor } from "../redaction/redactor.js";
 import { UserError } from "../support/errors.js";
 import { defined } from "../support/json.js";
-import { onlySaysCarryOn } from "./dialogue/requests.js";
-import { labelFrom } from "./dialogue/label.js";
-import { readTranscript, type SessionFile } from "./transcripts/read.js";
-import type { Transcript } from "./transcripts/transcript.js";
 import { activityOf } from "./activity.js";
 import { currentAgent } from "./current.js";
-import { isAgentName } from "./list.js";
+import { labelFrom } from "./dialogue/label.js";
+import { onlySaysCarryOn } from "./dialogue/requests.js";
 import type { Draft } from "./draft.js";
+import { isAgentName } from "./list.js";
 import type { Spool } from "./spool.js";
+import { readTranscript, type SessionFile } from "./transcripts/read.js";
+import type { Transcript } from "./transcripts/transcript.js";
 
 /** For `--transcript`: a file, or `auto` for the calling agent's own, else the newest. */
 export async function withNamedTranscript(

@@ -6,8 +6,6 @@ import type { Confidence } from "./agent.js";
 import { agentNamed, DECLARATIONS, isAgentName, type AgentName } from "./list.js";
 import { commonFacts, firstText, type PayloadFacts, type RawPayload } from "./protocol.js";
 
-export type { HookOutput } from "./protocol.js"; // SHIM
-
 export interface Payload extends PayloadFacts {
   agent: AgentName;
   sessionId: string;

@@ -1,8 +1,8 @@
 import { openFor } from "../actions/agent-hooks/locate.js";
-import { parsePayload } from "../agents/payload.js";
-import type { HookOutput } from "../agents/protocol.js";
 import { DEFAULTS } from "../actions/agent-hooks/settings.js";
 import type { AgentEvent } from "../agents/events.js";
+import { parsePayload } from "../agents/payload.js";
+import type { HookOutput } from "../agents/protocol.js";
 import type { Repository } from "../git/repository.js";
 import { errorText, UserError } from "../support/errors.js";
 import type { Described } from "./command.js";

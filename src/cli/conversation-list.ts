@@ -1,9 +1,9 @@
 import { listConversations } from "../actions/conversation/read.js";
-import type { Conversation, Standing } from "../threads/conversations/state.js";
 import { createdTime } from "../entry/record.js";
 import { defined } from "../support/json.js";
 import { oneLine } from "../support/text.js";
 import { localMinute } from "../support/time.js";
+import type { Conversation, Standing } from "../threads/conversations/state.js";
 import type { Context } from "./context.js";
 import { styled } from "./output.js";
 

@@ -1,6 +1,6 @@
 import * as publisher from "../actions/conversation/publisher.js";
 import { invalid, MAX_REQUEST_BYTES } from "../actions/conversation/request.js";
-import { statOf } from "../formats/conversations/root.js";
+import { statOf } from "../formats/conversations/tree.js";
 import { mainCheckout } from "../git/main-checkout.js";
 import { errorText, EXIT, UsageError } from "../support/errors.js";
 import { isObject } from "../support/json.js";

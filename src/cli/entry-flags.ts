@@ -1,15 +1,15 @@
-import { ConversationConflict } from "../threads/conversations/advance.js";
+import { renderAfterSave } from "../actions/render/after-save.js";
+import type { AmendOptions } from "../actions/save/amend.js";
 import { parseInput } from "../entry/input.js";
 import { byList, ENTRY_LISTS, type EntryList } from "../entry/items.js";
 import { MAX_INPUT_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
 import { retirementsOf, statedIn } from "../entry/retired.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
 import { isProjectionName, PROJECTIONS } from "../formats/list.js";
-import { renderAfterSave } from "../actions/render/after-save.js";
-import type { AmendOptions } from "../actions/save/amend.js";
 import { UsageError } from "../support/errors.js";
 import { defined, parseJson } from "../support/json.js";
 import { decodeText } from "../support/text.js";
+import { ConversationConflict } from "../threads/conversations/advance.js";
 import type { Marks } from "../threads/marks.js";
 import type { Flags, FlagValues } from "./command.js";
 import type { Context } from "./context.js";

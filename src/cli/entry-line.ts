@@ -1,5 +1,5 @@
-import { createdTime } from "../entry/record.js";
 import { RETIRED_AS } from "../entry/items.js";
+import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { oneLine, truncate } from "../support/text.js";
 import { localMinute } from "../support/time.js";

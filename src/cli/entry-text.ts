@@ -1,3 +1,4 @@
+import { describeStep } from "../actions/resume/brief/steps.js";
 import {
   describeChange,
   describeDistance,
@@ -10,7 +11,6 @@ import type { GitState } from "../entry/fields/git.js";
 import { ENTRY_LISTS } from "../entry/items.js";
 import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
-import { describeStep } from "../actions/resume/brief/steps.js";
 import { savepointOf } from "../formats/savepoints/entry.js";
 import { renderSavepoint } from "../formats/savepoints/savepoint.js";
 import { decodeText, oneLine } from "../support/text.js";

@@ -1,7 +1,7 @@
-import { subjectOf } from "../entry/record.js";
-import { isEntry } from "../entry/schema.js";
 import type { PushResult } from "../actions/share/push.js";
 import type { Outgoing } from "../actions/share/shared-copy.js";
+import { subjectOf } from "../entry/record.js";
+import { isEntry } from "../entry/schema.js";
 import { isObject } from "../support/json.js";
 import { groupBy } from "../support/lists.js";
 import { plural } from "../support/text.js";

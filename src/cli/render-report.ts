@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from "node:path";
-import type { Repository } from "../git/repository.js";
 import { formatNamed, type RenderResult } from "../formats/list.js";
+import type { Repository } from "../git/repository.js";
 import { diagnostic, type Context } from "./context.js";
 
 /** A path that the user can open from where they are. */

@@ -1,7 +1,7 @@
 import { describeGit } from "../entry/describe.js";
 import { createdTime } from "../entry/record.js";
-import type { SavepointHit } from "../formats/savepoints/query.js";
 import { contentOf } from "../formats/savepoints/entry.js";
+import type { SavepointHit } from "../formats/savepoints/query.js";
 import { utcTimestamp } from "../formats/savepoints/savepoint.js";
 import { oneLine, truncate } from "../support/text.js";
 import { styled, type Output, type Piece } from "./output.js";

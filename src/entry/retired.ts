@@ -5,11 +5,6 @@ import { ITEMS, type ItemKind, type ItemList } from "./items.js";
 import { createdTime } from "./record.js";
 import type { Entry } from "./schema.js";
 
-export { ITEM_KINDS } from "./items.js"; // SHIM
-export type { ItemKind } from "./items.js"; // SHIM
-export { LIST_OF } from "./items.js"; // SHIM
-export { RETIRED_AS } from "./items.js"; // SHIM
-
 type ItemFields = Partial<Pick<Entry, ItemList | "conversations" | "retires" | "retiresNotes">>;
 
 /** The same for two spellings of an item that differ only in case, accents or spacing. */

@@ -13,8 +13,6 @@ import { savepointFields } from "./fields/savepoint.js";
 import { byList, type ListName } from "./items.js";
 
 export const LISTED_KINDS = ["snapshot", "savepoint", "commit"] as const;
-export { LISTS } from "./items.js"; // SHIM
-export type { ListName } from "./items.js"; // SHIM
 
 const { findings, decisions, next, ...laterLists } = byList((list) =>
   field(texts, list.description),

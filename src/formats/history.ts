@@ -4,8 +4,9 @@ import * as v from "valibot";
 import { fromRoot } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { storePath } from "../stores/paths.js";
+import { writeFileAtomic } from "../support/atomic-write.js";
 import { errorText } from "../support/errors.js";
-import { readIfExists, writeFileAtomic } from "../support/files.js";
+import { readIfExists } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { tryParseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";
@@ -63,4 +64,3 @@ export function renderedPaths(repo: Repository): string[] {
   const paths = names.flatMap((name) => readAt(join(folder, name))?.path ?? []);
   return unique(paths).filter((path) => existsSync(path));
 }
-export { renderedPaths as renderedFiles }; // SHIM

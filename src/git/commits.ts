@@ -1,8 +1,6 @@
 import { commitSubject } from "./object-format.js";
 import type { Repository } from "./repository.js";
 
-export { LITERAL_PATHS } from "./paths.js"; // SHIM
-
 export interface Commit {
   oid: string;
   tree: string;

@@ -1,5 +1,5 @@
-import type { Repository } from "./repository.js";
 import { unique } from "../support/lists.js";
+import type { Repository } from "./repository.js";
 
 /** The top folder of each of the clone's work trees. */
 export async function worktreeRoots(repo: Repository): Promise<string[]> {

@@ -1,5 +1,5 @@
-import { FORMAT } from "../entry/limits.js";
 import { newId } from "../entry/id.js";
+import { FORMAT } from "../entry/limits.js";
 import { createdTime, listedTime } from "../entry/record.js";
 import { isEntry, type LogRecord, type Tombstone } from "../entry/schema.js";
 import { writeChain } from "../git/commit-chain.js";

@@ -1,14 +1,9 @@
 import { isBare } from "../entry/describe.js";
 import type { Change } from "../entry/fields/git.js";
 import { allPatchIds } from "../entry/fields/link.js";
+import { ITEM_KINDS, type ItemKind } from "../entry/items.js";
 import { MIN_PREFIX_LENGTH } from "../entry/limits.js";
-import {
-  ITEM_KINDS,
-  plainWords,
-  retirementsOf,
-  statedIn,
-  type ItemKind,
-} from "../entry/retired.js";
+import { plainWords, retirementsOf, statedIn } from "../entry/retired.js";
 import { isEntry, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";

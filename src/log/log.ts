@@ -7,8 +7,8 @@ import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js
 import type { Row } from "./index/row.js";
 import { key, keysOf } from "./keys.js";
 import { Records } from "./records.js";
-import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
 import { LOG_REF, originOf, RESPONSE_FILE } from "./refs.js";
+import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
 import { shortlist } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 

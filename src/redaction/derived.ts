@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { inferTitle, wholeInferredTitle } from "../entry/describe.js";
-import { LISTS, type Entry } from "../entry/schema.js";
+import { LISTS } from "../entry/items.js";
+import { type Entry } from "../entry/schema.js";
 import type { Redactor } from "./redactor.js";
 
 // `--changed` splits its value at one of these, and trims the halves.

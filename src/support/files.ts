@@ -3,11 +3,6 @@ import { dirname, resolve } from "node:path";
 import { cannot, errorCode, UserError } from "./errors.js";
 import { formatBytes } from "./text.js";
 
-export { replaceFile, replaceFileAsync } from "./atomic-write.js"; // SHIM
-export { syncFolder, writeFileAtomic } from "./atomic-write.js"; // SHIM
-export { ChangedMeanwhile, renameIfUnchanged } from "./rename.js"; // SHIM
-export { renameOver, requireUnchanged } from "./rename.js"; // SHIM
-
 /** The bytes of a file, or null when there is none. */
 export function readIfExists(path: fs.PathLike): Buffer | null {
   try {

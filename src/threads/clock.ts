@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { createdTime, listedTime } from "../entry/record.js";
 import { retirementsOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
-import { readCache, writeCache } from "../stores/cache.js";
 import type { Repository } from "../git/repository.js";
 import { newestFirst } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import { matches, type Log, type Query } from "../log/log.js";
 import { inBatches } from "../log/records.js";
+import { readCache, writeCache } from "../stores/cache.js";
 import { isObject, tryParseJson } from "../support/json.js";
 
 const LAST_FEW = 4;

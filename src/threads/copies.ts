@@ -1,8 +1,8 @@
-import { readCache, writeCache } from "../stores/cache.js";
 import { readCommit, type Commit } from "../git/commits.js";
 import { readDiffs } from "../git/diffs.js";
 import { patchIds } from "../git/patch-ids.js";
 import type { Repository } from "../git/repository.js";
+import { readCache, writeCache } from "../stores/cache.js";
 import { sha256 } from "../support/hash.js";
 import { chunksOf } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";

@@ -1,7 +1,7 @@
-import { ITEM_KINDS, type ItemKind } from "../entry/items.js";
-import { digestOf, plainWords, retirementsOf, statedIn, wordsRetired } from "../entry/retired.js";
-import { listedTime } from "../entry/record.js";
 import type { Retirement } from "../entry/fields/resume.js";
+import { ITEM_KINDS, type ItemKind } from "../entry/items.js";
+import { listedTime } from "../entry/record.js";
+import { digestOf, plainWords, retirementsOf, statedIn, wordsRetired } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import { currentBranch } from "../git/head.js";
 import { key } from "../log/keys.js";

@@ -1,5 +1,5 @@
-import { readCache, writeCache } from "../stores/cache.js";
 import type { Repository } from "../git/repository.js";
+import { readCache, writeCache } from "../stores/cache.js";
 
 const MAX_REMEMBERED = 50_000;
 

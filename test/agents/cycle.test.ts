@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { AGENTS, installAgent, showCheckpoint } from "../../src/index.js";
 import type { AgentEvent } from "../../src/agents/events.js";
 import { agentNamed } from "../../src/agents/list.js";
+import { AGENTS, installAgent, showCheckpoint } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
 import { Agent, entries, EVENTS, injected } from "./support.js";
 

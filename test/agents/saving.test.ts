@@ -1,11 +1,11 @@
 import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { currentBranch } from "../../src/git/head.js";
-import { findSpool, spools } from "../../src/agents/spool.js";
+import { parsePayload } from "../../src/agents/payload.js";
 import { sessions } from "../../src/agents/sessions.js";
+import { findSpool, spools } from "../../src/agents/spool.js";
+import { currentBranch } from "../../src/git/head.js";
 import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { parsePayload } from "../../src/agents/payload.js";
 import { Agent, entries, writeTranscript } from "./support.js";
 
 const ANSWER = "The cache key lacked the tenant, which mixed up two accounts.";

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { handleEvent } from "../../src/actions/agent-hooks/handle.js";
-import { parsePayload } from "../../src/agents/payload.js";
 import type { AgentEvent } from "../../src/agents/events.js";
+import { parsePayload } from "../../src/agents/payload.js";
 import { listCheckpoints, type AgentName } from "../../src/index.js";
 import { collect } from "../../src/support/lists.js";
 import type { Scratch } from "../support/scratch.js";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { updateFromDocument } from "../../src/threads/conversations/from-document.js";
+import { parseRequest } from "../../src/actions/conversation/request.js";
+import { Refusal } from "../../src/formats/conversations/refusal.js";
 import { Tree } from "../../src/formats/conversations/tree.js";
 import { validateTree } from "../../src/formats/conversations/validate/tree.js";
-import { Refusal } from "../../src/formats/conversations/refusal.js";
-import { parseRequest } from "../../src/actions/conversation/request.js";
+import { updateFromDocument } from "../../src/threads/conversations/from-document.js";
 import { scratchFolder } from "../support/scratch.js";
 import {
   BOUNDARY,

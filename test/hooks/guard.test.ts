@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { HOOK_LINE } from "../../src/actions/setup/scripts.js";
 import { keepUpInstall } from "../../src/actions/hooks/upkeep.js";
+import { HOOK_LINE } from "../../src/actions/setup/scripts.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { addRemote, commitEntries, init, isInstalled, NO_HOOKS, problems } from "./support.js";
 import { script, think, tool, uninstall } from "./support.js";

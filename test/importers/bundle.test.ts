@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { exportLog } from "../../src/index.js";
-import { append, newHeader } from "../../src/log/append.js";
 import { amend } from "../../src/actions/save/amend.js";
 import { save } from "../../src/actions/save/save.js";
+import { exportLog } from "../../src/index.js";
+import { append, newHeader } from "../../src/log/append.js";
 import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
 import { entriesOf, importIn, responseOf, titlesOf } from "./support.js";
 

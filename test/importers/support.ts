@@ -1,7 +1,7 @@
 import { importPaths, type ImportOptions } from "../../src/index.js";
 import { listCheckpoints } from "../../src/log/read.js";
-import { showCheckpoint } from "../../src/threads/show.js";
 import { collect } from "../../src/support/lists.js";
+import { showCheckpoint } from "../../src/threads/show.js";
 import type { Scratch } from "../support/scratch.js";
 
 export const importIn = async (repo: Scratch, paths: string | string[], options?: ImportOptions) =>

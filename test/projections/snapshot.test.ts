@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { LOG_REF } from "../../src/log/refs.js";
 import { renderedRanges } from "../../src/formats/markers.js";
 import { amend } from "../../src/index.js";
+import { LOG_REF } from "../../src/log/refs.js";
 import { localMinute } from "../../src/support/time.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { spools } from "../../src/agents/spool.js";
 import { fit, RANKS } from "../../src/actions/resume/brief/layout.js";
+import { spools } from "../../src/agents/spool.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
 import { briefOf, resumeIn, saveIn, sectionOf } from "./support.js";

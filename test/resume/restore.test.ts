@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { putManifest } from "../../src/worktree/rescue/manifest.js";
 import { blobId } from "../../src/git/object-id.js";
 import { diffSaved } from "../../src/index.js";
+import { putManifest } from "../../src/worktree/rescue/manifest.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { digestOf, handleOf } from "../../src/entry/retired.js";
-import { LOG_REF } from "../../src/log/refs.js";
 import { amend } from "../../src/index.js";
+import { LOG_REF } from "../../src/log/refs.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { briefOf, resumeIn, saveIn } from "./support.js";

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { AGENTS } from "../../src/agents/names.js";
+import { AGENTS } from "../../src/agents/list.js";
 import { Agent, entries, injected } from "../agents/support.js";
 import { scratchRepo } from "../support/scratch.js";
 import { claude, codex, jsonl } from "../transcripts/records.js";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LOG_REF } from "../../src/log/refs.js";
+import { amend } from "../../src/actions/save/amend.js";
+import { dropSavepoint } from "../../src/actions/save/savepoint.js";
 import { savepointEntry } from "../../src/formats/savepoints/entry.js";
 import { listSavepoints, searchSavepoints } from "../../src/formats/savepoints/query.js";
 import { savepointsIn } from "../../src/formats/savepoints/sources.js";
-import { amend } from "../../src/actions/save/amend.js";
-import { dropSavepoint } from "../../src/actions/save/savepoint.js";
+import { LOG_REF } from "../../src/log/refs.js";
 import { collect } from "../../src/support/lists.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";

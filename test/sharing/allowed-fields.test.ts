@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { recordSchemas } from "../../src/entry/schema.js";
 import { ENTRY, LINK, TOMBSTONE, type Policy } from "../../src/actions/share/allowed-fields.js";
+import { recordSchemas } from "../../src/entry/schema.js";
 
 interface Schema {
   type: string;

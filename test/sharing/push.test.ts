@@ -1,9 +1,9 @@
 import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { shareOnPush } from "../../src/actions/share/auto-share.js";
 import { authorKey } from "../../src/entry/author-key.js";
 import type { Link } from "../../src/entry/schema.js";
 import { append, newHeader } from "../../src/log/append.js";
-import { shareOnPush } from "../../src/actions/share/auto-share.js";
 import { sha256 } from "../../src/support/hash.js";
 import { githubToken } from "../redaction/fakes.js";
 import { entryNumber, plant } from "../support/records.js";

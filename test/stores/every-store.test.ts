@@ -3,9 +3,9 @@ import { sep } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { STORES } from "../../src/stores/list.js";
 import type { Store } from "../../src/stores/store.js";
+import { scratchTeam, type Member } from "../sharing/team.js";
 import { plant } from "../support/records.js";
 import type { Scratch } from "../support/scratch.js";
-import { scratchTeam, type Member } from "../sharing/team.js";
 
 const SECRET = "opensesame";
 const LOG = "refs/checkpoints/log";

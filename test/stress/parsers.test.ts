@@ -1,5 +1,7 @@
 import { expect, inject, test } from "vitest";
+import { parseRequest } from "../../src/actions/conversation/request.js";
 import { isUnreadable, parseRecord } from "../../src/entry/record.js";
+import { Refusal } from "../../src/formats/conversations/refusal.js";
 import { parseStatus } from "../../src/git/status.js";
 import {
   createRedactor,
@@ -9,8 +11,6 @@ import {
   UserError,
 } from "../../src/index.js";
 import { searchableText } from "../../src/log/searchable.js";
-import { Refusal } from "../../src/formats/conversations/refusal.js";
-import { parseRequest } from "../../src/actions/conversation/request.js";
 import { seeded } from "../support/random.mjs";
 import { entryNumber } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";

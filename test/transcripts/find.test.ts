@@ -1,8 +1,8 @@
 import { mkdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256 } from "../../src/support/hash.js";
 import { findTranscript } from "../../src/index.js";
+import { sha256 } from "../../src/support/hash.js";
 import { scratchRepo } from "../support/scratch.js";
 import { claude, codex, cursor, gemini, jsonl } from "./records.js";
 

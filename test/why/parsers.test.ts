@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parseRewrites } from "../../src/actions/hooks/post-rewrite.js";
-import { privateRefIn } from "../../src/actions/setup/push-guard.js";
 import { withBlock, withoutBlock } from "../../src/actions/setup/block.js";
+import { privateRefIn } from "../../src/actions/setup/push-guard.js";
 import { readCommits } from "../../src/git/commits.js";
 import { parseDiff, readDiffs } from "../../src/git/diffs.js";
 import { patchIds } from "../../src/git/patch-ids.js";

@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/dialogue/substance.js";
+import type { AgentEvent } from "../../agents/events.js";
+import type { Payload } from "../../agents/payload.js";
+import type { HookOutput } from "../../agents/protocol.js";
+import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
+import { spools } from "../../agents/spool.js";
 import { createdTime } from "../../entry/record.js";
 import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
-import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/dialogue/substance.js";
-import type { AgentEvent } from "../../agents/events.js";
-import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
-import { spools } from "../../agents/spool.js";
-import type { Payload } from "../../agents/payload.js";
-import type { HookOutput } from "../../agents/protocol.js";
-import { intervalPassed, promptIsOn } from "./settings.js";
 import { isIgnored } from "./ignored.js";
+import { intervalPassed, promptIsOn } from "./settings.js";
 
 export async function handleEvent(
   repo: Repository,

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { openRepository, type Repository } from "../../git/repository.js";
 import type { Payload } from "../../agents/payload.js";
+import { openRepository, type Repository } from "../../git/repository.js";
 
 /**
  * The repository that an event is about. An agent may have moved into another worktree of its

@@ -1,15 +1,15 @@
 import * as v from "valibot";
+import { agentNamed } from "../../agents/list.js";
+import type { Payload } from "../../agents/payload.js";
+import type { HookOutput } from "../../agents/protocol.js";
+import { SessionFiles } from "../../agents/session-files.js";
+import type { AgentSession } from "../../agents/sessions.js";
 import { count, flag, text, texts } from "../../entry/fields/common.js";
 import type { Repository } from "../../git/repository.js";
 import { storePath } from "../../stores/paths.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { withLock } from "../../support/lock.js";
-import { SessionFiles } from "../../agents/session-files.js";
-import type { AgentSession } from "../../agents/sessions.js";
-import { agentNamed } from "../../agents/list.js";
-import type { Payload } from "../../agents/payload.js";
-import type { HookOutput } from "../../agents/protocol.js";
 import { DEFAULTS, minutesSince, promptIsForced } from "./settings.js";
 
 const cadenceSchema = v.object({

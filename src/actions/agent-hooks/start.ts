@@ -1,13 +1,13 @@
-import { currentBranch } from "../../git/head.js";
-import type { Repository } from "../../git/repository.js";
-import { resume } from "../resume/resume.js";
-import { errorText } from "../../support/errors.js";
-import { SAVED_NOTES } from "../../agents/saved-notes.js";
-import { sessions, updateSession } from "../../agents/sessions.js";
-import { spools } from "../../agents/spool.js";
 import { agentNamed } from "../../agents/list.js";
 import type { Payload } from "../../agents/payload.js";
 import type { HookOutput } from "../../agents/protocol.js";
+import { SAVED_NOTES } from "../../agents/saved-notes.js";
+import { sessions, updateSession } from "../../agents/sessions.js";
+import { spools } from "../../agents/spool.js";
+import { currentBranch } from "../../git/head.js";
+import type { Repository } from "../../git/repository.js";
+import { errorText } from "../../support/errors.js";
+import { resume } from "../resume/resume.js";
 import { promptIsOn } from "./settings.js";
 
 // The lowest cap that an agent has in characters is 10,000.

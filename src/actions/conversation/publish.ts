@@ -161,5 +161,3 @@ function validate(tree: Tree, conversations: string[], session: string, warnings
   }
   warnings.push(...described((_, path) => path === INDEX_FILE));
 }
-
-export { checkpointId } from "../../formats/conversations/entry-content.js"; // SHIM

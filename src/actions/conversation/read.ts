@@ -1,6 +1,6 @@
-import * as fromLog from "../../threads/conversations/read.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
+import * as fromLog from "../../threads/conversations/read.js";
 import type { Conversation } from "../../threads/conversations/state.js";
 
 /** The state of a conversation, or undefined when there is none of that name. */

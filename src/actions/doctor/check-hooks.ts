@@ -1,16 +1,16 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { inspectAgents } from "../setup/agents.js";
-import { scrubReceipts, verbatimReceipts } from "../setup/receipt.js";
 import type { Repository } from "../../git/repository.js";
-import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../setup/events.js";
 import { clearHookFailures, readHookFailures } from "../../stores/hook-failures.js";
+import { localMinute } from "../../support/time.js";
+import { inspectAgents } from "../setup/agents.js";
 import { blockIn, readRaw } from "../setup/block.js";
+import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../setup/events.js";
 import { planExcludes } from "../setup/excludes.js";
 import { planHooks } from "../setup/install.js";
 import { Plan } from "../setup/plan.js";
+import { scrubReceipts, verbatimReceipts } from "../setup/receipt.js";
 import { recordedCommand, scriptPath } from "../setup/runner.js";
-import { localMinute } from "../../support/time.js";
 import { byFix, type Checked, type Observed } from "./finding.js";
 
 export async function checkHooks(repo: Repository, launcher: string | undefined): Promise<Checked> {

@@ -1,11 +1,11 @@
 import { isUnreadable } from "../../entry/record.js";
+import { readCommit } from "../../git/commits.js";
 import type { Repository } from "../../git/repository.js";
 import { listFiles } from "../../log/attachments.js";
 import { walkChain } from "../../log/chain.js";
 import { RECORD_FILE } from "../../log/refs.js";
 import { readRecord } from "../../log/stored.js";
 import { chunksOf } from "../../support/lists.js";
-import { readCommit } from "../../git/commits.js";
 
 export interface Fault {
   /** `lost` and `invalid` records cannot stay; the others can. */

@@ -1,4 +1,5 @@
 import { writeChain, type CommitDraft } from "../../git/commit-chain.js";
+import { readCommit } from "../../git/commits.js";
 import { pruneReflog } from "../../git/reflog-expiry.js";
 import { listRefs, moveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
@@ -11,7 +12,6 @@ import { copyCommit } from "../../log/stored.js";
 import { storePath } from "../../stores/paths.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { chunksOf } from "../../support/lists.js";
-import { readCommit } from "../../git/commits.js";
 import { removeOurEmptyObjects } from "./empty-objects.js";
 import { inspectChain, type Inspection } from "./inspect-chain.js";
 

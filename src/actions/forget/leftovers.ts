@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { isEntry, LISTS } from "../../entry/schema.js";
+import { LISTS } from "../../entry/items.js";
+import { isEntry } from "../../entry/schema.js";
+import { renderedPaths } from "../../formats/history.js";
+import { projectionMatcher } from "../../formats/list.js";
+import { fromRoot } from "../../git/paths.js";
 import { refsContaining } from "../../git/reachable.js";
 import type { Repository } from "../../git/repository.js";
 import { listWorktreeFiles } from "../../git/worktree-files.js";
 import { worktreeRoots } from "../../git/worktrees.js";
 import type { Stored } from "../../log/replay.js";
-import { renderedFiles } from "../../formats/history.js";
-import { fromRoot, projectionMatcher } from "../../formats/paths.js";
 import { matcherOf } from "../../stores/erase.js";
 import { readIfExists } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
@@ -52,7 +54,7 @@ export async function filesHolding(repo: Repository, texts: string[]): Promise<s
     matcherOf(texts),
     matcherOf(texts.map(unescaped).filter(Boolean)),
   ];
-  const paths = unique([...(await projectionsOnDisk(repo)), ...renderedFiles(repo)]);
+  const paths = unique([...(await projectionsOnDisk(repo)), ...renderedPaths(repo)]);
   return paths
     .filter((path) => {
       const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfExists(path) : null;

@@ -1,4 +1,3 @@
-import { scrubReceipts } from "../setup/receipt.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { STORE_NAMES } from "../../stores/contents.js";
@@ -6,6 +5,7 @@ import { holding, purge } from "../../stores/erase.js";
 import type { STORES, StoreName } from "../../stores/list.js";
 import type { Needles } from "../../stores/store.js";
 import { purgeRescuedEntries, purgeRescuedText } from "../../worktree/rescue/purge.js";
+import { scrubReceipts } from "../setup/receipt.js";
 import { noteRewrite } from "../share/traces.js";
 
 /** What is being purged. */

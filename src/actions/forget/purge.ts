@@ -14,12 +14,12 @@ import { NegativeAnswer } from "../../support/errors.js";
 import { chunksOf, collect, unique } from "../../support/lists.js";
 import { decodeText } from "../../support/text.js";
 import { chainWithout, copyOnto, entryIdOf } from "../share/chains.js";
-import { filesHolding, findLeftovers, phrasesOf, type Leftovers } from "./leftovers.js";
 import { exclusively } from "../share/lock.js";
-import { findHolding, findToPurge, textsToMatch, type Matches } from "./purge-search.js";
-import { countHolding, purgeStores } from "./purge-stores.js";
 import { holdersOfPurged, purgePulledRefs } from "../share/purged.js";
 import { clearTraces, noteRewrite } from "../share/traces.js";
+import { filesHolding, findLeftovers, phrasesOf, type Leftovers } from "./leftovers.js";
+import { findHolding, findToPurge, textsToMatch, type Matches } from "./purge-search.js";
+import { countHolding, purgeStores } from "./purge-stores.js";
 
 /** One entry by its id or a prefix, or everything that holds a text. */
 export type PurgeTarget = { id: string } | { matching: string };

@@ -1,5 +1,9 @@
 import type { Combined } from "../../entry/fields/link.js";
+import { createdSecond } from "../../entry/record.js";
 import type { Entry, Link } from "../../entry/schema.js";
+import { readCommits, type Commit } from "../../git/commits.js";
+import { readDiffs, type Diff } from "../../git/diffs.js";
+import { patchIds } from "../../git/patch-ids.js";
 import type { Branch } from "../../git/reflog-steps.js";
 import type { Repository } from "../../git/repository.js";
 import { newHeader } from "../../log/append.js";
@@ -7,13 +11,16 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { defined } from "../../support/json.js";
 import { unique } from "../../support/lists.js";
-import { readCommits, type Commit } from "../../git/commits.js";
-import { readDiffs, type Diff } from "../../git/diffs.js";
+import { findLinks } from "../../threads/links.js";
 import { directlyBehind } from "../why/direct.js";
 import { matchedTo } from "../why/matched.js";
-import { patchIds } from "../../git/patch-ids.js";
-import { findLinks, isCheckpoint, looksBack, MAX_PER_COMMIT } from "../why/relations.js";
-import { ownPatchIds, savedAt, unlinked } from "../why/relations.js";
+import {
+  isCheckpoint,
+  looksBack,
+  MAX_PER_COMMIT,
+  ownPatchIds,
+  unlinked,
+} from "../why/relations.js";
 import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
 import { squashRanges, type Range } from "./branch.js";
 
@@ -121,7 +128,9 @@ export async function combine(
 async function stillOnBranch(log: Log, onTop: Entry[]): Promise<Entry[]> {
   const waiting = await unlinked(log, onTop);
   const kept = await Promise.all(
-    onTop.map(async (entry) => waiting.includes(entry) || looksBack(log, entry, savedAt(entry))),
+    onTop.map(
+      async (entry) => waiting.includes(entry) || looksBack(log, entry, createdSecond(entry)),
+    ),
   );
   return onTop.filter((_, at) => kept[at]);
 }

@@ -1,16 +1,16 @@
 import { currentAgent } from "../../agents/current.js";
 import { sessions } from "../../agents/sessions.js";
+import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import type { Commit } from "../../git/commits.js";
+import type { Diff } from "../../git/diffs.js";
 import type { Branch, BranchStep } from "../../git/reflog-steps.js";
 import type { Repository } from "../../git/repository.js";
 import { newestFirst, type Row } from "../../log/index/row.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { SECONDS_IN } from "../../support/time.js";
-import type { Commit } from "../../git/commits.js";
-import type { Diff } from "../../git/diffs.js";
-import { isCheckpoint, MAX_PER_COMMIT, NEARBY_SECONDS } from "../why/relations.js";
-import { pathsOf, savedAt, workOf } from "../why/relations.js";
+import { isCheckpoint, MAX_PER_COMMIT, NEARBY_SECONDS, pathsOf, workOf } from "../why/relations.js";
 import { withoutBystanders, type Committer } from "../why/writers.js";
 import { creationOf } from "./branch.js";
 
@@ -43,7 +43,7 @@ export async function checkpointsFor(log: Log, made: NewCommit): Promise<string[
     // Nobody was writing a merge's or a cherry-pick's changes, unless it stopped on a conflict.
     if (isCopy) return head === previous && !!entry.git?.operation;
     if (work.length === 0) {
-      const recent = Date.now() / 1000 - savedAt(entry) <= NEARBY_SECONDS;
+      const recent = Date.now() / 1000 - createdSecond(entry) <= NEARBY_SECONDS;
       return head === previous && recent && !overtaken && namesOf(branch).includes(branchOf(entry));
     }
     if (head === previous) return shared.length > 0;
@@ -137,6 +137,7 @@ function namesOf({ name, steps }: Branch): (string | null)[] {
 
 /** `git switch -c` takes the uncommitted work along to the new branch. */
 function wasCarriedOver(entry: Entry, creation: BranchStep | undefined): boolean {
-  if (!creation || creation.oid !== entry.git?.head || creation.time < savedAt(entry)) return false;
+  if (!creation || creation.oid !== entry.git?.head || creation.time < createdSecond(entry))
+    return false;
   return ["HEAD", branchOf(entry)].includes(creation.action.split(" ").at(-1) ?? "");
 }

@@ -1,12 +1,12 @@
 import { MAX_LISTED_CHANGES } from "../../entry/limits.js";
 import type { EntryInput } from "../../entry/schema.js";
+import { readCommit } from "../../git/commits.js";
+import type { Diff } from "../../git/diffs.js";
 import type { Repository } from "../../git/repository.js";
 import { listCommits } from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
 import { recordEntry } from "../../record/record.js";
 import { defined } from "../../support/json.js";
-import { readCommit } from "../../git/commits.js";
-import type { Diff } from "../../git/diffs.js";
 import { MAX_PER_COMMIT } from "../why/relations.js";
 import { isReplaying, readBranch } from "./branch.js";
 import { inheritance, combine, newLink, readChanges } from "./links.js";

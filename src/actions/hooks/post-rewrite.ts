@@ -1,11 +1,11 @@
 import type { Combined } from "../../entry/fields/link.js";
 import type { Link } from "../../entry/schema.js";
+import { readCommits } from "../../git/commits.js";
+import type { Diff } from "../../git/diffs.js";
 import type { Repository } from "../../git/repository.js";
 import { append } from "../../log/append.js";
 import type { Log } from "../../log/log.js";
 import { groupBy } from "../../support/lists.js";
-import { readCommits } from "../../git/commits.js";
-import type { Diff } from "../../git/diffs.js";
 import { isReplaying, readBranch } from "./branch.js";
 import { combine, inheritance, newLink, readChanges, type Ties } from "./links.js";
 import { withoutDropped } from "./replayed.js";

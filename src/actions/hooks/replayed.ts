@@ -1,7 +1,7 @@
-import type { Repository } from "../../git/repository.js";
 import { readCommits } from "../../git/commits.js";
 import { readDiffs, type Diff } from "../../git/diffs.js";
 import { readHeadSteps, type HeadStep } from "../../git/reflog-steps.js";
+import type { Repository } from "../../git/repository.js";
 
 const MAX_STEPS = 2000;
 const STARTS = /\(start\): |^rebase: checkout /;

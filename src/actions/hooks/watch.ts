@@ -5,12 +5,12 @@ import { hashOfRefs } from "../../git/position.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
-import { renderAfterSave } from "../render/after-save.js";
-import { saveIf } from "../save/save.js";
-import { errorText, UsageError, UserError } from "../../support/errors.js";
 import { storePath } from "../../stores/paths.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
+import { errorText, UsageError, UserError } from "../../support/errors.js";
 import { readIfExists } from "../../support/files.js";
+import { renderAfterSave } from "../render/after-save.js";
+import { saveIf } from "../save/save.js";
 
 export interface WatchEvent {
   /** `waiting` means that another save was too recent. */

@@ -1,4 +1,26 @@
 import { basename, dirname } from "node:path";
+import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
+import { completeEntry, createdTime } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
+import { Catalog } from "../../formats/conversations/catalog.js";
+import {
+  checkpointId,
+  contentFromDocuments,
+  type CheckpointFile,
+} from "../../formats/conversations/entry-content.js";
+import {
+  checkpointPath,
+  conversationPath,
+  INDEX_FILE,
+  SESSIONS,
+} from "../../formats/conversations/paths.js";
+import { requireNoMarker } from "../../formats/conversations/recovery.js";
+import { Tree } from "../../formats/conversations/tree.js";
+import { latestCheckpoint } from "../../formats/conversations/validate/conversation.js";
+import { importedId } from "../../formats/notes/identity.js";
+import { openLog } from "../../log/log.js";
+import { toIncoming } from "../../log/merge.js";
+import { localTimestamp } from "../../support/time.js";
 import {
   fieldOf,
   isManaged,
@@ -7,28 +29,6 @@ import {
   parseDocument,
 } from "../../threads/conversations/document.js";
 import type { Document } from "../../threads/conversations/document.js";
-import {
-  checkpointPath,
-  conversationPath,
-  INDEX_FILE,
-  SESSIONS,
-} from "../../formats/conversations/paths.js";
-import { Tree } from "../../formats/conversations/tree.js";
-import { latestCheckpoint } from "../../formats/conversations/validate/conversation.js";
-import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
-import { completeEntry, createdTime } from "../../entry/record.js";
-import type { Entry } from "../../entry/schema.js";
-import { openLog } from "../../log/log.js";
-import { toIncoming } from "../../log/merge.js";
-import { Catalog } from "../../formats/conversations/catalog.js";
-import {
-  checkpointId,
-  contentFromDocuments,
-  type CheckpointFile,
-} from "../../formats/conversations/entry-content.js";
-import { requireNoMarker } from "../../formats/conversations/recovery.js";
-import { localTimestamp } from "../../support/time.js";
-import { importedId } from "../../formats/notes/identity.js";
 import type { Job, Plan, Source } from "./plan.js";
 
 const FORMAT = "conversations";

@@ -5,7 +5,6 @@ import { replaceFile } from "../../support/atomic-write.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { ownerTag } from "../../support/owner.js";
 import { ChangedMeanwhile, requireUnchanged } from "../../support/rename.js";
-import type { Step } from "./plan.js";
 import {
   MODE,
   nameOf,
@@ -13,6 +12,7 @@ import {
   WorkTree,
   type DiskFile,
 } from "../../worktree/rescue/work-tree.js";
+import type { Step } from "./plan.js";
 
 /** Carries out a plan. A step that fails becomes a skip, and the others still happen. */
 export function applySteps(repo: Repository, steps: readonly Step[]): Step[] {

@@ -1,14 +1,12 @@
 import { findEntry } from "../../log/find.js";
 import type { Log } from "../../log/log.js";
 import { NegativeAnswer } from "../../support/errors.js";
-import { FileJudge, type FileDrift } from "../resume/drift/files.js";
 import type { Present } from "../../worktree/present.js";
 import { readManifest } from "../../worktree/rescue/manifest.js";
 import { rescuedOnBranch, whyNoFiles, type Rescued } from "../../worktree/rescue/rescued.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { nameOf, pathOf } from "../../worktree/rescue/work-tree.js";
-
-export { rescuedOnBranch, whyNoFiles } from "../../worktree/rescue/rescued.js"; // SHIM
+import { FileJudge, type FileDrift } from "../resume/drift/files.js";
 
 const MAX_JUDGED = 25;
 

@@ -7,9 +7,9 @@ import { readContent } from "../../worktree/rescue/content.js";
 import { Filters } from "../../worktree/rescue/filters.js";
 import { hasCrlf } from "../../worktree/rescue/line-ends.js";
 import type { SavedFile } from "../../worktree/rescue/manifest.js";
-import { select, type Selection } from "./select.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { MODE, pathOf } from "../../worktree/rescue/work-tree.js";
+import { select, type Selection } from "./select.js";
 
 export type SavedChange = ChangedLines;
 

@@ -7,9 +7,6 @@ import { readContent } from "../../worktree/rescue/content.js";
 import { dirtyFiles, type DirtyFile } from "../../worktree/rescue/dirty.js";
 import { Filters, isLfsPointer } from "../../worktree/rescue/filters.js";
 import type { DiskVersion, SavedFile } from "../../worktree/rescue/manifest.js";
-import { mergeWork } from "./merge.js";
-import { Obstacles } from "./obstacles.js";
-import type { Selected, Selection } from "./select.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import {
   isSafeName,
@@ -18,6 +15,9 @@ import {
   WorkTree,
   type DiskFile,
 } from "../../worktree/rescue/work-tree.js";
+import { mergeWork } from "./merge.js";
+import { Obstacles } from "./obstacles.js";
+import type { Selected, Selection } from "./select.js";
 
 /** What a restore does about one path. */
 export interface Step {

@@ -1,10 +1,10 @@
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+import { pathOf } from "../../worktree/rescue/work-tree.js";
 import { applySteps } from "./apply.js";
 import { planRestore, type PlanOptions, type Step } from "./plan.js";
 import { checkKeepable, safeguard } from "./safeguard.js";
 import { select } from "./select.js";
-import { pathOf } from "../../worktree/rescue/work-tree.js";
 
 export interface RestoreOptions extends PlanOptions {
   dryRun?: boolean;

@@ -1,15 +1,15 @@
 import type { Entry } from "../../entry/schema.js";
 import { recordEntry } from "../../record/record.js";
-import { observe } from "../../worktree/observe.js";
 import { cannot, UserError } from "../../support/errors.js";
+import { observe } from "../../worktree/observe.js";
 import type { Present } from "../../worktree/present.js";
-import { BEFORE_RESTORE } from "../../worktree/rescue/rescued.js";
 import { dirtyFiles } from "../../worktree/rescue/dirty.js";
 import { putManifest } from "../../worktree/rescue/manifest.js";
-import type { Step } from "./plan.js";
+import { BEFORE_RESTORE } from "../../worktree/rescue/rescued.js";
 import { rescueSettings } from "../../worktree/rescue/settings.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { MODE, pathOf } from "../../worktree/rescue/work-tree.js";
+import type { Step } from "./plan.js";
 
 /** Refuses to overwrite uncommitted content that the user's settings forbid us to keep. */
 export function checkKeepable({ repo, status }: Present, steps: readonly Step[]): void {

@@ -5,8 +5,8 @@ import { openLog } from "../../log/log.js";
 import { NegativeAnswer, UserError } from "../../support/errors.js";
 import { readPresent, type Present } from "../../worktree/present.js";
 import { rescuedOnBranch, type Rescued } from "../../worktree/rescue/rescued.js";
-import { latestWithMissingWork, rescuedIn } from "./choose.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
+import { latestWithMissingWork, rescuedIn } from "./choose.js";
 
 export interface Selection {
   /** An id, a unique prefix or a conversation. By default, the latest that holds missing work. */

@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
 import { activityOf } from "../../agents/activity.js";
+import { isInside, modified } from "../../agents/folders.js";
 import { sessions } from "../../agents/sessions.js";
 import { spools } from "../../agents/spool.js";
+import { transcriptsOf } from "../../agents/transcripts/find.js";
+import { readSessionFile, type SessionFile } from "../../agents/transcripts/read.js";
 import type { Activity } from "../../entry/fields/activity.js";
 import type { Entry } from "../../entry/schema.js";
 import { sameBranchSince } from "../../git/head.js";
@@ -9,9 +12,6 @@ import type { Repository } from "../../git/repository.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { errorText } from "../../support/errors.js";
 import { SECONDS_IN } from "../../support/time.js";
-import { isInside, transcriptsOf } from "../../agents/transcripts/find.js";
-import { modified } from "../../agents/transcripts/folder-cache.js";
-import { readSessionFile, type SessionFile } from "../../agents/transcripts/read.js";
 
 /** What one agent session was asked and had done. */
 export interface AgentWork {

@@ -2,9 +2,9 @@ import type { Entry } from "../../entry/schema.js";
 import { findEntry } from "../../log/find.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
-import { formerNames } from "../../worktree/branch-moves.js";
 import type { Clock } from "../../threads/clock.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
+import { formerNames } from "../../worktree/branch-moves.js";
 
 export interface Choice {
   checkpoint: Entry;

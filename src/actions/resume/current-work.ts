@@ -1,18 +1,18 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { carriedOn } from "../../agents/dialogue/carry-on.js";
+import { orElse } from "../../agents/folders.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { projectionMatcher } from "../../formats/list.js";
 import { readCommit } from "../../git/commits.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
-import { projectionMatcher } from "../../formats/paths.js";
 import { uniqueBy } from "../../support/lists.js";
 import type { Clock } from "../../threads/clock.js";
-import { carriedOn } from "../../agents/transcripts/activity/carry-on.js";
-import { orElse } from "../../agents/transcripts/folder-cache.js";
+import type { Present } from "../../worktree/present.js";
 import { findWork, namedWork, storedWork, type AgentWork, type FoundWork } from "./agent-work.js";
 import type { Choice } from "./choose.js";
-import type { Present } from "../../worktree/present.js";
 
 /** The agent's request that a brief opens with, and what the repository adds to it. */
 export interface CurrentWork {

@@ -12,9 +12,9 @@ import { identityOf, InForce, type Item, type JudgedItem } from "../../threads/i
 import { selectItems, type Selection } from "../../threads/select.js";
 import { entriesBehind } from "./behind.js";
 import type { Choice } from "./choose.js";
+import type { CurrentWork } from "./current-work.js";
 import type { Notes } from "./notes.js";
 import type { View } from "./view.js";
-import type { CurrentWork } from "./current-work.js";
 
 /** What is in force for a brief, and what teammates have lately taken out of force. */
 export interface BriefItems extends Selection {

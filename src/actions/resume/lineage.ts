@@ -1,14 +1,14 @@
 import { sessions } from "../../agents/sessions.js";
-import type { Conversation } from "../../threads/conversations/state.js";
 import { createdTime, listedTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
 import { matches, type Log, type Query } from "../../log/log.js";
 import { unique } from "../../support/lists.js";
-import type { Choice } from "./choose.js";
 import type { Clock } from "../../threads/clock.js";
 import { MAX_CONVERSATION_ENTRIES, readRecent } from "../../threads/conversations/read.js";
+import type { Conversation } from "../../threads/conversations/state.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
+import type { Choice } from "./choose.js";
 
 const EXPLICIT_NOTES = [key.explicit, key.meaningful, key.kind("snapshot")];
 

@@ -1,4 +1,3 @@
-import type { Conversation } from "../../threads/conversations/state.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
@@ -7,6 +6,7 @@ import { groupBy, unique } from "../../support/lists.js";
 import { SECONDS_IN } from "../../support/time.js";
 import type { Clock } from "../../threads/clock.js";
 import { readStatus, recentConversationIds } from "../../threads/conversations/read.js";
+import type { Conversation } from "../../threads/conversations/state.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
 import type { Choice } from "./choose.js";
 import { Lineage } from "./lineage.js";

@@ -10,13 +10,13 @@ import { toLive, type ListedItem } from "../../threads/marks.js";
 import type { AgentWork } from "./agent-work.js";
 import { writeBrief, writeEmptyBrief } from "./brief/brief.js";
 import { chooseCheckpoint, type Choice } from "./choose.js";
+import { findCurrentWork } from "./current-work.js";
 import type { Drift } from "./drift/drift.js";
 import { findOtherLoss } from "./drift/other-loss.js";
 import { currentFindings } from "./drift/stale.js";
 import { readItems } from "./items.js";
 import { readNotes } from "./notes.js";
 import { driftIn, openView } from "./view.js";
-import { findCurrentWork } from "./current-work.js";
 
 export const DEFAULT_BUDGET = 8000;
 

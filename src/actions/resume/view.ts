@@ -4,8 +4,8 @@ import type { Log } from "../../log/log.js";
 import { errorText } from "../../support/errors.js";
 import { placeOfHead } from "../../threads/in-force.js";
 import { placeNamed, type Place } from "../../threads/place.js";
-import { driftOfBranch, driftSince, noDrift, stateNow, type Drift } from "./drift/drift.js";
 import { otherWorktreeOf, readPresent, type Present } from "../../worktree/present.js";
+import { driftOfBranch, driftSince, noDrift, stateNow, type Drift } from "./drift/drift.js";
 
 /** The branch that a brief is about, and its files if it is checked out here. */
 export interface View {

@@ -1,13 +1,13 @@
-import type { Entry, EntryInput } from "../../entry/schema.js";
-import { currentBranch } from "../../git/head.js";
-import type { Repository } from "../../git/repository.js";
 import { currentAgent } from "../../agents/current.js";
 import type { Draft } from "../../agents/draft.js";
-import { isAgentEvent } from "../../agents/names.js";
+import { isAgentEvent } from "../../agents/events.js";
 import { sessions } from "../../agents/sessions.js";
 import { clearSpool, FRESH_MS, newestSpool, spools } from "../../agents/spool.js";
 import type { Spool } from "../../agents/spool.js";
 import { strandedSessions, type Stranded } from "../../agents/stranded.js";
+import type { Entry, EntryInput } from "../../entry/schema.js";
+import { currentBranch } from "../../git/head.js";
+import type { Repository } from "../../git/repository.js";
 
 export interface SaveContext extends Draft {
   /** The agent sessions that left work unsaved. They are recorded before this save. */

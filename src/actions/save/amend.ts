@@ -1,5 +1,3 @@
-import { withAgentContext } from "./agent-context.js";
-import { applyConversations } from "../../threads/conversations/apply.js";
 import { describeResponse, parseInput, responseIn } from "../../entry/input.js";
 import { createdTime, listedTime } from "../../entry/record.js";
 import { contentSchema, type Amendment, type Entry, type EntryInput } from "../../entry/schema.js";
@@ -7,9 +5,11 @@ import type { Repository } from "../../git/repository.js";
 import { append, newHeader } from "../../log/append.js";
 import { findById } from "../../log/find.js";
 import { applyAmendments } from "../../log/replay.js";
-import { applyRetirements } from "../../threads/retire.js";
 import { UsageError, UserError } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
+import { applyConversations } from "../../threads/conversations/apply.js";
+import { applyRetirements } from "../../threads/retire.js";
+import { withAgentContext } from "./agent-context.js";
 import type { SaveOptions } from "./save.js";
 import { recordStranded } from "./stranded.js";
 

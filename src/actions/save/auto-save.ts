@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../../agents/names.js";
+import type { AgentEvent } from "../../agents/events.js";
 import { clearSpool, spools } from "../../agents/spool.js";
 import type { Repository } from "../../git/repository.js";
 import { observe } from "../../worktree/observe.js";

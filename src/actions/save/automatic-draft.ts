@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Draft } from "../../agents/draft.js";
-import type { AgentEvent } from "../../agents/names.js";
+import type { AgentEvent } from "../../agents/events.js";
 import type { Payload } from "../../agents/payload.js";
 import type { AgentSession } from "../../agents/sessions.js";
 import type { Spool } from "../../agents/spool.js";

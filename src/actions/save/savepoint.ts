@@ -2,13 +2,13 @@ import { basename, dirname } from "node:path";
 import { currentAgent } from "../../agents/current.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
 import { validate } from "../../entry/validate.js";
-import type { Repository } from "../../git/repository.js";
-import { recordEntry } from "../../record/record.js";
-import { createRedactor } from "../../redaction/redactor.js";
 import { composeSavepoint, savepointDraftSchema } from "../../formats/savepoints/compose.js";
 import type { SavepointDraft } from "../../formats/savepoints/compose.js";
 import { contentOf, savepointId } from "../../formats/savepoints/entry.js";
 import { renderSavepoint, type Savepoint } from "../../formats/savepoints/savepoint.js";
+import type { Repository } from "../../git/repository.js";
+import { recordEntry } from "../../record/record.js";
+import { createRedactor } from "../../redaction/redactor.js";
 import { defined } from "../../support/json.js";
 import { localTimestamp } from "../../support/time.js";
 

@@ -5,13 +5,13 @@ import type { Row } from "../../log/index/row.js";
 import { IndexDamaged } from "../../log/index/segment-file.js";
 import { matches, openLog, type Log } from "../../log/log.js";
 import { inBatches } from "../../log/records.js";
+import { shortlist } from "../../log/search/shortlist.js";
+import { comparable, parseTerms } from "../../log/search/terms.js";
 import { textsIn } from "../../log/searchable.js";
 import { UsageError } from "../../support/errors.js";
 import { decodeText } from "../../support/text.js";
 import { Marker, type Marks } from "../../threads/marks.js";
-import { shortlist } from "../../log/search/shortlist.js";
 import { snippetOf, type Snippet } from "./snippet.js";
-import { comparable, parseTerms } from "../../log/search/terms.js";
 
 export type SearchHit = Entry & Marks & { match: Snippet };
 

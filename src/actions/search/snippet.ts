@@ -1,5 +1,5 @@
-import { fold } from "../../support/text.js";
 import { comparable } from "../../log/search/terms.js";
+import { fold } from "../../support/text.js";
 
 export interface Snippet {
   /** The entry's field that it comes from, or `response`. */

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { snapshotFiles } from "../../formats/snapshot/format.js";
 import { isInWorkTree } from "../../git/paths.js";
-import type { Repository } from "../../git/repository.js";
-import { archivePath, configuredPath, FILES } from "../../formats/paths.js";
 import { worktreeRoots } from "../../git/worktrees.js";
 import { followLinks } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
@@ -18,12 +17,6 @@ const nameOf = (pattern: string): string =>
   Buffer.from(pattern, "latin1")
     .toString()
     .replace(/^\/|\\(.)/g, "$1");
-
-/** The rendered files that are not redacted. */
-export function snapshotFiles(repo: Repository): string[] {
-  const snapshot = configuredPath(repo, "snapshot") ?? resolve(repo.root, FILES.snapshot.path);
-  return [snapshot, archivePath(snapshot)];
-}
 
 /** Keeps some absolute paths out of commits, beside those that earlier runs listed. */
 export function planExcludes(plan: Plan, paths: string[]): void {

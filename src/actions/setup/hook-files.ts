@@ -2,13 +2,13 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isTrackedAnywhere } from "../../git/setup.js";
 import { renameOver } from "../../support/rename.js";
-import { GIT_HOOKS, SCRIPTS_FOLDER, type GitHook } from "./events.js";
-import { handOver, HOOK_LINE, KEPT_SUFFIX } from "./scripts.js";
 import { blockIn, readRaw, SHEBANG, withBlock, withoutBlock } from "./block.js";
+import { GIT_HOOKS, SCRIPTS_FOLDER, type GitHook } from "./events.js";
 import { lefthookCallsUs } from "./lefthook.js";
 import { planBlockRemoval, prePushBody } from "./lfs.js";
 import { PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
 import type { Plan } from "./plan.js";
+import { handOver, HOOK_LINE, KEPT_SUFFIX } from "./scripts.js";
 
 const PURPOSES: Record<GitHook, string> = {
   "post-commit": "links checkpoints to each commit",

@@ -1,13 +1,14 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { installAgent, uninstallAgents, type AgentSetup } from "./agents.js";
+import { snapshotFiles } from "../../formats/snapshot/format.js";
 import type { Repository } from "../../git/repository.js";
 import { LOG_REF } from "../../log/refs.js";
+import { clearHookFailures } from "../../stores/hook-failures.js";
 import { UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
+import { installAgent, uninstallAgents, type AgentSetup } from "./agents.js";
 import { GIT_HOOKS } from "./events.js";
-import { clearHookFailures } from "../../stores/hook-failures.js";
-import { planExcludes, planExcludesRemoval, snapshotFiles } from "./excludes.js";
+import { planExcludes, planExcludesRemoval } from "./excludes.js";
 import { planHookFiles, planHookRemoval } from "./hook-files.js";
 import { helpIsHtml, planHtmlManual, planHtmlManualRemoval } from "./html-manual.js";
 import { planLefthook, planLefthookRemoval } from "./lefthook.js";

@@ -4,10 +4,10 @@ import type { Repository } from "../../git/repository.js";
 import { isTrackedAnywhere } from "../../git/setup.js";
 import { readIfExists } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
-import { SCRIPTS_FOLDER } from "./events.js";
-import { INCLUDE_PATH, HOOK_LINE } from "./scripts.js";
 import { readRaw, withBlock, withoutBlock } from "./block.js";
+import { SCRIPTS_FOLDER } from "./events.js";
 import type { Plan } from "./plan.js";
+import { INCLUDE_PATH, HOOK_LINE } from "./scripts.js";
 
 // Lefthook rewrites its hooks at each install, and has each of them source the file that its `rc`
 // setting names. Unlike a job, that is silent, sees the hook's input and is never skipped.

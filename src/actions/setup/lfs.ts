@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { isTrackedAnywhere } from "../../git/setup.js";
-import { HOOK_LINE, LFS_LINES, LFS_MARKER } from "./scripts.js";
 import { blockIn, madeByUs, SHEBANG, withBlock, withoutBlock } from "./block.js";
 import { PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
 import type { Plan } from "./plan.js";
+import { HOOK_LINE, LFS_LINES, LFS_MARKER } from "./scripts.js";
 
 // Git LFS installs its hooks only where there is no file, or an empty one. So wherever our block
 // takes that place, the block has to do the upload, or a push would send pointers to nothing.

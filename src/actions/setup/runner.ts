@@ -4,8 +4,8 @@ import type { Repository } from "../../git/repository.js";
 import { storePath } from "../../stores/paths.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { readIfExists } from "../../support/files.js";
-import { INCLUDE, RUNNER } from "./scripts.js";
 import type { Plan } from "./plan.js";
+import { INCLUDE, RUNNER } from "./scripts.js";
 
 export const scriptPath = (repo: Repository, name = ""): string =>
   storePath(repo, "hookScripts", name);

@@ -1,6 +1,6 @@
 import { LOG_REF, RECORD_FILE } from "../../log/refs.js";
-import { OFF_SWITCH, OFF_VALUES, SCRIPTS_FOLDER, type GitHook } from "./events.js";
 import { FAILURES_FOLDER } from "../../stores/hook-failures.js";
+import { OFF_SWITCH, OFF_VALUES, SCRIPTS_FOLDER, type GitHook } from "./events.js";
 import { PRIVATE_NAMES, refusal } from "./push-guard.js";
 
 // Everything here is POSIX sh. `#{…}` stands for the shell's `${…}`.

@@ -7,10 +7,10 @@ import { writeFileAtomic } from "../../support/atomic-write.js";
 import { followLinks } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
-import { GUARD_COMMAND } from "./scripts.js";
 import { readRaw } from "./block.js";
 import type { Plan } from "./plan.js";
 import { addToReceipt, readReceipt, type Receipt } from "./receipt.js";
+import { GUARD_COMMAND } from "./scripts.js";
 
 const HIDE_REFS = "transfer.hideRefs";
 const SHARE_ON_PUSH = "checkpoint.shareOnPush";

@@ -2,18 +2,18 @@ import { authorKey } from "../../entry/author-key.js";
 import { isBare } from "../../entry/describe.js";
 import { formatRecord, isUnreadable } from "../../entry/record.js";
 import { isEntry, type Entry, type Link } from "../../entry/schema.js";
+import { worktreeRoots } from "../../git/worktrees.js";
 import { key } from "../../log/keys.js";
 import type { Provenance } from "../../log/log.js";
 import { applyAmendments, type Stored } from "../../log/replay.js";
-import { SessionLabels } from "../../threads/session-labels.js";
 import { errorText } from "../../support/errors.js";
 import { collect, groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
+import { SessionLabels } from "../../threads/session-labels.js";
 import { entryIdOf, readBatches } from "./chains.js";
 import { planLinks } from "./outgoing-links.js";
 import type { RemoteView } from "./remote-view.js";
 import { Copier, type Outgoing } from "./shared-copy.js";
-import { worktreeRoots } from "../../git/worktrees.js";
 
 export interface SendRules {
   withResponses: boolean;

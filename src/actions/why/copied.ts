@@ -1,14 +1,14 @@
 import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import type { Repository } from "../../git/repository.js";
-import { key } from "../../log/keys.js";
-import { openLog, type Log } from "../../log/log.js";
 import { isAncestor, readCommit, readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs } from "../../git/diffs.js";
-import { CLOCK_SKEW_SECONDS, matchedTo, type Match } from "./matched.js";
 import { patchIds } from "../../git/patch-ids.js";
+import type { Repository } from "../../git/repository.js";
 import { listReadableCommits, mergeBase, type CommitRange } from "../../git/revisions.js";
+import { key } from "../../log/keys.js";
+import { openLog, type Log } from "../../log/log.js";
 import { findLinks } from "../../threads/links.js";
+import { CLOCK_SKEW_SECONDS, matchedTo, type Match } from "./matched.js";
 import { MAX_SQUASHED_COMMITS } from "./squashed.js";
 
 /** A commit with the patch ids that a copy of it shares. */

@@ -1,8 +1,8 @@
 import type { Entry, Link } from "../../entry/schema.js";
+import type { Commit } from "../../git/commits.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import type { Stored } from "../../log/replay.js";
-import type { Commit } from "../../git/commits.js";
 import { findLinks } from "../../threads/links.js";
 import { checkpointsOn, entriesOf, looksBack, workOf } from "./relations.js";
 import { agentOf } from "./writers.js";

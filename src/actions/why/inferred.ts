@@ -1,10 +1,10 @@
 import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { branchRefs } from "../../git/branches.js";
-import type { Repository } from "../../git/repository.js";
-import type { Log } from "../../log/log.js";
 import { isAncestor, type Commit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
+import type { Repository } from "../../git/repository.js";
+import type { Log } from "../../log/log.js";
 import { checkpointsOn, NEARBY_SECONDS, pathsOf, unlinked, workOf } from "./relations.js";
 import { withoutBystanders } from "./writers.js";
 

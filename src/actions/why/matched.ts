@@ -1,15 +1,15 @@
 import { allPatchIds, type Combined } from "../../entry/fields/link.js";
 import type { Entry, Link } from "../../entry/schema.js";
+import { readCommit, readCommits, type Commit } from "../../git/commits.js";
+import { readDiffs } from "../../git/diffs.js";
+import { patchIds as idsOf } from "../../git/patch-ids.js";
+import { listReadableCommits, mergeBase } from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import type { Stored } from "../../log/replay.js";
-import { readCommit, readCommits, type Commit } from "../../git/commits.js";
-import { readDiffs } from "../../git/diffs.js";
-import { lookingBack } from "./direct.js";
-import { patchIds as idsOf } from "../../git/patch-ids.js";
-import { listReadableCommits, mergeBase } from "../../git/revisions.js";
 import { SKEW_MS } from "../../threads/history.js";
 import { findLinks, vouchesFor } from "../../threads/links.js";
+import { lookingBack } from "./direct.js";
 import { checkpointsOn, entriesOf } from "./relations.js";
 import { otherCommitsOf } from "./squashed.js";
 

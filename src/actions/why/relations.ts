@@ -2,17 +2,14 @@ import { isBare } from "../../entry/describe.js";
 import type { Change } from "../../entry/fields/git.js";
 import { createdSecond } from "../../entry/record.js";
 import type { Entry, Link } from "../../entry/schema.js";
+import { projectionMatcher } from "../../formats/list.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import type { Stored } from "../../log/replay.js";
-import { projectionMatcher } from "../../formats/paths.js";
 import { unique } from "../../support/lists.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { findLinks, vouchesFor } from "../../threads/links.js";
-
-export { createdSecond as savedAt } from "../../entry/record.js"; // SHIM
-export { findLinks } from "../../threads/links.js"; // SHIM
 
 /** The most checkpoints that one commit, or one squashed branch, is tied to. The newest win. */
 export const MAX_PER_COMMIT = 200;

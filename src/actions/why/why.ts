@@ -1,18 +1,18 @@
 import type { Entry } from "../../entry/schema.js";
+import { readCommit, readCommits, type Commit } from "../../git/commits.js";
+import { readDiffs, type Diff } from "../../git/diffs.js";
+import { currentBranch } from "../../git/head.js";
+import { patchIds } from "../../git/patch-ids.js";
 import type { Repository } from "../../git/repository.js";
+import { isShallow } from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { inBatches } from "../../log/records.js";
 import { UserError } from "../../support/errors.js";
 import { Marker, type Marks } from "../../threads/marks.js";
-import { readCommit, readCommits, type Commit } from "../../git/commits.js";
-import { readDiffs, type Diff } from "../../git/diffs.js";
-import { currentBranch } from "../../git/head.js";
-import { isShallow } from "../../git/revisions.js";
 import { directlyBehind, type Direct } from "./direct.js";
 import { inferenceCandidates, inferFrom } from "./inferred.js";
 import { matchedTo, type Match } from "./matched.js";
-import { patchIds } from "../../git/patch-ids.js";
 import { checkpointsOn, ownPatchIds, pathsOf, unlinked, workOf } from "./relations.js";
 import { resolveTarget, type Target } from "./target.js";
 

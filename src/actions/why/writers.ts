@@ -1,6 +1,6 @@
+import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import { createdTime } from "../../entry/record.js";
 import { groupBy } from "../../support/lists.js";
 import { pathsOf, workOf } from "./relations.js";
 

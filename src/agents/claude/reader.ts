@@ -1,6 +1,6 @@
-import { Recent, UsageByMessage } from "../dialogue/recent.js";
 import { advance, NEW_DIALOGUE, weightOf, type Dialogue } from "../dialogue/dialogue.js";
 import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import { Recent, UsageByMessage } from "../dialogue/recent.js";
 import type { Json, Step } from "../dialogue/types.js";
 import { countIn, idIn, objectIn, objectsIn, textIn, timeIn } from "../dialogue/values.js";
 import { isSynthetic, queuedSteps, steps } from "./steps.js";

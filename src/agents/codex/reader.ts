@@ -1,8 +1,8 @@
 import { isObject } from "../../support/json.js";
-import { History } from "../dialogue/history.js";
 import { NEW_DIALOGUE } from "../dialogue/dialogue.js";
-import { isSaveCheck } from "../dialogue/tools.js";
 import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import { History } from "../dialogue/history.js";
+import { isSaveCheck } from "../dialogue/tools.js";
 import type { Json, Step } from "../dialogue/types.js";
 import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../dialogue/values.js";
 import { textIn, timeIn, toTokens, totalOf, type Usage } from "../dialogue/values.js";

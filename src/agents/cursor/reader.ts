@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { advance, NEW_DIALOGUE } from "../dialogue/dialogue.js";
-import { callSteps, isSaveCheck } from "../dialogue/tools.js";
 import type { LineParser, Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
+import { callSteps, isSaveCheck } from "../dialogue/tools.js";
 import type { Json, Step } from "../dialogue/types.js";
 import { objectIn, objectsIn, textBlocks, textIn, todosIn } from "../dialogue/values.js";
 

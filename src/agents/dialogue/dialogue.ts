@@ -1,5 +1,5 @@
-import { advanceProgress, NO_PROGRESS, type Progress } from "./progress.js";
 import { labelFrom } from "./label.js";
+import { advanceProgress, NO_PROGRESS, type Progress } from "./progress.js";
 import { MAX_SAVE_CHECK_REPLY, substanceOf } from "./substance.js";
 import type { Reply, Step, Todo } from "./types.js";
 

@@ -1,5 +1,5 @@
-import { REACH, RECORD_WEIGHT } from "./recent.js";
 import { advance, NEW_DIALOGUE, weightOf, type Dialogue } from "./dialogue.js";
+import { REACH, RECORD_WEIGHT } from "./recent.js";
 import type { Step } from "./types.js";
 
 interface Message {

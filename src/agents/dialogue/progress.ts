@@ -1,8 +1,8 @@
 import type { ActivityStep, Addition, Ending } from "../../entry/fields/activity.js";
 import { endsOf } from "../../support/excerpt.js";
-import type { Result, Step } from "./types.js";
 import { isCheck, onlyReads } from "./commands.js";
 import { EARLIER_AS, onlySaysCarryOn, saysCarryOn, setsRule } from "./requests.js";
+import type { Result, Step } from "./types.js";
 
 export interface TakenStep extends ActivityStep {
   /** Names the call that a result belongs to, or the message that a remark is part of. */

@@ -1,8 +1,8 @@
+import { NEW_DIALOGUE } from "../dialogue/dialogue.js";
+import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
 import { History } from "../dialogue/history.js";
 import { UsageByMessage } from "../dialogue/recent.js";
-import { NEW_DIALOGUE } from "../dialogue/dialogue.js";
 import { callSteps, isSaveCheck, resultOf } from "../dialogue/tools.js";
-import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
 import type { Json, Result, Step } from "../dialogue/types.js";
 import { countIn, idIn, objectIn, objectsIn, textIn, timeIn, todosIn } from "../dialogue/values.js";
 

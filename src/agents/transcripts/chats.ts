@@ -1,10 +1,10 @@
 import type { Reporter } from "../../support/reporter.js";
 import { formatBytes } from "../../support/text.js";
+import { timeIn } from "../dialogue/values.js";
 import { peek, readChunks, type Chunks } from "./bytes.js";
 import { readExportedChat, type Said } from "./exports.js";
 import { loadFormats, type NamedFormat } from "./formats.js";
 import { layoutOf, readRecords } from "./records.js";
-import { timeIn } from "../dialogue/values.js";
 
 const MAX_CONVERSATION_BYTES = 128 * 2 ** 20;
 const EXPORT_KEY = /[{,]\s*"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[)/;

@@ -6,8 +6,6 @@ import { DECLARATIONS } from "../list.js";
 import { readChunks } from "./bytes.js";
 import { readSession } from "./read.js";
 
-export { isInside } from "../folders.js"; // SHIM
-
 const MAX_OPENING_RECORDS = 50;
 
 export interface WantedTranscript {

@@ -1,6 +1,6 @@
 import { tryParseJson } from "../../support/json.js";
-import { saysCarryOn } from "../dialogue/requests.js";
 import type { Marks, TranscriptFormat } from "../dialogue/format.js";
+import { saysCarryOn } from "../dialogue/requests.js";
 import { objectIn } from "../dialogue/values.js";
 
 const MARK_BYTES = 1000;

@@ -1,11 +1,11 @@
-import { createdTime } from "../../entry/record.js";
 import { listDecisions } from "../../actions/resume/decisions.js";
+import { createdTime } from "../../entry/record.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { localDate } from "../../support/time.js";
 import { describeRetirement, type ListedItem } from "../../threads/marks.js";
 import { defineCommand } from "../command.js";
-import { styled, type Output } from "../output.js";
 import { parseCount } from "../counts.js";
+import { styled, type Output } from "../output.js";
 
 export default defineCommand({
   summary: "list the decisions, lessons, context and open questions in force",

@@ -1,5 +1,5 @@
-import { describePath } from "../../entry/describe.js";
 import { diffSaved } from "../../actions/restore/diff.js";
+import { describePath } from "../../entry/describe.js";
 import { describeSkipped } from "../../worktree/rescue/skipped.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";

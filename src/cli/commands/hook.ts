@@ -1,8 +1,8 @@
 import { isatty } from "node:tty";
-import { AGENT_EVENTS } from "../../agents/events.js";
-import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../actions/setup/events.js";
-import { noteHookFinished, recordHookFailure } from "../../stores/hook-failures.js";
 import { keepUpInstall } from "../../actions/hooks/upkeep.js";
+import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../../actions/setup/events.js";
+import { AGENT_EVENTS } from "../../agents/events.js";
+import { noteHookFinished, recordHookFailure } from "../../stores/hook-failures.js";
 import { errorText, EXIT, UsageError } from "../../support/errors.js";
 import { silentReporter } from "../../support/reporter.js";
 import { AGENT_HOOK_SETTINGS, runAgentHook } from "../agent-hook.js";

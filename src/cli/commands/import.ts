@@ -1,5 +1,5 @@
-import { createdTime } from "../../entry/record.js";
 import { importPaths, type ImportedSource } from "../../actions/import/import.js";
+import { createdTime } from "../../entry/record.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";

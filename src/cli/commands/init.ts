@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { AGENTS } from "../../agents/list.js";
 import { initRepository } from "../../actions/setup/install.js";
+import { AGENTS } from "../../agents/list.js";
 import { defineCommand } from "../command.js";
 import { printSetup, SETUP_FLAGS } from "../setup-report.js";
 

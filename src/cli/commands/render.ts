@@ -1,8 +1,8 @@
+import { render } from "../../actions/render/render.js";
 import { PROJECT_VARIABLES } from "../../agents/list.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
 import { formatFlags, formatNamed, formatSettings, isProjectionName } from "../../formats/list.js";
 import { PROJECTIONS, type ProjectionName, type RenderOptions } from "../../formats/list.js";
-import { render } from "../../actions/render/render.js";
 import { EXIT, UsageError } from "../../support/errors.js";
 import { closestWord } from "../../support/suggest.js";
 import { decodeText } from "../../support/text.js";

@@ -1,8 +1,8 @@
-import { describePath } from "../../entry/describe.js";
 import { restore, type Restoration } from "../../actions/restore/restore.js";
-import { describeSkipped } from "../../worktree/rescue/skipped.js";
+import { describePath } from "../../entry/describe.js";
 import { EXIT } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
+import { describeSkipped } from "../../worktree/rescue/skipped.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";

@@ -1,8 +1,8 @@
-import { currentAgent } from "../../agents/current.js";
 import { resume } from "../../actions/resume/resume.js";
+import { currentAgent } from "../../agents/current.js";
 import { defineCommand } from "../command.js";
-import { styled } from "../output.js";
 import { parseCount } from "../counts.js";
+import { styled } from "../output.js";
 
 export default defineCommand({
   summary: "say where the work stands, and what has changed since",

@@ -1,7 +1,7 @@
+import { save } from "../../actions/save/save.js";
 import { describeGit } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import { LOG_REF } from "../../log/refs.js";
-import { save } from "../../actions/save/save.js";
 import { localMinute } from "../../support/time.js";
 import { defineCommand } from "../command.js";
 import {

@@ -1,6 +1,6 @@
-import { LIST_OF } from "../../entry/items.js";
 import { search, type SearchHit } from "../../actions/search/search.js";
 import type { Snippet } from "../../actions/search/snippet.js";
+import { LIST_OF } from "../../entry/items.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { describeRetirement } from "../../threads/marks.js";

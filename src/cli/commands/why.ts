@@ -1,12 +1,12 @@
+import { why, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
 import { shortHash } from "../../entry/describe.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { oneLine } from "../../support/text.js";
 import { markedItems } from "../../threads/marks.js";
-import { why, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
 import { defineCommand } from "../command.js";
+import { parseCount } from "../counts.js";
 import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
-import { parseCount } from "../counts.js";
 
 export default defineCommand({
   summary: "show the checkpoints behind a commit, a file or a line",

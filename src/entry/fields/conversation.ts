@@ -38,7 +38,10 @@ const fluent = v.object({
 /** What one checkpoint changes in one conversation. Whatever it leaves out carries forward. */
 const update = v.object({
   id: v.pipe(text, v.regex(CONVERSATION_ID, "must be lowercase words joined by hyphens")),
-  base: field(text, "The conversation's base as you read it, or absent; if it has moved, that is a conflict"),
+  base: field(
+    text,
+    "The conversation's base as you read it, or absent; if it has moved, that is a conflict",
+  ),
   title: field(text, "The conversation's title"),
   status: field(v.picklist(STATUSES), "By default it follows the first open item"),
   lead: field(text, "The status's next action, exact question, event, trigger or outcome"),

@@ -166,5 +166,3 @@ export function readRegularFile(path: string): Buffer | null {
   }
   return readLimited(path, MAX_FILE_BYTES, `'${path}'`);
 }
-
-export { checkpointPath, conversationPath, INDEX_FILE, SESSIONS } from "./paths.js"; // SHIM

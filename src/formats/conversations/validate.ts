@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { mainCheckout } from "../../git/main-checkout.js";
+import type { Repository } from "../../git/repository.js";
 import { SESSIONS } from "./paths.js";
 import { openTree, statOf } from "./tree.js";
 import type { Finding } from "./validate/review.js";
 import { validateTree, type Scope } from "./validate/tree.js";
-import { mainCheckout } from "../../git/main-checkout.js";
-import type { Repository } from "../../git/repository.js";
 
 export interface ValidateConversationsOptions extends Scope {
   /** The folder that holds the conversation root. By default, the main checkout. */

@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
+import { peek, readChunks } from "../../agents/transcripts/bytes.js";
+import { chatKindOf, chatMessages } from "../../agents/transcripts/chats.js";
 import { cannot, UserError } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import type { Reporter } from "../../support/reporter.js";
-import { peek, readChunks } from "../../agents/transcripts/bytes.js";
-import { chatKindOf, chatMessages } from "../../agents/transcripts/chats.js";
 import { MENTION, parseSavepoints } from "./parse.js";
 import { instantOf, type Savepoint } from "./savepoint.js";
 import { detached, surroundingsInChat, type Surroundings } from "./surroundings.js";

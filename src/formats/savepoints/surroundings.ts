@@ -1,6 +1,6 @@
+import type { Utterance } from "../../agents/transcripts/exports.js";
 import { fenceOpenedBy } from "../../markdown/fences.js";
 import { truncate } from "../../support/text.js";
-import type { Utterance } from "../../agents/transcripts/formats/exports.js";
 
 const LINES = 3;
 const MAX_LINE_LENGTH = 300;

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { decodeText } from "../../support/text.js";
 import type { Chunks } from "../../agents/transcripts/bytes.js";
+import { decodeText } from "../../support/text.js";
 import { parseSavepoints, type ParsedSavepoint } from "./parse.js";
 import { MAX_TAG_LENGTH } from "./savepoint.js";
 import { NEARBY, surroundingsIn, type Surroundings } from "./surroundings.js";

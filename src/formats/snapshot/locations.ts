@@ -1,12 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { PROJECT_VARIABLES } from "../../agents/list.js";
 import { userStateDir, type Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { FILE } from "./format.js";
-
-const WORKSPACE_VARIABLES = ["CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "GEMINI_PROJECT_DIR"];
 
 // Where Claude.ai offers files for download.
 const DOWNLOADS = "/mnt/user-data/outputs";
@@ -21,7 +20,7 @@ function isRootOrTemporary(folder: string): boolean {
 /** Where snapshot.md goes: the first of these that can be written. */
 export function snapshotLocations(repo: Repository): string[] {
   const { workTree, standalone, cwd } = repo.layout;
-  const workspace = standalone ? WORKSPACE_VARIABLES.flatMap((name) => repo.env[name] || []) : [];
+  const workspace = standalone ? PROJECT_VARIABLES.flatMap((name) => repo.env[name] || []) : [];
   const isUsable = (workTree !== null || standalone) && !isRootOrTemporary(cwd);
   const name = `${basename(repo.root).slice(0, 40)}-${sha256(repo.root).slice(0, 8)}`;
   const folders = [

@@ -1,10 +1,10 @@
 import type { Amendment } from "../../entry/schema.js";
+import { unique } from "../../support/lists.js";
 import { hashKey, newestFirst, type Row } from "../index/row.js";
 import { key } from "../keys.js";
 import type { Log } from "../log.js";
 import { inBatches } from "../records.js";
 import { PART_BREAK, searchableText } from "../searchable.js";
-import { unique } from "../../support/lists.js";
 import { score } from "./terms.js";
 
 /** The rows whose text holds all the words, best first, ranked without reading them from git. */

@@ -1,9 +1,9 @@
 import * as v from "valibot";
+import { renderAfterSave } from "../../actions/render/after-save.js";
 import { describeGit } from "../../entry/describe.js";
 import { field, flag, text, texts } from "../../entry/fields/common.js";
 import { contentSchema, inputSchema } from "../../entry/schema.js";
 import { save } from "../../index.js";
-import { renderAfterSave } from "../../actions/render/after-save.js";
 import { withClosed } from "../../threads/show.js";
 import { defineTool } from "../tool.js";
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { field, flag, text } from "../../entry/fields/common.js";
-import { dropSavepoint, listSavepoints, searchSavepoints } from "../../index.js";
 import { savepointDraftSchema } from "../../formats/savepoints/compose.js";
+import { dropSavepoint, listSavepoints, searchSavepoints } from "../../index.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { boundedList } from "../bounded.js";
 import { DEFAULT_LIMIT, defineTool, limitField } from "../tool.js";

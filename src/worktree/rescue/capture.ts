@@ -1,9 +1,9 @@
 import type { Rescue } from "../../entry/fields/resume.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
+import { errorText, UserError } from "../../support/errors.js";
 import type { Observation } from "../observe.js";
 import type { RenderedFiles } from "../rendered.js";
-import { errorText, UserError } from "../../support/errors.js";
 import { expire } from "./expire.js";
 import { rescueSettings } from "./settings.js";
 import { RescueStore } from "./store.js";

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../support/errors.js";
-import { renameOver } from "../../support/rename.js";
 import { ownerIsDead } from "../../support/owner.js";
+import { renameOver } from "../../support/rename.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { EXPIRING, removeIfExists, UNFINISHED, type RescueStore } from "./store.js";
 

@@ -1,11 +1,11 @@
 import type { Spool } from "../../../agents/spool.js";
 import type { Log } from "../../../log/log.js";
 import type { Choice } from "../choose.js";
+import type { CurrentWork } from "../current-work.js";
 import type { Drift } from "../drift/drift.js";
 import type { OtherLoss } from "../drift/other-loss.js";
 import type { BriefItems } from "../items.js";
 import type { Notes } from "../notes.js";
-import type { CurrentWork } from "../current-work.js";
 
 /** What a brief is written from, even when there is no checkpoint. */
 export interface BaseFacts extends CurrentWork {

@@ -1,13 +1,13 @@
+import { inferNextStep } from "../../../entry/describe.js";
+import { createdTime } from "../../../entry/record.js";
+import type { Entry } from "../../../entry/schema.js";
+import { oneLine } from "../../../support/text.js";
 import { isOpen } from "../../../threads/conversations/replay.js";
 import type {
   Conversation,
   ConversationItem,
   Standing,
 } from "../../../threads/conversations/state.js";
-import { inferNextStep } from "../../../entry/describe.js";
-import { createdTime } from "../../../entry/record.js";
-import type { Entry } from "../../../entry/schema.js";
-import { oneLine } from "../../../support/text.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, markOf, attributed } from "./words.js";

@@ -1,8 +1,8 @@
+import { hidesFailure } from "../../../agents/dialogue/commands.js";
 import type { Activity, ActivityStep } from "../../../entry/fields/activity.js";
 import { endOf, endsOf, linesOf, startOf } from "../../../support/excerpt.js";
 import { unique } from "../../../support/lists.js";
 import { oneLine, plural } from "../../../support/text.js";
-import { hidesFailure } from "../../../agents/transcripts/activity/commands.js";
 import type { BaseFacts } from "./facts.js";
 import type { Part } from "./layout.js";
 import { listPaths } from "./words.js";

@@ -1,15 +1,11 @@
+import { labelFrom } from "../../../agents/dialogue/label.js";
+import { excerptOfRequest, refersBack, setsRule } from "../../../agents/dialogue/requests.js";
+import { isSubstantive } from "../../../agents/dialogue/substance.js";
 import { shortHash } from "../../../entry/describe.js";
 import type { Activity, Addition } from "../../../entry/fields/activity.js";
 import { createdTime } from "../../../entry/record.js";
 import { endOf, endsOf, startOf } from "../../../support/excerpt.js";
 import { oneLine, plural } from "../../../support/text.js";
-import {
-  excerptOfRequest,
-  refersBack,
-  setsRule,
-} from "../../../agents/transcripts/activity/requests.js";
-import { labelFrom } from "../../../agents/transcripts/label.js";
-import { isSubstantive } from "../../../agents/transcripts/substance.js";
 import type { AgentWork } from "../agent-work.js";
 import type { Facts, BaseFacts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";

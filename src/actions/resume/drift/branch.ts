@@ -1,9 +1,9 @@
 import type { Entry } from "../../../entry/schema.js";
 import type { Repository } from "../../../git/repository.js";
 import { formerNames } from "../../../worktree/branch-moves.js";
+import type { Present } from "../../../worktree/present.js";
 import { distance, movesOf } from "./graph.js";
 import { findMerge } from "./merged.js";
-import type { Present } from "../../../worktree/present.js";
 
 export interface BranchDrift {
   then: string | null;

@@ -2,9 +2,9 @@ import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
 import { unique } from "../../../support/lists.js";
+import type { Present } from "../../../worktree/present.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
 import { CLOCK_SLACK_SECONDS } from "./graph.js";
-import type { Present } from "../../../worktree/present.js";
 
 const MAX_PATHSPECS = 100;
 

@@ -1,13 +1,13 @@
 import { countChanges } from "../../../entry/describe.js";
 import type { GitState } from "../../../entry/fields/git.js";
 import type { Entry } from "../../../entry/schema.js";
+import { projectionMatcher } from "../../../formats/list.js";
 import { operationInProgress } from "../../../git/operation.js";
 import type { Repository } from "../../../git/repository.js";
-import { projectionMatcher } from "../../../formats/paths.js";
 import type { Place } from "../../../threads/place.js";
+import { otherWorktreeOf, type Present } from "../../../worktree/present.js";
 import { FileJudge, type FileDrift } from "./files.js";
 import { historyDrift, type HistoryDrift } from "./history.js";
-import { otherWorktreeOf, type Present } from "../../../worktree/present.js";
 
 /** What has changed since a checkpoint. */
 export interface Drift extends Partial<HistoryDrift> {

@@ -5,6 +5,7 @@ import type { Repository } from "../../../git/repository.js";
 import type { Version } from "../../../git/status.js";
 import { defined } from "../../../support/json.js";
 import { groupBy } from "../../../support/lists.js";
+import type { Present } from "../../../worktree/present.js";
 import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
 import { dirtyFiles, type DirtyFile } from "../../../worktree/rescue/dirty.js";
 import { Filters } from "../../../worktree/rescue/filters.js";
@@ -20,7 +21,6 @@ import {
   WorkTree,
 } from "../../../worktree/rescue/work-tree.js";
 import { committedSince } from "./committed.js";
-import type { Present } from "../../../worktree/present.js";
 import { savedWork, type KnownFile } from "./saved-work.js";
 import { readStashes } from "./stashes.js";
 

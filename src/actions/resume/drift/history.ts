@@ -1,11 +1,11 @@
-import { createdSecond } from "../../../entry/record.js";
 import type { GitState } from "../../../entry/fields/git.js";
+import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import { listSubjects } from "../../../git/log.js";
 import { countCommits } from "../../../git/revisions.js";
+import type { Present } from "../../../worktree/present.js";
 import { branchDrift, type BranchDrift } from "./branch.js";
 import { distance } from "./graph.js";
-import type { Present } from "../../../worktree/present.js";
 
 export interface HistoryDrift {
   /** Commits that HEAD has and the checkpoint's commit did not. */

@@ -1,12 +1,12 @@
 import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
+import { isAncestor, readCommit } from "../../../git/commits.js";
+import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
 import type { Repository } from "../../../git/repository.js";
+import { listParents, listReadableCommits } from "../../../git/revisions.js";
 import { key } from "../../../log/keys.js";
 import { openLog } from "../../../log/log.js";
 import { groupBy, unique } from "../../../support/lists.js";
-import { isAncestor, readCommit } from "../../../git/commits.js";
-import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
-import { listParents, listReadableCommits } from "../../../git/revisions.js";
 import { findLinks, vouchesFor } from "../../../threads/links.js";
 import { CLOCK_SLACK_SECONDS, movesOf } from "./graph.js";
 

@@ -3,10 +3,10 @@ import type { Entry } from "../../../entry/schema.js";
 import type { Log } from "../../../log/log.js";
 import { SECONDS_IN } from "../../../support/time.js";
 import type { Clock } from "../../../threads/clock.js";
+import type { Present } from "../../../worktree/present.js";
 import { rescuedOnBranch } from "../../../worktree/rescue/rescued.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
 import { FileJudge, type FileDrift } from "./files.js";
-import type { Present } from "../../../worktree/present.js";
 
 export interface OtherLoss {
   entry: Entry;

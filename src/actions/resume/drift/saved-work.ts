@@ -1,7 +1,7 @@
 import type { Entry } from "../../../entry/schema.js";
+import { projectionMatcher } from "../../../formats/list.js";
 import type { Repository } from "../../../git/repository.js";
 import type { Version } from "../../../git/status.js";
-import { projectionMatcher } from "../../../formats/paths.js";
 import { readManifest, type DiskVersion } from "../../../worktree/rescue/manifest.js";
 import { versionInMark } from "../../../worktree/rescue/marks.js";
 import type { RescueStore } from "../../../worktree/rescue/store.js";

@@ -2,10 +2,10 @@ import type { Entry } from "../../../entry/schema.js";
 import { readCommit } from "../../../git/commits.js";
 import { versionsCommitted } from "../../../git/log.js";
 import { unique } from "../../../support/lists.js";
+import type { Present } from "../../../worktree/present.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import type { Notes } from "../notes.js";
 import { FileJudge } from "./files.js";
-import type { Present } from "../../../worktree/present.js";
 import { savedWork } from "./saved-work.js";
 
 const MAX_JUDGED = 4;

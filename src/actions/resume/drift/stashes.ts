@@ -2,8 +2,8 @@ import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import { listStashes } from "../../../git/reflog.js";
 import type { Version } from "../../../git/status.js";
-import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
 import type { Present } from "../../../worktree/present.js";
+import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
 
 const MAX_STASHES = 20;
 

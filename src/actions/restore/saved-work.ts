@@ -1,2 +1,0 @@
-export { isSafeName } from "../../worktree/rescue/work-tree.js"; // SHIM
-export { savedWork, type KnownFile } from "../resume/drift/saved-work.js"; // SHIM

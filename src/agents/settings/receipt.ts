@@ -1,1 +1,0 @@
-export { scrubReceipts, verbatimReceipts } from "../../actions/setup/receipt.js"; // SHIM

@@ -1,1 +1,0 @@
-export { carriedOn } from "../../dialogue/carry-on.js"; // SHIM

@@ -1,1 +1,0 @@
-export { hidesFailure } from "../../dialogue/commands.js"; // SHIM

@@ -1,1 +1,0 @@
-export { excerptOfRequest, refersBack, setsRule } from "../../dialogue/requests.js"; // SHIM

@@ -1,1 +1,0 @@
-export { modified, orElse } from "../folders.js"; // SHIM

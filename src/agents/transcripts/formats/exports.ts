@@ -1,1 +1,0 @@
-export type { Utterance } from "../exports.js"; // SHIM

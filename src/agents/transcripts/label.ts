@@ -1,1 +1,0 @@
-export { labelFrom } from "../dialogue/label.js"; // SHIM

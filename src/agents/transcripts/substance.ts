@@ -1,1 +1,0 @@
-export { isSubstantive } from "../dialogue/substance.js"; // SHIM

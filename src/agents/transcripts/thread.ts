@@ -1,2 +1,0 @@
-export { labelOfDialogue as labelOfThread } from "../dialogue/dialogue.js"; // SHIM
-export { NEW_DIALOGUE as NEW_THREAD } from "../dialogue/dialogue.js"; // SHIM

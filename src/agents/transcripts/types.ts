@@ -1,1 +1,0 @@
-export type { Transcript, TranscriptAgent } from "./transcript.js"; // SHIM
