@@ -14,13 +14,8 @@ export function activityOf(
 ): Activity | undefined {
   const { facts, writtenAt, partial, lacksSteps } = file;
   const redact = createRedactor(repo).secrets;
-  return summarise(withAnswer(file, spool), {
-    redact,
-    cwd: facts.cwd ?? repo.root,
-    writtenAt,
-    partial,
-    lacksSteps,
-  });
+  const cwd = facts.cwd ?? repo.root;
+  return summarise(withAnswer(file, spool), { redact, cwd, writtenAt, partial, lacksSteps });
 }
 
 /** A transcript can lag behind the hook that ends its turn. */

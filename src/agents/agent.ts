@@ -22,7 +22,12 @@ export interface Agent<Name extends string = string> {
   readPayload?(payload: RawPayload, env: Environment): Partial<PayloadFacts>;
   /** How a subagent's transcript is told: by its path, with forward slashes, or its first line. */
   subagent?: { path?: RegExp; header?: RegExp };
-  replies: Replies;
+  replies: {
+    /** Gives the model a text at the start of a session. */
+    brief(text: string): HookOutput;
+    /** Sends the model back to work at the end of a turn. */
+    goOn(reason: string): HookOutput;
+  };
   /** Set when it limits the brief in bytes, and not only in characters. */
   maxBriefBytes?: number;
   finder(): Promise<{ findTranscripts: (repo: Repository, sessionId?: string) => Candidate[] }>;
@@ -67,13 +72,6 @@ export interface HookSettings {
 
 /** Only `certain` outranks the `--agent` in the hook's command. */
 export type Confidence = "certain" | "likely" | "possible" | "fallback";
-
-export interface Replies {
-  /** Gives the model a text at the start of a session. */
-  brief(text: string): HookOutput;
-  /** Sends the model back to work at the end of a turn. */
-  goOn(reason: string): HookOutput;
-}
 
 /** A transcript that may be of this work tree. */
 export interface Candidate {

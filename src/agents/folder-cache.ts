@@ -35,7 +35,10 @@ export class FolderCache {
     const time = modified(folder);
     if (time === 0) return [];
     const known = objectIn(this.known[folder]);
-    const passes = (name: string): boolean => (this.judged++, test(join(folder, name), name));
+    const passes = (name: string): boolean => {
+      this.judged++;
+      return test(join(folder, name), name);
+    };
     const names =
       known.time === time && Array.isArray(known.names)
         ? known.names.map(String)

@@ -24,8 +24,9 @@ export function foldersDownTo(repo: Repository): string[] {
 function foldersUp(from: string, root: string): string[] {
   const key = (path: string): string => (process.platform === "win32" ? path.toLowerCase() : path);
   const folders = [from];
-  for (let folder = from; key(folder) !== key(root); folders.push((folder = dirname(folder)))) {
+  for (let folder = from; key(folder) !== key(root); folder = dirname(folder)) {
     if (dirname(folder) === folder) return [];
+    folders.push(dirname(folder));
   }
   return folders;
 }

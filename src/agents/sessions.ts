@@ -42,13 +42,10 @@ export const sessions = new SessionFiles("agentSessions", storedSchema);
 
 export function updateSession(
   repo: Repository,
-  {
-    agent,
-    sessionId,
-    transcriptPath,
-  }: Pick<AgentSession, "agent" | "sessionId" | "transcriptPath">,
+  seen: Pick<AgentSession, "agent" | "sessionId" | "transcriptPath">,
   changes: Partial<AgentSession>,
 ): AgentSession {
+  const { agent, sessionId, transcriptPath } = seen;
   const known = sessions.read(repo, sessionId);
   const session = { ...known, agent, sessionId, worktree: repo.root, ...changes };
   if (transcriptPath) session.transcriptPath = resolve(repo.layout.cwd, transcriptPath);

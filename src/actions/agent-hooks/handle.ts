@@ -24,8 +24,9 @@ export async function handleEvent(
   if (event === "turn") return onTurn(repo, payload);
   const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
   const tentative = event === "compact" && payload.tentative;
-  if (!tentative || intervalPassed(repo, session.savedAt))
-    await autoSave(repo, event, payload, session);
+  if (!tentative || intervalPassed(repo, session.savedAt)) {
+    await (await import("../save/auto-save.js")).saveIfChanged(repo, event, payload, session);
+  }
   if (event === "compact" && !tentative && promptIsOn(repo)) {
     await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
   }
@@ -37,7 +38,7 @@ async function onTurn(repo: Repository, payload: Payload): Promise<HookOutput> {
   const session = updateSession(repo, payload, { ...spooled, activeAt: Date.now(), ended: false });
   const since = session.savedAt ?? session.startedAt ?? (await lastSaveByHand(repo));
   if (intervalPassed(repo, since)) {
-    await autoSave(repo, "turn", payload, session);
+    await (await import("../save/auto-save.js")).saveIfChanged(repo, "turn", payload, session);
   }
   if (!payload.stopping || !promptIsOn(repo)) return {};
   return (await import("./prompt.js")).promptIfDue(repo, payload, session);
@@ -90,13 +91,4 @@ async function transcriptResponse(
   // The next save reads it again, and reports a fault.
   const transcript = await readTranscript(path, { glance: true }).catch(() => undefined);
   return transcript?.bestAvailable ? undefined : transcript?.response;
-}
-
-async function autoSave(
-  repo: Repository,
-  event: AgentEvent,
-  payload: Payload,
-  session: AgentSession,
-): Promise<void> {
-  await (await import("../save/auto-save.js")).saveIfChanged(repo, event, payload, session);
 }

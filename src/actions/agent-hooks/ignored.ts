@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { readRange } from "../../agents/folders.js";
+import { orElse, readRange } from "../../agents/folders.js";
 import { agentNamed } from "../../agents/list.js";
 import type { Payload } from "../../agents/payload.js";
 import type { Repository } from "../../git/repository.js";
@@ -17,14 +17,11 @@ export function isIgnored(repo: Repository, payload: Payload): boolean {
 function hasSubagentHeader({ agent, transcriptPath: path }: Payload): boolean {
   const mark = agentNamed(agent).subagent?.header;
   if (!path || !mark) return false;
-  try {
-    if (!statSync(path).isFile()) return false;
-    const start = readRange(path, 0, HEADER_BYTES);
-    return mark.test(start.toString("latin1").split("\n", 1)[0] ?? "");
-  } catch {
-    // It has not been written yet.
-    return false;
-  }
+  // It may not have been written yet.
+  const start = orElse("", () =>
+    statSync(path).isFile() ? readRange(path, 0, HEADER_BYTES).toString("latin1") : "",
+  );
+  return mark.test(start.split("\n", 1)[0] ?? "");
 }
 
 function hasOwnHooks({ root }: Repository, { agent }: Payload): boolean {

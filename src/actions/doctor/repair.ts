@@ -22,8 +22,7 @@ export async function tipOf(repo: Repository, ref: string): Promise<string | nul
 /** Writes the log again from its first fault on, with every record that can still be read. */
 export async function repairLog(repo: Repository): Promise<void> {
   await removeOurEmptyObjects(repo);
-  let merged: string[] = [];
-  let repaired: { from: string; to: string | null } | undefined;
+  let repaired: { from: string; to: string | null; merged: string[] } | undefined;
   await moveRefs(repo, "repair", async () => {
     const from = await tipOf(repo, LOG_REF);
     if (from === null) return [];
@@ -35,14 +34,14 @@ export async function repairLog(repo: Repository): Promise<void> {
     const sound = await soundLength(repo, seen, new Set(faults.map(({ commit }) => commit)));
     const rest = seen.commits.slice(sound).filter((commit) => !dropped.has(commit));
     const to = await writeChain(repo, seen.commits[sound - 1] ?? null, copies(repo, rest));
-    [merged, repaired] = [seen.merged, { from, to }];
+    repaired = { from, to, merged: seen.merged };
     return to === from ? [] : [{ ref: LOG_REF, from, to }];
   });
   if (!repaired) return;
   if (repaired.to) rememberTip(repo, repaired.to, repaired.from);
   else dismissLostTip(repo, repaired.from);
   dropIndex(repo);
-  for (const tip of merged) await recoverChain(repo, tip);
+  for (const tip of repaired.merged) await recoverChain(repo, tip);
   await forgetOldTips(repo, LOG_REF);
 }
 

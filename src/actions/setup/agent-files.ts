@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { agentNamed, type AgentName } from "../../agents/list.js";
-import { readSettingsBytes, toSettingsText } from "../../agents/settings/file.js";
+import { toSettingsText } from "../../agents/settings/file.js";
 import { addHooks, eventsOf, hookedEvents, removeHooks } from "../../agents/settings/hooks.js";
 import { parseSettings, valueAt } from "../../agents/settings/jsonc.js";
 import { outlineOf } from "../../agents/settings/outline.js";
@@ -9,12 +9,14 @@ import { isUneditedSkill, skillFile } from "../../agents/skill.js";
 import { hasTrackedLink, isInWorkTree } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { UserError } from "../../support/errors.js";
-import { followLinks } from "../../support/files.js";
+import { followLinks, readLimited } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
 import type { Plan } from "./plan.js";
 import { readReceipt } from "./receipt.js";
 
 // Paths here are from the top of the work tree.
+
+const MAX_SETTINGS_BYTES = 4 * 2 ** 20;
 
 export interface InstalledAgent {
   agent: AgentName;
@@ -25,8 +27,10 @@ export interface InstalledAgent {
 
 const hooksOf = (agent: AgentName): string => `hooks for ${agentNamed(agent).title}`;
 
-const read = (repo: Repository, path: string): Buffer | null =>
-  readSettingsBytes(join(repo.root, path), path);
+function read({ root }: Repository, path: string): Buffer | null {
+  const file = join(root, path);
+  return existsSync(file) ? readLimited(file, MAX_SETTINGS_BYTES, `'${path}'`) : null;
+}
 
 export function inspectAgent(repo: Repository, agent: AgentName): InstalledAgent {
   const { files } = agentNamed(agent).setUp.hooks;
@@ -56,7 +60,7 @@ export async function planAgentHooks(plan: Plan, path: string, agent: AgentName)
   if (text === file.text) return;
   // A file that holds some of our hooks is not the one to go back to.
   const hadSome = hookedEvents(file.text, agent).length > 0;
-  if (!hadSome) plan.note({ outlines: { [path]: bytes && outlineOf(file.original) } });
+  if (!hadSome) plan.notes.push({ outlines: { [path]: bytes && outlineOf(file.original) } });
   await write(plan, path, bytes, file.encode(text), hooksOf(agent));
 }
 

@@ -11,7 +11,7 @@ import { planSkill, planSkillRemoval, type InstalledAgent } from "./agent-files.
 import { Plan, type SetupChange } from "./plan.js";
 import { readReceipt, removeFolders, removeReceipt, scrubReceipts } from "./receipt.js";
 
-export { AGENTS, type AgentName, type InstalledAgent };
+export type { InstalledAgent };
 
 export interface AgentSetupOptions {
   dryRun?: boolean;

@@ -18,12 +18,12 @@ const nameOf = (pattern: string): string =>
     .toString()
     .replace(/^\/|\\(.)/g, "$1");
 
-/** Keeps some absolute paths out of commits, beside those that earlier runs listed. */
+/** Keeps some paths out of commits, beside those that earlier runs listed. */
 export function planExcludes(plan: Plan, paths: string[]): void {
   const file = excludeFile(plan);
   const text = readRaw(file);
   const listed = blockIn(text)?.split("\n") ?? [];
-  const added = unique(paths)
+  const added = unique(paths.map((path) => resolve(plan.repo.root, path)))
     .filter((path) => isInWorkTree(plan.repo, path) && !path.includes("\n"))
     .map((path) => plan.shown(path))
     .filter((name) => !listed.includes(patternOf(name)));
@@ -49,12 +49,8 @@ export async function planExcludesRemoval(plan: Plan, agentChanges: SetupChange[
     (pattern) => pattern !== "" && roots.some((root) => stays(join(root, nameOf(pattern)))),
   );
   if (kept.length === 0) return plan.write(file, text, withoutBlock(text), "our patterns");
-  plan.write(
-    file,
-    text,
-    withBlock(text, kept.join("\n")),
-    "the patterns that are no longer needed",
-  );
+  const what = "the patterns that are no longer needed";
+  plan.write(file, text, withBlock(text, kept.join("\n")), what);
   plan.tasks.push({
     message: `${plan.shown(file)} still keeps ${kept.map(nameOf).join(", ")} out of commits; delete what you do not want, and run uninstall again`,
     harmless: true,

@@ -71,17 +71,14 @@ function scriptsFor(place: HookPlace, hook: GitHook, shares: boolean): string[] 
   return runs(place, own, hook) ? [own] : [first];
 }
 
-export interface HookOptions {
-  mayEdit: boolean;
-  /** Whether a push shares checkpoints. */
-  shares: boolean;
-}
-
-/** Plans to have each hook call us. Returns the paths that only we will have put there. */
+/**
+ * Plans to have each hook call us. `shares` says whether a push shares checkpoints. Returns the
+ * paths that only we will have put there.
+ */
 export async function planHookFiles(
   plan: Plan,
   place: HookPlace,
-  { mayEdit, shares }: HookOptions,
+  { mayEdit, shares }: { mayEdit: boolean; shares: boolean },
 ): Promise<string[]> {
   const made: string[] = [];
   const scripts = GIT_HOOKS.flatMap((hook) =>
@@ -127,9 +124,8 @@ function planSetAside(plan: Plan, place: HookPlace, hook: GitHook, path: string)
     fs.mkdirSync(dirname(kept), { recursive: true });
     renameOver(path, kept);
   });
-  plan.write(path, null, withBlock(null, wrapperBody(hook), SHEBANG), PURPOSES[hook], {
-    mode: 0o755,
-  });
+  const wrapper = withBlock(null, wrapperBody(hook), SHEBANG);
+  plan.write(path, null, wrapper, PURPOSES[hook], { mode: 0o755 });
   return true;
 }
 

@@ -6,11 +6,15 @@ import { LOG_REF } from "../../log/refs.js";
 import { clearHookFailures } from "../../stores/hook-failures.js";
 import { UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { installAgent, uninstallAgents, type AgentSetup } from "./agents.js";
+import {
+  installAgent,
+  uninstallAgents,
+  type AgentSetup,
+  type AgentSetupOptions,
+} from "./agents.js";
 import { GIT_HOOKS } from "./events.js";
 import { planExcludes, planExcludesRemoval } from "./excludes.js";
 import { planHookFiles, planHookRemoval } from "./hook-files.js";
-import { helpIsHtml, planHtmlManual, planHtmlManualRemoval } from "./html-manual.js";
 import { planLefthook, planLefthookRemoval } from "./lefthook.js";
 import { LFS_UPLOAD, noteLfsComplaint, planLfsUpload, usesLfs } from "./lfs.js";
 import { planManual, planManualRemoval } from "./manual.js";
@@ -21,8 +25,7 @@ import { planRunner, planRunnerRemoval } from "./runner.js";
 import { planConfigGuard, planHiddenRefs } from "./settings.js";
 import { planSettingsRemoval, planSharing, restoreConfigEnd } from "./settings.js";
 
-export interface UninstallOptions {
-  dryRun?: boolean;
+export interface UninstallOptions extends AgentSetupOptions {
   /** Allows edits in a hooks folder that other repositories use too. */
   sharedHooks?: boolean;
 }
@@ -64,13 +67,9 @@ export async function initRepository(
     const personal = setups.flatMap(({ personalFiles }) => personalFiles);
     const made = await planHooks(plan, options);
     const files = [...snapshotFiles(repo), ...personal, ...made];
-    planExcludes(
-      plan,
-      files.map((path) => resolve(repo.root, path)),
-    );
+    planExcludes(plan, files);
     if (options.shareOnPush !== undefined) planSharing(plan, options.shareOnPush);
-    if (options.manual && helpIsHtml(repo)) await planHtmlManual(plan, options.manual);
-    else if (options.manual) planManual(plan, options.manual);
+    if (options.manual) await planManual(plan, options.manual);
   }
   if (!dryRun) await plan.apply();
   return report(plan, setups, dryRun);
@@ -131,7 +130,6 @@ export async function uninstallRepository(
     await planExcludesRemoval(plan, agents.changes);
     await planSettingsRemoval(plan);
     planManualRemoval(plan);
-    planHtmlManualRemoval(plan);
     planRunnerRemoval(plan);
     if (plan.changes.length > 0 && (await repo.objects.resolve(LOG_REF))) {
       const message = `${LOG_REF} stays, and without the push guard 'git push --mirror' would publish it`;

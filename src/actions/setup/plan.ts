@@ -39,8 +39,9 @@ const toBytes = (content: Content): Buffer | null =>
 export class Plan {
   readonly changes: SetupChange[] = [];
   readonly tasks: SetupTask[] = [];
+  /** What `uninstall` will need. */
+  readonly notes: Partial<Receipt>[] = [];
   private readonly steps: { change: SetupChange; run: () => unknown }[] = [];
-  private readonly notes: Partial<Receipt>[] = [];
 
   constructor(
     readonly repo: Repository,
@@ -71,11 +72,6 @@ export class Plan {
     this.add(expected ? "updated" : "created", path, what, () =>
       writeFileAtomic(target, bytes, { expected, mode: expected ? undefined : mode }),
     );
-  }
-
-  /** Keeps something that `uninstall` will need. */
-  note(found: Partial<Receipt>): void {
-    this.notes.push(found);
   }
 
   /** The receipt is written before the change, so that a kill leaves nothing unaccounted for. */

@@ -1,10 +1,15 @@
+import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
-import { guardFiles, isGuarded } from "./guard.js";
+import { configuredPushHooks } from "../../git/setup.js";
+import { runsUs } from "./hook-files.js";
+import { lefthookCallsUs } from "./lefthook.js";
 import { planLfsUpload, usesLfs } from "./lfs.js";
-import { findHookPlace } from "./place.js";
+import { findHookPlace, huskyRuns, huskyStub, PRE_COMMIT_SUFFIX } from "./place.js";
+import { scriptText, type HookPlace } from "./place.js";
 import { Plan } from "./plan.js";
 import { scrubReceipts } from "./receipt.js";
 import { planRunner } from "./runner.js";
+import { CONFIG_GUARD } from "./settings.js";
 
 export interface Review {
   /** The review holds until one of these changes. */
@@ -28,12 +33,21 @@ export async function reviewInstall(repo: Repository): Promise<Review> {
   await scripts.apply();
   scrubReceipts(repo);
   const mended = usesLfs(repo) ? lfs.changes : [];
+  const script = join(place.folder, "pre-push");
   return {
-    files: guardFiles(place),
+    // A hook manager changes one of these when it displaces the push guard.
+    files: [script, place.husky ? huskyStub(place, "pre-push") : script + PRE_COMMIT_SUFFIX],
     warnings: [
       ...((await isGuarded(repo, place)) ? [] : [UNGUARDED]),
       ...mended.map(({ path, what }) => `${path} now ${what}`),
       ...lfs.tasks.map(({ message, line }) => (line ? `${message}: ${line}` : message)),
     ],
   };
+}
+
+/** Whether a push from this worktree reaches the push guard, by any of the ways that there are. */
+async function isGuarded(repo: Repository, place: HookPlace): Promise<boolean> {
+  if (runsUs(place, "pre-push") && (!place.husky || huskyRuns(place, "pre-push"))) return true;
+  if (lefthookCallsUs(repo, scriptText(join(place.folder, "pre-push")))) return true;
+  return (await configuredPushHooks(repo))?.includes(CONFIG_GUARD) ?? false;
 }

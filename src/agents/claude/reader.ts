@@ -2,7 +2,7 @@ import { advance, NEW_DIALOGUE, weightOf, type Dialogue } from "../dialogue/dial
 import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
 import { Recent, UsageByMessage } from "../dialogue/recent.js";
 import type { Json, Step } from "../dialogue/types.js";
-import { countIn, idIn, objectIn, objectsIn, textIn, timeIn } from "../dialogue/values.js";
+import { countIn, idIn, objectIn, objectsIn, textIn, timed, timeIn } from "../dialogue/values.js";
 import { isSynthetic, queuedSteps, steps } from "./steps.js";
 
 const MAX_QUEUED = 50;
@@ -43,7 +43,7 @@ class ClaudeReader implements SessionReader {
 
     const taken = [
       ...(isTalk ? this.delivered.splice(0) : []),
-      ...steps(record, this.marksEnds),
+      ...timed(record, steps(record, this.marksEnds)),
       ...this.createdTasks(record, message),
     ];
     this.marksEnds ||= record.subtype === "stop_hook_summary";
@@ -57,10 +57,8 @@ class ClaudeReader implements SessionReader {
   }
 
   finish(): Session {
-    const dialogue = [...this.delivered, ...this.queue.flat()].reduce(
-      advance,
-      this.session.dialogue,
-    );
+    const waiting = [...this.delivered, ...this.queue.flat()];
+    const dialogue = waiting.reduce(advance, this.session.dialogue);
     return { ...this.session, dialogue, tokens: this.usage.tokens() };
   }
 
@@ -112,7 +110,7 @@ export const format: TranscriptFormat = {
       "leafUuid" in record ||
       record.type === "file-history-snapshot" ||
       (["user", "assistant"].includes(record.type) && "content" in objectIn(record.message))),
-  steps: (record) => steps(record, false),
+  steps: (record) => timed(record, steps(record, false)),
   reader: () => new ClaudeReader(),
   isStub: ({ cwd, dialogue }) => !cwd && dialogue.replies.length === 0,
   marks: {

@@ -1,14 +1,6 @@
-import { callSteps, isSaveCheck, resultOf } from "../dialogue/tools.js";
+import { callSteps, finishedCall, isSaveCheck, resultOf } from "../dialogue/tools.js";
 import type { Json, Result, Step } from "../dialogue/types.js";
-import {
-  idIn,
-  objectIn,
-  objectsIn,
-  textBlocks,
-  textIn,
-  timeIn,
-  todosIn,
-} from "../dialogue/values.js";
+import { idIn, objectIn, objectsIn, textBlocks, textIn, todosIn } from "../dialogue/values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:command-|local-command-|bash-|task-notification|ide_|system-reminder|user-prompt-submit-hook|teammate-message)|\[Request interrupted by user|Stop hook feedback:)/;
@@ -24,11 +16,6 @@ const REASON = /the user said:\s*([^]*?)(?:\n\nNote: |$)/i;
 
 /** What a record of Claude Code's means. With `marksEnds`, only a later record ends a turn. */
 export function steps(record: Json, marksEnds: boolean): Step[] {
-  const time = timeIn(record.timestamp);
-  return untimedSteps(record, marksEnds).map((step) => ({ ...step, time }));
-}
-
-function untimedSteps(record: Json, marksEnds: boolean): Step[] {
   const { type, subtype } = record;
   const message = objectIn(record.message);
   if (subtype === "compact_boundary") return [{ kind: "compaction" }];
@@ -103,11 +90,7 @@ function reportSteps(text: string): Step[] {
   const conclusion = text.startsWith("<task-notification") && tagged(text, "result");
   if (!conclusion) return [];
   const id = `report:${tagged(text, "task-id")}`;
-  const description = tagged(text, "summary");
-  return [
-    ...callSteps(id, "Agent", { description }),
-    { kind: "result", id, ...resultOf("ok", conclusion) },
-  ];
+  return finishedCall(id, "Agent", { description: tagged(text, "summary") }, conclusion);
 }
 
 function resultSteps(record: Json, block: Json): Step[] {

@@ -5,7 +5,7 @@ import { History } from "../dialogue/history.js";
 import { isSaveCheck } from "../dialogue/tools.js";
 import type { Json, Step } from "../dialogue/types.js";
 import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../dialogue/values.js";
-import { textIn, timeIn, toTokens, totalOf, type Usage } from "../dialogue/values.js";
+import { textIn, timed, timeIn, toTokens, totalOf, type Usage } from "../dialogue/values.js";
 import { eventSteps, subagentSteps, toolSteps } from "./tools.js";
 
 const NOT_TYPED =
@@ -20,10 +20,7 @@ const payloadOf = (record: Json): Json => (isObject(record.payload) ? record.pay
 const isBareHeader = (record: Json): boolean =>
   !("type" in record) && "id" in record && "timestamp" in record && "instructions" in record;
 
-function steps(record: Json): Step[] {
-  const time = timeIn(record.timestamp);
-  return untimedSteps(record).map((step) => ({ ...step, time }));
-}
+const steps = (record: Json): Step[] => timed(record, untimedSteps(record));
 
 function untimedSteps(record: Json): Step[] {
   const item = payloadOf(record);

@@ -1,5 +1,5 @@
 import { tryParseJson } from "../../support/json.js";
-import { callSteps, resultOf } from "../dialogue/tools.js";
+import { callSteps, finishedCall, resultOf } from "../dialogue/tools.js";
 import type { Json, Result, Step } from "../dialogue/types.js";
 import { idIn, objectIn, objectsIn, textBlocks, textIn, todosIn } from "../dialogue/values.js";
 import { callsInScript } from "./script.js";
@@ -94,12 +94,7 @@ function conclusionsIn(status: unknown): string {
 export function subagentSteps(block: string): Step[] {
   const report = /^\s*<subagent_notification>([^]*)<\//.exec(block)?.[1];
   const conclusion = conclusionsIn(jsonIn(report?.trim()).status);
-  if (!conclusion) return [];
-  const id = "report";
-  return [
-    ...callSteps(id, "wait_agent", {}),
-    { kind: "result", id, ...resultOf("ok", conclusion) },
-  ];
+  return conclusion ? finishedCall("report", "wait_agent", {}, conclusion) : [];
 }
 
 /** What an event adds to the items. */
@@ -108,13 +103,8 @@ export function eventSteps(event: Json): Step[] {
   if (type === "turn_aborted") return [{ kind: "end", ending: "interrupted" }];
   if (type === "error" || (type === "task_complete" && error)) {
     const message = textIn(objectIn(error ?? event).message);
-    return [
-      {
-        kind: "end",
-        ending: "failed",
-        error: textIn(objectIn(jsonIn(message).error).message) ?? message,
-      },
-    ];
+    const inner = textIn(objectIn(jsonIn(message).error).message);
+    return [{ kind: "end", ending: "failed", error: inner ?? message }];
   }
   if (type === "task_complete") {
     // A turn that a limit cut off completes too, but with no last message.

@@ -1,6 +1,6 @@
 import type { Activity } from "../../entry/fields/activity.js";
 import { unique } from "../../support/lists.js";
-import { EARLIER_AS, saysCarryOn, shortenRequest } from "./requests.js";
+import { askedIn, saysCarryOn, shortenRequest } from "./requests.js";
 
 /** A session that began with "carry on" is the rest of the one before it. */
 export function carriedOn(first: Activity, second: Activity): Activity {
@@ -30,11 +30,7 @@ export function carriedOn(first: Activity, second: Activity): Activity {
       edited: unique([...first.edited, ...second.edited]),
     };
   }
-  const asked = [
-    first.request ?? [],
-    first.additions.map(({ kind, text }) => EARLIER_AS[kind] + text),
-  ].flat();
-  const answered = asked.map((text) => ({
+  const answered = askedIn(first).map((text) => ({
     text: shortenRequest(text, 400, 700),
     ending: "finished" as const,
   }));

@@ -57,12 +57,9 @@ function withStep(dialogue: Dialogue, step: Step): Dialogue {
     case "compaction":
       return { ...dialogue, compacted: true, summary: step.summary ?? dialogue.summary };
     case "todos": {
-      const todos = step.todos.slice(0, MAX_TODOS);
-      return withTodos(
-        dialogue,
-        step.merge ? todos.reduce(withTask, dialogue.todos) : todos,
-        step.call,
-      );
+      const given = step.todos.slice(0, MAX_TODOS);
+      const todos = step.merge ? given.reduce(withTask, dialogue.todos) : given;
+      return withTodos(dialogue, todos, step.call);
     }
     case "task":
       return withTodos(dialogue, withTask(dialogue.todos, step), step.call);

@@ -1,7 +1,7 @@
 import type { ActivityStep, Addition, Ending } from "../../entry/fields/activity.js";
 import { endsOf } from "../../support/excerpt.js";
 import { isCheck, onlyReads } from "./commands.js";
-import { EARLIER_AS, onlySaysCarryOn, saysCarryOn, setsRule } from "./requests.js";
+import { askedIn, onlySaysCarryOn, saysCarryOn, setsRule } from "./requests.js";
 import type { Result, Step } from "./types.js";
 
 export interface TakenStep extends ActivityStep {
@@ -91,7 +91,7 @@ function apply(progress: Progress, step: Step): Progress {
       const steps = turn.steps.map((each) =>
         each.id === step.on ? { ...each, id: step.id } : each,
       );
-      return { ...progress, turn: { ...turn, steps } };
+      return withTurn(progress, { steps });
     }
     case "result":
       return withResult(progress, step);
@@ -100,7 +100,7 @@ function apply(progress: Progress, step: Step): Progress {
       if (turn.ending && step.ending === "finished") return progress;
       // Nothing was cut off if the answer had already been given.
       if (turn.ending === "finished") return progress;
-      return { ...progress, turn: { ...turn, ending: step.ending, error: step.error } };
+      return withTurn(progress, { ending: step.ending, error: step.error });
     default:
       return progress;
   }
@@ -116,20 +116,20 @@ export function endingOf({ ending, steps }: Turn): Ending {
   return announces ? "open" : "finished";
 }
 
+function withTurn(progress: Progress, changes: Partial<Turn>): Progress {
+  return { ...progress, turn: { ...progress.turn, ...changes } };
+}
+
 function withRequest(progress: Progress, typed: string, askedAt: number | undefined): Progress {
   const { turn } = progress;
   const request = endsOf(typed.trim(), MAX_TEXT_LENGTH);
   const ending = endingOf(turn);
   if (turn.request !== undefined && ending !== "finished" && saysCarryOn(request)) {
     const additions = latest([...turn.additions, { kind: "message" as const, text: request }]);
-    return { ...progress, turn: { ...turn, additions, ending: undefined, error: undefined } };
+    return withTurn(progress, { additions, ending: undefined, error: undefined });
   }
-  const asked = [
-    turn.request ?? [],
-    turn.additions.map(({ kind, text }) => EARLIER_AS[kind] + text),
-  ].flat();
   // A request that is sent again, or that a compaction writes again, counts once.
-  const added = asked.flatMap((text) => (onlySaysCarryOn(text) ? [] : { text, ending }));
+  const added = askedIn(turn).flatMap((text) => (onlySaysCarryOn(text) ? [] : { text, ending }));
   const earlier = [...progress.earlier, ...added].filter(({ text }) => text !== request);
   let { earlierOmitted } = progress;
   for (; earlier.length > MAX_LISTED; earlierOmitted++) {
@@ -151,10 +151,7 @@ function withAddition(progress: Progress, given: Addition, time: number | undefi
   if (given.kind === "message" && (turn.ending === "finished" || turn.request === undefined)) {
     return withRequest(progress, text, time);
   }
-  return {
-    ...progress,
-    turn: { ...turn, additions: latest([...turn.additions, { ...given, text }]) },
-  };
+  return withTurn(progress, { additions: latest([...turn.additions, { ...given, text }]) });
 }
 
 function withRemark(
@@ -167,7 +164,7 @@ function withRemark(
   const whole = continues && !text.startsWith(last.text) ? `${last.text}\n\n${text}` : text;
   const steps = continues ? turn.steps.slice(0, -1) : turn.steps;
   const remark = { kind: "said" as const, text: whole.trim(), id: message, aside: midTurn };
-  return withStep({ ...progress, turn: { ...turn, steps } }, remark);
+  return withStep(withTurn(progress, { steps }), remark);
 }
 
 function withStep(progress: Progress, given: TakenStep): Progress {
@@ -182,10 +179,7 @@ function withStep(progress: Progress, given: TakenStep): Progress {
     steps.splice(read >= 0 && read < MAX_STEPS / 2 ? read : 0, 1);
     stepsOmitted++;
   }
-  const next = {
-    ...progress,
-    turn: { ...turn, steps, stepsOmitted, ending: undefined, error: undefined },
-  };
+  const next = withTurn(progress, { steps, stepsOmitted, ending: undefined, error: undefined });
   return step.outcome === "pending" ? next : withSettled(next, step, undefined);
 }
 
@@ -206,7 +200,7 @@ function withResult(progress: Progress, result: Step & { kind: "result" }): Prog
   const steps = turn.steps.map((step) => settled.get(step) ?? step);
   return [...settled.values()].reduce<Progress>(
     (each, step) => withSettled(each, step, result.time),
-    { ...progress, turn: { ...turn, steps } },
+    withTurn(progress, { steps }),
   );
 }
 

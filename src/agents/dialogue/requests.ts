@@ -1,3 +1,4 @@
+import type { Addition } from "../../entry/fields/activity.js";
 import { endOf, startOf } from "../../support/excerpt.js";
 import { oneLine } from "../../support/text.js";
 
@@ -13,12 +14,18 @@ const SETS_RULE =
   /\b(?:don['’]?t|do not|never|must|mustn['’]t|shouldn['’]t|always|only|leave|without|avoid|keep|stick|make sure|careful|stop|instead|no (?:new|more|changes?)|not (?:to|allowed)|off[- ]limits)\b/i;
 
 /** How each kind of addition opens once it is listed among the earlier requests. */
-export const EARLIER_AS = { message: "", answer: "Answered: ", plan: "Approved the plan: " };
+const EARLIER_AS = { message: "", answer: "Answered: ", plan: "Approved the plan: " };
 
 const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 
 const MAX_SHORT_LENGTH = 20;
 const MAX_REFERRING_LENGTH = 400;
+
+/** All that the user said in a turn, as it is listed among the earlier requests. */
+export function askedIn(turn: { request?: string; additions: readonly Addition[] }): string[] {
+  const added = turn.additions.map(({ kind, text }) => EARLIER_AS[kind] + text);
+  return turn.request === undefined ? added : [turn.request, ...added];
+}
 
 /** Whether it tells the agent to go on with what it was doing. */
 export const saysCarryOn = (request: string): boolean =>

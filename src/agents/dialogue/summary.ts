@@ -12,11 +12,11 @@ export interface SummaryOptions {
   /** Runs on each text before it is shortened. */
   redact: (text: string) => string;
   /** Paths inside this folder are given from it. */
-  cwd?: string;
+  cwd: string;
   /** Stands in where the transcript has no times. */
   writtenAt: number;
-  partial?: boolean;
-  lacksSteps?: boolean;
+  partial: boolean;
+  lacksSteps: boolean;
 }
 
 const MAX_STEPS = 40;
@@ -32,25 +32,19 @@ export function summarise(progress: Progress, options: SummaryOptions): Activity
   if (turn.request === undefined && turn.steps.length === 0) return undefined;
   const { cwd, writtenAt, partial } = options;
   const clean = (text: string): string => withoutKeyEnd(options.redact(withoutColours(text)));
-  const local = (text: string): string =>
-    cwd ? text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "") : text;
+  const local = (text: string): string => text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "");
   const path = (text: string): string => startOf(local(clean(text)), 300);
   const kept = (text: string | undefined, limit: number, share?: number): string | undefined =>
     text === undefined ? undefined : endsOf(clean(text), limit, share);
-  const describe = ({ kind, text, outcome, output }: ActivityStep): ActivityStep => {
-    const shown = output && clean(output).trimEnd();
-    return defined({
-      kind,
-      text:
-        kind === "said"
-          ? endsOf(clean(text), 1600, 0.5)
-          : kind === "run" || kind === "read"
-            ? endsOf(clean(text), 1200, 0.5)
-            : path(text),
-      outcome,
-      output:
-        (shown && (kind === "subagent" ? startOf(shown, 1500) : endOf(shown, 1000))) || undefined,
-    });
+  const stepText = ({ kind, text }: ActivityStep): string => {
+    if (kind === "said") return endsOf(clean(text), 1600, 0.5);
+    return kind === "run" || kind === "read" ? endsOf(clean(text), 1200, 0.5) : path(text);
+  };
+  const describe = (step: ActivityStep): ActivityStep => {
+    const { kind, outcome, output } = step;
+    const whole = output && clean(output).trimEnd();
+    const shown = whole && (kind === "subagent" ? startOf(whole, 1500) : endOf(whole, 1000));
+    return defined({ kind, text: stepText(step), outcome, output: shown || undefined });
   };
 
   const ending = endingOf(turn);
@@ -120,17 +114,15 @@ function foldReads(steps: readonly TakenStep[], local: (text: string) => string)
     const { kind, text, outcome } = step;
     const reads = kind === "read" || (kind === "run" && taken !== lastCommand && onlyReads(text));
     const previous = folded.at(-1);
-    if (reads && outcome !== "refused" && (outcome !== "pending" || at < steps.length - 1)) {
-      if (Array.isArray(previous)) previous.push(fileReadBy(text));
-      else folded.push([fileReadBy(text)]);
-    } else if (
+    const isSameEdit =
       kind === "edit" &&
       !Array.isArray(previous) &&
       previous?.text === text &&
-      previous.outcome === outcome
-    ) {
-      continue;
-    } else folded.push(step);
+      previous.outcome === outcome;
+    if (reads && outcome !== "refused" && (outcome !== "pending" || at < steps.length - 1)) {
+      if (Array.isArray(previous)) previous.push(fileReadBy(text));
+      else folded.push([fileReadBy(text)]);
+    } else if (!isSameEdit) folded.push(step);
   }
   return folded.map((step) => {
     if (!Array.isArray(step)) return step;

@@ -60,12 +60,13 @@ const OPENING_WINDOW = 3000;
 /** The steps of one call, which has not returned yet. */
 export function callSteps(id: string | undefined, name: unknown, input: Json): Step[] {
   const outcome = id === undefined ? undefined : "pending";
-  return actionsOf(textIn(name) ?? "a tool", input).map((action) => ({
-    kind: "call",
-    id,
-    action,
-    outcome,
-  }));
+  const actions = actionsOf(textIn(name) ?? "a tool", input);
+  return actions.map((action) => ({ kind: "call", id, action, outcome }));
+}
+
+/** The steps of a call that is known only from the report of its success. */
+export function finishedCall(id: string, name: string, input: Json, output: string): Step[] {
+  return [...callSteps(id, name, input), { kind: "result", id, ...resultOf("ok", output) }];
 }
 
 function actionsOf(name: string, input: Json): Action[] {

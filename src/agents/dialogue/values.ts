@@ -1,5 +1,5 @@
 import { isObject } from "../../support/json.js";
-import type { Json, Todo, Tokens } from "./types.js";
+import type { Json, Step, Todo, Tokens } from "./types.js";
 
 // Transcripts have no schema and change with each release, so a wrong type reads as nothing.
 
@@ -24,6 +24,12 @@ export function timeIn(value: unknown): number | undefined {
   if (typeof value !== "number" && typeof value !== "string") return undefined;
   const time = typeof value === "number" ? Math.floor(value * 1000) : Date.parse(value);
   return time > 0 && time < Date.UTC(9999) ? time : undefined;
+}
+
+/** Gives a record's time to those of its steps that have none of their own. */
+export function timed(record: Json, steps: Step[]): Step[] {
+  const time = timeIn(record.timestamp);
+  return steps.map((step) => ({ ...step, time: step.time ?? time }));
 }
 
 /** The text of content that is a string, or a list of blocks of which `types` are visible. */

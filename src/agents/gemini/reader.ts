@@ -4,7 +4,8 @@ import { History } from "../dialogue/history.js";
 import { UsageByMessage } from "../dialogue/recent.js";
 import { callSteps, isSaveCheck, resultOf } from "../dialogue/tools.js";
 import type { Json, Result, Step } from "../dialogue/types.js";
-import { countIn, idIn, objectIn, objectsIn, textIn, timeIn, todosIn } from "../dialogue/values.js";
+import { countIn, idIn, objectIn, objectsIn, textIn } from "../dialogue/values.js";
+import { timed, timeIn, todosIn } from "../dialogue/values.js";
 
 const NOT_TYPED =
   /^\s*(?:<(?:session_context|hook_context)>|\/[\w:-]+\s*$|This is the Gemini CLI\.)/;
@@ -20,10 +21,7 @@ function partsOf(content: unknown): string[] {
   });
 }
 
-function messageSteps(message: Json): Step[] {
-  const time = timeIn(message.timestamp);
-  return untimedSteps(message).map((step) => ({ ...step, time: step.time ?? time }));
-}
+const messageSteps = (message: Json): Step[] => timed(message, untimedSteps(message));
 
 function untimedSteps(message: Json): Step[] {
   const { type } = message;

@@ -1,9 +1,4 @@
-import { existsSync } from "node:fs";
-import { readLimited } from "../../support/files.js";
 import { detectEncoding } from "../../support/text.js";
-
-const MAX_SETTINGS_BYTES = 4 * 2 ** 20;
-const EMPTY = "{}\n";
 
 export interface SettingsText {
   /** The text as it is in the file. */
@@ -12,10 +7,6 @@ export interface SettingsText {
   text: string;
   /** The file's bytes for an edited text, in the encoding that it had. */
   encode(edited: string): Buffer;
-}
-
-export function readSettingsBytes(path: string, label: string): Buffer | null {
-  return existsSync(path) ? readLimited(path, MAX_SETTINGS_BYTES, `'${label}'`) : null;
 }
 
 /**
@@ -32,7 +23,7 @@ export function toSettingsText(bytes: Buffer | null): SettingsText {
   const text = inOrder(whole.subarray(bomLength)).toString(units);
   return {
     original: text,
-    text: text.trim() === "" ? EMPTY : text,
+    text: text.trim() === "" ? "{}\n" : text,
     encode: (edited) =>
       Buffer.concat([whole.subarray(0, bomLength), inOrder(Buffer.from(edited, units))]),
   };

@@ -7,10 +7,10 @@ let collector: Promise<() => void> | undefined;
  * before it looks there. Returns a function to call with each count of bytes read.
  */
 export function garbageLimiter(): (bytes: number) => Promise<void> {
-  let unswept = -INTERVAL_BYTES;
+  let sinceCollection = -INTERVAL_BYTES;
   return async (bytes) => {
-    if ((unswept += bytes) < INTERVAL_BYTES) return;
-    unswept = 0;
+    if ((sinceCollection += bytes) < INTERVAL_BYTES) return;
+    sinceCollection = 0;
     (await (collector ??= findCollector()))();
   };
 }

@@ -13,7 +13,7 @@ const MAX_TURN_LINES = 60;
 const MAX_READS = 30;
 const MAX_SAID = { first: 24, last: 40 };
 
-// Only a rough sieve: what it lets through is parsed and judged like any other record.
+// These only narrow the search: a line that matches is parsed and judged like any other record.
 const READS =
   /"name": ?"(?:Read|Grep|Glob|LS|read_file)"|cmd\\?"?: ?\\?"(?:sed -n|rg|cat|nl) [^"&;>]*"/;
 /** The checks come first, and then the calls that wait for one. */
@@ -108,10 +108,8 @@ export class Picker {
   }
 
   private keep(lines: (Buffer | undefined)[], isEarlier: boolean): void {
-    this.groups.push({
-      lines: lines.flatMap((line) => (line ? [Buffer.from(line)] : [])),
-      isEarlier,
-    });
+    const copies = lines.flatMap((line) => (line ? [Buffer.from(line)] : []));
+    this.groups.push({ lines: copies, isEarlier });
   }
 
   private isSought(call: string): boolean {

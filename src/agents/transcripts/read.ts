@@ -9,13 +9,13 @@ import { readRange } from "../folders.js";
 import { DECLARATIONS } from "../list.js";
 import { readChunks, type Chunks } from "./bytes.js";
 import { loadFormats, type NamedFormat } from "./formats.js";
-import { layoutOf, readRecords, type Layout } from "./records.js";
-import { GLANCE, QUICK, skim, type Skimmed, type Windows } from "./skim.js";
+import { layoutOf, readRecords, type RecordOptions } from "./records.js";
+import { GLANCE, QUICK, skim, type Gaps, type Windows } from "./skim.js";
 import type { Transcript } from "./transcript.js";
 
 const MIB = 2 ** 20;
 /** A longer record is a tool's output or an image, and decoding it would take too much memory. */
-export const MAX_RECORD_BYTES = 16 * MIB;
+const MAX_RECORD_BYTES = 16 * MIB;
 
 /** A file that shows no known record among this many is not a transcript. */
 const MAX_UNKNOWN_RECORDS = 1000;
@@ -36,7 +36,7 @@ interface Reading {
 }
 
 /** A transcript, with how far its session had got. */
-export interface SessionFile {
+export interface SessionFile extends Gaps {
   path: string;
   /** All but the label and the response, which `transcriptOf` works out. */
   facts: Omit<Transcript, "bestAvailable">;
@@ -44,10 +44,6 @@ export interface SessionFile {
   branch?: string;
   /** When the file was last written, in milliseconds. */
   writtenAt: number;
-  /** True when the latest request may be in a part that was not read. */
-  partial: boolean;
-  /** True when some of the latest turn's steps are in such a part. */
-  lacksSteps: boolean;
 }
 
 /** Reads the transcript of any agent, in memory that does not grow with the file. */
@@ -83,7 +79,7 @@ export async function readSessionFile(
     dialogue,
     branch: branch === "HEAD" ? undefined : branch,
     writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
-    partial: skimmed?.mayLackRequest ?? false,
+    partial: skimmed?.partial ?? false,
     lacksSteps: skimmed?.lacksSteps ?? false,
   };
 }
@@ -113,11 +109,8 @@ async function readWhole(path: string, reporter: Reporter | undefined): Promise<
   return reading;
 }
 
-interface SessionOptions {
+interface SessionOptions extends Omit<RecordOptions, "limit"> {
   format?: NamedFormat;
-  layout?: Layout;
-  onOversized?: () => void;
-  onBroken?: () => void;
   /** Asked after each record whether that is enough. */
   until?: (reader: SessionReader) => boolean;
 }
@@ -141,10 +134,7 @@ export async function readSession(
 }
 
 /** Undefined when the file is small, or cannot be read from the middle, as an export or a compressed one. */
-async function readSkimmed(
-  path: string,
-  windows: Windows,
-): Promise<(Reading & Omit<Skimmed, "chunks">) | undefined> {
+async function readSkimmed(path: string, windows: Windows): Promise<(Reading & Gaps) | undefined> {
   try {
     const { size } = statSync(path);
     if (size <= windows.whole) return undefined;

@@ -46,14 +46,8 @@ export async function* readRecords(
   options: RecordOptions,
 ): AsyncGenerator<Iterable<Numbered>> {
   const [head, chunks] = await peek(source);
-  const {
-    limit,
-    layout = await layoutOf(head),
-    wanted,
-    onOversized,
-    onBroken,
-    onCutShort,
-  } = options;
+  const { limit, wanted, onOversized, onBroken, onCutShort } = options;
+  const layout = options.layout ?? (await layoutOf(head));
   const splitter = layout === "document" ? new DocumentSplitter(limit) : lineSplitter(limit);
   const plain = typeof layout === "string" ? undefined : layout.parser();
   let line = 0;
@@ -73,9 +67,9 @@ export async function* readRecords(
     yield decode(splitter.take(chunk), onBroken);
     await limitGarbage(chunk.length);
   }
-  const rest = [...splitter.finish()];
-  if (layout === "document" && rest[0]?.length !== 0) onCutShort?.();
-  yield decode(rest);
+  const rest = splitter.finish();
+  if (layout === "document" && rest?.length !== 0) onCutShort?.();
+  yield decode([rest]);
   const last = plain?.finish();
   if (last) yield [{ record: last }];
 }

@@ -33,14 +33,15 @@ export const GLANCE: Windows = {
   farthest: 32 * MIB,
 };
 
-export interface Skimmed {
-  /** Whole records, in the file's order. */
-  chunks: Buffer[];
-  /** True when the latest request may be in the part that was passed over. */
-  mayLackRequest: boolean;
-  /** True when some steps of the latest turn, other than reads, were passed over. */
+export interface Gaps {
+  /** True when the latest request may be in a part that was not read. */
+  partial: boolean;
+  /** True when some steps of the latest turn, other than reads, are in such a part. */
   lacksSteps: boolean;
 }
+
+/** The chunks are whole records, in the file's order. */
+type Skimmed = Gaps & { chunks: Buffer[] };
 
 const BLOCK_BYTES = { min: MIB, max: 16 * MIB };
 
@@ -62,12 +63,12 @@ export function skim(
   const isEnough = (from: number): boolean =>
     size - from >= (picker.hasRequest ? windows.end : windows.farthest) && from > windows.start;
   const reached = takeLinesBackwards(path, size, picker, isEnough);
-  const mayLackRequest = reached > 0 && !picker.hasRequest;
+  const partial = reached > 0 && !picker.hasRequest;
   if (reached > 0) {
     picker.skip();
     takeLinesBackwards(path, windows.start, picker, () => false);
   }
-  return { chunks: [picker.picked()], mayLackRequest, lacksSteps: picker.lacksSteps };
+  return { chunks: [picker.picked()], partial, lacksSteps: picker.lacksSteps };
 }
 
 /** Returns the offset that it stopped at. A line longer than the largest block is passed over. */
@@ -101,16 +102,13 @@ function takeLinesBackwards(
 function bothEnds(path: string, size: number, layout: Layout, length: number): Skimmed {
   const boundary = layout === "document" ? "\n    {" : "\n";
   if (size < 2 * length)
-    return { chunks: [readRange(path, 0, size)], mayLackRequest: false, lacksSteps: false };
+    return { chunks: [readRange(path, 0, size)], partial: false, lacksSteps: false };
   const start = readRange(path, 0, length / 4);
   const end = readRange(path, size - length, length);
   const chunks = [
     start.subarray(0, Math.max(0, start.lastIndexOf(boundary))),
     end.subarray(end.includes(boundary) ? end.indexOf(boundary) : length),
   ];
-  return {
-    chunks,
-    lacksSteps: false,
-    mayLackRequest: !/"type": ?"user"|^user:/m.test(end.toString("latin1")),
-  };
+  const partial = !/"type": ?"user"|^user:/m.test(end.toString("latin1"));
+  return { chunks, partial, lacksSteps: false };
 }

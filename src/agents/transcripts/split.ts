@@ -1,7 +1,7 @@
 /** Cuts a stream into pieces, each valid until the next. One that passed the limit is null. */
 export interface Splitter {
   take(chunk: Buffer): Generator<Buffer | null>;
-  finish(): Generator<Buffer | null>;
+  finish(): Buffer | null;
 }
 
 /** Gathers one piece after another in the same buffer. */
@@ -41,9 +41,7 @@ export function lineSplitter(limit: number): Splitter {
       }
       line.add(chunk.subarray(start));
     },
-    *finish() {
-      yield line.end();
-    },
+    finish: () => line.end(),
   };
 }
 
@@ -93,8 +91,8 @@ export class DocumentSplitter implements Splitter {
     this.behind = this.textBefore(chunk, chunk.length);
   }
 
-  *finish(): Generator<Buffer | null> {
-    yield this.piece.end();
+  finish(): Buffer | null {
+    return this.piece.end();
   }
 
   private opensItems(chunk: Buffer, at: number): boolean {
