@@ -1,9 +1,12 @@
+import { listCheckpoints } from "../log/read.js";
+import { collect } from "../support/lists.js";
 import { flagsOf, type Command, type Commands } from "./command.js";
+import type { Context } from "./context.js";
 import { createProgram, declareFlags } from "./program.js";
 
 const takesId = ({ usage }: Command): boolean => /^\[?(<conversation>\|)?<id>/.test(usage[0] ?? "");
 
-export const RECENT_ID_COUNT = 30;
+const RECENT_ID_COUNT = 30;
 const RECENT_IDS = `git checkpoint log -n ${RECENT_ID_COUNT} 2>/dev/null | cut -c1-16`;
 
 /**
@@ -11,9 +14,9 @@ const RECENT_IDS = `git checkpoint log -n ${RECENT_ID_COUNT} 2>/dev/null | cut -
  * those that start with that word, and offers files when there are none.
  */
 export async function completionsOf(
+  context: Context,
   words: readonly string[],
   commands: Commands,
-  recentIds: () => Promise<string[]>,
 ): Promise<readonly string[]> {
   const [first = "", current = "", previous] = [words[0], words.at(-1), words.at(-2)];
   const program = createProgram();
@@ -34,7 +37,9 @@ export async function completionsOf(
     return flag.choices ? program.getCompletion([`--${name}`, ""]) : [];
   if (current.startsWith("-")) return program.getCompletion(["--"]);
   if (words.length > 2) return [];
-  return command.subcommands ?? (takesId(command) ? recentIds() : []);
+  if (command.subcommands || !takesId(command)) return command.subcommands ?? [];
+  const recent = await collect(listCheckpoints(await context.repo(), { limit: RECENT_ID_COUNT }));
+  return recent.map(({ id }) => id);
 }
 
 // yargs's own scripts complete a program of one word. Git's completions call these functions.

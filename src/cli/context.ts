@@ -74,6 +74,10 @@ export class Context {
     }).finally(() => prompt.close());
   }
 
+  async confirm(question: string): Promise<boolean> {
+    return /^y(es)?$/i.test((await this.ask(`${question} [y/N] `)).trim());
+  }
+
   async finish(): Promise<void> {
     try {
       this.out.flush();

@@ -1,13 +1,12 @@
 import { listConversations } from "../actions/conversation/read.js";
-import { createdTime } from "../entry/record.js";
 import { defined } from "../support/json.js";
 import { oneLine } from "../support/text.js";
-import { localMinute } from "../support/time.js";
 import type { Conversation, Standing } from "../threads/conversations/state.js";
 import type { Context } from "./context.js";
+import { minuteOf } from "./entry-line.js";
 import { styled } from "./output.js";
 
-export async function list(context: Context, json = false): Promise<void> {
+export async function printConversations(context: Context, json = false): Promise<void> {
   const conversations = await listConversations(await context.repo());
   const { out, err } = context;
   if (json) return conversations.forEach((conversation) => out.json(summary(conversation)));
@@ -23,7 +22,7 @@ export async function list(context: Context, json = false): Promise<void> {
     out.line(
       styled("yellow", id.padEnd(idWidth)),
       styled("cyan", status.padEnd(statusWidth)),
-      `${localMinute(new Date(createdTime({ createdAt: updatedAt })))}  ${lead}`,
+      `${minuteOf(updatedAt)}  ${lead}`,
     );
     for (const { latest, lead: theirs } of sides) {
       const side = ` ${oneLine(latest.author.name)}, ${latest.id}: ${theirs}`;

@@ -1,4 +1,12 @@
 import { UsageError } from "../support/errors.js";
+import type { Flags, FlagValues } from "./command.js";
+
+export const LIMIT_FLAG = {
+  "max-count": { type: "text", short: "n", value: "<count>", help: "show at most this many" },
+} as const satisfies Flags;
+
+export const limitOf = (flags: FlagValues<typeof LIMIT_FLAG>): number | undefined =>
+  parseCount("-n", flags["max-count"]);
 
 /** A flag's value as a whole number. */
 export function parseCount(flag: string, value: string | undefined): number | undefined {

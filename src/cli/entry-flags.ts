@@ -15,7 +15,7 @@ import type { Flags, FlagValues } from "./command.js";
 import type { Context } from "./context.js";
 import { CONVERSATION_FLAGS, withConversationFlags } from "./conversation-flags.js";
 import { describeClosed } from "./entry-line.js";
-import { MEMORY_FLAGS, withMemoryFlags } from "./memory-flags.js";
+import { MEMORY_FLAGS, withMemoryFlags, withoutBlanks } from "./memory-flags.js";
 import { describeRender, printHints } from "./render-report.js";
 
 const LIST_FLAGS = Object.fromEntries(
@@ -76,21 +76,13 @@ type EntryFlags = FlagValues<typeof ENTRY_FLAGS>;
 
 /** What the flags say, over what `--input` says. */
 export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput, AmendOptions] {
-  const {
-    input: inputFile,
-    "response-file": responseFile,
-    transcript,
-    resolve,
-    supersede,
-    retire,
-  } = flags;
+  const { input: inputFile, "response-file": responseFile } = flags;
+  const { transcript, resolve, supersede, retire } = flags;
   if (inputFile === "-" && responseFile === "-") {
     throw new UsageError("--input and --response-file cannot both read standard input", {
       hint: "put the response in the JSON, or one of them in a file",
     });
   }
-  const filled = (items?: string[]): string[] | undefined =>
-    items?.filter((item) => item.trim() !== "");
   const input: EntryInput = {
     ...(inputFile === undefined ? {} : readInputFile(context, inputFile)),
     ...defined({
@@ -99,7 +91,7 @@ export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput
       project: flags.project,
       phase: flags.phase,
       status: flags.status,
-      ...byList(({ singular }) => filled(flags[singular])),
+      ...byList(({ singular }) => withoutBlanks(flags[singular])),
       bestAvailable: flags["best-available"],
       private: flags.private,
       pinned: flags.pin,
@@ -125,9 +117,10 @@ export async function reportSaved(
   json: boolean | undefined,
   confirm: () => void,
 ): Promise<void> {
-  const closes = retirementsOf(saved).length > 0;
-  const { withClosed } = closes ? await import("../threads/show.js") : {};
-  const entry: Entry & Marks = (await withClosed?.(await context.repo(), saved)) ?? saved;
+  const entry: Entry & Marks =
+    retirementsOf(saved).length > 0
+      ? await (await import("../threads/show.js")).withClosed(await context.repo(), saved)
+      : saved;
   if (json) return context.out.json(entry);
   confirm();
   for (const item of entry.closed ?? []) context.out.line(describeClosed(item));

@@ -6,6 +6,10 @@ import { localMinute } from "../support/time.js";
 import type { ListedItem } from "../threads/marks.js";
 import { styled, type Piece } from "./output.js";
 
+/** A stored time, in local time and to the minute. */
+export const minuteOf = (createdAt: string): string =>
+  localMinute(new Date(createdTime({ createdAt })));
+
 /** An entry on one line, as lists show it. */
 export function entryLine(entry: Entry): Piece[] {
   const tags = [
@@ -18,7 +22,7 @@ export function entryLine(entry: Entry): Piece[] {
   ].filter(Boolean);
   return [
     styled("yellow", entry.id),
-    ` ${localMinute(new Date(createdTime(entry)))} `,
+    ` ${minuteOf(entry.createdAt)} `,
     styled("cyan", tags.length > 0 ? `(${truncate(oneLine(tags.join(", ")), 100)}) ` : ""),
     truncate(oneLine(entry.title), 200),
   ];

@@ -9,14 +9,12 @@ import {
 import type { Activity } from "../entry/fields/activity.js";
 import type { GitState } from "../entry/fields/git.js";
 import { ENTRY_LISTS } from "../entry/items.js";
-import { createdTime } from "../entry/record.js";
 import type { Entry } from "../entry/schema.js";
 import { savepointOf } from "../formats/savepoints/entry.js";
 import { renderSavepoint } from "../formats/savepoints/savepoint.js";
 import { decodeText, oneLine } from "../support/text.js";
-import { localMinute } from "../support/time.js";
 import { markedItems, type Marks } from "../threads/marks.js";
-import { describeClosed } from "./entry-line.js";
+import { describeClosed, minuteOf } from "./entry-line.js";
 import { styled, type Output } from "./output.js";
 
 // Indenting keeps stored text from passing for a heading, or for another entry.
@@ -30,8 +28,8 @@ export function printEntry(out: Output, entry: Entry & Marks, response: Buffer |
   const facts = {
     Author: author.email ? `${author.name} <${author.email}>` : author.name,
     Pulled: sharedBy && `from ${sharedBy.remote}, author key ${sharedBy.authorKey}`,
-    Date: localMinute(new Date(createdTime(entry))) + (guessed ? ` (inferred: ${guessed})` : ""),
-    Amended: entry.amendedAt && localMinute(new Date(createdTime({ createdAt: entry.amendedAt }))),
+    Date: minuteOf(entry.createdAt) + (guessed ? ` (inferred: ${guessed})` : ""),
+    Amended: entry.amendedAt && minuteOf(entry.amendedAt),
     Pinned: entry.pinned && "its items hold on every branch",
     Session: entry.session,
     Project: entry.project,

@@ -3,10 +3,10 @@ import type { Filters } from "../log/filters.js";
 import { UsageError } from "../support/errors.js";
 import { localDate, parseTimestamp, SECONDS_IN } from "../support/time.js";
 import type { Flags, FlagValues } from "./command.js";
-import { parseCount } from "./counts.js";
+import { LIMIT_FLAG, limitOf } from "./counts.js";
 
 export const FILTER_FLAGS = {
-  "max-count": { type: "text", short: "n", value: "<count>", help: "show at most this many" },
+  ...LIMIT_FLAG,
   kind: { type: "text", value: "<kind>", choices: LISTED_KINDS, help: "only this kind" },
   branch: { type: "text", value: "<name>", help: "only those saved on this branch" },
   author: { type: "text", help: "only authors whose name or address holds this text" },
@@ -28,7 +28,7 @@ export function readFilterFlags(flags: FlagValues<typeof FILTER_FLAGS>): Filters
     conversation,
     since: since === undefined ? undefined : parseMoment(since, "00:00:00"),
     until: until === undefined ? undefined : parseMoment(until, "23:59:59.999"),
-    limit: parseCount("-n", flags["max-count"]),
+    limit: limitOf(flags),
   };
 }
 

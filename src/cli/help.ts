@@ -24,8 +24,7 @@ export const meaningOf = ({ type, choices, help }: Flag): string =>
   `${help}${choices ? `: ${choices.join(", ")}` : ""}${type === "list" ? " (repeatable)" : ""}`;
 
 export function usageLines(name: string, { usage }: Command): string[] {
-  const forms = usage.length > 0 ? usage : [""];
-  return forms.map((form) => `git checkpoint ${name === "save" ? "[save]" : name} ${form}`.trim());
+  return usage.map((form) => `git checkpoint ${name === "save" ? "[save]" : name} ${form}`.trim());
 }
 
 export const exampleLines = (examples: readonly Described[]): string[] =>

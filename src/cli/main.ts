@@ -50,11 +50,11 @@ async function dispatch(context: Context, argv: readonly string[]): Promise<numb
     status = await command.onError?.(context, error, args);
     if (status === undefined) throw error;
   }
-  if (!NO_UPKEEP.includes(name)) await keepUp(context);
+  if (!NO_UPKEEP.includes(name)) await checkInstall(context);
   return status;
 }
 
-async function keepUp(context: Context): Promise<void> {
+async function checkInstall(context: Context): Promise<void> {
   const repo = await context.repo().catch(() => undefined);
   if (!repo) return;
   // A pager would draw over the warning.
@@ -90,10 +90,8 @@ function explain(error: unknown): UserError {
   if (error instanceof UserError) return error;
   const { syscall, path } = error as NodeJS.ErrnoException;
   if (errorCode(error) && syscall) return cannot(path ? `${syscall} '${path}'` : syscall, error);
-  return new UserError(
-    `unexpected failure: ${error instanceof Error ? error.message : String(error)}`,
-    {
-      hint: "set GIT_CHECKPOINT_TRACE=1 to see where, and please report it",
-    },
-  );
+  const message = error instanceof Error ? error.message : String(error);
+  return new UserError(`unexpected failure: ${message}`, {
+    hint: "set GIT_CHECKPOINT_TRACE=1 to see where, and please report it",
+  });
 }

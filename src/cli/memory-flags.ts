@@ -16,19 +16,21 @@ export const MEMORY_FLAGS = {
   cost: { type: "text", help: "what the session cost, in your own words" },
 } as const satisfies Flags;
 
+export const withoutBlanks = (items?: string[]): string[] | undefined =>
+  items?.filter((item) => item.trim());
+
 /** Adds what the flags say to an input that already holds the other flags and `--input`. */
 export function withMemoryFlags(
   input: EntryInput,
   flags: FlagValues<typeof MEMORY_FLAGS>,
 ): EntryInput {
-  const filled = (items?: string[]): string[] | undefined => items?.filter((item) => item.trim());
   return {
     ...input,
     ...defined({
-      changed: filled(flags.changed)?.map(toRow),
-      issues: filled(flags.issue),
-      routing: filled(flags.routing),
-      patterns: filled(flags.pattern),
+      changed: withoutBlanks(flags.changed)?.map(toRow),
+      issues: withoutBlanks(flags.issue),
+      routing: withoutBlanks(flags.routing),
+      patterns: withoutBlanks(flags.pattern),
       tokens:
         flags.tokens === undefined ? undefined : { total: wholeNumber("tokens", flags.tokens) },
       cost: flags.cost,

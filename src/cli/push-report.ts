@@ -7,7 +7,7 @@ import { groupBy } from "../support/lists.js";
 import { plural } from "../support/text.js";
 import { styled, type Output } from "./output.js";
 
-function counted(counts: [count: number, noun: string, nouns?: string][]): string {
+function describeCounts(counts: [count: number, noun: string, nouns?: string][]): string {
   return counts
     .flatMap(([count, ...nouns]) => (count > 0 ? plural(count, ...nouns) : []))
     .join(", ");
@@ -15,15 +15,11 @@ function counted(counts: [count: number, noun: string, nouns?: string][]): strin
 
 /** `2 checkpoints, 1 link`. Empty when there is nothing. */
 function describeSent({ sent }: PushResult): string {
-  const kinds = groupBy(sent, ({ record }): string =>
+  const byKind = groupBy(sent, ({ record }): string =>
     isEntry(record) ? "checkpoint" : record.kind,
   );
-  return counted(
-    ["checkpoint", "amendment", "tombstone", "link"].map((kind) => [
-      kinds.get(kind)?.length ?? 0,
-      kind,
-    ]),
-  );
+  const kinds = ["checkpoint", "amendment", "tombstone", "link"];
+  return describeCounts(kinds.map((kind) => [byKind.get(kind)?.length ?? 0, kind]));
 }
 
 /** Every field of every record that would leave. */
@@ -49,10 +45,8 @@ function printOutgoing(out: Output, { record, response, redactions }: Outgoing):
   const { id, format, ...fields } = record;
   for (const [name, value] of Object.entries(fields)) walk(name, value);
   if (response) print("response", response.toString());
-  for (const [what, { length }] of groupBy(
-    redactions,
-    ({ kind, field }) => `${kind} in ${field}`,
-  )) {
+  const places = groupBy(redactions, ({ kind, field }) => `${kind} in ${field}`);
+  for (const [what, { length }] of places) {
     out.line("  ", styled("red", `redacted: ${what}${length > 1 ? ` (${length} times)` : ""}`));
   }
   out.line();
@@ -63,13 +57,11 @@ export function printPush(out: Output, result: PushResult): void {
   const what = describeSent(result);
   if (what) out.line(`${dryRun ? "Would push" : "Pushed"} ${what} to ${remote} (${ref})`);
   else if (purged.length === 0) out.line(`Nothing new to push to ${remote}`);
-  const kinds = groupBy(
-    sent.flatMap(({ redactions }) => redactions),
-    ({ kind }) => kind,
-  );
+  const redactions = sent.flatMap((outgoing) => outgoing.redactions);
+  const kinds = groupBy(redactions, ({ kind }) => kind);
   if (kinds.size > 0)
     out.line(`Redacted: ${[...kinds].map(([kind, { length }]) => `${length} ${kind}`).join(", ")}`);
-  const left = counted([
+  const left = describeCounts([
     [leftBehind.private, "private checkpoint"],
     [leftBehind.bare, "with only git state", "with only git state"],
     [leftBehind.foreign, "by another author", "by other authors"],
@@ -91,10 +83,5 @@ export function printPush(out: Output, result: PushResult): void {
 
 /** For `--json`: each record whole, with its response as text. */
 export function pushAsJson({ sent, ...rest }: PushResult): unknown {
-  const records = sent.map(({ record, response, redactions }) => ({
-    record,
-    response: response?.toString(),
-    redactions,
-  }));
-  return { ...rest, sent: records };
+  return { ...rest, sent: sent.map((each) => ({ ...each, response: each.response?.toString() })) };
 }

@@ -18,20 +18,18 @@ export function printHits(
   columns: Columns,
   numbered = false,
 ): void {
-  const rows = hits.map(({ savepoint }) => ({
-    project: columns === "search" ? name(savepoint.project) : "",
-    category: name(savepoint.category) || "-",
-    content: truncate(
-      oneLine(savepoint.content),
-      columns === "list" ? MAX_LISTED_LENGTH : Infinity,
-    ),
+  const maxLength = columns === "list" ? MAX_LISTED_LENGTH : Infinity;
+  const rows = hits.map((hit) => ({
+    hit,
+    project: columns === "search" ? shortName(hit.savepoint.project) : "",
+    category: shortName(hit.savepoint.category) || "-",
+    content: truncate(oneLine(hit.savepoint.content), maxLength),
   }));
   const widest = (column: "project" | "category" | "content"): number =>
     rows.reduce((width, row) => Math.max(width, row[column].length), 0);
   const [projects, categories] = [widest("project"), widest("category")];
   const contents = Math.min(widest("content"), MAX_LISTED_LENGTH);
-  hits.forEach((hit, at) => {
-    const { project = "", category = "", content = "" } = rows[at] ?? {};
+  rows.forEach(({ hit, project, category, content }, at) => {
     const cells: Piece[] = [
       ...(numbered ? [`${at + 1}.`.padStart(String(hits.length).length + 1)] : []),
       styled("green", utcTimestamp(new Date(createdTime(hit)))),
@@ -45,7 +43,7 @@ export function printHits(
   });
 }
 
-const name = (text = ""): string => truncate(oneLine(text), MAX_NAME_LENGTH);
+const shortName = (text = ""): string => truncate(oneLine(text), MAX_NAME_LENGTH);
 
 /** The whole tag, where it is from, and the talk around it. */
 export function printHit(out: Output, hit: SavepointHit): void {

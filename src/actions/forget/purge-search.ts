@@ -1,7 +1,6 @@
 import { MIN_PREFIX_LENGTH } from "../../entry/limits.js";
 import { isUnreadable } from "../../entry/record.js";
 import { isEntry } from "../../entry/schema.js";
-import type { Repository } from "../../git/repository.js";
 import { readFiles } from "../../log/attachments.js";
 import { walkChain } from "../../log/chain.js";
 import { findById } from "../../log/find.js";
@@ -13,6 +12,7 @@ import { matcherOf } from "../../stores/erase.js";
 import { UserError } from "../../support/errors.js";
 import { chunksOf, collect, unique } from "../../support/lists.js";
 import { entryIdOf } from "../share/chains.js";
+import { isOwnOrigin } from "../share/own-records.js";
 import { notTheAuthor } from "./forget.js";
 
 /** Like `findById`, but among the user's own entries, and the forgotten ones count too. */
@@ -20,7 +20,7 @@ export async function findToPurge(log: Log, typed: string): Promise<string> {
   const prefix = typed.toLowerCase();
   const filters = prefix.length < MIN_PREFIX_LENGTH ? [] : [key.idPrefix(prefix), key.purge];
   const stored = await collect(log.records.find({ anyOf: filters }, 256));
-  const own = stored.filter(({ origin }) => (origin?.authorKey ?? log.ownKey) === log.ownKey);
+  const own = stored.filter(({ origin }) => isOwnOrigin(log, origin));
   const newer = log.index.unreadable.filter(({ ref }) => !originOf(ref));
   const ids = unique([...own.map(({ record }) => entryIdOf(record)), ...newer.map(({ id }) => id)]);
   const [id, ...others] = ids.filter((each) => filters.length > 0 && each?.startsWith(prefix));
@@ -55,12 +55,14 @@ export interface Matches {
 export async function findHolding(log: Log, texts: string[]): Promise<Matches> {
   const { repo } = log;
   const holds = matcherOf(texts);
+  const commitHolds = async (commit: string): Promise<boolean> =>
+    (await readFiles(repo, commit)).some(([, content]) => holds(content));
   const matches: Matches = { ids: [], commits: [], teammates: [] };
   let done = 0;
   for (const [ref, tip] of Object.entries(log.index.tips)) {
     const origin = originOf(ref);
     for (const batch of chunksOf((await walkChain(repo, { ref, tip }, null)).commits, 64)) {
-      const found = await Promise.all(batch.map((commit) => commitHolds(repo, commit, holds)));
+      const found = await Promise.all(batch.map(commitHolds));
       for (const commit of batch.filter((_, at) => found[at])) {
         const record = await readRecord(repo, commit);
         const id = entryIdOf(record);
@@ -79,12 +81,4 @@ export async function findHolding(log: Log, texts: string[]): Promise<Matches> {
     }
   }
   return { ...matches, ids: unique(matches.ids) };
-}
-
-async function commitHolds(
-  repo: Repository,
-  commit: string,
-  holds: (bytes: Buffer) => boolean,
-): Promise<boolean> {
-  return (await readFiles(repo, commit)).some(([, content]) => holds(content));
 }

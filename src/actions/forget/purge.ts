@@ -11,10 +11,11 @@ import { LOG_REF, originOf, RESPONSE_FILE } from "../../log/refs.js";
 import type { Stored } from "../../log/replay.js";
 import { readAttachment } from "../../log/stored.js";
 import { NegativeAnswer } from "../../support/errors.js";
-import { chunksOf, collect, unique } from "../../support/lists.js";
+import { collect, unique } from "../../support/lists.js";
 import { decodeText } from "../../support/text.js";
 import { chainWithout, copyOnto, entryIdOf } from "../share/chains.js";
 import { exclusively } from "../share/lock.js";
+import { ownRecordsOf } from "../share/own-records.js";
 import { holdersOfPurged, purgePulledRefs } from "../share/purged.js";
 import { clearTraces, noteRewrite } from "../share/traces.js";
 import { filesHolding, findLeftovers, phrasesOf, type Leftovers } from "./leftovers.js";
@@ -63,11 +64,8 @@ export async function purgeCheckpoints(
     "id" in target
       ? { ids: [await findToPurge(log, target.id)], commits: [], teammates: [] }
       : await findHolding(log, texts);
-  const held = countHolding(
-    repo,
-    { ids: byText ? texts : ids, phrases: texts, responses: texts },
-    texts,
-  );
+  const sought = { ids: byText ? texts : ids, phrases: texts, responses: texts };
+  const held = countHolding(repo, sought, texts);
   const plan: PurgePlan = {
     ids,
     damaged: commits.length + held.damaged,
@@ -78,13 +76,13 @@ export async function purgeCheckpoints(
   if (!isEmptyPurge(plan) && confirm && !(await confirm(plan)))
     throw new NegativeAnswer("nothing was purged");
 
-  const stored = await recordsOf(log, ids);
+  const stored = await ownRecordsOf(log, ids);
   return exclusively(repo, async () => {
     await appendTombstones(repo, ids);
     // The stores come before the rewrite, after which nothing says what the entries held.
     const entries = stored.map(({ record }) => record).filter(isEntry);
     const needles = byText
-      ? { ids: texts, phrases: texts, responses: texts }
+      ? sought
       : {
           ids,
           phrases: [...ids, ...phrasesOf(stored)],
@@ -110,19 +108,6 @@ export async function purgeCheckpoints(
 
 export function isEmptyPurge({ ids, damaged, rescuedFiles, spools }: PurgePlan): boolean {
   return ids.length + damaged + rescuedFiles + spools === 0;
-}
-
-/** The user's stored copies of some entries, and the corrections to them. */
-async function recordsOf(log: Log, ids: string[]): Promise<Stored[]> {
-  const found: Stored[] = [];
-  for (const batch of chunksOf(ids, 256)) {
-    const anyOf = [...batch.map(key.id), ...batch.map(key.target)];
-    for await (const stored of log.records.find({ anyOf }, 256)) {
-      const isOwn = (stored.origin?.authorKey ?? log.ownKey) === log.ownKey;
-      if (isOwn && batch.includes(entryIdOf(stored.record) ?? "")) found.push(stored);
-    }
-  }
-  return found;
 }
 
 function appendTombstones(repo: Repository, ids: string[]): Promise<unknown> {

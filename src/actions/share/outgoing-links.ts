@@ -38,18 +38,18 @@ export async function planLinks(view: RemoteView, recent: Link[], going: Entry[]
   for (const batch of chunksOf([...commits], 256)) {
     const found = (await findLinks(batch.map(key.commit))).reverse();
     for (const [commit, group] of groupBy(found, ({ record }) => record.commit)) {
-      const there = group.flatMap(({ record, row }) => (row.ref === live ? record : []));
+      const sentAlready = group.flatMap(({ record, row }) => (row.ref === live ? record : []));
       for (const { record, row, origin } of group) {
         if (row.ref === live || (origin && row.ref !== tracking)) continue;
-        const link = keeping(record, (id) => goingIds.has(id) || remoteHas(key.id(id)));
+        const link = withSharedEntries(record, (id) => goingIds.has(id) || remoteHas(key.id(id)));
         // With no entries, a link still leads from a rewritten commit to those saved at it.
         const leads = goingHeads.has(commit) || remoteHas(key.commit(commit));
         if (namedBy(link).length === 0 && !leads && !joinsOthers(link)) continue;
-        const told = new Set(there.flatMap(factsOf));
-        if (factsOf(link).every((fact) => told.has(fact))) continue;
-        const taken = there.some(({ id }) => id === link.id);
+        const known = new Set(sentAlready.flatMap(factsOf));
+        if (factsOf(link).every((fact) => known.has(fact))) continue;
+        const taken = sentAlready.some(({ id }) => id === link.id);
         const copy = taken ? { ...link, id: derivedId(link.id, ...factsOf(link)) } : link;
-        there.push(copy);
+        sentAlready.push(copy);
         planned.push(copy);
       }
     }
@@ -57,7 +57,7 @@ export async function planLinks(view: RemoteView, recent: Link[], going: Entry[]
   return planned;
 }
 
-function keeping(link: Link, isShared: (id: string) => boolean): Link {
+function withSharedEntries(link: Link, isShared: (id: string) => boolean): Link {
   const combined = link.combined?.map((part) => ({
     ...part,
     entries: part.entries.filter(isShared),

@@ -7,11 +7,12 @@ import { key } from "../../log/keys.js";
 import type { Provenance } from "../../log/log.js";
 import { applyAmendments, type Stored } from "../../log/replay.js";
 import { errorText } from "../../support/errors.js";
-import { collect, groupBy } from "../../support/lists.js";
+import { groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { SessionLabels } from "../../threads/session-labels.js";
 import { entryIdOf, readBatches } from "./chains.js";
 import { planLinks } from "./outgoing-links.js";
+import { ownRecordsOf } from "./own-records.js";
 import type { RemoteView } from "./remote-view.js";
 import { Copier, type Outgoing } from "./shared-copy.js";
 
@@ -113,11 +114,10 @@ class Plan {
 
   async consider(ids: string[]): Promise<void> {
     const { log } = this.view;
-    const [stored, entries] = await Promise.all([
-      collect(log.records.find({ anyOf: [...ids.map(key.id), ...ids.map(key.target)] }, 256)),
+    const [own, entries] = await Promise.all([
+      ownRecordsOf(log, ids),
       log.list({ anyOf: ids.map(key.id), limit: Infinity }),
     ]);
-    const own = stored.filter(({ origin }) => (origin?.authorKey ?? log.ownKey) === log.ownKey);
     const recordsOf = groupBy(own, ({ record }) => entryIdOf(record));
     const shown = new Map(
       entries.filter((entry) => log.isOwn(entry)).map((entry) => [entry.id, entry]),

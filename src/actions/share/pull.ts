@@ -81,10 +81,8 @@ export async function pullCheckpoints(
     if (holders.length > 0) await purgePulledRefs(repo);
     await clearTraces(repo);
     if (holders.length > 0) log = await openLog(repo);
-    await noteArrivals(
-      repo,
-      moves.flatMap(({ fresh }) => fresh),
-    );
+    const arrived = moves.flatMap(({ fresh }) => fresh);
+    await noteArrivals(repo, arrived);
     const authors: Arrival[] = [];
     for (const move of moves) if (move.fresh.length > 0) authors.push(await summarise(log, move));
     return { remote: remote.label, authors, ...(verifies(repo) && { refused }) };
@@ -217,10 +215,8 @@ async function summarise(log: Log, { ref, fresh }: Reconciled): Promise<Arrival>
     if (arrival.retired.length < MAX_RETIRED)
       arrival.retired.push(...(await retiredBy(log, changed)).slice(0, MAX_RETIRED));
     arrival.added += added.length;
-    arrival.latest = [...added.map(({ id, title }) => ({ id, title })), ...arrival.latest].slice(
-      0,
-      MAX_LISTED,
-    );
+    const titles = added.map(({ id, title }) => ({ id, title }));
+    arrival.latest = [...titles, ...arrival.latest].slice(0, MAX_LISTED);
   }
   return arrival;
 }

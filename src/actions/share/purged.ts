@@ -61,21 +61,14 @@ export async function purgePulledRefs(repo: Repository): Promise<Holder[]> {
     for (const [ref, group] of groupBy(holders, (holder) => holder.ref)) {
       noteRewrite(repo);
       const from = log.index.tips[ref] ?? "";
-      const { tip } = await chainWithout(
-        repo,
-        { ref, tip: from },
-        new Set(group.map(({ commit }) => commit)),
-      );
+      const removed = new Set(group.map(({ commit }) => commit));
+      const { tip } = await chainWithout(repo, { ref, tip: from }, removed);
       const lacking = unique(group.map(({ tombstone }) => tombstone)).filter(
         ({ id }) =>
           ![...log.records.rows({ keys: [key.id(id), key.purge] })].some((row) => row.ref === ref),
       );
-      const to = await writeChain(
-        repo,
-        tip,
-        lacking.map((record) => toCommitDraft({ record })),
-      );
-      moves.push({ ref, from, to });
+      const drafts = lacking.map((record) => toCommitDraft({ record }));
+      moves.push({ ref, from, to: await writeChain(repo, tip, drafts) });
     }
     return moves;
   });

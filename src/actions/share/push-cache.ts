@@ -1,4 +1,3 @@
-import type { Repository } from "../../git/repository.js";
 import { walkChain } from "../../log/chain.js";
 import { originOf } from "../../log/refs.js";
 import { storePath } from "../../stores/paths.js";
@@ -6,6 +5,7 @@ import { writeFileAtomic } from "../../support/atomic-write.js";
 import { readIfExists } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { isObject, tryParseJson } from "../../support/json.js";
+import { isOwnOrigin } from "./own-records.js";
 import type { RemoteView } from "./remote-view.js";
 
 // After a push, a file notes the tips of the user's refs at which nothing was left to send. The next
@@ -21,9 +21,7 @@ function fileOf({ log, tracking }: RemoteView, rules: unknown): string {
 }
 
 function ownTips({ log }: RemoteView): [ref: string, tip: string][] {
-  return Object.entries(log.index.tips).filter(
-    ([ref]) => (originOf(ref)?.authorKey ?? log.ownKey) === log.ownKey,
-  );
+  return Object.entries(log.index.tips).filter(([ref]) => isOwnOrigin(log, originOf(ref)));
 }
 
 function readTips(view: RemoteView, rules: unknown): Tips {
@@ -53,12 +51,7 @@ export async function commitsToConsider(view: RemoteView, rules: unknown): Promi
 }
 
 /** Call once the remote's ref is at `tip` and has all that `view` called for. */
-export function rememberPush(
-  repo: Repository,
-  view: RemoteView,
-  rules: unknown,
-  tip: string | null,
-): void {
+export function rememberPush(view: RemoteView, rules: unknown, tip: string | null): void {
   const tips = Object.fromEntries(ownTips(view).filter(([ref]) => ref !== view.live));
   try {
     writeFileAtomic(fileOf(view, rules), JSON.stringify({ ...tips, [view.tracking]: tip }), {

@@ -122,22 +122,20 @@ class Push {
   private async view(tip: string | null): Promise<RemoteView> {
     const { repo, remote, key } = this;
     const ref = trackingRef(remote, key);
+    const shared = SHARED_REFS + key;
     const held = await repo.objects.resolve(ref);
     if (tip && tip !== held) {
       await this.transport.fetch([key]);
       if ((await repo.objects.read(tip, 0))?.type !== "commit") {
-        throw new UserError(
-          `'${SHARED_REFS}${key}' on '${remote.label}' was replaced, or is not a log`,
-          {
-            hint: "try again; if that fails too, delete that ref and push to restore it",
-          },
-        );
+        throw new UserError(`'${shared}' on '${remote.label}' was replaced, or is not a log`, {
+          hint: "try again; if that fails too, delete that ref and push to restore it",
+        });
       }
       // A push takes in what our ref gained, and after a purge it would sign that as ours.
       const [refusal] = verifies(repo) ? await refusedCommits(repo, { ref, tip }, held) : [];
       if (refusal) {
         throw new UserError(`your ref on '${remote.label}' holds ${describeRefusal(refusal)}`, {
-          hint: `if it is yours, trust its key; otherwise run 'git push <remote> :${SHARED_REFS}${key}', and push again to restore the rest`,
+          hint: `if it is yours, trust its key; otherwise run 'git push <remote> :${shared}', and push again to restore the rest`,
         });
       }
     }
@@ -201,7 +199,7 @@ class Push {
         { ref, from: attempt === 0 ? trackedTip : await repo.objects.resolve(ref), to },
       ]);
     }
-    rememberPush(repo, view, this.rules, to);
+    rememberPush(view, this.rules, to);
     if (view.gained.length > 0 && !repo.inHook) await purgePulledRefs(repo);
     await clearTraces(repo);
     if (!rewritten) await noteArrivals(repo, view.gained);

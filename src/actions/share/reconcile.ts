@@ -54,22 +54,15 @@ export async function reconcile(
   const isOwn = originOf(ref)?.authorKey === ownAuthorKey(repo);
   const lost = missing.filter(({ kind }) => !(isOwn && kind === "purge")).length;
   const unchanged = missing.length > 0 && fresh.length === 0;
-  const to = unchanged
-    ? from
-    : await copyOnto(
-        repo,
-        tip,
-        missing.map(({ commit }) => commit),
-      );
+  const kept = missing.map(({ commit }) => commit);
+  const to = unchanged ? from : await copyOnto(repo, tip, kept);
   return { ref, from, to, fresh: fresh.map(({ commit }) => commit), lost, rewritten: !unchanged };
 }
 
 async function summarise(repo: Repository, ref: string, tip: string): Promise<Summary[]> {
   const summaries: Summary[] = [];
-  for await (const batch of readBatches(
-    repo,
-    (await walkChain(repo, { ref, tip }, null)).commits,
-  )) {
+  const { commits } = await walkChain(repo, { ref, tip }, null);
+  for await (const batch of readBatches(repo, commits)) {
     for (const { commit, record } of batch) {
       const known = isUnreadable(record) ? undefined : record;
       summaries.push({

@@ -1,9 +1,6 @@
-import { listCheckpoints } from "../../log/read.js";
 import { UsageError } from "../../support/errors.js";
-import { collect } from "../../support/lists.js";
 import { defineCommand } from "../command.js";
-import { COMPLETIONS, completionsOf, RECENT_ID_COUNT } from "../completion.js";
-import type { Context } from "../context.js";
+import { COMPLETIONS, completionsOf } from "../completion.js";
 
 const SHELLS = Object.keys(COMPLETIONS);
 
@@ -33,9 +30,7 @@ export default defineCommand({
   async run(context, { flags, words: [shell = "bash"] }, loadAllCommands) {
     const { out } = context;
     if (flags.word) {
-      const offered = await completionsOf(flags.word, await loadAllCommands(), () =>
-        recentIds(context),
-      );
+      const offered = await completionsOf(context, flags.word, await loadAllCommands());
       return flags.json ? out.json({ offered }) : offered.forEach((word) => out.line(word));
     }
     if (!SHELLS.includes(shell)) {
@@ -48,8 +43,3 @@ export default defineCommand({
     else out.line(script);
   },
 });
-
-async function recentIds(context: Context): Promise<string[]> {
-  const entries = await collect(listCheckpoints(await context.repo(), { limit: RECENT_ID_COUNT }));
-  return entries.map(({ id }) => id);
-}

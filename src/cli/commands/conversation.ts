@@ -73,7 +73,7 @@ export default defineCommand({
   async run(context, { flags, words: [action = "list", project] }) {
     checkUsage(action, flags, project);
     if (action === "list")
-      return (await import("../conversation-list.js")).list(context, flags.json);
+      return (await import("../conversation-list.js")).printConversations(context, flags.json);
     if (action === "validate") return validate(context, flags, project);
     const { runPublisher } = await import("../conversation-publisher.js");
     return runPublisher(context, action, project, flags);

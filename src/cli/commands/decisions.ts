@@ -4,7 +4,7 @@ import { oneLine, truncate } from "../../support/text.js";
 import { localDate } from "../../support/time.js";
 import { describeRetirement, type ListedItem } from "../../threads/marks.js";
 import { defineCommand } from "../command.js";
-import { parseCount } from "../counts.js";
+import { LIMIT_FLAG, limitOf } from "../counts.js";
 import { styled, type Output } from "../output.js";
 
 export default defineCommand({
@@ -16,7 +16,7 @@ export default defineCommand({
 
     With paths, it lists only the items that name them, or that were saved with work on them.`,
   flags: {
-    "max-count": { type: "text", short: "n", value: "<count>", help: "show at most this many" },
+    ...LIMIT_FLAG,
     branch: {
       type: "text",
       value: "<name>",
@@ -32,12 +32,7 @@ export default defineCommand({
   ],
   async run(context, { flags, words, paths }) {
     const { branch, all } = flags;
-    const options = {
-      branch,
-      all,
-      paths: [...words, ...paths],
-      limit: parseCount("-n", flags["max-count"]),
-    };
+    const options = { branch, all, paths: [...words, ...paths], limit: limitOf(flags) };
     const repo = await context.repo();
     const { out, err } = context;
     let isEmpty = true;

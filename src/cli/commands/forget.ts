@@ -60,12 +60,7 @@ export default defineCommand({
 });
 
 async function ask(context: Context, plan: PurgePlan): Promise<boolean> {
-  if (!context.interactive) {
-    throw new UsageError(`this would erase ${describePurge(plan)} for good`, {
-      hint: "confirm with --yes",
-    });
-  }
-  return /^y(es)?$/i.test(
-    (await context.ask(`Erase ${describePurge(plan)} for good? [y/N] `)).trim(),
-  );
+  const what = describePurge(plan);
+  if (context.interactive) return context.confirm(`Erase ${what} for good?`);
+  throw new UsageError(`this would erase ${what} for good`, { hint: "confirm with --yes" });
 }

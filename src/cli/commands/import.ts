@@ -1,11 +1,11 @@
 import { importPaths, type ImportedSource } from "../../actions/import/import.js";
-import { createdTime } from "../../entry/record.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
-import { localMinute, parseTimestamp } from "../../support/time.js";
+import { parseTimestamp } from "../../support/time.js";
 import { defineCommand } from "../command.js";
 import type { Context } from "../context.js";
+import { minuteOf } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
 
 const MAX_LISTED = 40;
@@ -90,7 +90,7 @@ function printSource(out: Output, source: ImportedSource, dryRun: boolean): void
   if (format === "folder" && passedOver.length === 0) return;
   out.line(styled("bold", oneLine(path)), summary(source, dryRun));
   for (const entry of dryRun || taken.length <= MAX_LISTED ? taken : []) {
-    const when = localMinute(new Date(createdTime(entry)));
+    const when = minuteOf(entry.createdAt);
     out.line("  ", styled("yellow", entry.id), ` ${when} ${truncate(oneLine(entry.title), 100)}`);
   }
   for (const [reason, group] of groupBy(passedOver, (item) => item.reason)) {

@@ -40,11 +40,9 @@ export default defineCommand({
     ],
   ],
   async run(context, { flags, words: [remote] }) {
-    const confirm = async (plan: PushResult): Promise<boolean> => {
+    const confirm = (plan: PushResult): Promise<boolean> => {
       printPreview(flags.json ? context.err : context.out, plan);
-      return /^y(es)?$/i.test(
-        (await context.ask("Everyone who can read that remote will see this. Push? [y/N] ")).trim(),
-      );
+      return context.confirm("Everyone who can read that remote will see this. Push?");
     };
     const result = await pushCheckpoints(await context.repo(), {
       remote,

@@ -45,17 +45,12 @@ export default defineCommand({
     ],
   ],
   async run(context, { flags, words: [name] }) {
+    const { branch } = flags;
     const budget = parseCount("--budget", flags.budget);
     const transcript = flags.transcript === "auto" ? undefined : flags.transcript;
     const repo = await context.repo();
     const agentSessionId = currentAgent(repo)?.sessionId;
-    const resumption = await resume(repo, {
-      name,
-      branch: flags.branch,
-      budget,
-      agentSessionId,
-      transcript,
-    });
+    const resumption = await resume(repo, { name, branch, budget, agentSessionId, transcript });
     if (flags.json) return context.out.json(resumption);
     await context.page();
     for (const line of resumption.brief.split("\n").slice(0, -1)) {

@@ -1,8 +1,6 @@
 import { save } from "../../actions/save/save.js";
 import { describeGit } from "../../entry/describe.js";
-import { createdTime } from "../../entry/record.js";
 import { LOG_REF } from "../../log/refs.js";
-import { localMinute } from "../../support/time.js";
 import { defineCommand } from "../command.js";
 import {
   ENTRY_FLAGS,
@@ -11,6 +9,7 @@ import {
   reportConflict,
   reportSaved,
 } from "../entry-flags.js";
+import { minuteOf } from "../entry-line.js";
 import { styled } from "../output.js";
 
 export default defineCommand({
@@ -47,16 +46,13 @@ export default defineCommand({
   onError: reportConflict,
   async run(context, { flags }) {
     const [input, options] = readEntryFlags(context, flags);
+    const { compare, fresh } = flags;
     const repo = await context.repo();
-    const entry = await save(repo, input, {
-      ...options,
-      compare: flags.compare,
-      fresh: flags.fresh,
-    });
+    const entry = await save(repo, input, { ...options, compare, fresh });
     const { out } = context;
     await reportSaved(context, entry, flags.json, () => {
       const place = repo.layout.standalone ? repo.layout.gitDir : LOG_REF;
-      const when = localMinute(new Date(createdTime(entry)));
+      const when = minuteOf(entry.createdAt);
       out.line("📸 Checkpoint ", styled("yellow", entry.id), ` saved to ${place} (${when})`);
       if (entry.git) out.line(`Git: ${describeGit(entry.git)}`);
     });

@@ -6,17 +6,13 @@ import {
 import { contentOf } from "../../formats/savepoints/entry.js";
 import { CATEGORIES, FUNCTIONS } from "../../formats/savepoints/infer.js";
 import { LIST_LIMIT, listSavepoints, SEARCH_LIMIT } from "../../formats/savepoints/query.js";
-import {
-  searchSavepoints,
-  type SavepointHit,
-  type SavepointQuery,
-} from "../../formats/savepoints/query.js";
+import { searchSavepoints, type SavepointHit } from "../../formats/savepoints/query.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { closestWord } from "../../support/suggest.js";
 import { decodeText } from "../../support/text.js";
 import { defineCommand, type Arguments, type Flags } from "../command.js";
 import type { Context } from "../context.js";
-import { parseCount } from "../counts.js";
+import { LIMIT_FLAG, limitOf } from "../counts.js";
 import { hitAsJson, printHit, printHits, type Columns } from "../savepoint-text.js";
 
 const DROP_FLAGS = {
@@ -43,7 +39,7 @@ const DROP_FLAGS = {
 
 const FIND_FLAGS = {
   source: { type: "list", value: "<path>", help: "also look in this transcript, export or folder" },
-  "max-count": { type: "text", short: "n", value: "<count>", help: "show at most this many" },
+  ...LIMIT_FLAG,
 } as const satisfies Flags;
 
 const FLAGS = {
@@ -133,7 +129,9 @@ async function list(context: Context, typed: string, flags: Given): Promise<void
       hint: "use 'savepoint search' for words, or --project",
     });
   }
-  const hits = await listSavepoints(await context.repo(), queryOf(flags));
+  const repo = await context.repo();
+  const query = { sources: flags.source, project: flags.project, limit: limitOf(flags) };
+  const hits = await listSavepoints(repo, query);
   await show(context, hits, "list", flags);
   if (hits.length > 0 || flags.json || flags["max-count"] === "0") return;
   const whose = flags.project === undefined ? "yet" : `in the project '${flags.project}'`;
@@ -143,15 +141,15 @@ async function list(context: Context, typed: string, flags: Given): Promise<void
 }
 
 async function search(context: Context, query: string, flags: Given): Promise<void> {
-  const { limit } = queryOf(flags);
+  const limit = limitOf(flags);
   const hits = await matching(context, query, flags, limit === 0 ? 1 : limit);
   await show(context, hits.slice(0, limit), "search", flags);
 }
 
 async function read(context: Context, query: string, flags: Given): Promise<void> {
-  const { limit = SEARCH_LIMIT } = queryOf(flags);
-  const found = await matching(context, query, flags, Math.max(limit, 1) + 1);
-  const hits = found.slice(0, Math.max(limit, 1));
+  const limit = Math.max(limitOf(flags) ?? SEARCH_LIMIT, 1);
+  const found = await matching(context, query, flags, limit + 1);
+  const hits = found.slice(0, limit);
   let [hit] = hits;
   if (found.length > 1) {
     const asks = context.interactive && context.out.onScreen && !flags.json;
@@ -170,21 +168,13 @@ async function read(context: Context, query: string, flags: Given): Promise<void
   else printHit(context.out, hit);
 }
 
-function queryOf(flags: Given): SavepointQuery {
-  return {
-    sources: flags.source,
-    project: flags.project,
-    limit: parseCount("-n", flags["max-count"]),
-  };
-}
-
 async function matching(
   context: Context,
   query: string,
-  flags: Given,
+  { source: sources, project }: Given,
   limit?: number,
 ): Promise<SavepointHit[]> {
-  const hits = await searchSavepoints(await context.repo(), query, { ...queryOf(flags), limit });
+  const hits = await searchSavepoints(await context.repo(), query, { sources, project, limit });
   if (hits.length > 0) return hits;
   throw new NegativeAnswer(`no savepoint matches '${query}'`, {
     hint: "broaden the query with fewer words, or look in a chat export with --source",

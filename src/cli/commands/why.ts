@@ -1,10 +1,10 @@
+import { reasonsIn } from "../../actions/why/reasons.js";
 import { why, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
 import { shortHash } from "../../entry/describe.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { oneLine } from "../../support/text.js";
-import { markedItems } from "../../threads/marks.js";
 import { defineCommand } from "../command.js";
-import { parseCount } from "../counts.js";
+import { LIMIT_FLAG, limitOf } from "../counts.js";
 import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
 
@@ -17,9 +17,7 @@ export default defineCommand({
     The hooks link checkpoints to commits. Where no hook saw a cherry-pick, rebase or squash, the
     change is matched by patch id; where the author had no hooks, the tie is inferred. The answer
     says which.`,
-  flags: {
-    "max-count": { type: "text", short: "n", value: "<count>", help: "show at most this many" },
-  },
+  flags: LIMIT_FLAG,
   words: [0, 1],
   takesPaths: true,
   examples: [
@@ -33,7 +31,7 @@ export default defineCommand({
         hint: "try 'git checkpoint why HEAD'",
       });
     }
-    const limit = parseCount("-n", flags["max-count"]);
+    const limit = limitOf(flags);
     const answers = await why(await context.repo(), target, { limit, asPath: paths.length > 0 });
     if (answers.length === 0 && limit !== 0) {
       throw new NegativeAnswer(`no checkpoint is behind '${target}'`, {
@@ -56,12 +54,7 @@ function printAnswer(out: Output, answer: WhyAnswer, previous: WhyTie | undefine
   out.line("  ", ...entryLine(answer));
   const remark = remarkOn(tie);
   if (remark) out.line("    ", styled("dim", `(${remark})`));
-  const lists = {
-    Decision: markedItems(answer, "decision"),
-    Finding: answer.findings,
-    Lesson: markedItems(answer, "lesson"),
-  };
-  for (const [label, items] of Object.entries(lists)) {
+  for (const { label, items } of reasonsIn(answer)) {
     for (const item of items) out.line(`    ${label}: ${item.replace(/\r?\n/g, "\n      ")}`);
   }
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import { reasonsIn } from "../../actions/why/reasons.js";
 import { text } from "../../entry/fields/common.js";
 import { why } from "../../index.js";
-import { markedItems } from "../../threads/marks.js";
 import { boundedList } from "../bounded.js";
 import { DEFAULT_LIMIT, defineTool, limitField, summaryOf } from "../tool.js";
 
@@ -13,9 +13,8 @@ export default defineTool({
   async run({ repo }, { target, limit = DEFAULT_LIMIT }) {
     const answers = await why(repo, target, { limit: limit + 1 });
     const results = answers.map((answer) => {
-      const { why, findings } = answer;
-      const [decisions, lessons] = [markedItems(answer, "decision"), markedItems(answer, "lesson")];
-      return { ...summaryOf(answer), why, decisions, findings, lessons };
+      const lists = Object.fromEntries(reasonsIn(answer).map(({ name, items }) => [name, items]));
+      return { ...summaryOf(answer), why: answer.why, ...lists };
     });
     return boundedList(results, limit);
   },
