@@ -34,7 +34,7 @@ interface Change {
 export class Copies {
   /** True when a limit kept some commits from being compared. */
   incomplete = false;
-  private cache: Map<string, string> | undefined;
+
   private made = 0;
   private waiting: Change[] = [];
   private batch: Promise<void> | undefined;
@@ -56,13 +56,8 @@ export class Copies {
     );
     if (named) return named;
     const base = await this.baseOf(commit);
-    const squash =
-      base &&
-      (await this.withPatch(
-        await this.idsOf({ commit, base: base.oid, isRange: true }),
-        since,
-        base,
-      ));
+    const ids = base && (await this.idsOf({ commit, base: base.oid, isRange: true }));
+    const squash = ids && (await this.withPatch(ids, since, base));
     if (squash) return squash;
     // One commit that was picked from a branch does not bring what came before it.
     const [copy, parent = ""] = [await this.copyOfCommit(oid), commit.parents[0]];
@@ -83,14 +78,9 @@ export class Copies {
         other.subject === subject &&
         isDistinctive(subject));
     const named = this.history.since(since - SKEW_MS).findLast(isCopy);
-    return (
-      named ??
-      this.withPatch(
-        await this.idsOf({ commit, base: parents[0] }),
-        since,
-        await this.baseOf(commit),
-      )
-    );
+    if (named) return named;
+    const ids = await this.idsOf({ commit, base: parents[0] });
+    return this.withPatch(ids, since, await this.baseOf(commit));
   });
 
   /** Finds a commit that this clone lacks, in a later one that names it or repeats its subject. */
@@ -151,8 +141,8 @@ export class Copies {
 
   /** Keeps the diffs' ids for the next command, if there were enough to matter. */
   save(): void {
-    if (this.made < MIN_CACHED || !this.cache) return;
-    const lines = Array.from(this.cache, ([name, ids]) => `${name}=${ids};`);
+    if (this.made < MIN_CACHED) return;
+    const lines = Array.from(this.cache(), ([name, ids]) => `${name}=${ids};`);
     writeCache(this.repo, "patchIds", lines.slice(-MAX_CACHED).join("\n"));
     this.made = 0;
   }
@@ -174,24 +164,24 @@ export class Copies {
     this.idsOf(changeOf(commit)),
   );
 
+  private readonly cache = memoised((): Map<string, string> => {
+    const lines = readCache(this.repo, "patchIds").matchAll(/^(\S+)=(.*);$/gm);
+    return new Map(Array.from(lines, ([, name = "", ids = ""]) => [name, ids]));
+  });
+
   /** Changes that are asked for together share a git process. */
   private async idsOf(change: Change): Promise<string[]> {
-    const cache = (this.cache ??= new Map(
-      Array.from(
-        readCache(this.repo, "patchIds").matchAll(/^(\S+)=(.*);$/gm),
-        ([, name = "", ids = ""]) => [name, ids],
-      ),
-    ));
+    const cache = this.cache();
     if (!cache.has(nameOf(change))) {
       this.waiting.push(change);
       await (this.batch ??= new Promise((resolve) => setImmediate(resolve)).then(() =>
-        this.diff(cache),
+        this.diff(),
       ));
     }
     return cache.get(nameOf(change))?.match(/\w+/g) ?? [];
   }
 
-  private async diff(cache: Map<string, string>): Promise<void> {
+  private async diff(): Promise<void> {
     const room = Math.max(0, MAX_DIFFS[this.repo.inHook ? "inHook" : "otherwise"] - this.made);
     const changes = this.waiting.slice(0, room);
     this.incomplete ||= changes.length < this.waiting.length;
@@ -207,7 +197,7 @@ export class Copies {
       const ids = change.asFiles
         ? diff.files.map(({ path }) => fileId(path))
         : patchIds(diff, change.isRange ? undefined : change.commit);
-      cache.set(nameOf(change), ids.join());
+      this.cache().set(nameOf(change), ids.join());
     }
   }
 }

@@ -11,6 +11,7 @@ import { fold, oneLine, truncate } from "../support/text.js";
 import { itemsOfConversation, readRecent, recentConversationIds } from "./conversations/read.js";
 import { conversationIdsOf } from "./conversations/steps.js";
 import { identityOf, InForce, itemsOf, type Item } from "./in-force.js";
+import { placeOfEntry } from "./place.js";
 import type { Retirements } from "./retire.js";
 
 const MAX_CONVERSATIONS = 5;
@@ -24,9 +25,8 @@ export async function retirementsFor(
   entry: Entry,
   names: Retirements,
 ): Promise<Retirement[]> {
-  const { branch = null, head } = entry.git ?? {};
-  const tip = head ? await log.repo.objects.resolve(head) : null;
-  const inForce = new InForce(log, { branch, tip, conversation: conversationIdsOf(entry)[0] });
+  const place = await placeOfEntry(log, entry);
+  const inForce = new InForce(log, { ...place, conversation: conversationIdsOf(entry)[0] });
   const statedAs = memoised((wanted: Wanted) => statements(log, entry, wanted));
   const asked = [
     ...(names.resolve ?? []).map((name) => ["question", name] as const),
@@ -61,15 +61,11 @@ async function statements(log: Log, entry: Entry, wanted: Wanted): Promise<Item[
     log.list({ keys: [wanted === "item" ? key.hasItems : key.has(wanted)] }),
   ]);
   const ofConversations = conversations.flatMap((conversation): Item[] => {
-    const awaited = (conversation?.items ?? []).filter(({ state }) => state === "waiting-user");
-    return [
-      ...(conversation ? itemsOfConversation(conversation) : []),
-      ...awaited.map((item) => ({
-        kind: "question" as const,
-        text: item.subject,
-        entry: item.entry,
-      })),
-    ];
+    if (!conversation) return [];
+    const awaited = conversation.items
+      .filter(({ state }) => state === "waiting-user")
+      .map(({ subject, entry }): Item => ({ kind: "question", text: subject, entry }));
+    return [...itemsOfConversation(conversation), ...awaited];
   });
   // An amendment cannot retire what its own entry says: it can simply replace that.
   const all = [...entries.flatMap(itemsOf), ...ofConversations].filter(

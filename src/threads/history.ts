@@ -5,15 +5,8 @@ import { logCommits, type LoggedCommit } from "../git/log.js";
 import type { Repository } from "../git/repository.js";
 import { readCache, writeCache } from "../stores/cache.js";
 
-/** The parts of a commit that show which work it holds. */
-export interface HistoryCommit {
-  oid: string;
-  parents: string[];
-  /** In milliseconds. */
-  committed: number;
-  authored: number;
-  email: string;
-  subject: string;
+/** The parts of a commit that show which work it holds. Its times are in milliseconds. */
+export interface HistoryCommit extends Omit<LoggedCommit, "body" | "isDropped"> {
   /** The lines of its message that a squash or a cherry-pick writes about other commits. */
   mentions: string[];
 }
@@ -84,20 +77,13 @@ export class History {
     if (known) return known;
     const commit = await readCommit(this.repo, name);
     if (!commit) return undefined;
-    const { oid, parents, subject, emails } = commit;
+    const { oid, parents, subject } = commit;
+    const [email = ""] = commit.emails;
     const [committed, authored] = [commit.committed * 1000, commit.authored * 1000];
     this.parseBackTo(committed);
     const isPastTheEnd = this.at === MAX_COMMITS && !this.byId.has(oid);
     if (isPastTheEnd && (await isAncestor(this.repo, oid, this.tip))) {
-      this.byId.set(oid, {
-        oid,
-        parents,
-        committed,
-        authored,
-        email: emails[0] ?? "",
-        subject,
-        mentions: [],
-      });
+      this.byId.set(oid, { oid, parents, committed, authored, email, subject, mentions: [] });
     }
     return this.byId.get(oid);
   }
@@ -147,17 +133,11 @@ export class History {
 
   private parseNext(): void {
     const line = this.lines[this.at++] ?? "";
-    const [committed, oid = "", parents, authored, email = "", subject = "", ...mentions] =
+    const [committed, oid = "", hashes, authored, email = "", subject = "", ...mentions] =
       line.split("\x1f");
     const times = { committed: Number(committed) * 1000, authored: Number(authored) * 1000 };
-    const commit = {
-      oid,
-      parents: parents ? parents.split(" ") : [],
-      ...times,
-      email,
-      subject,
-      mentions,
-    };
+    const parents = hashes ? hashes.split(" ") : [];
+    const commit = { oid, parents, ...times, email, subject, mentions };
     this.byId.set(oid, commit);
     this.parsed.push(commit);
   }

@@ -10,7 +10,7 @@ import { chunksOf, groupBy, unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { SECONDS_IN } from "../support/time.js";
 import { Clock } from "./clock.js";
-import type { Place } from "./place.js";
+import { placeOfEntry, type Place } from "./place.js";
 import { Reach } from "./reach.js";
 
 /** Something that a checkpoint said, and that holds until it is retired. */
@@ -124,18 +124,17 @@ export class InForce {
     for (const entry of await this.listAny(unknown.map(({ entry }) => key.id(entry)))) {
       if (!known.has(entry.id)) known.set(entry.id, entry);
     }
-    const named: [string, FoundRetirement][] = [];
+    const named: (FoundRetirement & { name: string })[] = [];
     for (const by of retiring) {
       for (const retirement of retirementsOf(by)) {
         const target = known.get(retirement.entry);
         const words = target && wordsRetired(retirement, by, target);
         for (const digest of unique([retirement.digest, words && digestOf(words)])) {
-          if (digest) named.push([`${retirement.kind} ${digest}`, { by, retirement }]);
+          if (digest) named.push({ name: `${retirement.kind} ${digest}`, by, retirement });
         }
       }
     }
-    const groups = groupBy(named, ([name]) => name);
-    return new Map(Array.from(groups, ([name, group]) => [name, group.map(([, found]) => found)]));
+    return groupBy(named, ({ name }) => name);
   }
 
   /**
@@ -184,22 +183,14 @@ export class InForce {
   private async holds({ by, retirement }: FoundRetirement, { entry }: Item): Promise<boolean> {
     const isPointedAt = retirement.entry === entry.id;
     if ((entry.pinned && isPointedAt) || (await this.reach.has(by))) return true;
-    if (!isPointedAt || !this.haveOneAuthor(by, entry)) return false;
+    if (!isPointedAt || this.authorOf(by) !== this.authorOf(entry)) return false;
     if (retirement.everywhere !== undefined) return retirement.everywhere;
     // An older record does not say whether the item reached the branch that it was retired from.
-    const there = {
-      branch: by.git?.branch ?? null,
-      tip: by.git?.head ? await this.log.repo.objects.resolve(by.git.head) : null,
-    };
+    const there = await placeOfEntry(this.log, by);
     return !(await new Reach(this.log, this.clock, there).has(entry));
   }
 
-  /** A pulled entry's author is the owner of the ref that it came from, whatever name it has. */
-  haveOneAuthor(a: Entry, b: Entry): boolean {
-    return this.authorOf(a) === this.authorOf(b);
-  }
-
-  /** Empty for the user. */
+  /** The owner of the ref that an entry came from, whatever name it has. Empty for the user. */
   authorOf(entry: Entry): string {
     return this.log.isOwn(entry) ? "" : (entry.sharedBy?.authorKey ?? "");
   }

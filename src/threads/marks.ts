@@ -4,6 +4,7 @@ import type { Entry } from "../entry/schema.js";
 import type { Person } from "../git/repository.js";
 import type { Log } from "../log/log.js";
 import { groupBy } from "../support/lists.js";
+import { memoised } from "../support/memoised.js";
 import { oneLine, truncate } from "../support/text.js";
 import { InForce, itemsOf, placeOfHead, type Item, type JudgedItem } from "./in-force.js";
 
@@ -43,13 +44,8 @@ export interface Marks {
   closed?: ListedItem[];
 }
 
-export function toListed({
-  kind,
-  text,
-  entry,
-  retiredBy,
-  retiredElsewhereBy,
-}: JudgedItem): ListedItem {
+export function toListed(item: JudgedItem): ListedItem {
+  const { kind, text, entry, retiredBy, retiredElsewhereBy } = item;
   const by = retiredBy ?? retiredElsewhereBy;
   return {
     ...{ kind, text, entry: entry.id, handle: handleOf(kind, text) },
@@ -71,15 +67,9 @@ export function toListed({
 /** An item that is in force, whatever other branches have done with it. */
 export const toLive = ({ kind, text, entry }: Item): ListedItem => toListed({ kind, text, entry });
 
-const originOf = ({
-  author,
-  createdAt,
-  git,
-}: Entry): Pick<RetiredBy, "author" | "createdAt" | "branch"> => ({
-  author,
-  createdAt,
-  branch: git?.branch ?? null,
-});
+function originOf({ author, createdAt, git }: Entry): Omit<RetiredBy, "entry" | "replacedBy"> {
+  return { author, createdAt, branch: git?.branch ?? null };
+}
 
 /** What goes after a retired item's words, wherever a person reads them. */
 export function describeRetirement(
@@ -104,7 +94,9 @@ export function markedItems(entry: Entry & Marks, kind: ItemKind): string[] {
 
 /** Marks entries as they stand on the current branch. */
 export class Marker {
-  private inForce: Promise<InForce> | undefined;
+  private readonly inForce = memoised(
+    async () => new InForce(this.log, await placeOfHead(this.log)),
+  );
 
   constructor(private readonly log: Log) {}
 
@@ -112,9 +104,7 @@ export class Marker {
   async mark<Kind extends Entry>(entries: readonly Kind[]): Promise<(Kind & Marks)[]> {
     const { log } = this;
     if (entries.length === 0 || !log.hasRetirements) return [...entries];
-    const inForce = await (this.inForce ??= placeOfHead(log).then(
-      (place) => new InForce(log, place),
-    ));
+    const inForce = await this.inForce();
     const [judged, closed] = await Promise.all([
       inForce.judge(entries.flatMap(itemsOf)),
       Promise.all(entries.map((entry) => inForce.closedBy(entry))),

@@ -1,3 +1,4 @@
+import type { Entry } from "../entry/schema.js";
 import { branchRefs } from "../git/branches.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
@@ -14,6 +15,14 @@ export interface Place {
   conversation?: string;
 }
 
+/** Where an entry was saved. */
+export async function placeOfEntry({ repo }: Log, { git }: Entry): Promise<Place> {
+  return {
+    branch: git?.branch ?? null,
+    tip: git?.head ? await repo.objects.resolve(git.head) : null,
+  };
+}
+
 /** A branch that a user named: this clone's, a remote's, or one that only checkpoints remember. */
 export async function placeNamed(log: Log, name: string): Promise<Place> {
   const { repo } = log;
@@ -26,12 +35,9 @@ export async function placeNamed(log: Log, name: string): Promise<Place> {
   ]);
   if (branch !== "" && ref)
     return { branch, tip: (await repo.objects.resolve(`${name}^{commit}`)) ?? ref.oid };
-  if (branch !== "" && latest)
-    return { branch, tip: latest.git?.head ? await repo.objects.resolve(latest.git.head) : null };
+  if (branch !== "" && latest) return { ...(await placeOfEntry(log, latest)), branch };
   throw new NegativeAnswer(
     `there is no branch '${truncate(oneLine(name), 100)}', and no checkpoint names it`,
-    {
-      hint: "'git branch --all' lists them",
-    },
+    { hint: "'git branch --all' lists them" },
   );
 }

@@ -69,22 +69,13 @@ export async function selectItems(inForce: InForce, options: SelectOptions): Pro
       conversations?.some(({ id }) => id === place.conversation);
     return pinned ? 0 : (isHere ? 1 : 3) + (isAboutFiles(item) ? 0 : 1);
   };
-  const recency = new Map(
-    (await clock.newestFirst(unique(live.map(({ entry }) => entry)))).map((entry, at) => [
-      entry,
-      at,
-    ]),
-  );
-  const ranked = live.map((item) => ({
-    item,
-    tier: tierOf(item),
-    age: recency.get(item.entry) ?? 0,
-  }));
-  ranked.sort((a, b) => a.tier - b.tier || a.age - b.age);
-  const repeats = groupBy(
-    ranked.map(({ item }) => item),
-    identityOf,
-  );
+  const newestFirst = await clock.newestFirst(unique(live.map(({ entry }) => entry)));
+  const ages = new Map(newestFirst.map((entry, at) => [entry, at]));
+  const ranked = live
+    .map((item) => ({ item, tier: tierOf(item), age: ages.get(item.entry) ?? 0 }))
+    .sort((a, b) => a.tier - b.tier || a.age - b.age)
+    .map(({ item }) => item);
+  const repeats = groupBy(ranked, identityOf);
   // A teammate who repeats the user's words must not make them theirs.
   const once = [...repeats.values()].flatMap(
     (same) => same.find(({ entry }) => log.isOwn(entry)) ?? same.slice(0, 1),

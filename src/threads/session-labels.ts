@@ -2,12 +2,10 @@ import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { defined } from "../support/json.js";
+import { memoised } from "../support/memoised.js";
 
 /** Traces a label to the entry that stated it, since that entry may be amended or forgotten. */
 export class SessionLabels {
-  private readonly entries = new Map<string, Entry | undefined>();
-  private readonly sessions = new Map<string, Entry[]>();
-
   constructor(private readonly log: Log) {}
 
   /** The entry with its label as now stated. It has none if a private or forgotten entry stated it. */
@@ -41,19 +39,14 @@ export class SessionLabels {
     return id;
   }
 
-  private async get(id: string): Promise<Entry | undefined> {
-    if (!this.entries.has(id))
-      this.entries.set(id, await this.log.first({ keys: [key.local, key.id(id)] }));
-    return this.entries.get(id);
-  }
+  private readonly get = memoised((id: string) =>
+    this.log.first({ keys: [key.local, key.id(id)] }),
+  );
 
-  /** Oldest first. */
-  private async sessionOf(first: Entry): Promise<Entry[]> {
-    const keys = [key.local, key.session(first)];
-    const members = this.sessions.get(first.id) ?? (await this.log.list({ keys })).reverse();
-    this.sessions.set(first.id, members);
-    return members;
-  }
+  /** Oldest first. `get` gives one object for each id, so each session is listed once. */
+  private readonly sessionOf = memoised(async (first: Entry) =>
+    (await this.log.list({ keys: [key.local, key.session(first)] })).reverse(),
+  );
 
   private wasForgotten(id: string): boolean {
     return !this.log.records.rows({ keys: [key.kind("tombstone"), key.target(id)] }).next().done;

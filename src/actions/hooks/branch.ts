@@ -4,7 +4,7 @@ import { readBranchSteps, type Branch, type BranchStep } from "../../git/reflog-
 import type { Repository } from "../../git/repository.js";
 import { listParents, mergeBase } from "../../git/revisions.js";
 import { unique } from "../../support/lists.js";
-import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
+import { MAX_SQUASHED_COMMITS } from "../why/relations.js";
 
 /** The current branch, with as many moves as a squash of it can hold. */
 export const readBranch = (repo: Repository): Promise<Branch> =>

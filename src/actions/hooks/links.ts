@@ -18,10 +18,10 @@ import {
   isCheckpoint,
   looksBack,
   MAX_PER_COMMIT,
+  MAX_SQUASHED_COMMITS,
   ownPatchIds,
   unlinked,
 } from "../why/relations.js";
-import { MAX_SQUASHED_COMMITS } from "../why/squashed.js";
 import { squashRanges, type Range } from "./branch.js";
 
 export type Squash = Range & { branch: string | null; patchIds: string[] };
@@ -39,7 +39,7 @@ export function newLink(
   repo: Repository,
   { commit, diff }: { commit: Commit; diff: Diff },
   { entries, formerPatchIds, replaces }: Ties,
-  combined: Combined[] = [],
+  combined: Combined[],
 ): Link {
   return defined({
     ...newHeader(repo),

@@ -50,14 +50,10 @@ export async function afterRewrite(repo: Repository, cause: string, input: strin
     const isEmpty = ({ entries, commits = [] }: Combined): boolean =>
       entries.length + commits.length === 0;
     if (!all.some(inherits) && combined.every(isEmpty)) return [];
-    return moved.map(({ commit, ...ties }, at) => ({
-      record: newLink(
-        repo,
-        { commit, diff: diffs[at] as Diff },
-        ties,
-        commit === tip ? combined : [],
-      ),
-    }));
+    return moved.map(({ commit, ...ties }, at) => {
+      const change = { commit, diff: diffs[at] as Diff };
+      return { record: newLink(repo, change, ties, commit === tip ? combined : []) };
+    });
   };
   await append(repo, prepare, { pulled: true });
 }

@@ -1,7 +1,8 @@
 import { readCommits } from "../../git/commits.js";
-import { readDiffs, type Diff } from "../../git/diffs.js";
+import type { Diff } from "../../git/diffs.js";
 import { readHeadSteps, type HeadStep } from "../../git/reflog-steps.js";
 import type { Repository } from "../../git/repository.js";
+import { diffsOf } from "../why/relations.js";
 
 const MAX_STEPS = 2000;
 const STARTS = /\(start\): |^rebase: checkout /;
@@ -82,11 +83,7 @@ interface Likeness {
 async function byLikeness(repo: Repository, to: string, originals: string[]): Promise<Likeness[]> {
   const [made, ...commits] = await readCommits(repo, [to, ...originals]);
   if (!made) return [];
-  const requests = [made, ...commits].map(({ oid, parents }) => ({
-    commit: oid,
-    base: parents[0],
-  }));
-  const [result, ...diffs] = (await readDiffs(repo, requests)) as [Diff, ...Diff[]];
+  const [result, ...diffs] = (await diffsOf(repo, [made, ...commits])) as [Diff, ...Diff[]];
   const [lines, paths] = [outcomeOf(result), new Set(result.files.map(({ path }) => path))];
   const likenesses = commits.map(({ oid, authored, subject }, at): Likeness => {
     const diff = diffs[at] as Diff;

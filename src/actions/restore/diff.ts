@@ -3,7 +3,6 @@ import type { Repository } from "../../git/repository.js";
 import { withScratchObjects } from "../../git/scratch-objects.js";
 import type { ChangedLines, Leaf, ScratchObjects, TreeDiff } from "../../git/scratch-objects.js";
 import type { Version } from "../../git/status.js";
-import { readContent } from "../../worktree/rescue/content.js";
 import { Filters } from "../../worktree/rescue/filters.js";
 import { hasCrlf } from "../../worktree/rescue/line-ends.js";
 import type { SavedFile } from "../../worktree/rescue/manifest.js";
@@ -24,10 +23,8 @@ export interface SavedDiff extends TreeDiff {
 export async function diffSaved(repo: Repository, selection: Selection = {}): Promise<SavedDiff> {
   const { entry, files } = await select(repo, selection);
   return withScratchObjects(repo, async (objects) => {
-    const filters = new Filters(
-      repo,
-      files.map(({ name }) => name),
-    );
+    const names = files.map(({ name }) => name);
+    const filters = new Filters(repo, names);
     const [before, after, unavailable]: [Leaf[], Leaf[], string[]] = [[], [], []];
     for (const file of files) {
       const sides = await addSides({ repo, objects, filters }, file, selection.staged ?? false);
@@ -54,9 +51,7 @@ async function addSides(
   const store = new RescueStore(repo);
   const saved = staged ? (file.staged ?? null) : file.work;
   const [base, work] = await Promise.all(
-    [file.base, saved].map(async (version) =>
-      version ? readContent(repo, store, version.oid) : undefined,
-    ),
+    [file.base, saved].map(async (version) => (version ? store.readBlob(version.oid) : undefined)),
   );
   if (base === null || work === null) return null;
   if (base) objects.addBlob(base);

@@ -1,11 +1,12 @@
+import { mergeFile } from "../../git/merge-file.js";
 import { blobId } from "../../git/object-id.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { cannot } from "../../support/errors.js";
 import { CommitFiles } from "../../worktree/rescue/commit-files.js";
-import { readContent } from "../../worktree/rescue/content.js";
 import { dirtyFiles, type DirtyFile } from "../../worktree/rescue/dirty.js";
 import { Filters, isLfsPointer } from "../../worktree/rescue/filters.js";
+import { hasCrlf, isBinary, withCrlf } from "../../worktree/rescue/line-ends.js";
 import type { DiskVersion, SavedFile } from "../../worktree/rescue/manifest.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import {
@@ -15,7 +16,6 @@ import {
   WorkTree,
   type DiskFile,
 } from "../../worktree/rescue/work-tree.js";
-import { mergeWork } from "./merge.js";
 import { Obstacles } from "./obstacles.js";
 import type { Selected, Selection } from "./select.js";
 
@@ -77,18 +77,15 @@ class Planner {
   private readonly isAskedFor: boolean;
 
   constructor(
-    selected: Selected,
+    { present: { repo, status }, files }: Selected,
     private readonly options: PlanOptions,
   ) {
-    this.repo = selected.present.repo;
-    this.tree = new WorkTree(this.repo);
-    this.store = new RescueStore(this.repo);
-    this.atHead = new CommitFiles(this.repo, selected.present.status.head);
-    this.dirty = dirtyFiles(selected.present.status.items);
-    this.filters = new Filters(
-      this.repo,
-      selected.files.map(({ name }) => name).filter(isSafeName),
-    );
+    this.repo = repo;
+    this.tree = new WorkTree(repo);
+    this.store = new RescueStore(repo);
+    this.atHead = new CommitFiles(repo, status.head);
+    this.dirty = dirtyFiles(status.items);
+    this.filters = new Filters(repo, files.map(({ name }) => name).filter(isSafeName));
     this.isAskedFor = options.name !== undefined || !!options.paths?.length || !!options.force;
   }
 
@@ -145,7 +142,7 @@ class Planner {
 
   /** A saved version as it goes on disk, or the reason why it cannot. */
   private async load(file: SavedFile, saved: DiskVersion): Promise<DiskFile | string> {
-    const content = await readContent(this.repo, this.store, saved.oid);
+    const content = await this.store.readBlob(saved.oid);
     if (!content) return GONE;
     if (!this.options.staged || saved.mode === MODE.link) return { version: saved, content };
     const { name, work } = file;
@@ -172,7 +169,7 @@ class Planner {
     if (base.oid === head.oid) return this.fileOf(like, work.content);
     const sides: Buffer[] = [];
     for (const { oid } of [base, head]) {
-      const blob = await readContent(this.repo, this.store, oid);
+      const blob = await this.store.readBlob(oid);
       // Git does not merge LFS files either, and their content may need a download.
       if (!blob || isLfsPointer(blob)) return CONFLICT;
       const side = (await this.filters.converts(name))
@@ -181,7 +178,15 @@ class Planner {
       if (!side) return UNFILTERED;
       sides.push(side);
     }
-    const content = await mergeWork(this.repo, ...(sides as [Buffer, Buffer]), work.content);
+    const [before, committed] = sides as [Buffer, Buffer];
+    const ours = work.content;
+    if ([before, committed, ours].some(isBinary)) return CONFLICT;
+    const asOnDisk = hasCrlf(ours) && !hasCrlf(before) ? withCrlf : (same: Buffer) => same;
+    const content = await mergeFile(this.repo, {
+      ours,
+      base: asOnDisk(before),
+      theirs: asOnDisk(committed),
+    });
     return content ? this.fileOf(like, content) : CONFLICT;
   }
 

@@ -3,12 +3,12 @@ import { recordEntry } from "../../record/record.js";
 import { cannot, UserError } from "../../support/errors.js";
 import { observe } from "../../worktree/observe.js";
 import type { Present } from "../../worktree/present.js";
-import { dirtyFiles } from "../../worktree/rescue/dirty.js";
+import { blobOrNull, dirtyFiles } from "../../worktree/rescue/dirty.js";
 import { putManifest } from "../../worktree/rescue/manifest.js";
 import { BEFORE_RESTORE } from "../../worktree/rescue/rescued.js";
 import { rescueSettings } from "../../worktree/rescue/settings.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
-import { MODE, pathOf } from "../../worktree/rescue/work-tree.js";
+import { pathOf } from "../../worktree/rescue/work-tree.js";
 import type { Step } from "./plan.js";
 
 /** Refuses to overwrite uncommitted content that the user's settings forbid us to keep. */
@@ -38,8 +38,7 @@ export async function safeguard(
     const files = steps.map(({ name, current, head }) => {
       // This is about to be the only copy, and an older one may have been damaged.
       if (current) store.replace(current.version.oid, current.content);
-      const isBlob = Object.values<string>(MODE).includes(head?.mode ?? "");
-      return { name, work: current && current.version, base: isBlob ? head : null };
+      return { name, work: current && current.version, base: blobOrNull(head) };
     });
     const manifest = putManifest(repo, store, files);
     const [observation] = await Promise.all([observe(repo), store.flush()]);

@@ -159,20 +159,14 @@ function toWork(
 }
 
 /** The agent's work as an automatic checkpoint stored it. */
-export function storedWork({
-  activity,
-  agent,
-  git,
-  next,
-  nextInferred,
-}: Entry): AgentWork | undefined {
+export function storedWork(entry: Entry): AgentWork | undefined {
+  const { activity, agent, git, next, nextInferred } = entry;
   if (!activity) return undefined;
-  const todos = nextInferred ? next : [];
   return {
     agent: agent?.name ?? "",
     sessionId: agent?.sessionId,
     activity,
-    todos,
+    todos: nextInferred ? next : [],
     branch: git?.branch,
     mayBeRunning: false,
   };

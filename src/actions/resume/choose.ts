@@ -35,12 +35,8 @@ export async function chooseCheckpoint(
     if (!conversationIdsOf(found).includes(name))
       return { checkpoint: found, by: "id", reason: "the one that you named" };
     const checkpoint = (await clock.latest({ keys: [key.conversation(name)] })) ?? found;
-    return {
-      checkpoint,
-      by: "conversation",
-      reason: "the latest of the conversation that you named",
-      conversationId: name,
-    };
+    const reason = "the latest of the conversation that you named";
+    return { checkpoint, by: "conversation", reason, conversationId: name };
   }
 
   const branch = await nameWithNotes(log, options.branch);
@@ -51,6 +47,7 @@ export async function chooseCheckpoint(
   const atAll = "the latest of all, as this branch has no notes";
   const meaningful = [...onBranch, key.meaningful];
   const ofAgent = [key.local, key.agentSession(agentSessionId), ...meaningful];
+  const fromOtherClone = "your latest for this branch, from another clone";
   const forBranch = "the latest for this branch";
   const [latest, inOtherClone] = await Promise.all([
     branch ? log.first({ keys: [key.local, ...meaningful] }) : undefined,
@@ -60,12 +57,7 @@ export async function chooseCheckpoint(
     !!inOtherClone && (!latest || (await clock.follows(inOtherClone, latest)));
   const rules: [when: boolean, keys: string[] | Entry, by: Choice["by"], reason: string][] = [
     [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
-    [
-      otherCloneIsLater,
-      inOtherClone ?? [],
-      "place",
-      "your latest for this branch, from another clone",
-    ],
+    [otherCloneIsLater, inOtherClone ?? [], "place", fromOtherClone],
     // An entry whose git state was given may name no worktree, and then it is every worktree's.
     [!!latest && !latest.git?.worktree, [key.local, ...meaningful], "place", forBranch],
     [true, [...here, key.meaningful], "place", forHere],

@@ -9,6 +9,7 @@ import { SECONDS_IN } from "../../support/time.js";
 import { documentItems, itemsOfConversation } from "../../threads/conversations/read.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
 import { identityOf, InForce, type Item, type JudgedItem } from "../../threads/in-force.js";
+import { placeOfEntry } from "../../threads/place.js";
 import { selectItems, type Selection } from "../../threads/select.js";
 import { entriesBehind } from "./behind.js";
 import type { Choice } from "./choose.js";
@@ -40,9 +41,7 @@ export async function readItems(log: Log, sources: Sources): Promise<BriefItems>
   const { view, choice, budget } = sources;
   const { checkpoint, by } = choice;
   const { conversation } = await sources.notes;
-  const { branch, head } = checkpoint.git ?? {};
-  const then = by === "id" &&
-    branch && { branch, tip: head ? await log.repo.objects.resolve(head) : null };
+  const then = by === "id" && checkpoint.git?.branch && (await placeOfEntry(log, checkpoint));
   const inForce = new InForce(log, { ...(then || view.place), conversation: conversation?.id });
   const { clock, place } = inForce;
   const [selection, retiredByOthers] = await Promise.all([

@@ -37,11 +37,8 @@ export async function readNotes(log: Log, clock: Clock, choice: Choice): Promise
   const lineage = new Lineage(log, clock, choice);
   const described = await lineage.findDescribed();
   if (by === "elsewhere") {
-    const open = await openConversations(
-      log,
-      await recentConversationIds(log, [key.branch(checkpoint.git?.branch)]),
-    );
-    return { described, otherConversations: open, teammates: [] };
+    const ids = await recentConversationIds(log, [key.branch(checkpoint.git?.branch)]);
+    return { described, otherConversations: await openConversations(log, ids), teammates: [] };
   }
   const isStated = ({ nextInferred }: Entry): boolean => !nextInferred;
   // The session may go on past the checkpoint, in another worktree, but its own steps come first.

@@ -84,14 +84,11 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     const [currentWork, drift] = await Promise.all([finding, driftIn(view, undefined)]);
     const { text: brief, omitted } = writeEmptyBrief({ ...base, ...currentWork, drift });
     const { work, otherWork } = currentWork;
-    const nothing = {
+    return {
       checkpoint: null,
       reason: "there are no checkpoints",
       items: [],
       conversations: [],
-    };
-    return {
-      ...nothing,
       drift,
       brief,
       omitted: omitted.length,
@@ -116,29 +113,18 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
   const saved = notes.withResponse && !spool ? await log.response(notes.withResponse) : null;
   const response = spool?.response ?? (saved ? decodeText(saved) : undefined);
   const facts = { ...base, ...currentWork, ...choice, ...notes, ...briefItems };
-  const { text: brief, omitted } = writeBrief({
-    ...facts,
-    drift,
-    otherLoss,
-    response,
-    current,
-  });
+  const { text: brief, omitted } = writeBrief({ ...facts, drift, otherLoss, response, current });
   const conversations = [notes.conversation ?? [], notes.otherConversations]
     .flat()
-    .map(({ id, status, leadText, sides }) => ({
-      id,
-      status,
-      lead: leadText,
-      sides: sides.length,
-    }));
-  const lists = { items: briefItems.items.map(toLive), conversations };
+    .map(({ id, status, leadText: lead, sides }) => ({ id, status, lead, sides: sides.length }));
   return {
     checkpoint,
     reason,
     drift,
     brief,
     omitted: omitted.length,
-    ...lists,
+    items: briefItems.items.map(toLive),
+    conversations,
     work: currentWork.work,
     spool,
     empty: false,

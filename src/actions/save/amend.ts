@@ -27,13 +27,11 @@ export async function amend(
 ): Promise<Entry> {
   const given = parseInput(input, "the correction");
   const own = { input: given, response: options.response ?? responseIn(given), stranded: [] };
-  const {
-    input: wanted,
-    response,
-    stranded,
-  } = options.transcript === undefined
-    ? own
-    : await withAgentContext(repo, given, own.response, options.transcript);
+  const context =
+    options.transcript === undefined
+      ? own
+      : await withAgentContext(repo, given, own.response, options.transcript);
+  const { input: wanted, response, stranded } = context;
   await recordStranded(repo, stranded);
   let target: Entry | undefined;
   const amendments = await append<Amendment>(
@@ -43,9 +41,7 @@ export async function amend(
       if (!log.isOwn(target)) {
         throw new UserError(
           `checkpoint ${target.id} is ${target.author.name}'s, and only they can amend it`,
-          {
-            hint: "save your own checkpoint instead",
-          },
+          { hint: "save your own checkpoint instead" },
         );
       }
       let corrected: Entry = { ...target, ...contentOf(wanted) };

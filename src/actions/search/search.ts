@@ -24,18 +24,13 @@ export async function* search(
   const terms = parseTerms(words);
   if (terms.length === 0)
     throw new UsageError("there is nothing to search for", { hint: "give a word" });
-  const [log, rows] = await rank(
-    repo,
-    terms.flatMap((term) => term.split(" ")),
-  );
+  const [log, rows] = await rank(repo, terms);
   log.records.reportUnreadable();
   const query = toQuery(log, filters);
   const marker = new Marker(log);
   let left = filters.limit ?? Infinity;
-  for (const batch of inBatches(
-    left > 0 ? await log.narrow(rows, query) : [],
-    Math.min(left, 32),
-  )) {
+  if (left <= 0) return;
+  for (const batch of inBatches(await log.narrow(rows, query), Math.min(left, 32))) {
     const entries = (await log.replay(batch)).filter((entry) => matches(entry, query));
     const found = await Promise.all(entries.map((entry) => bestMatch(log, entry, terms)));
     for (const [at, entry] of (await marker.mark(entries)).entries()) {
@@ -47,7 +42,8 @@ export async function* search(
 }
 
 /** The text is read later than the rest of the index, so damage to it first shows here. */
-async function rank(repo: Repository, words: string[]): Promise<[Log, Row[]]> {
+async function rank(repo: Repository, terms: string[]): Promise<[Log, Row[]]> {
+  const words = terms.flatMap((term) => term.split(" "));
   for (let attempt = 0; ; attempt++) {
     // The first failure may only be a writer that merged a segment away.
     const log = await openLog(repo, { text: true, rebuild: attempt > 1 });

@@ -9,7 +9,7 @@ import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { findLinks } from "../../threads/links.js";
 import { CLOCK_SKEW_SECONDS, matchedTo, type Match } from "./matched.js";
-import { MAX_SQUASHED_COMMITS } from "./squashed.js";
+import { diffsOf, MAX_SQUASHED_COMMITS } from "./relations.js";
 
 /** A commit with the patch ids that a copy of it shares. */
 interface Patch {
@@ -19,17 +19,17 @@ interface Patch {
 
 /**
  * Whether the history of `top` holds a branch's work up to `tip` as a squash, or as a copy of each
- * commit. Both are hashes. It is false for a true merge, which ancestry shows. Given a checkpoint of
- * the branch, links also identify commits that are gone or were never fetched.
+ * commit. Both are hashes. It is false for a true merge, which ancestry shows. The links of `entry`,
+ * a checkpoint of the branch, also identify commits that are gone or were never fetched.
  */
 export async function wasCopiedInto(
   repo: Repository,
   tip: string,
   top: string,
-  entry?: Entry,
+  entry: Entry,
 ): Promise<boolean> {
   const last = await readCommit(repo, tip);
-  if (!last) return !!entry && linksShowCopy(repo, tip, top, entry);
+  if (!last) return linksShowCopy(repo, tip, top, entry);
   const base = await mergeBase(repo, tip, top);
   if (!base || base === tip || base === top) return false;
   const [whole] = await readDiffs(repo, [{ commit: tip, base }]);
@@ -48,7 +48,7 @@ export async function wasCopiedInto(
     if (own.every(({ ids }) => holds(all, ids))) return true;
   }
   // The branch may have gone on in another clone before it was squashed.
-  return !!entry && squashes(repo, await matchesIn(await openLog(repo), near), tip, entry);
+  return squashes(repo, await matchesIn(await openLog(repo), near), tip, entry);
 }
 
 async function linksShowCopy(
@@ -96,8 +96,7 @@ const holds = (patches: Patch[], wanted: string[]): boolean =>
 async function readPatches(repo: Repository, range: CommitRange): Promise<Patch[]> {
   const newest = { ...range, noMerges: true, max: MAX_SQUASHED_COMMITS };
   const commits = await readCommits(repo, await listReadableCommits(repo, newest));
-  const requests = commits.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
-  const diffs = await readDiffs(repo, requests);
+  const diffs = await diffsOf(repo, commits);
   return diffs.map((diff, at) => {
     const commit = commits[at] as Commit;
     return { commit, ids: patchIds(diff, commit) };

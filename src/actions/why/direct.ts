@@ -29,12 +29,8 @@ export async function directlyBehind(log: Log, commit: Commit): Promise<Direct> 
     if (agent === undefined || writers.length === 0 || writers.includes(agent)) return false;
     return workOf(log.repo, entry).length > 0;
   };
-  const following = await lookingBack(
-    log,
-    commit,
-    onTop.filter((entry) => !isOtherWork(entry)),
-  );
-  return { links, linked: linked.flat(), following };
+  const related = onTop.filter((entry) => !isOtherWork(entry));
+  return { links, linked: linked.flat(), following: await lookingBack(log, commit, related) };
 }
 
 /** Of the checkpoints saved on top of a commit, keeps those that are about it. */

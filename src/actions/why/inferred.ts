@@ -5,6 +5,7 @@ import { isAncestor, type Commit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
 import type { Repository } from "../../git/repository.js";
 import type { Log } from "../../log/log.js";
+import { memoised } from "../../support/memoised.js";
 import { checkpointsOn, NEARBY_SECONDS, pathsOf, unlinked, workOf } from "./relations.js";
 import { withoutBystanders } from "./writers.js";
 
@@ -27,7 +28,7 @@ export async function inferFrom(
   candidates: Entry[],
 ): Promise<Entry[]> {
   const committed = new Set(diff.files.map(({ path }) => path));
-  const branches = new Map<string, Promise<boolean | undefined>>();
+  const holdsCommit = memoised((branch: string) => branchHolds(repo, branch, commit.oid));
   const verdicts = candidates.map(async (entry) => {
     const work = pathsOf(workOf(repo, entry));
     const related =
@@ -35,10 +36,8 @@ export async function inferFrom(
         ? work.some((path) => committed.has(path))
         : commit.committed - createdSecond(entry) <= NEARBY_SECONDS;
     if (!related) return false;
-    const branch = entry.git?.branch ?? "";
-    if (!branches.has(branch)) branches.set(branch, branchHolds(repo, branch, commit.oid));
     // Once the branch is deleted, only files in common show the tie.
-    return (await branches.get(branch)) ?? work.length > 0;
+    return (await holdsCommit(entry.git?.branch ?? "")) ?? work.length > 0;
   });
   const kept = await Promise.all(verdicts);
   const related = candidates.filter((_, at) => kept[at]);

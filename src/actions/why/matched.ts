@@ -1,7 +1,6 @@
 import { allPatchIds, type Combined } from "../../entry/fields/link.js";
 import type { Entry, Link } from "../../entry/schema.js";
 import { readCommit, readCommits, type Commit } from "../../git/commits.js";
-import { readDiffs } from "../../git/diffs.js";
 import { patchIds as idsOf } from "../../git/patch-ids.js";
 import { listReadableCommits, mergeBase } from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
@@ -10,8 +9,7 @@ import type { Stored } from "../../log/replay.js";
 import { SKEW_MS } from "../../threads/history.js";
 import { findLinks, vouchesFor } from "../../threads/links.js";
 import { lookingBack } from "./direct.js";
-import { checkpointsOn, entriesOf } from "./relations.js";
-import { otherCommitsOf } from "./squashed.js";
+import { checkpointsOn, diffsOf, entriesOf, MAX_SQUASHED_COMMITS } from "./relations.js";
 
 export interface Match {
   entry: Entry;
@@ -48,7 +46,11 @@ export async function matchedTo(log: Log, commit: Commit, patchIds: string[]): P
 
 /** Each person's link names only their own checkpoints, so a squash needs everybody's links. */
 async function ofOtherCommits(log: Log, last: Link, squashed: Combined): Promise<Entry[]> {
-  const commits = await otherCommitsOf(log.repo, last, squashed);
+  // When the link lists no commits, they are read from the history, if this clone still has it.
+  const range = { from: last.commit, not: [squashed.base], max: MAX_SQUASHED_COMMITS };
+  const commits =
+    squashed.commits?.slice(0, MAX_SQUASHED_COMMITS) ??
+    (await listReadableCommits(log.repo, range)).slice(1);
   const links = commits.length > 0 ? await findLinks(log, { anyOf: commits.map(key.commit) }) : [];
   const found = links.map(async (link) => [
     ...(await savedAfter(log, link)),
@@ -85,15 +87,12 @@ async function repeatsAnAncestor({ repo }: Log, commit: Commit, link: Link): Pro
   const [base] = commit.parents;
   // A rebase and a cherry-pick keep the author date.
   if (!base || link.authored === undefined || link.authored === commit.authored) return false;
-  const [diff] = await readDiffs(repo, [{ commit: commit.oid, base }]);
+  const [diff] = await diffsOf(repo, [commit]);
   const path = diff?.files[0]?.path;
   if (path === undefined) return false;
   const range = { from: base, since: link.authored, paths: [path], max: MAX_ANCESTORS };
   const listed = await readCommits(repo, await listReadableCommits(repo, range));
   const earlier = listed.filter(({ committed }) => committed > (link.authored ?? 0));
-  const requests = earlier.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
   const same = diff ? idsOf(diff).filter((id) => allPatchIds(link).includes(id)) : [];
-  return (await readDiffs(repo, requests)).some((each) =>
-    idsOf(each).some((id) => same.includes(id)),
-  );
+  return (await diffsOf(repo, earlier)).some((each) => idsOf(each).some((id) => same.includes(id)));
 }

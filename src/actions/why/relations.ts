@@ -3,6 +3,8 @@ import type { Change } from "../../entry/fields/git.js";
 import { createdSecond } from "../../entry/record.js";
 import type { Entry, Link } from "../../entry/schema.js";
 import { projectionMatcher } from "../../formats/list.js";
+import type { Commit } from "../../git/commits.js";
+import { readDiffs, type Diff } from "../../git/diffs.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
@@ -13,6 +15,9 @@ import { findLinks, vouchesFor } from "../../threads/links.js";
 
 /** The most checkpoints that one commit, or one squashed branch, is tied to. The newest win. */
 export const MAX_PER_COMMIT = 200;
+
+/** A longer branch is linked commit by commit, but not as one squash. */
+export const MAX_SQUASHED_COMMITS = 250;
 
 /** How far apart a commit and a checkpoint may be when no file ties them together. */
 export const NEARBY_SECONDS = SECONDS_IN.day;
@@ -30,6 +35,12 @@ export function workOf(repo: Repository, entry: Entry): Change[] {
 
 export function pathsOf(changes: readonly Change[]): string[] {
   return changes.flatMap(({ path, from }) => (from === undefined ? path : [path, from]));
+}
+
+/** What each commit changed from its first parent. */
+export function diffsOf(repo: Repository, commits: Commit[]): Promise<Diff[]> {
+  const requests = commits.map(({ oid, parents }) => ({ commit: oid, base: parents[0] }));
+  return readDiffs(repo, requests);
 }
 
 /** Keeps the checkpoints that no link names. */

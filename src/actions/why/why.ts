@@ -122,12 +122,8 @@ async function gather(log: Log, commit: Commit): Promise<Evidence> {
   const hookSawIt = direct.links.some(
     ({ origin, record }) => !origin || commit.emails.includes(record.author.email.toLowerCase()),
   );
-  return {
-    ...direct,
-    commit,
-    knownPatchIds,
-    candidates: hookSawIt ? [] : await inferenceCandidates(log, commit),
-  };
+  const candidates = hookSawIt ? [] : await inferenceCandidates(log, commit);
+  return { ...direct, commit, knownPatchIds, candidates };
 }
 
 async function answersFrom(log: Log, evidence: Evidence): Promise<WhyAnswer[]> {

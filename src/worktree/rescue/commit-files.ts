@@ -1,14 +1,11 @@
 import { parseTree, TREE_MODE, type TreeItem } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
+import { memoised } from "../../support/memoised.js";
 import { parentOf } from "./work-tree.js";
-
-type Folder = Map<string, TreeItem>;
 
 /** The files of one commit, by name. A null or missing commit has none. */
 export class CommitFiles {
-  private readonly folders = new Map<string, Promise<Folder>>();
-
   constructor(
     private readonly repo: Repository,
     private readonly commit: string | null,
@@ -25,16 +22,14 @@ export class CommitFiles {
   }
 
   private async item(name: string): Promise<TreeItem | undefined> {
-    const parent = parentOf(name);
-    if (!this.folders.has(parent)) this.folders.set(parent, this.read(parent));
-    return (await this.folders.get(parent))?.get(name.slice(name.lastIndexOf("/") + 1));
+    return (await this.read(parentOf(name)))?.get(name.slice(name.lastIndexOf("/") + 1));
   }
 
-  private async read(name: string): Promise<Folder> {
+  private readonly read = memoised(async (name: string): Promise<Map<string, TreeItem>> => {
     const item = name === "" ? undefined : await this.item(name);
     const top = name === "" && this.commit && `${this.commit}^{tree}`;
     const oid = item?.mode === TREE_MODE ? item.oid : top;
     const tree = oid ? await this.repo.objects.read(oid) : null;
     return new Map((tree ? parseTree(tree) : []).map((each) => [each.name, each]));
-  }
+  });
 }

@@ -7,7 +7,7 @@ export type DirtyFile = Omit<SavedFile, "work">;
 
 const BLOB_MODES: readonly string[] = Object.values(MODE);
 
-const blobOrNull = (version?: Version): Version | null =>
+export const blobOrNull = (version?: Version | null): Version | null =>
   version && BLOB_MODES.includes(version.mode) ? version : null;
 
 /** A repository inside the work tree. We keep none of its files. */

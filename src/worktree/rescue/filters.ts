@@ -5,6 +5,7 @@ import { GitError } from "../../git/run.js";
 import { withScratchObjects } from "../../git/scratch-objects.js";
 import type { Version } from "../../git/status.js";
 import { sha256 } from "../../support/hash.js";
+import { memoised } from "../../support/memoised.js";
 import { hasCrlf, withLf } from "./line-ends.js";
 import { MODE, pathOf, type DiskFile } from "./work-tree.js";
 
@@ -21,7 +22,6 @@ export const isLfsPointer = (content: Buffer): boolean =>
  * makes of them. The two must never be compared or merged as they are.
  */
 export class Filters {
-  private drivers: Promise<Map<string, string>> | undefined;
   private lastRun: Promise<unknown> = Promise.resolve();
   private runs = 0;
 
@@ -92,10 +92,10 @@ export class Filters {
 
   /** The name of a file's filter. It is empty for a conversion that git makes itself. */
   private async driverOf(name: string): Promise<string | undefined> {
-    return (await (this.drivers ??= this.readDrivers())).get(name);
+    return (await this.drivers()).get(name);
   }
 
-  private async readDrivers(): Promise<Map<string, string>> {
+  private readonly drivers = memoised(async (): Promise<Map<string, string>> => {
     const drivers = new Map<string, string>();
     const found = await readAttributes(this.repo, this.names, ATTRIBUTES);
     for (const { name, attribute, value } of found) {
@@ -104,7 +104,7 @@ export class Filters {
       else if (this.hasCommand(value, "clean", "smudge")) drivers.set(name, value);
     }
     return drivers;
-  }
+  });
 }
 
 function lfsPointerTo(content: Buffer): Buffer {

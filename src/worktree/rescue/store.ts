@@ -83,6 +83,11 @@ export class RescueStore {
     return content && name.startsWith(blobId(this.repo, content)) ? content : null;
   }
 
+  /** A blob from this store, else from git's own. Null when neither has it. */
+  async readBlob(oid: string): Promise<Buffer | null> {
+    return this.read(oid) ?? (await this.repo.objects.read(oid))?.content ?? null;
+  }
+
   names(): string[] {
     return fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : [];
   }

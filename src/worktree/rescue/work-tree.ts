@@ -87,11 +87,9 @@ export class WorkTree {
   /** Either id may be shortened. */
   same(a: Version | null, b: Version | null): boolean {
     if (!a || !b) return a === b;
-    return (a.oid.startsWith(b.oid) || b.oid.startsWith(a.oid)) && this.sameMode(a.mode, b.mode);
-  }
-
-  sameMode(a: string, b: string): boolean {
-    return a === b || (!this.trustsModes && a !== MODE.link && b !== MODE.link);
+    const isSameMode =
+      a.mode === b.mode || (!this.trustsModes && a.mode !== MODE.link && b.mode !== MODE.link);
+    return isSameMode && (a.oid.startsWith(b.oid) || b.oid.startsWith(a.oid));
   }
 }
 

@@ -9,39 +9,34 @@ import type { Drift } from "../drift/drift.js";
 import type { FileDrift, FileState } from "../drift/files.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
-import { ageOf, command, label, listPaths, shellWord } from "./words.js";
+import { ageOf, command, label, listed, listPaths, shellWord, type Line } from "./words.js";
 
-const HEADING = "Changed since";
 const MAX_NAMED_IN_A_COMMAND = 12;
 
-const line = (rank: Rank, text: string): Part => ({
-  heading: HEADING,
-  text: `- ${text}`,
-  rank,
-  noun: "change",
-});
+const changes = (rank: Rank, lines: Line[]): Part[] =>
+  listed("Changed since", rank, "change", lines);
 
 /** How the repository differs from what the checkpoint saw. */
 export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[] {
   const { repo } = log;
-  const lost = [
+  const lost = changes("lost", [
     ...lostLines(repo, checkpoint, drift.files, drift.worktree),
     ...(otherLoss ? lostLines(repo, otherLoss.entry, otherLoss.files, undefined, true) : []),
-  ].map((text) => line("lost", text));
+  ]);
   if (drift.unavailable !== undefined) return lost;
-  const history = [
+  const history = changes("drift", [
     ...branchLines(drift, checkpoint),
     ...commitLines(drift, checkpoint),
     ...upstreamLines(drift),
-    ...(drift.now?.operation ? [`A ${drift.now.operation} is in progress.`] : []),
-  ];
+    drift.now?.operation && `A ${drift.now.operation} is in progress.`,
+  ]);
   const moved = drift.files.some(({ state }) => state !== "unchanged") || drift.newlyDirty.length;
   const isQuiet = lost.length + history.length === 0 && !moved;
   return [
     ...lost,
-    ...(isQuiet ? [line("drift", nothingChanged(drift, checkpoint))] : []),
-    ...history.map((text) => line("drift", text)),
-    ...fileLines(drift, checkpoint).map((text) => line("driftDetail", text)),
+    ...changes("drift", [isQuiet && nothingChanged(drift, checkpoint)]),
+    ...history,
+    ...changes("driftDetail", fileLines(drift, checkpoint)),
   ];
 }
 
@@ -117,7 +112,7 @@ const inferredNote = (files: FileDrift[]): string =>
 
 const branchName = (branch: string | null): string => (branch ? label(branch) : "a detached HEAD");
 
-function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): string[] {
+function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): Line[] {
   if (!branch) return [];
   const { then, now, switched, deleted, mergedInto, rewrite, added } = branch;
   const events = [
@@ -133,14 +128,12 @@ function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): str
       ? `It was saved on ${branchName(then)}, and this is ${branchName(now)}.`
       : `The branch switched from ${branchName(then)} to ${branchName(now)}.`;
   return [
-    ...(switched ? [move] : []),
-    ...(events.length > 0
-      ? [`Branch ${branchName(then)} ${events.join(" and ")}${consequence}.`]
-      : []),
+    switched && move,
+    events.length > 0 && `Branch ${branchName(then)} ${events.join(" and ")}${consequence}.`,
   ];
 }
 
-function commitLines(drift: Drift, { git, sharedBy }: Entry): string[] {
+function commitLines(drift: Drift, { git, sharedBy }: Entry): Line[] {
   const { commits, newest = [], dropped = 0, commitMissing, branch } = drift;
   const start = shortHash(git?.head ?? "");
   const absence = sharedBy ? "is not in this clone; fetching may bring it" : "no longer exists";
@@ -148,11 +141,11 @@ function commitLines(drift: Drift, { git, sharedBy }: Entry): string[] {
   const count = plural(commits, commitMissing ? "later commit" : "new commit");
   const which = commits > newest.length ? ", the latest being" : "";
   return [
-    ...(commitMissing ? [`Its commit ${start} ${absence}.`] : []),
-    ...(dropped > 0 && (!branch?.rewrite || branch.switched)
-      ? [`HEAD lacks ${plural(dropped, "commit")} that it had.`]
-      : []),
-    ...(commits > 0 ? [`${count}${which}:${list.join("")}`] : []),
+    commitMissing && `Its commit ${start} ${absence}.`,
+    dropped > 0 &&
+      (!branch?.rewrite || branch.switched) &&
+      `HEAD lacks ${plural(dropped, "commit")} that it had.`,
+    commits > 0 && `${count}${which}:${list.join("")}`,
   ];
 }
 
@@ -175,7 +168,7 @@ const STATE_WORDS: [FileState, string][] = [
   ["unchanged", "Files unchanged and still uncommitted"],
 ];
 
-function fileLines({ files, newlyDirty, worktree }: Drift, { id, git, sharedBy }: Entry): string[] {
+function fileLines({ files, newlyDirty, worktree }: Drift, { id, git, sharedBy }: Entry): Line[] {
   // What is only inferred, such as a folder of dependencies, must not bury what is known.
   const lines = [undefined, true].flatMap((inferred) =>
     STATE_WORDS.flatMap(([state, words]) => {
@@ -188,13 +181,9 @@ function fileLines({ files, newlyDirty, worktree }: Drift, { id, git, sharedBy }
   );
   const theirs = sharedBy ? (git?.changes.map(({ path }) => path) ?? []) : [];
   return [
-    ...(worktree && files.length > 0
-      ? [`Its files are in the worktree ${label(worktree, 200)}.`]
-      : []),
+    worktree && files.length > 0 && `Its files are in the worktree ${label(worktree, 200)}.`,
     ...lines,
-    ...(newlyDirty.length > 0 ? [`Other uncommitted files here: ${listPaths(newlyDirty)}.`] : []),
-    ...(theirs.length > 0
-      ? [`Uncommitted in their clone, and not shared: ${listPaths(theirs)}.`]
-      : []),
+    newlyDirty.length > 0 && `Other uncommitted files here: ${listPaths(newlyDirty)}.`,
+    theirs.length > 0 && `Uncommitted in their clone, and not shared: ${listPaths(theirs)}.`,
   ];
 }

@@ -71,28 +71,19 @@ export function retirementParts({ retiredByOthers }: Facts): Part[] {
 }
 
 /** Findings and evidence, each flagged when other code has been committed since it was recorded. */
-export function evidenceParts({
-  log,
-  described,
-  checkpoint,
-  conversation,
-  drift,
-  current,
-}: Facts): Part[] {
+export function evidenceParts(facts: Facts): Part[] {
+  const { log, described, checkpoint, conversation, drift, current } = facts;
   const staleness = ({ id, git }: Entry): string => {
     const isStale =
       git?.head && drift.now && !drift.now.head?.startsWith(git.head) && !current.has(id);
     return isStale ? ` (possibly stale: recorded at ${shortHash(git.head ?? "")})` : "";
   };
-  const findings = (described.id === checkpoint.id ? [described] : [checkpoint, described]).flatMap(
-    (entry) =>
-      section(
-        "Findings",
-        "finding",
-        "evidence",
-        entry.findings.map((text) => oneLine(text) + staleness(entry)),
-      ).map((part) => ({ ...part, mark: markOf(log, entry) })),
-  );
+  const entries = described.id === checkpoint.id ? [described] : [checkpoint, described];
+  const findings = entries.flatMap((entry) => {
+    const texts = entry.findings.map((text) => oneLine(text) + staleness(entry));
+    const mark = markOf(log, entry);
+    return section("Findings", "finding", "evidence", texts).map((part) => ({ ...part, mark }));
+  });
   const evidence = (conversation?.evidence ?? []).toReversed().map((each) => {
     const { claim, result, basis, source, limits, entry } = each;
     const text = `${claim}: ${result} (${basis}, ${source}${limits ? `; limits: ${limits}` : ""})`;

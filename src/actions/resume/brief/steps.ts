@@ -5,7 +5,7 @@ import { unique } from "../../../support/lists.js";
 import { oneLine, plural } from "../../../support/text.js";
 import type { BaseFacts } from "./facts.js";
 import type { Part } from "./layout.js";
-import { listPaths } from "./words.js";
+import { listPaths, part } from "./words.js";
 
 /** The share of the budget for all the steps. A finished turn's answer says most of it. */
 const SHARES = { underWay: 0.32, finished: 0.08 };
@@ -115,12 +115,5 @@ export function checkParts({ work, changedAfterCheck, budget }: BaseFacts): Part
       ? `- Changed after it: ${listPaths(changed)}.`
       : "- No file is known to have changed after it.",
   ];
-  return [
-    {
-      heading: "Last test or build",
-      text: lines.join("\n"),
-      rank: "binding",
-      noun: "the last test",
-    },
-  ];
+  return [part("Last test or build", "binding", "the last test", lines.join("\n"))];
 }

@@ -34,13 +34,20 @@ export const quote = (text: string): string =>
     .map((line) => `> ${line}`.trimEnd())
     .join("\n");
 
+export function part(heading: string, rank: Rank, noun: string, text: string): Part {
+  return { heading, text, rank, noun };
+}
+
 /** One of the lines above the first section. */
-export const top = (rank: Rank, noun: string, text: string): Part => ({
-  heading: "",
-  text,
-  rank,
-  noun,
-});
+export const top = (rank: Rank, noun: string, text: string): Part => part("", rank, noun, text);
+
+/** A text, or the value of the failed condition that left it out. */
+export type Line = string | false | 0 | null | undefined;
+
+/** A list item for each line that has a text. */
+export function listed(heading: string, rank: Rank, noun: string, lines: Line[]): Part[] {
+  return lines.flatMap((text) => (text ? part(heading, rank, noun, `- ${text}`) : []));
+}
 
 export const agentTitle = (name: string): string =>
   isAgentName(name) ? agentNamed(name).title : label(name, 40) || "An agent";

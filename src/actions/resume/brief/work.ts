@@ -10,7 +10,7 @@ import type { AgentWork } from "../agent-work.js";
 import type { Facts, BaseFacts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { checkParts, stepParts } from "./steps.js";
-import { agentTitle, command, label, quote, shellWord, since, top } from "./words.js";
+import { agentTitle, command, label, part, quote, shellWord, since, top } from "./words.js";
 
 /** The share of the budget that each text may take. */
 const SHARES = {
@@ -118,13 +118,6 @@ export function workParts(facts: BaseFacts): Part[] {
   ];
 }
 
-const part = (heading: string, rank: Rank, noun: string, text: string): Part => ({
-  heading,
-  text,
-  rank,
-  noun,
-});
-
 function askedParts(activity: Activity, needsReply: boolean, budget: number): Part[] {
   const { request, previousReply = "", additions, earlier, ending, partial } = activity;
   const asked = (rank: Rank, noun: string, intro: string, text: string): Part =>
@@ -134,50 +127,29 @@ function askedParts(activity: Activity, needsReply: boolean, budget: number): Pa
     ? "The transcript is too long to read whole, and a later request may have been missed."
     : "";
   const rank = ending === "finished" ? "request" : "next";
-  return [
-    request === undefined
-      ? part(
-          "Asked",
-          rank,
-          "the request",
-          "The request is not in the part of the transcript that was read.",
-        )
-      : asked(
-          rank,
-          "the request",
-          caveat,
-          excerptOfRequest(request, Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request)),
-        ),
-    ...(needsReply
-      ? [
-          asked(
-            "request",
-            "the reply before it",
-            "It follows this reply from the agent:",
-            endsOf(previousReply, budget * SHARES.context, 0.6),
-          ),
-        ]
-      : []),
-    ...(before && before.ending !== "finished"
-      ? [
-          asked(
-            "request",
-            "the unfinished request",
-            "It came while this request was unfinished:",
-            before.text,
-          ),
-        ]
-      : []),
-    ...additions.map(({ kind, text }, at) => ({
-      ...asked(
-        "request",
-        "later message",
-        ADDITIONS[kind],
-        endsOf(text, budget * SHARES[kind === "plan" ? "plan" : "addition"], 0.8),
-      ),
-      order: additions.length - at,
-    })),
-  ];
+  const parts: Part[] = [];
+  if (request === undefined) {
+    const text = "The request is not in the part of the transcript that was read.";
+    parts.push(part("Asked", rank, "the request", text));
+  } else {
+    const room = Math.max(MIN_REQUEST_LENGTH, budget * SHARES.request);
+    parts.push(asked(rank, "the request", caveat, excerptOfRequest(request, room)));
+  }
+  if (needsReply) {
+    const intro = "It follows this reply from the agent:";
+    const reply = endsOf(previousReply, budget * SHARES.context, 0.6);
+    parts.push(asked("request", "the reply before it", intro, reply));
+  }
+  if (before && before.ending !== "finished") {
+    const intro = "It came while this request was unfinished:";
+    parts.push(asked("request", "the unfinished request", intro, before.text));
+  }
+  for (const [at, { kind, text }] of additions.entries()) {
+    const excerpt = endsOf(text, budget * SHARES[kind === "plan" ? "plan" : "addition"], 0.8);
+    const order = additions.length - at;
+    parts.push({ ...asked("request", "later message", ADDITIONS[kind], excerpt), order });
+  }
+  return parts;
 }
 
 function earlierParts(activity: Activity, replyIsShown: boolean, budget: number): Part[] {

@@ -67,13 +67,8 @@ async function rewriteOf(
   added: number,
 ): Promise<BranchDrift["rewrite"]> {
   const moves = await movesOf(repo, `refs/heads/${branch}`);
-  const since = moves.slice(
-    0,
-    Math.max(
-      0,
-      moves.findIndex(({ oid }) => oid === start),
-    ),
-  );
+  const at = moves.findIndex(({ oid }) => oid === start);
+  const since = moves.slice(0, Math.max(0, at));
   const did = (what: RegExp): boolean => since.some(({ message }) => what.test(message));
   if (did(/^(rebase|pull)[^:]*(\(finish\)| finished)/)) return "rebased";
   if (did(/^commit \(amend\)/)) return "amended";

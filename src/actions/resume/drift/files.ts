@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { orElse } from "../../../agents/folders.js";
 import { createdTime } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import type { Repository } from "../../../git/repository.js";
@@ -117,11 +118,8 @@ export class FileJudge {
     if (work === undefined) {
       // A submodule's work is its own, and never lost with ours.
       if (found?.isDirectory()) {
-        return {
-          file,
-          forms: [],
-          state: now ? "unchanged" : isCommitted ? "committed" : "changed",
-        };
+        const state = now ? "unchanged" : isCommitted ? "committed" : "changed";
+        return { file, forms: [], state };
       }
       const untouched = stat && isUntouched(stat, file, entry);
       const left = isClean || !stat ? "lost" : untouched ? "unchanged" : "changed";
@@ -143,12 +141,8 @@ export class FileJudge {
       return { file, forms, state: "committed" };
     }
     const atBase = isClean ? !isCommitted : disk !== undefined && this.tree.same(disk, base);
-    return {
-      file: { ...file, base },
-      forms,
-      isOpaque: !stored,
-      state: !stat || atBase ? "lost" : "changed",
-    };
+    const state = !stat || atBase ? "lost" : "changed";
+    return { file: { ...file, base }, forms, isOpaque: !stored, state };
   }
 
   private async lookInCommits(
@@ -237,11 +231,7 @@ export class FileJudge {
   }
 
   private statOf(name: string): Stats | null {
-    try {
-      return this.tree.stat(name);
-    } catch {
-      return null;
-    }
+    return orElse(null, () => this.tree.stat(name));
   }
 
   /** Undefined for a file that cannot be read, or is too large to be what was saved. */
@@ -249,11 +239,7 @@ export class FileJudge {
     const known = this.cache.idOf(stat);
     if (known) return versionOf(stat, known);
     if (stat.size > Math.max(work?.size ?? 0, rescueSettings(this.repo).maxFileSize)) return;
-    try {
-      return this.tree.read(name, stat)?.version;
-    } catch {
-      return undefined;
-    }
+    return orElse(undefined, () => this.tree.read(name, stat)?.version);
   }
 }
 

@@ -7,6 +7,7 @@ import { listParents, listReadableCommits } from "../../../git/revisions.js";
 import { key } from "../../../log/keys.js";
 import { openLog } from "../../../log/log.js";
 import { groupBy, unique } from "../../../support/lists.js";
+import { memoised } from "../../../support/memoised.js";
 import { findLinks, vouchesFor } from "../../../threads/links.js";
 import { CLOCK_SLACK_SECONDS, movesOf } from "./graph.js";
 
@@ -45,7 +46,7 @@ export async function findMerge(
   if (!tip) return undefined;
   const source = { entry, branch, tip, isCurrent: branch === current };
   const tipTime = (await readCommit(repo, tip))?.committed ?? 0;
-  const copies = new Map<string, Promise<boolean>>();
+  const isCopiedInto = memoised((top: string) => copiedInto(repo, top, source));
   const merged = refs.map(async (ref, at) => {
     const top = tops[at];
     // Usually the branch is simply ahead, and the dates say so without another git process.
@@ -54,8 +55,7 @@ export async function findMerge(
     if (TRUNKS.includes(branch) || top.committed < createdSecond(entry) - CLOCK_SLACK_SECONDS) {
       return false;
     }
-    if (!copies.has(top.oid)) copies.set(top.oid, copiedInto(repo, top.oid, source));
-    return copies.get(top.oid);
+    return isCopiedInto(top.oid);
   });
   const results = await Promise.all(merged);
   return refs.find((_, at) => results[at])?.replace(/^refs\/\w+\//, "");
@@ -78,11 +78,8 @@ async function lastKnownCommit(
   if (!known) return null;
   // A branch of the same name may hold other work altogether.
   const remote = entry.sharedBy?.remote ?? "origin";
-  for (const tip of [
-    await repo.objects.resolve(`refs/remotes/${remote}/${branch}^{commit}`),
-    local,
-  ])
-    if (tip && (await isAncestor(repo, known, tip))) return tip;
+  const fetched = await repo.objects.resolve(`refs/remotes/${remote}/${branch}^{commit}`);
+  for (const tip of [fetched, local]) if (tip && (await isAncestor(repo, known, tip))) return tip;
   return known;
 }
 

@@ -5,7 +5,7 @@ import type { Version } from "../../../git/status.js";
 import { readManifest, type DiskVersion } from "../../../worktree/rescue/manifest.js";
 import { versionInMark } from "../../../worktree/rescue/marks.js";
 import type { RescueStore } from "../../../worktree/rescue/store.js";
-import { isSafeName, nameOf } from "../../../worktree/rescue/work-tree.js";
+import { isSafeName, nameOf, pathOf } from "../../../worktree/rescue/work-tree.js";
 
 /** What is known of a file that was dirty. Undefined stands for not known, and null for absent. */
 export interface KnownFile {
@@ -27,7 +27,7 @@ export function savedWork(repo: Repository, store: RescueStore, entry: Entry): K
     kept.map((file) => [file.name, { ...file, kept: true }]),
   );
   // The entry spells a name that is not UTF-8 in a lossy way.
-  const listed = new Set(kept.map(({ name }) => Buffer.from(name, "latin1").toString()));
+  const listed = new Set(kept.map(({ name }) => pathOf(name)));
   const isProjection = projectionMatcher(repo);
   const add = (path: string, known: Pick<KnownFile, "work" | "base" | "mark">): void => {
     if (listed.has(path) || (isProjection(path) && !known.mark) || !isSafeName(path)) return;

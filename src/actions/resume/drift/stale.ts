@@ -4,6 +4,7 @@ import { versionsCommitted } from "../../../git/log.js";
 import { unique } from "../../../support/lists.js";
 import type { Present } from "../../../worktree/present.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
+import { nameOf } from "../../../worktree/rescue/work-tree.js";
 import type { Notes } from "../notes.js";
 import { FileJudge } from "./files.js";
 import { savedWork } from "./saved-work.js";
@@ -48,8 +49,7 @@ async function wasCommittedAsIs(present: Present, entry: Entry): Promise<boolean
     saved.has(name) && (isOneCommit || oid?.slice(0, 12) === saved.get(name)?.oid.slice(0, 12));
   const isKept = files.every(
     ({ path, state }) =>
-      state === "unchanged" ||
-      (state === "committed" && latest.has(Buffer.from(path).toString("latin1"))),
+      state === "unchanged" || (state === "committed" && latest.has(nameOf(path))),
   );
   return isKept && latest.size > 0 && [...latest].every(isAsSaved);
 }
