@@ -1,4 +1,5 @@
 import type { Entry } from "../entry/schema.js";
+import { unique } from "../support/lists.js";
 
 export const prefixed = (label: string, items: readonly string[]): string[] =>
   items.map((item) => `${label}: ${item}`);
@@ -13,4 +14,21 @@ export function nextStepsOf(entries: readonly Entry[], label?: string): string[]
   const { next = [], nextInferred } = entries.find((entry) => entry.next.length > 0) ?? {};
   if (nextInferred) return prefixed("Next (inferred)", next);
   return label ? prefixed(label, next) : next;
+}
+
+/** `Label: value` for the first value among entries given newest first. Empty when none has one. */
+export function latestLine(
+  label: string,
+  entries: readonly Entry[],
+  valueOf: (entry: Entry) => string | undefined,
+): string[] {
+  return prefixed(label, entries.flatMap((entry) => valueOf(entry) || []).slice(0, 1));
+}
+
+/** The items of entries given newest first. They come oldest first, and once each. */
+export function gathered(
+  entries: readonly Entry[],
+  itemsOf: (entry: Entry) => readonly string[] | undefined,
+): string[] {
+  return unique(entries.toReversed().flatMap((entry) => itemsOf(entry) ?? []));
 }

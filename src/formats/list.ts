@@ -29,7 +29,7 @@ export interface RenderResult extends Outcome {
   projection: ProjectionName;
 }
 
-export const FORMATS: readonly Format<RenderOptions>[] = DECLARED;
+const FORMATS: readonly Format<RenderOptions>[] = DECLARED;
 
 export const PROJECTIONS: readonly ProjectionName[] = DECLARED.map(({ name }) => name);
 

@@ -3,19 +3,15 @@ import type { Entry } from "../entry/schema.js";
 import type { Log } from "../log/log.js";
 import { Marker, type Marks } from "../threads/marks.js";
 
-export interface MarkOptions {
-  /** For a file that lists open questions, where a resolved one has no place. */
-  openQuestionsOnly?: boolean;
-}
-
 /**
  * Entries with a word after each item that is retired on this branch. An entry that retires an item
  * of some other entry says so, since the file may hold that item in a part that is never rewritten.
+ * With `openQuestionsOnly`, resolved questions are left out instead.
  */
 export async function withRetiredMarked(
   log: Log,
   entries: readonly Entry[],
-  options: MarkOptions = {},
+  { openQuestionsOnly = false } = {},
 ): Promise<Entry[]> {
   const present = new Set(entries.map(({ id }) => id));
   return (await new Marker(log).mark(entries)).map((marked: Entry & Marks) => {
@@ -29,7 +25,7 @@ export async function withRetiredMarked(
         .filter((item) => item.kind === kind && !item.private && !present.has(item.entry))
         .map(({ text }) => text);
       const own = entry[LIST_OF[kind]];
-      if (kind === "question" && options.openQuestionsOnly)
+      if (kind === "question" && openQuestionsOnly)
         return own.filter((text) => !gone.includes(text));
       const mark = (text: string): string => `${text} (${RETIRED_AS[kind]})`;
       return [...own.map((text) => (gone.includes(text) ? mark(text) : text)), ...older.map(mark)];

@@ -12,7 +12,7 @@ export function namesToRender(repo: Repository): string[] {
 }
 
 /** The absolute path that a file's setting gives, if it is set. */
-export function configuredPath(repo: Repository, { setting }: FormatFile): string | undefined {
+function configuredPath(repo: Repository, { setting }: FormatFile): string | undefined {
   const path = repo.config.text(setting);
   return path ? resolve(repo.root, path) : undefined;
 }

@@ -28,15 +28,15 @@ export interface Plan {
   finish?: (outcome: Outcome) => Promise<void> | void;
 }
 
-/** Decides what to change. It runs again if someone saves the file in the meantime. */
-export type Planner = (file: TextFile, realPath: string) => Promise<Plan> | Plan;
-
-/** The one writer of projections: locked against other renders, and atomic. */
+/**
+ * The one writer of rendered files: locked against other renders, and atomic. `planner` decides
+ * what to change, and runs again if someone saves the file in the meantime.
+ */
 export async function updateFile(
   repo: Repository,
   path: string,
   options: CommonOptions,
-  planner: Planner,
+  planner: (file: TextFile, realPath: string) => Promise<Plan> | Plan,
 ): Promise<Outcome> {
   // Before the lock, which must not be made beside a device or a pipe.
   regularSize(path);
@@ -104,10 +104,8 @@ function readMarkdown(path: string): Buffer | null {
 
 function checkSize(path: string, bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
-  throw new UserError(
-    `'${path}' would be larger than the limit of ${formatBytes(MAX_FILE_BYTES)}`,
-    {
-      hint: "move its older entries to another file",
-    },
-  );
+  const limit = formatBytes(MAX_FILE_BYTES);
+  throw new UserError(`'${path}' would be larger than the limit of ${limit}`, {
+    hint: "move its older entries to another file",
+  });
 }

@@ -1,5 +1,5 @@
 import type { RootContent } from "mdast";
-import { parse } from "./parse/processor.js";
+import { parse } from "./parse.js";
 
 /** The most that remark is given at once. */
 export const MAX_PARSED_LENGTH = 8192;

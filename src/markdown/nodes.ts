@@ -124,10 +124,3 @@ export function table(header: readonly string[], rows: readonly (readonly Line[]
   });
   return { type: "table", children: [header, ...rows].map(toRow) };
 }
-
-/** A run of backticks that is longer than any in the text. */
-export function backticksAround(value: string, least: number): string {
-  let longest = least - 1;
-  for (const [run] of value.matchAll(/`+/g)) longest = Math.max(longest, run.length);
-  return "`".repeat(longest + 1);
-}

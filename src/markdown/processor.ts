@@ -62,6 +62,6 @@ const processor = unified()
   .use(remarkStringify, { bullet: "-", rule: "-", handlers });
 
 /** Markdown with LF line ends and a final one. Only for trees that we built, never a user's file. */
-export function stringify(tree: Root | RootContent[]): string {
-  return processor.stringify(Array.isArray(tree) ? { type: "root", children: tree } : tree);
+export function stringify(children: RootContent[]): string {
+  return processor.stringify({ type: "root", children });
 }

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { frontMatterEnd, headings, missingCloser } from "../../src/markdown/outline.js";
-import * as processor from "../../src/markdown/parse/processor.js";
+import * as processor from "../../src/markdown/parse.js";
 import { parse } from "../support/markdown.js";
 
-vi.mock("../../src/markdown/parse/processor.js", { spy: true });
+vi.mock("../../src/markdown/parse.js", { spy: true });
 
 const LINES = [
   ...[

@@ -107,12 +107,8 @@ export async function publishConversations(
     // Under the lock, the lock's own files would be listed as the user's changes.
     const observation = await observe(repo);
     return await underLock(repo, options, async (tree) => {
-      const { durable, leftovers, ...rest } = await publishRequest(
-        repo,
-        tree,
-        request,
-        observation,
-      );
+      const published = await publishRequest(repo, tree, request, observation);
+      const { durable, leftovers, ...rest } = published;
       const status = durable ? "published" : "published-with-durability-warning";
       return withLeftovers({ status, ...rest }, leftovers);
     });
@@ -131,10 +127,8 @@ export function recoverConversations(
     const { warnings, ...paths } = rollBack(tree);
     // Leftovers of other writes get a warning, but do not change the status of this recovery.
     const others = warnings.length > 0 ? [] : clearLeftovers(tree);
-    return withLeftovers(
-      { status: "recovered-retry-required", ...paths, warnings: others },
-      warnings,
-    );
+    const outcome = { status: "recovered-retry-required", ...paths, warnings: others };
+    return withLeftovers(outcome, warnings);
   });
 }
 

@@ -1,17 +1,24 @@
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
-import * as fromLog from "../../threads/conversations/read.js";
-import type { Conversation } from "../../threads/conversations/state.js";
+import { entriesOf } from "../../threads/conversations/read.js";
+import {
+  indexOrder,
+  toConversation,
+  type Conversation,
+} from "../../threads/conversations/state.js";
+import { graphsIn, toGraph } from "../../threads/conversations/steps.js";
 
-/** The state of a conversation, or undefined when there is none of that name. */
+/** A conversation's state, private and pulled entries included. Undefined when there is none. */
 export async function readConversation(
   repo: Repository,
   id: string,
 ): Promise<Conversation | undefined> {
-  return fromLog.readConversation(await openLog(repo), id);
+  return toConversation(toGraph(id, await entriesOf(await openLog(repo), [id])));
 }
 
 /** Every conversation, by status and then newest first. */
 export async function listConversations(repo: Repository): Promise<Conversation[]> {
-  return fromLog.listConversations(await openLog(repo));
+  const log = await openLog(repo);
+  const graphs = graphsIn(await entriesOf(log, log.names("conversation")));
+  return graphs.flatMap((graph) => toConversation(graph) ?? []).sort(indexOrder);
 }

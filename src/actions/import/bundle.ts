@@ -2,10 +2,8 @@ import { unpackBundle } from "../../git/bundles.js";
 import { readIncoming } from "../../log/merge.js";
 import { LOG_REF } from "../../log/refs.js";
 import { UsageError, UserError } from "../../support/errors.js";
-import type { Job, Plan, Reader, Source } from "./plan.js";
+import type { Job, Plan, Reader, SourceFile } from "./plan.js";
 import { readRange } from "./source.js";
-
-type File = Pick<Source, "path" | "label">;
 
 export interface BundleHeader {
   objectFormat: "sha1" | "sha256";
@@ -18,11 +16,11 @@ const MAX_HEADER_BYTES = 2 ** 24;
 
 export const bundleReader: Reader = { recognises: isBundle, onlyWhenNamed: true, plan: planBundle };
 
-export function isBundle(file: File): boolean {
+export function isBundle(file: SourceFile): boolean {
   return /^# v\d git bundle/.test(readRange(file, 0, 16).toString("latin1"));
 }
 
-export function readBundleHeader(file: File): BundleHeader {
+export function readBundleHeader(file: SourceFile): BundleHeader {
   const bytes = readRange(file, 0, MAX_HEADER_BYTES);
   const end = bytes.indexOf("\n\n");
   if (end < 0) throw damaged(file, "its header has no end");
@@ -36,7 +34,7 @@ export function readBundleHeader(file: File): BundleHeader {
 }
 
 /** Unpacks it elsewhere, so that only the records which the log lacks reach the repository. */
-export async function planBundle(job: Job, file: File): Promise<Plan> {
+export async function planBundle(job: Job, file: SourceFile): Promise<Plan> {
   if (job.options.private !== undefined) {
     throw new UsageError(`the records in the bundle ${file.label} are copied unchanged`, {
       hint: "import it without --private or --no-private",
@@ -66,7 +64,7 @@ export async function planBundle(job: Job, file: File): Promise<Plan> {
   };
 }
 
-function damaged({ label }: File, detail: string): UserError {
+function damaged({ label }: SourceFile, detail: string): UserError {
   return new UserError(`cannot unpack the bundle ${label}: ${detail}`, {
     hint: "if it was cut short or converted as text, copy or export it again",
   });

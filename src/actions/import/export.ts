@@ -13,6 +13,7 @@ import { followLinks } from "../../support/files.js";
 import { renameOver } from "../../support/rename.js";
 import { plural } from "../../support/text.js";
 import { isBundle, planBundle, readBundleHeader } from "./bundle.js";
+import type { SourceFile } from "./plan.js";
 import { withFile } from "./source.js";
 import { withWorkspace } from "./workspace.js";
 
@@ -60,11 +61,7 @@ export async function exportLog(
 }
 
 /** An older export may be the only copy of a deleted clone's log. */
-async function checkReplaceable(
-  repo: Repository,
-  file: { path: string; label: string },
-  force: boolean,
-): Promise<void> {
+async function checkReplaceable(repo: Repository, file: SourceFile, force: boolean): Promise<void> {
   const existing = fs.statSync(file.path, { throwIfNoEntry: false });
   if (!existing || (existing.isFile() && existing.size === 0)) return;
   if (!existing.isFile() || !isBundle(file)) {

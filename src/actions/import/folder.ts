@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync, type Dirent } from "node:fs";
 import { join, resolve } from "node:path";
 import { cannot, errorText } from "../../support/errors.js";
-import { holdsEntries, type Job, type PassedOver, type Planned } from "./plan.js";
+import type { Job, PassedOver, Planned } from "./plan.js";
 import { readerOf } from "./readers.js";
 import { isScratchFolder, planScratch } from "./scratch.js";
 import { openSource } from "./source.js";
@@ -12,10 +12,8 @@ const READABLE = /\.(?:md|markdown|mdx|txt|jsonl?|ndjson|bundle)(?:\.gz|\.zst)?$
 
 /** A plan for each file that holds entries, then the folder's own, which names the others. */
 export async function planFolder(job: Job, name: string): Promise<Planned[]> {
-  const walk = new Walk(job);
-  await walk.enter(name, false, (error) => {
-    throw cannot(`read '${name}'`, error);
-  });
+  const walk = new Walk(job, name);
+  await walk.enter(name, false);
   const plan = { format: "folder", candidates: [], passedOver: walk.passedOver };
   return [...walk.planned, { name, label: `'${name}'`, plan }];
 }
@@ -24,19 +22,19 @@ class Walk {
   readonly planned: Planned[] = [];
   readonly passedOver: PassedOver[] = [];
 
-  constructor(private readonly job: Job) {}
+  constructor(
+    private readonly job: Job,
+    private readonly top: string,
+  ) {}
 
-  async enter(
-    folder: string,
-    inScratch: boolean,
-    onError: (error: unknown) => void,
-  ): Promise<void> {
+  async enter(folder: string, inScratch: boolean): Promise<void> {
     const path = resolve(this.job.repo.layout.cwd, folder);
     let items: Dirent[];
     try {
       items = readdirSync(path, { withFileTypes: true });
     } catch (error) {
-      return onError(error);
+      if (folder === this.top) throw cannot(`read '${folder}'`, error);
+      return this.pass(folder, errorText(error));
     }
     const isRoot = !inScratch && isScratchFolder(path);
     if (isRoot) {
@@ -47,8 +45,7 @@ class Walk {
     for (const item of items.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const name = join(folder, item.name);
       if (SKIPPED_FOLDERS.has(item.name) || (managed && MANAGED.test(item.name))) continue;
-      if (item.isDirectory())
-        await this.enter(name, managed, (error) => this.pass(name, errorText(error)));
+      if (item.isDirectory()) await this.enter(name, managed);
       else if (item.isSymbolicLink()) this.pass(name, "a link, which is read only when named");
       else if (item.isFile() && READABLE.test(name)) await this.read(name, join(path, item.name));
       else this.pass(name, "not Markdown, text or JSON");
@@ -67,7 +64,7 @@ class Walk {
       return this.pass(name, "JSON or a bundle, which is read only when named");
     }
     const plan = await reader?.plan(this.job, source);
-    if (plan && (holdsEntries(plan) || plan.passedOver.length > 0))
+    if (plan && plan.candidates.length + (plan.present ?? 0) + plan.passedOver.length > 0)
       this.planned.push({ ...source, plan });
     else this.pass(name, "nothing to import");
   }

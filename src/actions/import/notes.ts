@@ -103,10 +103,8 @@ async function accountForRendered(
   job: Job,
   file: NoteFile,
 ): Promise<{ present: number; passedOver: PassedOver[] }> {
-  const held = await heldIds(
-    job,
-    file.rendered.flatMap(({ ids }) => ids),
-  );
+  const shown = file.rendered.flatMap(({ ids }) => ids);
+  const held = await heldIds(job, shown);
   const foreign = file.rendered.filter(({ ids }) => ids.some((id) => !held.has(id)));
   return {
     present: file.rendered.length - foreign.length,

@@ -32,6 +32,8 @@ export interface Source {
   origin: string | undefined;
 }
 
+export type SourceFile = Pick<Source, "path" | "label">;
+
 /** An entry that a source holds. */
 export interface Taken {
   id: string;
@@ -81,8 +83,4 @@ export interface Reader {
 
 export interface Planned extends Pick<Source, "name" | "label"> {
   plan: Plan;
-}
-
-export function holdsEntries({ candidates, present = 0 }: Plan): boolean {
-  return candidates.length + present > 0;
 }

@@ -23,12 +23,10 @@ import { toIncoming } from "../../log/merge.js";
 import { localTimestamp } from "../../support/time.js";
 import {
   fieldOf,
-  isManaged,
   isTimestamp,
   listOf,
-  parseDocument,
+  type Document,
 } from "../../threads/conversations/document.js";
-import type { Document } from "../../threads/conversations/document.js";
 import type { Job, Plan, Source } from "./plan.js";
 
 const FORMAT = "conversations";
@@ -41,7 +39,7 @@ function rootOf(path: string): string {
 
 export function isScratchFolder(path: string): boolean {
   const tree = new Tree(rootOf(path), rootOf(path));
-  const holds = (file: string): boolean => isManaged(tree.document(file) ?? parseDocument(""));
+  const holds = (file: string): boolean => tree.managed(file) !== null;
   if (tree.root !== path) return holds(tree.within(path));
   return (
     holds(INDEX_FILE) ||
@@ -69,9 +67,9 @@ export async function planScratch(job: Job, source: Pick<Source, "name" | "path"
   const passOver = (path: string, reason: string): void =>
     void plan.passedOver.push({ what: tree.label(path), reason });
   const unknownFile = (path: string): Document | null => {
-    const document = tree.document(path);
-    if (document && !isManaged(document)) passOver(path, "it is not a managed file");
-    return document && isManaged(document) && !catalog.accountsFor(document) ? document : null;
+    const document = tree.managed(path);
+    if (!document && tree.document(path)) passOver(path, "it is not a managed file");
+    return document && !catalog.accountsFor(document) ? document : null;
   };
   const dated = (...times: string[]): string =>
     times.find(isTimestamp) ?? localTimestamp(options.date ?? new Date());
@@ -82,7 +80,7 @@ export async function planScratch(job: Job, source: Pick<Source, "name" | "path"
     const path = checkpointPath(name);
     const document = unknownFile(path);
     if (!document) {
-      plan.present += Number(isManaged(tree.document(path) ?? parseDocument("")));
+      plan.present += Number(tree.managed(path) !== null);
       continue;
     }
     const file = { name, document: document.text };

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { isTracked } from "../../git/paths.js";
 import { cannot } from "../../support/errors.js";
 import { whenReady } from "../../support/files.js";
-import type { Job, Source } from "./plan.js";
+import type { Job, Source, SourceFile } from "./plan.js";
 
 /** A file, or a stream copied to one, since a source is read more than once. */
 export function openSource({ repo, workspace }: Job, name: string): Source {
@@ -56,11 +56,7 @@ export function withFile<T>(path: string, flags: string, use: (file: number) => 
 }
 
 /** Up to `length` bytes from an offset. */
-export function readRange(
-  { path, label }: Pick<Source, "path" | "label">,
-  start: number,
-  length: number,
-): Buffer {
+export function readRange({ path, label }: SourceFile, start: number, length: number): Buffer {
   try {
     const bytes = Buffer.allocUnsafe(length);
     const count = withFile(path, "r", (file) => fs.readSync(file, bytes, 0, length, start));

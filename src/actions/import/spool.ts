@@ -39,10 +39,8 @@ export class Spool {
   private flush(): void {
     if (this.unwritten.length === 0) return;
     try {
-      writeFileSync(
-        (this.file ??= this.workspace.newFile()),
-        Buffer.concat(this.unwritten.splice(0)),
-      );
+      this.file ??= this.workspace.newFile();
+      writeFileSync(this.file, Buffer.concat(this.unwritten.splice(0)));
     } catch (error) {
       throw cannot(`write to '${tmpdir()}'`, error);
     }

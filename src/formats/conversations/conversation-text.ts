@@ -21,10 +21,7 @@ interface Links {
 export function conversationText(conversation: Conversation, links: Links, prose: Prose): string {
   const { id, latest, fluent, sides } = conversation;
   const notes = (list: Note[], label?: string): string[] =>
-    prose.bullets(
-      list.map(({ text }) => text),
-      label,
-    );
+    list.flatMap(({ text }) => prose.bullets([text], label));
   const linkTo = ({ name }: Revision): string => `../${checkpointPath(name)}`;
   return compose({
     id: links.latest.id,

@@ -3,8 +3,8 @@ import { parseTimestamp } from "../../support/time.js";
 import {
   fieldOf,
   firstResumeLine,
-  MANAGED_BY,
   parseDocument,
+  withFormatKeys,
   type Document,
 } from "../../threads/conversations/document.js";
 import { indexOrder } from "../../threads/conversations/state.js";
@@ -59,7 +59,7 @@ export function findTable({ lines }: Document): { start: number; rows: string[] 
 export function emptyIndex(hasLegacyRecords: boolean): Document {
   const legacy = ["", "## Legacy records", "", "- [Previous conversation records](HANDOFFS.md)"];
   const lines = [
-    ...["---", `managed_by: ${MANAGED_BY}`, "conversation_version: 1", "updated_at:", "---"],
+    ...withFormatKeys(["updated_at:"]),
     ...["", "# Conversations", "", INDEX_HEADER, INDEX_SEPARATOR],
     ...(hasLegacyRecords ? legacy : []),
   ];

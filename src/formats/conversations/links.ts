@@ -9,7 +9,7 @@ export interface Link {
 }
 
 /** The `[text](target)` links of a line that name a file. A regular expression would be quadratic. */
-export function fileLinks(line: string): Link[] {
+function fileLinks(line: string): Link[] {
   const links: Link[] = [];
   for (let open = line.indexOf("["); open >= 0;) {
     const close = line.indexOf("]", open);
@@ -26,7 +26,7 @@ export function fileLinks(line: string): Link[] {
 }
 
 /** Where a link in a file leads, as a path of the tree. */
-export function linkedPath(tree: Tree, from: string, target: string): string {
+function linkedPath(tree: Tree, from: string, target: string): string {
   const bare = target.replace(/^<([^]*)>$/, "$1").split("#", 1)[0] ?? "";
   const decoded = bare.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
     Buffer.from(escapes.replaceAll("%", ""), "hex").toString(),

@@ -147,15 +147,15 @@ export class Plan {
   /** Other tools' conversations get rows too, or a new index would lose them. */
   private addIndex(ids: Set<string>): string[] {
     const { result, tree } = this;
-    const old = tree.document(INDEX_FILE);
+    const [old, managed] = [tree.document(INDEX_FILE), tree.managed(INDEX_FILE)];
     // A row that outlives its file is a dead link, and may quote a purged entry.
-    const without = (old && isManaged(old) ? (findTable(old)?.rows ?? []) : [])
+    const without = ((managed && findTable(managed))?.rows ?? [])
       .flatMap((line) => parseRow(line)?.id ?? [])
       .filter((id) => CONVERSATION_ID.test(id) && !result.exists(conversationPath(id)));
     if (ids.size + without.length === 0) return [];
     const rows = result.list("").flatMap((id) => {
-      const document = CONVERSATION_ID.test(id) ? result.document(conversationPath(id)) : null;
-      return document && isManaged(document) ? rowFor(id, document) : [];
+      const document = CONVERSATION_ID.test(id) ? result.managed(conversationPath(id)) : null;
+      return document ? rowFor(id, document) : [];
     });
     const ours = rows.filter(({ id }) => ids.has(id)).sort(indexOrder);
     const oldTime = old ? fieldOf(old, "updated_at") : "";

@@ -4,7 +4,7 @@ import { fenceOpenedBy } from "../../markdown/fences.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { sealFrontMatter } from "../../support/seal.js";
 import { escapeControls, oneLine } from "../../support/text.js";
-import { MANAGED_BY } from "../../threads/conversations/document.js";
+import { withFormatKeys } from "../../threads/conversations/document.js";
 import { formatTimestamp } from "../../threads/conversations/state.js";
 import { withSpacers } from "./wording.js";
 
@@ -81,18 +81,9 @@ interface Outline {
 
 /** Lays out a whole document, and seals it. */
 export function compose({ id, frontMatter, title, sections }: Outline): string {
-  const head = [
-    "---",
-    `managed_by: ${MANAGED_BY}`,
-    "conversation_version: 1",
-    ...frontMatter,
-    "---",
-  ];
   const parts = Object.entries(sections).map(
     ([heading, lines]) => `## ${heading}\n\n${lines.join("\n").trim() || "None known."}\n`,
   );
-  return sealFrontMatter(
-    `${head.join("\n")}\n\n${withSpacers([`# ${title}\n`, ...parts].join("\n"))}`,
-    id,
-  );
+  const body = withSpacers([`# ${title}\n`, ...parts].join("\n"));
+  return sealFrontMatter(`${withFormatKeys(frontMatter).join("\n")}\n\n${body}`, id);
 }

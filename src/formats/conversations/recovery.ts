@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { errorText } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
-import { isManaged } from "../../threads/conversations/document.js";
 import {
   manifestFault,
   manifestSchema,
@@ -44,29 +43,21 @@ export interface Restored {
  */
 export function rollBack(stale: Tree, untouched: ReadonlySet<string> = new Set()): Restored {
   const tree = stale.reread();
-  const {
-    token,
-    existing,
-    absent,
-    created_directories: folders,
-  } = checkedManifest(tree, untouched);
-  const restored = Object.keys(existing)
-    .filter((path) => !untouched.has(path))
-    .sort();
-  const removed = absent.filter((path) => !untouched.has(path)).sort();
+  const { token, existing, absent, created_directories } = checkedManifest(tree, untouched);
+  const isTouched = (path: string): boolean => !untouched.has(path);
+  const restored = Object.keys(existing).filter(isTouched).sort();
+  const removed = absent.filter(isTouched).sort();
   for (const path of restored) {
     const previous = tree.bytes(`${STAGING}/${token}/previous/${path}`) as Buffer;
     if (!tree.bytes(path)?.equals(previous)) putInPlace(tree, token, path, previous);
   }
   for (const path of removed) putInPlace(tree, token, path, null);
-  for (const folder of folders.toSorted().reverse()) removeIfEmpty(tree.absolute(folder));
+  const folders = created_directories.toSorted().reverse();
+  for (const folder of folders) removeIfEmpty(tree.absolute(folder));
   syncFoldersOf(tree, [...restored, ...removed]);
   rmSync(tree.absolute(MARKER));
-  return {
-    restored,
-    removed,
-    warnings: syncMarkerRemoval(tree, token) ?? discardStaging(tree, token),
-  };
+  const warnings = syncMarkerRemoval(tree, token) ?? discardStaging(tree, token);
+  return { restored, removed, warnings };
 }
 
 function checkedManifest(tree: Tree, untouched: ReadonlySet<string>): Manifest {
@@ -99,8 +90,8 @@ function checkedManifest(tree: Tree, untouched: ReadonlySet<string>): Manifest {
   for (const [copies, hashes] of Object.entries({ previous: existing, candidate })) {
     for (const [path, hash] of Object.entries(hashes)) {
       const copy = `${STAGING}/${marker.token}/${copies}/${path}`;
-      const document = sha256(read(copy) ?? "") === hash ? tree.document(copy) : null;
-      if (!document || !isManaged(document)) refuse(copy, "it is not the copy that was staged");
+      const isStaged = sha256(read(copy) ?? "") === hash && tree.managed(copy);
+      if (!isStaged) refuse(copy, "it is not the copy that was staged");
       const live = untouched.has(path) ? null : read(path);
       if (live && ![existing[path], candidate[path]].includes(sha256(live))) {
         refuse(path, "it was changed after the interruption");

@@ -22,6 +22,7 @@ import {
 } from "./staging.js";
 import { readRegularFile, type Changes, type Tree } from "./tree.js";
 
+const HEADER = { managed_by: MANAGED_BY, transaction_version: 1 } as const;
 // A file is written before any that links to it.
 const ORDER = ["checkpoint", "conversation", "index"];
 
@@ -52,7 +53,7 @@ export async function commitChanges(
   try {
     stage(tree, result, [...changes.keys()], token);
     requireContent(tree, paths, "while the new files were being staged");
-    const marker = { ...headerFor(token), manifest: manifestPath(token) };
+    const marker = { ...HEADER, token, manifest: manifestPath(token) };
     putInPlace(tree, token, MARKER, toJson(marker));
     syncFolder(tree.absolute(PRIVATE_FOLDER));
     for (const path of paths) {
@@ -73,10 +74,6 @@ export async function commitChanges(
     if (changes.get(path) === null) removeIfEmpty(tree.absolute(posix.dirname(path)));
   }
   return { durable: true, leftovers: clearLeftovers(tree) };
-}
-
-function headerFor(token: string): Pick<Manifest, "managed_by" | "transaction_version" | "token"> {
-  return { managed_by: MANAGED_BY, transaction_version: 1, token };
 }
 
 const toJson = (value: object): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
@@ -114,7 +111,8 @@ function stage(tree: Tree, result: Tree, paths: readonly string[], token: string
   const absent = paths.filter((path) => !tree.bytes(path));
   const folders = unique(absent.map((path) => posix.dirname(path)));
   const manifest: Manifest = {
-    ...headerFor(token),
+    ...HEADER,
+    token,
     new_checkpoint: absent.findLast((path) => kindOf(path) === "checkpoint") ?? "",
     existing: copyAll("previous", tree),
     absent,

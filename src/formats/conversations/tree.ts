@@ -79,6 +79,12 @@ export class Tree {
     return this.documents.get(path) ?? null;
   }
 
+  /** The document, unless it is the user's own. */
+  managed(path: string): Document | null {
+    const document = this.document(path);
+    return document && isManaged(document) ? document : null;
+  }
+
   /** Whether a file or a folder is there. */
   exists(path: string): boolean {
     const changed = this.changes.get(path);
@@ -121,8 +127,7 @@ export class Tree {
   /** Refuses a file that exists and is the user's own. */
   requireManaged(path: string): void {
     this.requireRegular(path, "file");
-    const document = this.document(path);
-    if (!document || isManaged(document)) return;
+    if (!this.document(path) || this.managed(path)) return;
     const reason = `'${this.label(path)}' lacks 'managed_by: ${MANAGED_BY}', so it is yours`;
     throw new Refusal("ownership-conflict", reason, {
       hint: `move it away, or set ${ROOT_SETTING} to another folder`,

@@ -3,7 +3,7 @@ import type { Entry } from "../../entry/schema.js";
 import { code, heading, listOr, paragraph, table, type Line } from "../../markdown/nodes.js";
 import { unique } from "../../support/lists.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
-import { nextStepsOf, prefixed, titleOf } from "../items.js";
+import { gathered, latestLine, nextStepsOf, prefixed, titleOf } from "../items.js";
 import { referencesIn, type GitFacts } from "./facts.js";
 
 /** All that a block says, redacted already. */
@@ -23,47 +23,34 @@ const MAX_COMMIT_ROWS = 20;
 
 export function blockNodes(content: BlockContent): RootContent[] {
   const { day, headline, saves, facts } = content;
-  const inOrder = saves.toReversed();
-  const all = (itemsOf: (save: Entry) => readonly string[] | undefined): string[] =>
-    unique(inOrder.flatMap((save) => itemsOf(save) ?? []));
+  const all = (name: "routing" | "questions"): string[] => gathered(saves, (save) => save[name]);
   const label = saves.find(({ session }) => session)?.session ?? saves[0]?.git?.branch ?? "session";
-  const lessons = all(({ lessons, context }) => [...lessons, ...prefixed("Context", context)]);
+  const lessons = gathered(saves, (save) => [
+    ...save.lessons,
+    ...prefixed("Context", save.context),
+  ]);
   return [
     heading(2, `State Snapshot (${day}, ${truncate(oneLine(label), 80)} — ${headline})`),
     heading(3, "TLDR"),
     listOr(summary(content), headline),
     heading(3, "What changed this session"),
-    table(["Layer", "State"], changeRows(inOrder, facts)),
+    table(["Layer", "State"], changeRows(content)),
     heading(3, "Branches at end of session"),
     ...branchTable(facts),
     heading(3, "Issues + PRs touched"),
-    listOr(
-      issues(
-        all((save) => save.issues),
-        content,
-      ),
-      NONE,
-    ),
+    listOr(issues(content), NONE),
     heading(3, "Routing — where things live now"),
-    listOr(
-      all((save) => save.routing),
-      NONE,
-    ),
+    listOr(all("routing"), NONE),
     heading(3, "Lessons / hazards preserved"),
     listOr(lessons, NONE),
     heading(3, "Open questions for next orchestrator"),
-    listOr(
-      all((save) => save.questions),
-      NONE,
-    ),
+    listOr(all("questions"), NONE),
     heading(3, "Token cost (this session)"),
     listOr(costs(saves), "not recorded"),
   ];
 }
 
 function summary({ saves, isCut }: BlockContent): string[] {
-  const latest = (name: "status" | "phase"): string[] =>
-    saves.flatMap((save) => save[name] || []).slice(0, 1);
   return unique([
     ...(isCut ? ["Earlier saves are left out: `git checkpoint log` lists them."] : []),
     ...saves
@@ -73,14 +60,14 @@ function summary({ saves, isCut }: BlockContent): string[] {
         ...save.findings,
         ...prefixed("Decision", save.decisions),
       ]),
-    ...prefixed("Phase", latest("phase")),
-    ...prefixed("Status", latest("status")),
+    ...latestLine("Phase", saves, (save) => save.phase),
+    ...latestLine("Status", saves, (save) => save.status),
     ...nextStepsOf(saves, "Next"),
   ]);
 }
 
-function changeRows(oldestFirst: readonly Entry[], { commits, uncommitted }: GitFacts): Line[][] {
-  const changed = oldestFirst.flatMap((save) => save.changed ?? []);
+function changeRows({ saves, facts: { commits, uncommitted } }: BlockContent): Line[][] {
+  const changed = saves.toReversed().flatMap((save) => save.changed ?? []);
   const rows: Line[][] = [
     ...new Map(changed.map(({ layer, state }) => [layer, state || "changed"])),
   ];
@@ -101,7 +88,8 @@ function branchTable({ branches, branchesOmitted }: GitFacts): RootContent[] {
 }
 
 /** Each is listed once: as the user gave it, else as GitHub has it, else from a commit. */
-function issues(given: string[], { facts, fromGitHub }: BlockContent): string[] {
+function issues({ saves, facts, fromGitHub }: BlockContent): string[] {
+  const given = gathered(saves, (save) => save.issues);
   const listed = new Set(given.flatMap(referencesIn));
   const isNew = (line: string): boolean => {
     const [ref = line] = referencesIn(line);

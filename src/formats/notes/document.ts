@@ -3,7 +3,7 @@ import { oneLine, truncate } from "../../support/text.js";
 import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
 import { contentOf } from "./items.js";
-import { labelled, labelsIn } from "./labels.js";
+import { labelled, labelsIn, type Labelled } from "./labels.js";
 import { leftoverIn, plainSpaces, type Note, type NoteFormat, type Parsed } from "./note.js";
 import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
 
@@ -37,16 +37,15 @@ function parseDocument(text: string, name: string): Parsed {
   const gitSection = parts.find((section) => /^git\b/.test(plainHeading(section)));
   const fields = fieldsFrom(parts);
   const labels = labelsIn(header);
+  const goal = contentOf(parts.find((part) => GOAL.test(plainHeading(part)))?.body ?? "").items[0];
+  const subject = goal ?? labelled(labels, "primary goal", "goal", "task") ?? title?.text ?? name;
   const note: Note = {
     start: 0,
     text: text.trim(),
-    ...dateOf(header, title, name),
+    ...dateOf(labels, title, name),
     fields: defined({
       ...fields,
-      title: titleOf(
-        parts,
-        labelled(labels, "primary goal", "goal", "task") ?? title?.text ?? name,
-      ),
+      title: truncate(oneLine(subject), 200),
       status: fields.status ?? labelled(labels, "status"),
       git: gitFactsIn(gitSection?.body ?? "") ?? gitFactsIn(header),
     }),
@@ -54,17 +53,11 @@ function parseDocument(text: string, name: string): Parsed {
   return { notes: [note], leftovers: [] };
 }
 
-function titleOf(parts: Section[], fallback: string): string {
-  const goal = parts.find((section) => GOAL.test(plainHeading(section)));
-  return truncate(oneLine(contentOf(goal?.body ?? "").items[0] ?? fallback), 200);
-}
-
 function dateOf(
-  header: string,
+  labels: Map<string, Labelled>,
   title: Section | undefined,
   name: string,
 ): Pick<Note, "date" | "dateOffset"> {
-  const labels = labelsIn(header);
   const places = [
     ...DATE_LABELS.flatMap((label) => labels.get(label) ?? []),
     { value: title?.text ?? "", start: title?.start },

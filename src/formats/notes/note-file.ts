@@ -64,16 +64,13 @@ export class NoteFile {
   }
 
   private parseParts(format: NoteFormat): Parsed {
-    const parsed = this.parts().map(([offset, text]) => ({
-      offset,
-      ...format.parse(text, this.name),
-    }));
-    const placed = <Item extends { start: number }>(items: Item[], offset: number): Item[] =>
-      items.map((item) => ({ ...item, start: item.start + offset }));
-    return {
-      notes: parsed.flatMap(({ notes, offset }) => placed(notes, offset)),
-      leftovers: parsed.flatMap(({ leftovers, offset }) => placed(leftovers, offset)),
-    };
+    const all: Parsed = { notes: [], leftovers: [] };
+    for (const [offset, text] of this.parts()) {
+      const { notes, leftovers } = format.parse(text, this.name);
+      for (const note of notes) all.notes.push({ ...note, start: note.start + offset });
+      for (const each of leftovers) all.leftovers.push({ ...each, start: each.start + offset });
+    }
+    return all;
   }
 }
 

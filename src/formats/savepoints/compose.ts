@@ -38,12 +38,10 @@ export function composeSavepoint(
   mask: (text: string) => string = (same) => same,
 ): Savepoint {
   if (JSON.stringify(draft).length > MAX_DRAFT_LENGTH) {
-    throw new UsageError(
-      `the savepoint is longer than the limit of ${MAX_DRAFT_LENGTH} characters`,
-      {
-        hint: "keep long text with 'git checkpoint save --response-file'",
-      },
-    );
+    const message = `the savepoint is longer than the limit of ${MAX_DRAFT_LENGTH} characters`;
+    throw new UsageError(message, {
+      hint: "keep long text with 'git checkpoint save --response-file'",
+    });
   }
   const content = oneLine(draft.content);
   if (content === "") {

@@ -19,16 +19,12 @@ export function contentOf({ content, project, ...savepoint }: Savepoint): EntryI
   return defined({ title, titleInferred: content === "" || undefined, project, savepoint });
 }
 
-export function entryOf(savepoint: Savepoint, createdAt: string, author: Person): Entry {
-  const id = savepointId(savepoint, author);
-  return completeEntry({ ...contentOf(savepoint), id, kind: "savepoint", createdAt, author });
-}
-
 /** The entry that importing a found tag makes. */
 export function savepointEntry(found: FoundSavepoint, author: Person): Entry {
   const { savepoint, source, text } = found;
+  const [id, createdAt] = [savepointId(savepoint, author), foundAt(found)];
   return {
-    ...entryOf(savepoint, foundAt(found), author),
+    ...completeEntry({ ...contentOf(savepoint), id, kind: "savepoint", createdAt, author }),
     ...(source.chat && { private: true }),
     imported: { format: "savepoint", source: basename(source.path), text },
   };

@@ -15,7 +15,7 @@ import type { Surroundings } from "./surroundings.js";
 
 export const LIST_LIMIT = 20;
 export const SEARCH_LIMIT = 10;
-export const SOURCE_SETTING = "checkpoint.savepointSource";
+const SOURCE_SETTING = "checkpoint.savepointSource";
 
 /** A query word names a project when one of this many newest matches belongs to it. */
 const PROJECT_SAMPLE = 100;
@@ -48,8 +48,7 @@ export async function listSavepoints(
   repo: Repository,
   { limit = LIST_LIMIT, project, sources }: SavepointQuery = {},
 ): Promise<SavepointHit[]> {
-  const places = await openPlaces(repo, sources);
-  return newest(places, [], project, limit);
+  return newest(await openPlaces(repo, sources), [], project, limit);
 }
 
 /**

@@ -7,7 +7,7 @@ import { defined } from "../../support/json.js";
 import type { Reporter } from "../../support/reporter.js";
 import { MENTION, parseSavepoints } from "./parse.js";
 import { instantOf, type Savepoint } from "./savepoint.js";
-import { detached, surroundingsInChat, type Surroundings } from "./surroundings.js";
+import { surroundingsInChat, type Surroundings } from "./surroundings.js";
 import { tagsInText } from "./text-source.js";
 
 export interface SavepointSource {
@@ -75,7 +75,8 @@ async function* savepointsInFile(
       );
     }
     const time = own ?? new Date(said ?? nameDate ?? stat.mtime);
-    return detached({ savepoint, text, time, source: defined(source), before, after });
+    // A copy, since a slice would keep the whole of a large text in memory.
+    return structuredClone({ savepoint, text, time, source: defined(source), before, after });
   };
   const kind = await chatKindOf(head);
   if (kind === undefined) {
@@ -90,10 +91,8 @@ async function* savepointsInFile(
     const { format, line, title } = message;
     for (const tag of parseSavepoints(message.text)) {
       const source = { path, format, line, title, chat: true };
-      yield found(
-        { ...tag, ...surroundingsInChat(message, tag.start, tag.end), source },
-        message.time,
-      );
+      const around = surroundingsInChat(message, tag.start, tag.end);
+      yield found({ ...tag, ...around, source }, message.time);
     }
   }
 }

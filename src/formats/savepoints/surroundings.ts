@@ -13,9 +13,6 @@ export interface Surroundings {
   after: string[];
 }
 
-/** A copy, since a slice would keep the whole of a large text in memory. */
-export const detached = <T>(value: T): T => structuredClone(value);
-
 // ChatGPT leaves a placeholder between two private-use characters.
 const CITATION = /\ue200[^\ue200\ue201]*\ue201/g;
 

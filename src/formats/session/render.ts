@@ -45,12 +45,10 @@ export async function renderSession(
     const isEdited = !!range && !isIntact(range);
     const removals = others.filter(isIntact).map((block) => removalOf(file, block));
     if (isEdited && !options.force && !options.stdout) {
-      throw new NegativeAnswer(
-        `${fromRoot(repo, path)} was edited between its git-checkpoint markers`,
-        {
-          hint: "move your text below the closing marker, then replace the block with --force",
-        },
-      );
+      const shown = fromRoot(repo, path);
+      throw new NegativeAnswer(`${shown} was edited between its git-checkpoint markers`, {
+        hint: "move your text below the closing marker, then replace the block with --force",
+      });
     }
     const session = await readSession(repo, workMatcher(repo, realPath, isRendered));
     const body = stringify(sections(session, maxDecisions));

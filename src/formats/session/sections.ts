@@ -2,10 +2,10 @@ import type { RootContent } from "mdast";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { code, heading, list, listOr, paragraph, type Line } from "../../markdown/nodes.js";
-import { groupBy, unique } from "../../support/lists.js";
+import { groupBy } from "../../support/lists.js";
 import { fold, oneLine, plural } from "../../support/text.js";
 import { localDate, localMinute, localTime } from "../../support/time.js";
-import { nextStepsOf, prefixed, titleOf } from "../items.js";
+import { gathered, latestLine, nextStepsOf, prefixed, titleOf } from "../items.js";
 import type { TouchedFile } from "./files.js";
 import type { SessionState } from "./state.js";
 
@@ -16,6 +16,7 @@ const MAX_ITEMS = 100;
 /** The sections of SESSION_MEMORY.md. */
 export function sessionSections(state: SessionState, maxDecisions: number): RootContent[] {
   const { entries, files } = state;
+  const created = files.filter((file) => file.created);
   return [
     heading(2, "Current Work"),
     currentWork(entries),
@@ -28,12 +29,9 @@ export function sessionSections(state: SessionState, maxDecisions: number): Root
     heading(2, "Git State"),
     list(state.git),
     heading(2, "Files Created This Session"),
-    ...fileList(
-      files.filter(({ created }) => created),
-      1,
-    ),
+    ...fileList(created, 1),
     heading(2, "Files Modified This Session"),
-    ...fileList(files.filter(({ created }) => !created)),
+    ...fileList(files.filter((file) => !file.created)),
     heading(2, "Open Questions"),
     ...latestItems(gathered(entries, (entry) => entry.questions)),
     heading(2, "Next Session Start Here"),
@@ -60,11 +58,6 @@ export function quickStartSections(state: SessionState, maxDecisions: number): R
   ];
 }
 
-/** Oldest first, once each. */
-function gathered(entries: readonly Entry[], itemsOf: (entry: Entry) => string[]): string[] {
-  return unique(entries.toReversed().flatMap(itemsOf));
-}
-
 function latestItems(oldestFirst: readonly string[]): RootContent[] {
   const shown = listOr(oldestFirst.slice(-MAX_ITEMS), NONE);
   const hidden = oldestFirst.length - MAX_ITEMS;
@@ -77,22 +70,11 @@ function notShown(count: number, noun: string, command: string): RootContent {
 }
 
 function currentWork(entries: readonly Entry[]): RootContent {
-  const latest = (valueOf: (entry: Entry) => string | undefined): string[] =>
-    entries.flatMap((entry) => valueOf(entry) || []).slice(0, 1);
   const lines = [
-    ...prefixed(
-      "Working on",
-      latest((entry) => entry.session),
-    ),
-    ...prefixed("Last milestone", latest(titleOf)),
-    ...prefixed(
-      "Phase",
-      latest((entry) => entry.phase),
-    ),
-    ...prefixed(
-      "Status",
-      latest((entry) => entry.status),
-    ),
+    ...latestLine("Working on", entries, (entry) => entry.session),
+    ...latestLine("Last milestone", entries, titleOf),
+    ...latestLine("Phase", entries, (entry) => entry.phase),
+    ...latestLine("Status", entries, (entry) => entry.status),
     ...nextStepsOf(entries, "Next").slice(0, 1),
   ];
   return listOr(lines, "Nothing recorded yet");
@@ -122,10 +104,7 @@ function importantContext(entries: readonly Entry[]): string[] {
 }
 
 function patternCounts({ entries, commits }: SessionState): string[] {
-  const uses = entries
-    .toReversed()
-    .flatMap((entry) => entry.patterns ?? [])
-    .map(oneLine);
+  const uses = entries.toReversed().flatMap(({ patterns = [] }) => patterns.map(oneLine));
   const counted = groupBy([...Array<string>(commits).fill("Commit"), ...uses], fold);
   return [...counted.values()].map((same) => `${same[0]}: ${same.length}x`);
 }

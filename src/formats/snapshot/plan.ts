@@ -71,10 +71,9 @@ export async function planInsertions(
     const response = responses.get(entry);
     const since = response && captured?.holds(entry, response) ? captured.time() : undefined;
     const inFull = since === undefined ? response : undefined;
+    const block = toBlock(shown, basename(log.repo.root), inFull ?? absence(entry, since));
     if (!blocks.has(index)) blocks.set(index, []);
-    blocks
-      .get(index)
-      ?.push(toBlock(shown, basename(log.repo.root), inFull ?? absence(entry, since)));
+    blocks.get(index)?.push(block);
     if (inFull) {
       const time = (): string => localMinute(new Date(createdTime(entry)));
       captured = { time, holds: (other) => digestOf(other) === digestOf(entry) };
@@ -97,10 +96,8 @@ function isNewer(log: Log, slot: Slot | undefined, entry: Entry): boolean {
 
 async function readResponses(log: Log, entries: readonly Entry[]): Promise<Map<Entry, Buffer>> {
   const responses = new Map<Entry, Buffer>();
-  for (const batch of chunksOf(
-    entries.filter((entry) => entry.responseInfo?.bytes),
-    256,
-  )) {
+  const answered = entries.filter((entry) => entry.responseInfo?.bytes);
+  for (const batch of chunksOf(answered, 256)) {
     await Promise.all(
       batch.map(async (entry) => {
         const response = await log.response(entry);

@@ -27,11 +27,8 @@ const UNWRITABLE = ["EACCES", "EPERM", "EROFS", "ENOSPC", "EDQUOT"];
 /** Adds to snapshot.md the checkpoints that it lacks. */
 export async function renderSnapshot(repo: Repository, options: SnapshotOptions): Promise<Outcome> {
   const chosen = chosenPath(repo, FILE, options);
-  const added = await addToFirstWritable(
-    repo,
-    chosen ? [chosen] : snapshotLocations(repo),
-    options,
-  );
+  const paths = chosen ? [chosen] : snapshotLocations(repo);
+  const added = await addToFirstWritable(repo, paths, options);
   if (!options.archive || writesNothing(options)) return added;
   const { changed, after, content, archived } = await archiveOlder(repo, added.path, options);
   const hints = [...(added.hints ?? [])];
@@ -66,19 +63,13 @@ function addEntries(repo: Repository, path: string, options: SnapshotOptions): P
     const isFromHere = importedFrom(file, fromRoot(repo, path));
     const limit = Math.floor(repo.config.number("checkpoint.snapshotLimit", MAX_ADDED));
     const max = options.all || limit < 1 ? Infinity : limit;
-    const pending = await pendingEntries(
-      log,
-      {
-        ranges: ranges.filter(({ kind }) => kind === "snapshot"),
-        history,
-        fromTheStart: !file.exists || !!options.all,
-      },
-      {
-        keys: [key.kind("snapshot")],
-        where: (entry) => belongsInSnapshot(entry) && !isFromHere(entry),
-        limit: max + 1,
-      },
-    );
+    const own = ranges.filter(({ kind }) => kind === "snapshot");
+    const progress = { ranges: own, history, fromTheStart: !file.exists || !!options.all };
+    const pending = await pendingEntries(log, progress, {
+      keys: [key.kind("snapshot")],
+      where: (entry) => belongsInSnapshot(entry) && !isFromHere(entry),
+      limit: max + 1,
+    });
     const entries = pending.slice(0, max);
     if (pending.length > max && !options.check) {
       repo.reporter.warn(

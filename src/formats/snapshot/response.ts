@@ -1,4 +1,3 @@
-import { backticksAround } from "../../markdown/nodes.js";
 import { missingCloser } from "../../markdown/outline.js";
 import { decodeText } from "../../support/text.js";
 import type { Piece } from "../markers.js";
@@ -36,7 +35,9 @@ export function responsePieces(response: Buffer): Piece[] {
   const text = bytes.toString();
   // A viewer keeps a BOM in the middle of a file, and an editor that converts the file may not.
   if (!needsFence(text) && !text.startsWith("\ufeff")) return lines;
-  const fence = backticksAround(text, 3);
+  // A fence must be longer than any run of backticks inside it.
+  let fence = "```";
+  for (const [run] of text.matchAll(/`+/g)) if (run.length >= fence.length) fence = `${run}\``;
   return [`${fence}markdown\n`, ...lines, `${fence}\n`];
 }
 

@@ -85,6 +85,11 @@ export function listOf({ fields }: Document, name: string): string[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The lines of a front matter: the keys that every document has, and then its own. */
+export function withFormatKeys(own: readonly string[]): string[] {
+  return ["---", `managed_by: ${MANAGED_BY}`, "conversation_version: 1", ...own, "---"];
+}
+
 export function isManaged(document: Document): boolean {
   return fieldOf(document, "managed_by") === MANAGED_BY;
 }

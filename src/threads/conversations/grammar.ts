@@ -48,7 +48,7 @@ export function subjectKey(subject: string): string {
   return subject.toLowerCase().toUpperCase().replace(/\s+/g, " ").trim();
 }
 
-export function trimEndPunctuation(text: string): string {
+function trimEndPunctuation(text: string): string {
   let end = text.length;
   while (end > 0 && ".?! ".includes(text.charAt(end - 1))) end--;
   return text.slice(0, end);

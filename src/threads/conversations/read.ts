@@ -4,8 +4,8 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { groupBy, unique } from "../../support/lists.js";
 import type { Item } from "../in-force.js";
-import { indexOrder, toConversation, type Conversation } from "./state.js";
-import { conversationIdsOf, graphsIn, isUpdateOf, toGraph } from "./steps.js";
+import { toConversation, type Conversation } from "./state.js";
+import { conversationIdsOf, isUpdateOf, toGraph } from "./steps.js";
 
 export const MAX_CONVERSATION_ENTRIES = 2000;
 const RECENT_ENTRIES = 16;
@@ -22,22 +22,14 @@ export async function entriesOf(log: Log, ids: readonly string[]): Promise<Entry
   const since = amended ? undefined : new Date(start);
   const found = await log.list({ anyOf: [...anyOf, key.hasRetires], since });
   const members = new Set(found.filter((entry) => ids.some((id) => isUpdateOf(entry, id))));
-  // A teammate's retirement from outside counts only on one of the conversation's branches.
-  const branches = new Set([...members].map(({ git }) => git?.branch));
-  return found.filter(
-    (entry) => members.has(entry) || log.isOwn(entry) || branches.has(entry.git?.branch),
-  );
+  const counts = countsFromOutside(log, [...members]);
+  return found.filter((entry) => members.has(entry) || counts(entry));
 }
 
-/** A whole conversation, with the user's private entries and teammates' pulled ones. */
-export async function readConversation(log: Log, id: string): Promise<Conversation | undefined> {
-  return toConversation(toGraph(id, await entriesOf(log, [id])));
-}
-
-/** Every conversation, in the order of the index. */
-export async function listConversations(log: Log): Promise<Conversation[]> {
-  const graphs = graphsIn(await entriesOf(log, log.names("conversation")));
-  return graphs.flatMap((graph) => toConversation(graph) ?? []).sort(indexOrder);
+/** A teammate's retirement from outside counts only on one of the conversation's branches. */
+function countsFromOutside(log: Log, members: readonly Entry[]): (entry: Entry) => boolean {
+  const branches = new Set(members.map(({ git }) => git?.branch));
+  return (entry) => log.isOwn(entry) || branches.has(entry.git?.branch);
 }
 
 /** A conversation replayed from only its latest entries, which bounds the cost for `resume`. */
@@ -54,12 +46,8 @@ export async function readRecent(
   // The answer to an awaited question may have been saved outside the conversation.
   const awaited = conversation?.items.filter(({ state }) => state === "waiting-user") ?? [];
   const answers = await log.list({ anyOf: awaited.map(({ entry }) => key.retires(entry.id)) });
-  const branches = new Set(own.map(({ git }) => git?.branch));
-  const outside = answers.filter(
-    (entry) =>
-      !conversationIdsOf(entry).includes(id) &&
-      (log.isOwn(entry) || branches.has(entry.git?.branch)),
-  );
+  const counts = countsFromOutside(log, own);
+  const outside = answers.filter((entry) => !isUpdateOf(entry, id) && counts(entry));
   return outside.length === 0 ? conversation : toConversation(toGraph(id, [...outside, ...own]));
 }
 

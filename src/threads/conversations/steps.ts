@@ -84,10 +84,8 @@ export function placeAfter(
 ): Required<Pick<ConversationUpdate, "parents" | "depth">> {
   const { heads, steps } = toGraph(id, seen);
   // Teammates never get the private entries, so the parents include ones that they can find.
-  const shareable = toGraph(
-    id,
-    seen.filter((entry) => !entry.private),
-  );
+  const notPrivate = seen.filter((entry) => !entry.private);
+  const shareable = toGraph(id, notPrivate);
   return {
     parents: unique([...heads, ...shareable.heads].map(({ entry }) => entry.id)),
     depth: (steps.at(-1)?.depth ?? 0) + 1,

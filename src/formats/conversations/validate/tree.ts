@@ -63,9 +63,8 @@ export function validateTree(tree: Tree, { conversations = [], session }: Scope 
   }
   if (checkpoint) checkCheckpoint(checkpoint);
   for (const path of latest) {
-    const document = path === session ? null : tree.document(path);
-    if (document && isManaged(document))
-      checkCheckpoint(new Review(tree, path, document, findings));
+    const document = path === session ? null : tree.managed(path);
+    if (document) checkCheckpoint(new Review(tree, path, document, findings));
   }
   const index = open(INDEX_FILE);
   if (index) checkIndex(index, checked, scoped);
