@@ -91,17 +91,9 @@ export function inferNextStep({ git, questions }: Entry): string {
 /** Whether an entry says nothing that git could not: no words of anyone's, and no response. */
 export function isBare(entry: Entry): boolean {
   if (!entry.titleInferred && entry.kind !== "commit") return false;
-  const { status, phase, cost, responseInfo, conversations, retires } = entry;
+  const { status, phase, cost, responseInfo, conversations, retires, retiresNotes } = entry;
   const { changed, issues, routing, patterns } = entry;
-  const lists = [
-    ...LISTS.map((name) => entry[name]),
-    conversations,
-    retires,
-    entry.retiresNotes,
-    changed,
-    issues,
-    routing,
-    patterns,
-  ];
+  const others = [conversations, retires, retiresNotes, changed, issues, routing, patterns];
+  const lists = [...LISTS.map((name) => entry[name]), ...others];
   return !status && !phase && !cost && !responseInfo && !lists.some((list) => list?.length);
 }

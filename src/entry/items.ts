@@ -122,7 +122,7 @@ export function byList<T>(valueOf: (list: EntryList) => T): Record<ListName, T> 
 }
 
 /** Builds an object with a value for each kind of item that stays in force. */
-export function byKind<T>(valueOf: (list: InForceList) => T): Record<ItemKind, T> {
+function byKind<T>(valueOf: (list: InForceList) => T): Record<ItemKind, T> {
   const pairs = IN_FORCE_LISTS.map((list) => [list.singular, valueOf(list)]);
   return Object.fromEntries(pairs) as Record<ItemKind, T>;
 }

@@ -1,3 +1,4 @@
+import { sha256 } from "../support/hash.js";
 import type { Repository } from "./repository.js";
 
 export function remoteNames({ config }: Repository): string[] {
@@ -16,4 +17,34 @@ export async function branchRefs(repo: Repository, branch: string): Promise<Bran
   const folders = ["heads", ...remoteNames(repo).map((remote) => `remotes/${remote}`)];
   const oids = await Promise.all(folders.map((at) => repo.objects.resolve(`refs/${at}/${branch}`)));
   return oids.flatMap((oid, at) => (oid ? { oid, isRemote: at > 0 } : []));
+}
+
+export interface ListedBranch {
+  name: string;
+  oid: string;
+  isCurrent: boolean;
+  /** Empty when it has none. */
+  upstream: string;
+  /** In git's words, such as `ahead 2` or `gone`. Empty when it is level with its upstream. */
+  distance: string;
+}
+
+const FORMAT =
+  "%(HEAD)%00%(refname:lstrip=2)%00%(objectname)%00%(upstream:short)%00%(upstream:track,nobracket)";
+
+/** The local branches, starting with the one that was last committed to. */
+export async function branchesByRecency(repo: Repository): Promise<ListedBranch[]> {
+  if (repo.layout.standalone) return [];
+  const options = ["--sort=-committerdate", `--format=${FORMAT}`];
+  const { stdout } = await repo.tryGit(["for-each-ref", ...options, "refs/heads"]);
+  const lines = stdout.toString().split("\n").filter(Boolean);
+  return lines.map((line) => {
+    const [mark, name = "", oid = "", upstream = "", distance = ""] = line.split("\0");
+    return { name, oid, isCurrent: mark === "*", upstream, distance };
+  });
+}
+
+/** A hash that changes when any branch, tag or remote-tracking branch does. */
+export async function hashOfRefs(repo: Repository): Promise<string> {
+  return sha256(await repo.git(["for-each-ref", "refs/heads", "refs/tags", "refs/remotes"]));
 }

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { cannot, errorCode } from "../support/errors.js";
+import { tryReadText } from "../support/files.js";
 import { renameOver } from "../support/rename.js";
 import { shareWithGroup } from "./permissions.js";
 import type { Repository } from "./repository.js";
@@ -8,26 +9,18 @@ import type { Repository } from "./repository.js";
 // A power cut can leave a ref's file empty. Git then refuses to read, move or delete that ref, so
 // this is the one place where we write a ref ourselves.
 
-function readText(path: string): string | undefined {
-  try {
-    return fs.readFileSync(path, "latin1");
-  } catch {
-    return undefined;
-  }
-}
-
 function objectIdPattern({ layout }: Repository): string {
   return `(?!0+\\b)[0-9a-fA-F]{${layout.objectFormat === "sha1" ? 40 : 64}}`;
 }
 
 /** Whether a ref has a file of its own that names nothing. */
 export function isBrokenRef(repo: Repository, ref: string): boolean {
-  const text = readText(join(repo.layout.commonDir, ref));
+  const text = tryReadText(join(repo.layout.commonDir, ref), "latin1");
   return text !== undefined && !new RegExp(`^(ref:|${objectIdPattern(repo)}(\\s|$))`).test(text);
 }
 
 function lastInReflog(repo: Repository, ref: string): string | undefined {
-  const reflog = readText(join(repo.layout.commonDir, "logs", ref)) ?? "";
+  const reflog = tryReadText(join(repo.layout.commonDir, "logs", ref), "latin1") ?? "";
   return [...reflog.matchAll(new RegExp(`^\\w+ (${objectIdPattern(repo)}) `, "gm"))].at(-1)?.[1];
 }
 

@@ -42,8 +42,15 @@ export async function readCommits(repo: Repository, oids: readonly string[]): Pr
   return commits.filter((commit) => commit !== null);
 }
 
-/** Both are hashes. A commit counts as its own ancestor, and a missing one as nobody's. */
-export async function isAncestor(repo: Repository, older: string, newer: string): Promise<boolean> {
-  if (older === newer) return true;
-  return (await repo.tryGit(["merge-base", "--is-ancestor", older, newer])).status === 0;
+/** Every file in a commit's tree, at any depth. Null when one of its trees is missing. */
+export async function listBlobs(
+  repo: Repository,
+  commit: string,
+): Promise<{ path: string; oid: string }[] | null> {
+  const { status, stdout } = await repo.tryGit(["ls-tree", "-r", "--full-tree", commit]);
+  if (status !== 0) return null;
+  const lines = stdout.toString().matchAll(/^\d+ blob (\w+)\t(.+)$/gm);
+  return Array.from(lines, ([, oid = "", path = ""]) => ({ path, oid }));
 }
+
+export { isAncestor } from "./revisions.js"; // SHIM

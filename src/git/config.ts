@@ -1,4 +1,5 @@
 import { UserError } from "../support/errors.js";
+import type { Repository } from "./repository.js";
 
 const UNITS: Record<string, number> = { "": 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
 
@@ -52,4 +53,37 @@ function badSetting(name: string, value: string, expected: string): UserError {
   return new UserError(`the setting '${name}' is '${value}', not ${expected}`, {
     hint: `correct it with 'git config ${name} <value>'`,
   });
+}
+
+/** One edit of the repository's own config file. */
+export type ConfigChange =
+  | { set: string; value: string }
+  | { add: string; value: string }
+  /** Removes every value, or only those equal to `value`. Git fails if there is none. */
+  | { unset: string; value?: string }
+  | { removeSection: string };
+
+/** `repo.config` was read when the repository was opened, so it does not show the change. */
+export async function changeConfig(repo: Repository, change: ConfigChange): Promise<void> {
+  await repo.git(["config", "--local", ...argumentsOf(change)]);
+}
+
+function argumentsOf(change: ConfigChange): string[] {
+  if ("set" in change) return [change.set, change.value];
+  if ("add" in change) return ["--add", change.add, change.value];
+  if ("removeSection" in change) return ["--remove-section", change.removeSection];
+  const { unset, value } = change;
+  const pattern = value?.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return ["--unset-all", unset, ...(pattern === undefined ? [] : [`^${pattern}$`])];
+}
+
+/** Sets a value in the repository's own config file, however many values the name had. */
+export async function replaceConfig(repo: Repository, name: string, value: string): Promise<void> {
+  await repo.git(["config", "--local", "--replace-all", name, value]);
+}
+
+/** The values that the repository's own config file has now. */
+export async function localConfigValues(repo: Repository, name: string): Promise<string[]> {
+  const { stdout } = await repo.tryGit(["config", "--local", "--get-all", name]);
+  return stdout.toString().split("\n").filter(Boolean);
 }

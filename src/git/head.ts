@@ -10,6 +10,21 @@ export async function currentBranch(repo: Repository): Promise<string | null> {
   return /^refs\/heads\/(.+)/.exec(ref.toString())?.[1] ?? null;
 }
 
+/** Each part is null when there is none, or git cannot say. */
+export type Position = Record<"branch" | "head" | "upstream", string | null>;
+
+/** The branch, its commit and its upstream's name, for where `git status` cannot run. */
+export async function readPosition(repo: Repository): Promise<Position> {
+  const parse = async (...args: string[]): Promise<string | null> =>
+    (await repo.git(["rev-parse", ...args]).catch(() => "")) || null;
+  const [branch, head, upstream] = await Promise.all([
+    currentBranch(repo).catch(() => null),
+    parse("--quiet", "--verify", "HEAD"),
+    parse("--abbrev-ref", "@{upstream}"),
+  ]);
+  return { branch, head, upstream };
+}
+
 /** Whether this worktree has stayed on its branch since a time. False when that cannot be told. */
 export function sameBranchSince({ layout }: Repository, time: number): boolean {
   // Reftable keeps HEAD elsewhere, in a file that every move of a ref rewrites.

@@ -1,19 +1,6 @@
-import { unique } from "../support/lists.js";
 import { LITERAL_PATHS } from "./paths.js";
 import type { Repository } from "./repository.js";
 import { rangeArguments, type CommitRange } from "./revisions.js";
-import { gitComplaint } from "./run.js";
-import type { Version } from "./status.js";
-
-/** The commits of a range with their subjects, newest first. Empty when git cannot walk it. */
-export async function listSubjects(
-  repo: Repository,
-  range: CommitRange,
-): Promise<{ oid: string; subject: string }[]> {
-  const args = ["log", "--format=%H %s", ...rangeArguments(range)];
-  const lines = (await repo.git(args, LITERAL_PATHS).catch(() => "")).matchAll(/^(\w+) ([^\n]*)/gm);
-  return Array.from(lines, ([, oid = "", subject = ""]) => ({ oid, subject }));
-}
 
 export interface LoggedCommit {
   oid: string;
@@ -21,116 +8,110 @@ export interface LoggedCommit {
   /** In seconds. */
   committed: number;
   authored: number;
+  /** When it was committed, in milliseconds. */
+  time: number;
   email: string;
   subject: string;
   body: string;
   /** True when `base` has it and the tip does not. */
   isDropped: boolean;
+  /** Only when asked for. `status` is git's letter: A, M, D or T. */
+  files: { status: string; path: string }[];
+}
+
+// The hash comes first, so that a commit cannot be taken for a file's letter.
+const FIELDS = ["%H", "%P", "%ct", "%at", "%ae", "%s", "%b", "%m"];
+
+/** Undefined when git cannot list them all. */
+async function readLog(repo: Repository, args: string[]): Promise<LoggedCommit[] | undefined> {
+  const format = `--format=${FIELDS.join("%x00")}`;
+  const { status, stdout } = await repo.tryGit(["log", "-z", format, ...args], LITERAL_PATHS);
+  if (status !== 0) return undefined;
+  const words = stdout.toString().split("\0");
+  const commits: LoggedCommit[] = [];
+  for (let at = 0; at < words.length - 1;) {
+    const letter = words[at]?.trim() ?? "";
+    const isFile = letter.length === 1;
+    if (isFile) commits.at(-1)?.files.push({ status: letter, path: words[at + 1] ?? "" });
+    else commits.push(toCommit(words.slice(at, at + FIELDS.length)));
+    at += isFile ? 2 : FIELDS.length;
+  }
+  return commits;
+}
+
+function toCommit(fields: string[]): LoggedCommit {
+  const [oid = "", parents, committed, authored, email = "", subject = "", body = "", side] =
+    fields;
+  return {
+    oid,
+    parents: parents ? parents.split(" ") : [],
+    committed: Number(committed),
+    authored: Number(authored),
+    time: Number(committed) * 1000,
+    email,
+    subject,
+    body,
+    isDropped: side === "<",
+    files: [],
+  };
+}
+
+/** The commits of a range with their subjects, newest first. Empty when git cannot walk it. */
+export async function listSubjects(
+  repo: Repository,
+  range: CommitRange,
+): Promise<{ oid: string; subject: string }[]> {
+  const commits = (await readLog(repo, rangeArguments(range))) ?? [];
+  return commits.map(({ oid, subject }) => ({ oid, subject }));
 }
 
 /**
  * The newest commits of a tip, or those in which it differs from `base`. Undefined when git cannot
  * list them, as when `base` has been pruned.
  */
-export async function logCommits(
+export function logCommits(
   repo: Repository,
   { tip, base, max }: { tip: string; base?: string; max: number },
 ): Promise<LoggedCommit[] | undefined> {
-  const { status, stdout } = await repo.tryGit([
-    ...["rev-list", `--max-count=${max}`, "--no-commit-header", "--encoding=UTF-8"],
-    "--format=%x1e%m%x1f%ct%x1f%H%x1f%P%x1f%at%x1f%ae%x1f%s%x1f%b",
-    ...(base ? ["--left-right", `${base}...${tip}`] : [tip]),
-    "--",
-  ]);
-  if (status !== 0) return undefined;
-  const texts = stdout.toString().split("\x1e");
-  return texts.flatMap((text) => {
-    const [side, committed, oid = "", parents, authored, email = "", subject = "", body = ""] =
-      text.split("\x1f");
-    if (!/^[0-9a-f]{40,64}$/.test(oid)) return [];
-    return {
-      oid,
-      parents: parents ? parents.split(" ") : [],
-      committed: Number(committed),
-      authored: Number(authored),
-      email,
-      subject,
-      body,
-      isDropped: side === "<",
-    };
-  });
+  const revisions = base ? ["--left-right", `${base}...${tip}`] : [tip];
+  return readLog(repo, [`--max-count=${max}`, ...revisions, "--"]);
 }
 
-/** A version of a file that some commit introduced. */
-export interface CommittedVersion {
-  /** Latin-1, so that any bytes survive. */
-  name: string;
-  /** Null for a deletion. */
-  version: Version | null;
+export interface RecentCommits {
+  /** A commit to start after. It counts only if the repository still has it. */
+  after?: string | null;
+  /** The limit when there is no such commit: a date, or so many that no remote's HEAD has. */
+  otherwise?: { since: string } | { unmerged: number };
+  max: number;
+  withFiles?: boolean;
 }
 
-const MAX_COMMITS_WITH_FILES = 200;
-
-/** What the newest commits of a range did to files, newest first, as far as git can read them. */
-export async function versionsCommitted(
+/** The commits up to HEAD, newest first. None where there is no history to read. */
+export async function commitsUpToHead(
   repo: Repository,
-  range: CommitRange,
-): Promise<CommittedVersion[]> {
-  const { stdout } = await repo.tryGit(
-    [
-      ...["log", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--root"],
-      ...["--full-history", "--diff-merges=first-parent", "--format="],
-      ...rangeArguments({ max: MAX_COMMITS_WITH_FILES, ...range }),
-    ],
-    { ...LITERAL_PATHS, config: ["log.follow=false"] },
-  );
-  const lines = stdout.toString("latin1").matchAll(/:\d+ (\d+) \w+ (\w+) [A-Z]\0([^\0]*)\0/g);
-  return Array.from(lines, ([, mode = "", oid = "", name = ""]) => ({
-    name,
-    version: mode === "000000" ? null : { mode, oid },
-  }));
+  { after, otherwise, max, withFiles }: RecentCommits,
+): Promise<LoggedCommit[]> {
+  if (repo.layout.standalone) return [];
+  const base =
+    after && /^[\da-f]{4,64}$/.test(after) && (await repo.objects.resolve(`${after}^{commit}`));
+  const files = withFiles ? ["--name-status", "--no-renames", "--root"] : [];
+  const limit = base ? [`^${base}`] : limitArguments(otherwise);
+  return (await readLog(repo, [`--max-count=${max}`, ...files, "HEAD", ...limit, "--"])) ?? [];
 }
 
-/** Commits that git found, and what it said if it could not finish. */
-export interface CommitSearch {
-  commits: string[];
-  failure?: string;
+function limitArguments(limit: RecentCommits["otherwise"]): string[] {
+  if (!limit) return [];
+  return "since" in limit
+    ? [`--since=${limit.since}`]
+    : [`--max-count=${limit.unmerged}`, "--not", "--remotes=*/HEAD"];
 }
 
-/** The commits up to HEAD that changed a path, newest first. */
-export async function commitsOfPath(
-  repo: Repository,
-  path: string,
-  { followRenames }: { followRenames: boolean },
-): Promise<CommitSearch> {
-  const result = await repo.tryGit(
-    [
-      "log",
-      ...(followRenames ? ["--follow"] : []),
-      "--format=%H",
-      "--no-patch",
-      "HEAD",
-      "--",
-      path,
-    ],
-    // The default cache of 96 MB makes this walk no quicker.
-    { ...LITERAL_PATHS, config: ["core.deltaBaseCacheLimit=16m", "log.follow=false"] },
-  );
-  const commits = result.stdout.toString().match(/\w+/g) ?? [];
-  return { commits, failure: result.status === 0 ? undefined : gitComplaint(result) };
+/** With no address set, git makes one up for each commit, so any commit may be the user's. */
+export function isOwnCommit(repo: Repository, { email }: LoggedCommit): boolean {
+  return ["", email.toLowerCase()].includes(repo.author().email.toLowerCase());
 }
 
-/** The commits that last changed some lines of a file, as it is on disk or else at HEAD. */
-export async function blameLines(
-  repo: Repository,
-  path: string,
-  { first, last, onDisk }: { first: number; last: number; onDisk: boolean },
-): Promise<CommitSearch & { hasUncommitted: boolean }> {
-  const range = ["-L", `${first},${last}`, ...(onDisk ? [] : ["HEAD"])];
-  const result = await repo.tryGit(["blame", "--porcelain", ...range, "--", path]);
-  const lines = result.stdout.toString("latin1").split("\n");
-  const blamed = unique(lines.flatMap((line) => /^([0-9a-f]{40,64}) \d+ \d/.exec(line)?.[1] ?? []));
-  const commits = blamed.filter((commit) => !/^0+$/.test(commit));
-  const failure = result.status === 0 ? undefined : gitComplaint(result);
-  return { commits, failure, hasUncommitted: commits.length < blamed.length };
-}
+export { blameLines } from "./file-history.js"; // SHIM
+export { commitsOfPath } from "./file-history.js"; // SHIM
+export { versionsCommitted } from "./file-history.js"; // SHIM
+export { type CommittedVersion } from "./file-history.js"; // SHIM

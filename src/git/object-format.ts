@@ -1,4 +1,5 @@
-import type { Person } from "./repository.js";
+import { createHash } from "node:crypto";
+import type { Person, Repository } from "./repository.js";
 
 export interface TreeItem {
   /** `100644` for a file, `40000` for a tree. */
@@ -9,6 +10,16 @@ export interface TreeItem {
 
 export const FILE_MODE = "100644";
 export const TREE_MODE = "40000";
+
+/** The id that git would give these bytes, so that they compare with commits without a read. */
+export function blobId(repo: Repository, content: Buffer): string {
+  return objectId(repo, "blob", content);
+}
+
+export function objectId(repo: Repository, type: "blob" | "tree", content: Buffer): string {
+  const hash = createHash(repo.layout.objectFormat);
+  return hash.update(`${type} ${content.length}\0`).update(content).digest("hex");
+}
 
 /** Reads a raw tree. Names are Latin-1, so that any bytes survive being written back. */
 export function parseTree(tree: { oid: string; content: Buffer }): TreeItem[] {

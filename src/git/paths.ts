@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { unique } from "../support/lists.js";
 import type { Repository } from "./repository.js";
 
@@ -45,6 +45,28 @@ export async function isTracked(repo: Repository, path: string): Promise<boolean
   return isInWorkTree(repo, path) && (await trackedPaths(repo, path).catch(() => [])).length > 0;
 }
 
+/** Whether git tracks a file, here or in another checkout that holds it. */
+export async function isTrackedAnywhere(repo: Repository, path: string): Promise<boolean> {
+  if (isInside(repo.layout.commonDir, path)) return false;
+  if (isInWorkTree(repo, path)) return isTracked(repo, path);
+  const listing = await repo.tryGit(["-C", dirname(path), "ls-files", "--", path], LITERAL_PATHS);
+  return listing.stdout.length > 0;
+}
+
+/** The files under a work tree's root that match a pathspec: tracked, untracked or ignored. */
+export async function listWorktreeFiles(
+  repo: Repository,
+  root: string,
+  pathspec: string,
+): Promise<string[]> {
+  // With no exclude option, this lists ignored files too.
+  const { stdout } = await repo.tryGit(
+    ["-C", root, "ls-files", "-z", "--cached", "--others", "--", pathspec],
+    { env: { GIT_DIR: repo.layout.gitDir, GIT_WORK_TREE: root } },
+  );
+  return stdout.toString().split("\0").filter(Boolean);
+}
+
 /** Whether a symbolic link is tracked at or under a path. */
 export async function hasTrackedLink(repo: Repository, path: string): Promise<boolean> {
   return /^120000 /m.test(await repo.git(["ls-files", "--stage", "--", path], LITERAL_PATHS));
@@ -55,4 +77,25 @@ export async function isIgnored(repo: Repository, path: string): Promise<boolean
   const name = `./${fromRoot(repo, path)}`;
   const { status } = await repo.tryGit(["check-ignore", "--quiet", "--", name]);
   return status === 0 || status === 1 ? status === 0 : undefined;
+}
+
+export interface Attribute {
+  /** The path's bytes as Latin-1. */
+  name: string;
+  attribute: string;
+  value: string;
+}
+
+/** Those of some attributes that are set on some paths, in the order asked. Paths are Latin-1. */
+export async function readAttributes(
+  repo: Repository,
+  names: readonly string[],
+  attributes: readonly string[],
+): Promise<Attribute[]> {
+  const input = Buffer.from(names.map((name) => `${name}\0`).join(""), "latin1");
+  const { stdout } = await repo.tryGit(["check-attr", "-z", "--stdin", ...attributes], { input });
+  return Array.from(
+    stdout.toString("latin1").matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g),
+    ([, name = "", attribute = "", value = ""]) => ({ name, attribute, value }),
+  ).filter(({ value }) => value !== "unspecified" && value !== "unset");
 }

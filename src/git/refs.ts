@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, statSync, unlinkSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../support/errors.js";
-import { readIfExists } from "../support/files.js";
+import { readIfExists, tryUnlink } from "../support/files.js";
+import { chunksOf, unique } from "../support/lists.js";
 import { backOff } from "../support/time.js";
 import { mendBrokenRef } from "./broken-refs.js";
 import type { Repository } from "./repository.js";
@@ -21,13 +22,24 @@ export async function listRefs(
   ...prefixes: string[]
 ): Promise<Map<string, string>> {
   if (!repo.exists()) return new Map();
-  const listing = await repo.git([
-    "for-each-ref",
-    "--format=%(refname) %(objectname)",
-    ...prefixes,
-  ]);
+  const format = "--format=%(refname) %(objectname)";
+  const listing = await repo.git(["for-each-ref", format, ...prefixes]);
   const lines = listing.split("\n").filter(Boolean);
   return new Map(lines.map((line) => line.split(" ") as [string, string]));
+}
+
+/** The refs that lead to any of some commits. */
+export async function refsContaining(
+  repo: Repository,
+  commits: readonly string[],
+): Promise<string[]> {
+  const refs: string[] = [];
+  for (const batch of chunksOf(commits, 100)) {
+    const contains = batch.map((commit) => `--contains=${commit}`);
+    const listing = await repo.git(["for-each-ref", "--format=%(refname)", ...contains]);
+    refs.push(...listing.split("\n").filter(Boolean));
+  }
+  return unique(refs);
 }
 
 // Git holds a ref's lock for milliseconds, so one this old belongs to a git that was killed.
@@ -140,18 +152,11 @@ function lockWatcher(patienceMs: number): (lockFile: string, ref?: string) => vo
     const watched = performance.now() - seen.since;
     // Watching it as well keeps a clock that jumped from condemning a live lock.
     if (ref && watched > 300 && Date.now() - stat.mtimeMs > STALE_LOCK_MS) {
-      return removeLock(lockFile);
+      // If this fails, another writer cleared it first, or the next attempt reports why.
+      return tryUnlink(lockFile);
     }
     if (watched > patienceMs) throw new RefLocked(lockFile, ref);
   };
-}
-
-function removeLock(lockFile: string): void {
-  try {
-    unlinkSync(lockFile);
-  } catch {
-    // Another writer cleared it first, or the next attempt reports why it cannot be cleared.
-  }
 }
 
 const MAX_PACKED_BYTES = 2 ** 20;

@@ -1,12 +1,11 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { userInfo } from "node:os";
+import { devNull, userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { cannot } from "../support/errors.js";
 import { temporaryPath } from "../support/owner.js";
 import { silentReporter, type Reporter } from "../support/reporter.js";
 import type { Config } from "./config.js";
 import { discover, type Discovery, type Layout } from "./discover.js";
-import { hooksOff } from "./hooks-off.js";
 import { ObjectReader } from "./object-reader.js";
 import { GitError, runGit } from "./run.js";
 import type { Environment, GitOptions, GitPlace, GitResult } from "./run.js";
@@ -113,6 +112,19 @@ export async function openRepository(options: OpenOptions = {}): Promise<Reposit
 export function toRepository({ layout, config, env }: Discovery, options: OpenOptions): Repository {
   const inHook = !!(options.inHook ?? options.hurried);
   return new Repository(layout, config, env, options.reporter ?? silentReporter, inHook);
+}
+
+// Other commands keep the user's settings, since some are asked where the hooks are.
+const RUNS_HOOKS = new Set(["update-ref", "reflog", "fast-import", "init", "fetch", "push"]);
+const EVENTS = ["reference-transaction", "pre-push"];
+
+/** The settings that keep a command from running the user's hooks, which are for their own refs. */
+function hooksOff(config: Config, command: string): string[] {
+  if (!RUNS_HOOKS.has(command)) return [];
+  // Hooks in config ignore core.hooksPath, and git 2.54 can turn them off only by name.
+  const names = config.names().flatMap((name) => /^hook\.([^=]+)\.event$/.exec(name)?.[1] ?? []);
+  const switches = [...EVENTS, ...names].map((name) => `hook.${name}.enabled=false`);
+  return [`core.hooksPath=${devNull}`, ...switches];
 }
 
 function accountName(): string {

@@ -1,6 +1,5 @@
 import { LITERAL_PATHS } from "./paths.js";
 import type { Repository } from "./repository.js";
-import { GitError } from "./run.js";
 
 /** A part of the history. Its commits and refs must be ours or hashes, never a user's text. */
 export interface CommitRange {
@@ -38,31 +37,28 @@ export function rangeArguments(range: CommitRange): string[] {
   ];
 }
 
+const revList = (repo: Repository, range: CommitRange, ...options: string[]): Promise<string> =>
+  repo.git(["rev-list", ...options, ...rangeArguments(range)], LITERAL_PATHS);
+
+const hashesIn = (output: string): string[] => output.match(/\w+/g) ?? [];
+
 /** The hashes in a range, newest first. Throws if git cannot walk it all. */
 export async function listCommits(repo: Repository, range: CommitRange): Promise<string[]> {
-  const result = await repo.tryGit(["rev-list", ...rangeArguments(range)], LITERAL_PATHS);
-  if (result.status !== 0) throw new GitError("rev-list", result);
-  return hashesIn(result.stdout);
+  return hashesIn(await revList(repo, range));
 }
 
 /** The same, but in a damaged or partial history it gives as many as git could list. */
 export async function listReadableCommits(repo: Repository, range: CommitRange): Promise<string[]> {
   const { stdout } = await repo.tryGit(["rev-list", ...rangeArguments(range)], LITERAL_PATHS);
-  return hashesIn(stdout);
+  return hashesIn(stdout.toString("latin1"));
 }
-
-const hashesIn = (output: Buffer): string[] => output.toString("latin1").match(/\w+/g) ?? [];
 
 /** The commits in a range, newest first, each with its parents. Throws if git cannot walk it. */
 export async function listParents(
   repo: Repository,
   range: CommitRange,
 ): Promise<{ oid: string; parents: string[] }[]> {
-  const listing = await repo.git(
-    ["rev-list", "--parents", ...rangeArguments(range)],
-    LITERAL_PATHS,
-  );
-  return listing.split("\n").flatMap((line) => {
+  return (await revList(repo, range, "--parents")).split("\n").flatMap((line) => {
     const [oid, ...parents] = line.split(" ");
     return oid ? { oid, parents } : [];
   });
@@ -70,7 +66,7 @@ export async function listParents(
 
 /** Throws if git cannot walk the range. */
 export async function countCommits(repo: Repository, range: CommitRange): Promise<number> {
-  return Number(await repo.git(["rev-list", "--count", ...rangeArguments(range)], LITERAL_PATHS));
+  return Number(await revList(repo, range, "--count"));
 }
 
 /** How many commits only `ours` has, and how many only `theirs`. Throws if git cannot tell. */
@@ -79,13 +75,7 @@ export async function aheadBehind(
   ours: string,
   theirs: string,
 ): Promise<{ ahead: number; behind: number }> {
-  const counts = await repo.git([
-    "rev-list",
-    "--left-right",
-    "--count",
-    `${ours}...${theirs}`,
-    "--",
-  ]);
+  const counts = await revList(repo, { from: `${ours}...${theirs}` }, "--left-right", "--count");
   const [ahead = 0, behind = 0] = counts.split("\t").map(Number);
   return { ahead, behind };
 }
@@ -98,6 +88,17 @@ export async function mergeBase(
 ): Promise<string | null> {
   const { status, stdout } = await repo.tryGit(["merge-base", commit, ...others]);
   return status === 0 ? stdout.toString().trim() : null;
+}
+
+/** Both are hashes. A commit counts as its own ancestor, and a missing one as nobody's. */
+export async function isAncestor(repo: Repository, older: string, newer: string): Promise<boolean> {
+  if (older === newer) return true;
+  return (await repo.tryGit(["merge-base", "--is-ancestor", older, newer])).status === 0;
+}
+
+/** Whether the repository has every object of a commit and of its history. */
+export async function hasAllObjects(repo: Repository, commit: string): Promise<boolean> {
+  return (await repo.tryGit(["rev-list", "--objects", "--quiet", commit, "--"])).status === 0;
 }
 
 export async function isShallow(repo: Repository): Promise<boolean> {

@@ -1,8 +1,17 @@
-import { dirname, resolve } from "node:path";
-import { isInside, isInWorkTree, isTracked, LITERAL_PATHS } from "./paths.js";
+import { resolve } from "node:path";
 import type { Repository } from "./repository.js";
 
-// Only installing and uninstalling ask git these things.
+// How git itself is installed and set up: its version, programs, hooks and help.
+
+/** The shell command that git would use, from `git var`. Empty when there is none. */
+export function gitVariable(repo: Repository, name: "GIT_PAGER" | "GIT_EDITOR"): Promise<string> {
+  return repo.git(["var", name]).catch(() => "");
+}
+
+/** Such as `2.39.5`. */
+export async function gitVersion(repo: Repository): Promise<string> {
+  return /\d+\.\d+(\.\d+)?/.exec(await repo.git(["version"]))?.[0] ?? "0";
+}
 
 /** The folder that git runs hooks from. It may not exist. */
 export async function hooksFolder(repo: Repository): Promise<string> {
@@ -21,20 +30,10 @@ export async function configuredPushHooks(repo: Repository): Promise<string[] | 
   return status === 0 || status === 1 ? stdout.toString().split("\n") : undefined;
 }
 
-/** Sets a value in the repository's own config file, however many values the name had. */
-export async function replaceConfig(repo: Repository, name: string, value: string): Promise<void> {
-  await repo.git(["config", "--local", "--replace-all", name, value]);
-}
-
 /** The folder that `git help` opens pages from. */
 export async function htmlHelpFolder(repo: Repository): Promise<string> {
   return repo.config.text("help.htmlPath") ?? repo.git(["--html-path"]);
 }
 
-/** Whether git tracks a file, here or in another checkout that holds it. */
-export async function isTrackedAnywhere(repo: Repository, path: string): Promise<boolean> {
-  if (isInside(repo.layout.commonDir, path)) return false;
-  if (isInWorkTree(repo, path)) return isTracked(repo, path);
-  const listing = await repo.tryGit(["-C", dirname(path), "ls-files", "--", path], LITERAL_PATHS);
-  return listing.stdout.length > 0;
-}
+export { replaceConfig } from "./config.js"; // SHIM
+export { isTrackedAnywhere } from "./paths.js"; // SHIM

@@ -1,5 +1,5 @@
 import { firstParent } from "../git/object-format.js";
-import { reflogReaches } from "../git/reflog-expiry.js";
+import { reflogReaches } from "../git/reflog.js";
 import type { Repository } from "../git/repository.js";
 import { listCommits } from "../git/revisions.js";
 

@@ -2,19 +2,17 @@ import { createdTime } from "../entry/record.js";
 import { isEntry, type Amendment, type Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { collect, groupBy } from "../support/lists.js";
-import { hasKeys, type KeyFilter } from "./index/lookup.js";
+import { hasKeys } from "./index/lookup.js";
 import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js";
 import type { Row } from "./index/row.js";
 import { key, keysOf } from "./keys.js";
 import { Records } from "./records.js";
 import { LOG_REF, originOf, RESPONSE_FILE } from "./refs.js";
 import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
-import { shortlist } from "./shortlist.js";
+import { shortlist, type Bounds } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 
-export interface Query extends KeyFilter {
-  since?: Date;
-  until?: Date;
+export interface Query extends Bounds {
   /** Runs on each entry that the keys let through, so it is as slow as they are loose. */
   where?: (entry: Entry) => boolean;
   limit?: number;
@@ -138,14 +136,10 @@ export class Log {
       if (copies.get(record.id)?.some(hides)) return [];
       const applying = (verdicts.get(record.id) ?? []).filter(sameAuthor);
       if (applying.some((verdict) => verdict.record.kind === "tombstone")) return [];
-      const amendments = trustedAmendments(
-        original,
-        oncePerId(applying as Stored<Amendment>[]).reverse(),
-      );
-      const corrected = applyAmendments(
-        record,
-        amendments.map((each) => each.record),
-      );
+      const oldestFirst = oncePerId(applying as Stored<Amendment>[]).reverse();
+      const amendments = trustedAmendments(original, oldestFirst);
+      const changes = amendments.map((each) => each.record);
+      const corrected = applyAmendments(record, changes);
       // Making a shared entry private withdraws it from teammates.
       if (corrected.private && this.keyOf(original) !== this.ownKey) return [];
       const entry = origin ? { ...corrected, sharedBy: origin } : corrected;

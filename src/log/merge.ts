@@ -122,13 +122,8 @@ async function noteMerged(repo: Repository, ids: string[]): Promise<void> {
     if (ids.length > 1000) return await rebuildNotes(repo);
     const log = await openLog(repo, { writing: true });
     const stored = await log.records.load([...log.records.rows({ anyOf: ids.map(key.id) })]);
-    await refreshNotes(
-      repo,
-      await commitsNotedBy(
-        log,
-        stored.map(({ record }) => record),
-      ),
-    );
+    const records = stored.map(({ record }) => record);
+    await refreshNotes(repo, await commitsNotedBy(log, records));
   } catch (error) {
     warnOfNotes(repo, error);
   }

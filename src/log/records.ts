@@ -4,8 +4,11 @@ import { findRows, hasKeys, type KeyFilter } from "./index/lookup.js";
 import type { CurrentIndex } from "./index/open.js";
 import { hashKey, type Row } from "./index/row.js";
 import { keysOf } from "./keys.js";
-import { toStored, type Stored } from "./replay.js";
+import { originOf } from "./refs.js";
+import type { Stored } from "./replay.js";
 import { readRecord } from "./stored.js";
+
+const MAX_WARNINGS = 5;
 
 /** Takes rows in batches that grow, so that a caller who stops early has not paid for more. */
 export function* inBatches<T>(items: Iterable<T>, firstSize: number): Generator<T[]> {
@@ -48,7 +51,7 @@ export class Records {
     );
     return rows.flatMap((row, at) => {
       const record = records[at];
-      if (record && !isUnreadable(record)) return toStored(record, row);
+      if (record && !isUnreadable(record)) return { record, row, origin: originOf(row.ref) };
       if (record) this.report(row.commit, record.detail);
       return [];
     });
@@ -69,7 +72,8 @@ export class Records {
   }
 
   private report(commit: string, detail: string, id?: string): void {
-    if (this.reported.has(commit) || this.reported.add(commit).size > 5) return;
+    if (this.reported.has(commit) || this.reported.size === MAX_WARNINGS) return;
+    this.reported.add(commit);
     const name = id ? `checkpoint ${id}` : `the record in ${commit.slice(0, 12)}`;
     this.repo.reporter.warn(
       `skipped ${name}: ${detail}`,

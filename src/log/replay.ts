@@ -1,6 +1,6 @@
 import { contentSchema, type Amendment, type Entry, type LogRecord } from "../entry/schema.js";
 import type { Row } from "./index/row.js";
-import { LOG_REF, originOf, type Origin } from "./refs.js";
+import { LOG_REF, type Origin } from "./refs.js";
 
 /** A record as it was stored, and where. */
 export interface Stored<Kind extends LogRecord = LogRecord> {
@@ -37,20 +37,12 @@ export function trustedAmendments(
 ): Stored<Amendment>[] {
   const own = amendments.filter(({ origin }) => !origin);
   if (original.origin || own.length === amendments.length) return amendments;
-  return applyAmendments(
-    original.record,
-    own.map(({ record }) => record),
-  ).private
-    ? own
-    : amendments;
+  const changes = own.map(({ record }) => record);
+  return applyAmendments(original.record, changes).private ? own : amendments;
 }
 
 /** Of two copies of one record, the one to show: our own, else the first by ref and position. */
 export function outranks(a: Row, b: Row): boolean {
   if (a.ref === b.ref) return a.sequence < b.sequence;
   return a.ref === LOG_REF || (b.ref !== LOG_REF && a.ref < b.ref);
-}
-
-export function toStored(record: LogRecord, row: Row): Stored {
-  return { record, row, origin: originOf(row.ref) };
 }

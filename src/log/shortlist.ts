@@ -1,10 +1,11 @@
 import type { Amendment } from "../entry/schema.js";
+import { uniqueBy } from "../support/lists.js";
 import type { KeyFilter } from "./index/lookup.js";
 import { newestFirst, type Row } from "./index/row.js";
 import { AMENDABLE, key } from "./keys.js";
 import { inBatches, type Records } from "./records.js";
 
-interface Bounds extends KeyFilter {
+export interface Bounds extends KeyFilter {
   since?: Date;
   until?: Date;
 }
@@ -18,22 +19,21 @@ export async function* shortlist(
   const keys = [key.listed, ...(bounds.keys ?? [])];
   const amendedSince = amendedInto(records, keys, bounds.anyOf ?? []);
   const seen = new Set<number>();
-  const unseen = (rows: Row[]): Row[] =>
-    rows.filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence)).sort(newestFirst);
+  const unseen = (rows: Row[]): Row[] => {
+    const fresh = uniqueBy(rows, (row) => row.sequence).filter((row) => !seen.has(row.sequence));
+    for (const { sequence } of fresh) seen.add(sequence);
+    return fresh.sort(newestFirst);
+  };
   let waiting: Row[] = [];
-  for (const rows of inBatches(
-    between(records.rows({ keys, anyOf: bounds.anyOf }), bounds),
-    firstSize,
-  )) {
+  const candidates = between(records.rows({ keys, anyOf: bounds.anyOf }), bounds);
+  for (const rows of inBatches(candidates, firstSize)) {
     const oldest = rows.at(-1) as Row;
     waiting.push(...(await amendedSince(oldest.time)));
     yield unseen([...rows, ...waiting.filter((row) => newestFirst(row, oldest) <= 0)]);
     waiting = waiting.filter(({ sequence }) => !seen.has(sequence));
   }
-  yield* inBatches(
-    unseen([...waiting, ...(await amendedSince(bounds.since?.getTime() ?? -Infinity))]),
-    256,
-  );
+  const rest = await amendedSince(bounds.since?.getTime() ?? -Infinity);
+  yield* inBatches(unseen([...waiting, ...rest]), 256);
 }
 
 /**

@@ -1,18 +1,14 @@
-import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { makeSharedFolder } from "../git/permissions.js";
 import type { Repository } from "../git/repository.js";
 import { writeFileAtomic } from "../support/atomic-write.js";
+import { tryReadText } from "../support/files.js";
 import type { StoreName } from "./list.js";
 import { storePath } from "./paths.js";
 
 /** Reads a file that a command can do without. Empty when it is absent or cannot be read. */
 export function readCache(repo: Repository, name: StoreName, member?: string): string {
-  try {
-    return readFileSync(storePath(repo, name, member), "utf8");
-  } catch {
-    return "";
-  }
+  return tryReadText(storePath(repo, name, member)) ?? "";
 }
 
 /** Writes a file that a command can do without. Never throws. */

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { cannot, errorCode } from "./errors.js";
+import { tryUnlink } from "./files.js";
 import { sweepTemporaries, temporaryPath } from "./owner.js";
 import { renameIfUnchanged, renameOver } from "./rename.js";
 
@@ -80,7 +81,8 @@ export function replaceFile<Temporary extends Path>(
     }
     moveIntoPlace(path, options);
   } catch (error) {
-    discard(options.temporary);
+    // The temporary may never have been made, and the first error is the one to report.
+    tryUnlink(options.temporary);
     throw error;
   }
 }
@@ -103,7 +105,7 @@ export async function replaceFileAsync<Temporary extends Path>(
     }
     moveIntoPlace(path, options);
   } catch (error) {
-    discard(options.temporary);
+    tryUnlink(options.temporary);
     throw error;
   }
 }
@@ -140,14 +142,6 @@ function moveIntoPlace<Temporary extends Path>(
   beforeRename?.(temporary);
   if (expected === undefined) renameOver(temporary, path);
   else renameIfUnchanged(temporary, path, expected, read);
-}
-
-function discard(temporary: Path): void {
-  try {
-    fs.unlinkSync(temporary);
-  } catch {
-    // It may never have been made, and the first error is the one to report.
-  }
 }
 
 /** Makes the names in a folder durable. Windows and some network file systems cannot. */

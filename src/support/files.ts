@@ -13,6 +13,24 @@ export function readIfExists(path: fs.PathLike): Buffer | null {
   }
 }
 
+/** The text of a file, or undefined when it cannot be read for any reason. */
+export function tryReadText(path: string, encoding: BufferEncoding = "utf8"): string | undefined {
+  try {
+    return fs.readFileSync(path, encoding);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Removes a file if it can. */
+export function tryUnlink(path: fs.PathLike): void {
+  try {
+    fs.unlinkSync(path);
+  } catch {
+    // It is gone already, or its folder is read-only.
+  }
+}
+
 /** Reads a file, a pipe or an open descriptor, and refuses as soon as it passes `limit` bytes. */
 export function readLimited(source: string | number, limit: number, label: string): Buffer {
   const tooLarge = (): UserError =>

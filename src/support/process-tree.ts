@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
+import { tryReadText } from "./files.js";
 import { groupBy } from "./lists.js";
 import { programPath } from "./programs.js";
 
@@ -36,16 +37,12 @@ function listProcesses(): Running[] {
 }
 
 function linesFromProc(): string[] {
-  const orNone = (read: () => string[]): string[] => {
-    try {
-      return read();
-    } catch {
-      return [];
-    }
-  };
-  return orNone(() => readdirSync("/proc"))
-    .filter((name) => /^\d+$/.test(name))
-    .flatMap((pid) => orNone(() => [readFileSync(`/proc/${pid}/stat`, "latin1")]));
+  try {
+    const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+    return pids.flatMap((pid) => tryReadText(`/proc/${pid}/stat`, "latin1") ?? []);
+  } catch {
+    return [];
+  }
 }
 
 function linesFromPs(): string[] {

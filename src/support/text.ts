@@ -64,12 +64,7 @@ const PLAIN_LETTERS: Record<string, string> = {
 
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
 
-export interface DetectedEncoding {
-  encoding: Encoding;
-  bomLength: number;
-}
-
-export function detectEncoding(bytes: Buffer): DetectedEncoding {
+export function detectEncoding(bytes: Buffer): { encoding: Encoding; bomLength: number } {
   const [a, b, c] = bytes;
   if (a === 0xef && b === 0xbb && c === 0xbf) return { encoding: "utf-8", bomLength: 3 };
   if (a === 0xff && b === 0xfe) return { encoding: "utf-16le", bomLength: 2 };

@@ -1,3 +1,5 @@
+import { plural } from "./text.js";
+
 // Intl is avoided throughout: its first use costs more than a whole save.
 
 const two = (value: number): string => String(value).padStart(2, "0");
@@ -67,8 +69,7 @@ export function timeAgo(then: Date, now: Date): string {
   if (seconds < -60) return "dated in the future";
   if (seconds < 60) return "just now";
   const [unit, size] = Object.entries(SECONDS_IN).find(([, span]) => seconds >= span) ?? ["", 1];
-  const count = Math.floor(seconds / size);
-  return `${count} ${unit}${count === 1 ? "" : "s"} ago`;
+  return `${plural(Math.floor(seconds / size), unit)} ago`;
 }
 
 export function sleep(milliseconds: number): Promise<void> {
@@ -76,6 +77,6 @@ export function sleep(milliseconds: number): Promise<void> {
 }
 
 /** Waits a random time that grows with each lost race, so that the losers spread out. */
-export function backOff(attempt: number, baseMs = 10, capMs = 1000): Promise<void> {
+export function backOff(attempt: number, baseMs: number, capMs: number): Promise<void> {
   return sleep(Math.random() * Math.min(capMs, baseMs * 2 ** attempt));
 }

@@ -1,7 +1,7 @@
 import { createdTime, isUnreadable, listedTime } from "../../entry/record.js";
 import type { LogRecord } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import { chunksOf } from "../../support/lists.js";
+import { chunksOf, unique } from "../../support/lists.js";
 import type { Chain } from "../chain.js";
 import { ENUMERATED, key, keysOf } from "../keys.js";
 import { originOf, RESPONSE_FILE } from "../refs.js";
@@ -59,15 +59,8 @@ export async function extendIndex(
           ? [0, 0]
           : [listedTime(record), createdTime(record)];
         for (const name of keys) if (ENUMERATED.test(name)) names.add(name);
-        rows.push({
-          time,
-          created,
-          sequence,
-          ref,
-          commit,
-          text,
-          keyHashes: [...new Set(keys.map(hashKey))],
-        });
+        const keyHashes = unique(keys.map(hashKey));
+        rows.push({ time, created, sequence, ref, commit, text, keyHashes });
         if (rows.length === MAX_ROWS || (textBytes += text.length) > MAX_TEXT_BYTES) closeSegment();
       }
       repo.reporter.progress("Indexing checkpoints", index.sequence - base.sequence, total);

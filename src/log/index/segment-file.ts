@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { UserError } from "../../support/errors.js";
+import { tryUnlink } from "../../support/files.js";
 import { ownerTag } from "../../support/owner.js";
 import { Segment, tableSize, type SegmentShape } from "./segment.js";
 
@@ -60,7 +61,8 @@ export function openSegment(folder: string, file: SegmentFile): Segment {
   let descriptor: number | undefined = fs.openSync(path, "r");
   const read = (into: Buffer, start: number, check: number): Buffer => {
     if (readAt(descriptor ?? path, into, start) && crc32(into) === check) return into;
-    discard(path);
+    // Without its file, the next command builds the index again.
+    tryUnlink(path);
     throw new IndexDamaged(path);
   };
   const need = (start: number, end: number): void => {
@@ -101,14 +103,5 @@ function readAt(source: number | string, into: Buffer, start: number): boolean {
     return false;
   } finally {
     if (descriptor !== undefined && descriptor !== source) fs.closeSync(descriptor);
-  }
-}
-
-/** Without its file, the next command builds the index again. */
-function discard(path: string): void {
-  try {
-    fs.unlinkSync(path);
-  } catch {
-    // It is gone already, or the repository is read-only.
   }
 }

@@ -5,6 +5,7 @@ import type { Unreadable } from "../../entry/record.js";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
+import { tryReadText } from "../../support/files.js";
 import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
 import { INDEX_VERSION } from "../keys.js";
@@ -46,13 +47,8 @@ export function emptyIndex(manifest = ""): Index {
   return { tips: {}, segments: [], sequence: 0, names: [], unreadable: [], manifest };
 }
 
-function readManifest(repo: Repository): string {
-  try {
-    return fs.readFileSync(join(folderOf(repo), MANIFEST), "utf8");
-  } catch {
-    return "";
-  }
-}
+const readManifest = (repo: Repository): string =>
+  tryReadText(join(folderOf(repo), MANIFEST)) ?? "";
 
 /** The stored index, or an empty one where it is missing, damaged or of another version. */
 export function loadIndex(repo: Repository): Index {
