@@ -8,13 +8,16 @@ export interface LoggedCommit {
   /** In seconds. */
   committed: number;
   authored: number;
-  /** When it was committed, in milliseconds. */
-  time: number;
   email: string;
   subject: string;
   body: string;
   /** True when `base` has it and the tip does not. */
   isDropped: boolean;
+}
+
+export interface CommitWithFiles extends LoggedCommit {
+  /** When it was committed, in milliseconds. */
+  time: number;
   /** Only when asked for. `status` is git's letter: A, M, D or T. */
   files: { status: string; path: string }[];
 }
@@ -23,12 +26,12 @@ export interface LoggedCommit {
 const FIELDS = ["%H", "%P", "%ct", "%at", "%ae", "%s", "%b", "%m"];
 
 /** Undefined when git cannot list them all. */
-async function readLog(repo: Repository, args: string[]): Promise<LoggedCommit[] | undefined> {
+async function readLog(repo: Repository, args: string[]): Promise<CommitWithFiles[] | undefined> {
   const format = `--format=${FIELDS.join("%x00")}`;
   const { status, stdout } = await repo.tryGit(["log", "-z", format, ...args], LITERAL_PATHS);
   if (status !== 0) return undefined;
   const words = stdout.toString().split("\0");
-  const commits: LoggedCommit[] = [];
+  const commits: CommitWithFiles[] = [];
   for (let at = 0; at < words.length - 1;) {
     const letter = words[at]?.trim() ?? "";
     const isFile = letter.length === 1;
@@ -39,7 +42,7 @@ async function readLog(repo: Repository, args: string[]): Promise<LoggedCommit[]
   return commits;
 }
 
-function toCommit(fields: string[]): LoggedCommit {
+function toCommit(fields: string[]): CommitWithFiles {
   const [oid = "", parents, committed, authored, email = "", subject = "", body = "", side] =
     fields;
   return {
@@ -90,7 +93,7 @@ export interface RecentCommits {
 export async function commitsUpToHead(
   repo: Repository,
   { after, otherwise, max, withFiles }: RecentCommits,
-): Promise<LoggedCommit[]> {
+): Promise<CommitWithFiles[]> {
   if (repo.layout.standalone) return [];
   const base =
     after && /^[\da-f]{4,64}$/.test(after) && (await repo.objects.resolve(`${after}^{commit}`));
