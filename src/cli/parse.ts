@@ -59,11 +59,9 @@ function expandShortFlags(argv: readonly string[], specs: Flags): string[] {
   let isValue = false;
   for (const [at, word] of argv.entries()) {
     if (word === "--" && !isValue) return [...expanded, ...argv.slice(at)];
-    // yargs answers this flag itself, before any validation.
-    if (!isValue && /^--(no-)?get-yargs-completions/.test(word)) {
-      throw new UsageError(`unknown option '${word}'`, {
-        hint: "see 'git checkpoint completion -h'",
-      });
+    // yargs keeps these names for itself, and never validates them.
+    if (!isValue && /^(--(no-)?(get-yargs-completions|\$0|_(=|$))|-h.)/.test(word)) {
+      throw new UsageError(`unknown option '${word}'`, { hint: "see 'git checkpoint -h'" });
     }
     const [, letter, value] = /^-([a-z])([^]*)$/i.exec(word.replace(/^-(?=\d+$)/, "-n")) ?? [];
     const name =

@@ -33,3 +33,10 @@ export class FenceScanner {
     return true;
   }
 }
+
+/** A run of backticks that is longer than any in the text. */
+export function backticksAround(text: string, least: number): string {
+  let longest = least - 1;
+  for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length);
+  return "`".repeat(longest + 1);
+}

@@ -9,6 +9,10 @@ declare module "mdast" {
     /** This character is written after a backslash, as a rule because its author typed one. */
     escaped?: boolean;
   }
+  interface InlineCodeData {
+    /** The span as its author typed it, with its backticks. */
+    source?: string;
+  }
 }
 
 /** A string is a person's text, which may hold inline Markdown and line breaks. */
@@ -37,7 +41,7 @@ function inlineNodes(line: string): PhrasingContent[] {
   for (const { 0: source, 1: escaped, 3: span, index } of line.matchAll(ESCAPE_OR_CODE)) {
     if (!escaped && !span) continue;
     const node: PhrasingContent = span
-      ? { type: "inlineCode", value: span.trim() ? span.replace(/^ (.*) $/, "$1") : span }
+      ? { type: "inlineCode", value: span, data: { source } }
       : escapedText(source.slice(1));
     nodes.push(textNodes(line.slice(done, index)), [node]);
     done = index + source.length;

@@ -1,8 +1,9 @@
-import type { Root, RootContent, Table, Text } from "mdast";
+import type { InlineCode, Root, RootContent, Table, Text } from "mdast";
 import remarkFrontmatter from "remark-frontmatter";
 import remarkGfm from "remark-gfm";
 import remarkStringify, { type Options } from "remark-stringify";
 import { unified } from "unified";
+import { backticksAround } from "./fences.js";
 
 type Handlers = NonNullable<Options["handlers"]>;
 type Unsafe = NonNullable<Options["unsafe"]>[number];
@@ -35,14 +36,27 @@ const UNSAFE: Unsafe[] = [
   { before: "[ \\t]", character: "#", after: `#*${LINE_END}`, inConstruct: "headingAtx" },
 ];
 
+function codeSpan(value: string): string {
+  const ticks = backticksAround(value, 1);
+  return ticks.length > 1 ? `${ticks} ${value} ${ticks}` : `\`${value}\``;
+}
+
 const handlers: Handlers = {
   root(tree: Root, _parent, state, info) {
     // The `unsafe` option can only add to the default rules.
     state.unsafe = UNSAFE;
     return state.containerFlow(tree, info);
   },
+  // A space parts a cell's last character from the pipe, so a backslash there escapes nothing.
   text: ({ value, data }: Text, _parent, state, info) =>
-    data?.escaped ? `\\${value}` : state.safe(value, info),
+    data?.escaped
+      ? `\\${value}`
+      : state.safe(value, info.after === "|" ? { ...info, after: " " } : info),
+  // remark would respell a span, and the files that were rendered earlier would turn stale.
+  inlineCode({ value, data }: InlineCode, _parent, state) {
+    const span = data?.source ?? codeSpan(value);
+    return state.stack.includes("tableCell") ? span.replaceAll("|", "\\|") : span;
+  },
   // The one spelling of a line break that works in a table.
   break: () => "<br>",
   // Unpadded, so that a change to one row is a change to one line.

@@ -73,3 +73,12 @@ it("gets through long runs of one mark", () => {
     expect(stringify([heading(1, text), table(["a"], [[text]]), paragraph(text)])).toMatch(/x\n$/);
   }
 });
+
+it("keeps code spans and a cell's last backslash as they were typed", () => {
+  expect(stringify([paragraph(["use ` x ` or ``y``", code("a`b")])])).toBe(
+    "use ` x ` or ``y`` `` a`b ``\n",
+  );
+  expect(stringify([table(["Folder"], [["C:\\x\\"], ["`a|b`"]])])).toBe(
+    "| Folder |\n|---|\n| C:\\x\\ |\n| `a\\|b` |\n",
+  );
+});

@@ -1,3 +1,4 @@
+import { backticksAround } from "../../markdown/fences.js";
 import { missingCloser } from "../../markdown/outline.js";
 import { decodeText } from "../../support/text.js";
 import type { Piece } from "../markers.js";
@@ -36,8 +37,7 @@ export function responsePieces(response: Buffer): Piece[] {
   // A viewer keeps a BOM in the middle of a file, and an editor that converts the file may not.
   if (!needsFence(text) && !text.startsWith("\ufeff")) return lines;
   // A fence must be longer than any run of backticks inside it.
-  let fence = "```";
-  for (const [run] of text.matchAll(/`+/g)) if (run.length >= fence.length) fence = `${run}\``;
+  const fence = backticksAround(text, 3);
   return [`${fence}markdown\n`, ...lines, `${fence}\n`];
 }
 
