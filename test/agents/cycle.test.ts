@@ -1,14 +1,19 @@
 import { expect, test } from "vitest";
-import type { AgentEvent } from "../../src/agents/events.js";
-import { agentNamed } from "../../src/agents/list.js";
 import { AGENTS, installAgent, showCheckpoint } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
-import { Agent, entries, EVENTS, injected } from "./support.js";
+import { Agent, entries, EVENTS, injected, type AgentEvent } from "./support.js";
+
+const SETTINGS = {
+  claude: ".claude/settings.local.json",
+  codex: ".codex/hooks.json",
+  gemini: ".gemini/settings.json",
+  cursor: ".cursor/hooks.json",
+};
 
 test.each(AGENTS)("%s: start, turn, compact, start and end, as installed", async (name) => {
   const repo = await scratchRepo();
   await installAgent(await repo.open(), name);
-  const { hooks } = JSON.parse(repo.read(agentNamed(name).setUp.hooks.files[0]));
+  const { hooks } = JSON.parse(repo.read(SETTINGS[name]));
   const agent = new Agent(repo, name);
   const fire = async (event: AgentEvent, more = {}) => {
     const [item] = hooks[EVENTS[name][event]];

@@ -1,12 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { AGENT_EVENTS } from "../../src/agents/events.js";
-import { parsePayload } from "../../src/agents/payload.js";
-import { AGENTS, installAgent, UserError } from "../../src/index.js";
-import { readHookFailures } from "../../src/stores/hook-failures.js";
+import { installAgent } from "../../src/index.js";
+import { hookFailures } from "../hooks/support.js";
 import { LAUNCHER } from "../support/environment.mjs";
 import { scratchRepo } from "../support/scratch.js";
 import { Agent, entries } from "./support.js";
@@ -16,7 +13,9 @@ const IDLE = { status: 0, stdout: "{}\n" };
 test("bad input, a bad flag and the off switch all answer {} and save nothing", async () => {
   const repo = await scratchRepo();
   for (const [at, input] of ["", "{", "[1]", "\0\xff"].entries()) {
-    expect(await repo.run("hook", AGENT_EVENTS[at], { input })).toMatchObject(IDLE);
+    expect(
+      await repo.run("hook", ["start", "turn", "compact", "end"][at], { input }),
+    ).toMatchObject(IDLE);
   }
   const input = JSON.stringify(new Agent(repo).payload("end"));
   expect(await repo.run("hook", "end", "--no-such-flag", { input })).toMatchObject(IDLE);
@@ -30,7 +29,7 @@ test("a failure answers {} and is kept for doctor", async () => {
   await repo.git("config", "checkpoint.agentInterval", "soon");
   const input = JSON.stringify(new Agent(repo).payload("turn", { text: "The parser is split." }));
   expect(await repo.run("hook", "turn", { input })).toMatchObject(IDLE);
-  expect(readHookFailures(await repo.open())).toMatchObject([
+  expect(await hookFailures(repo)).toMatchObject([
     { event: "turn", message: expect.stringContaining("agentInterval") },
   ]);
 });
@@ -58,10 +57,10 @@ test("nothing happens inside a subagent", async () => {
   await repo.checkpoint("Before");
   repo.write("new.txt", "changed");
   const before = repo.fingerprints(".git");
-  expect(await agent.run("start", { agent_id: "a1" })).toEqual({});
-  await agent.run("turn", { text: "A subagent's report.", hook_event_name: "SubagentStop" });
-  await agent.run("compact", { transcript_path: "/x/s1/subagents/agent-a1.jsonl" });
-  await new Agent(repo, "gemini").run("end", { transcript_path: "/x/chats/parent/child.jsonl" });
+  expect(await agent.send("start", { agent_id: "a1" })).toEqual({});
+  await agent.send("turn", { text: "A subagent's report.", hook_event_name: "SubagentStop" });
+  await agent.send("compact", { transcript_path: "/x/s1/subagents/agent-a1.jsonl" });
+  await new Agent(repo, "gemini").send("end", { transcript_path: "/x/chats/parent/child.jsonl" });
   expect(repo.fingerprints(".git")).toEqual(before);
 });
 
@@ -73,9 +72,9 @@ test("the payload names the repository, and a stray folder never counts", async 
   const input = JSON.stringify(new Agent(repo, "cursor").payload("end"));
   await repo.ok("hook", "end", { input: `\ufeff${input}`, cwd: repo.home });
   const env = { CLAUDE_PROJECT_DIR: repo.dir };
-  await new Agent(repo).run("end", { cwd: repo.path("../linked/deep") }, env);
+  await new Agent(repo).send("end", { cwd: repo.path("../linked/deep") }, env);
   repo.write("new.txt", "changed");
-  await new Agent(repo).run("end", { cwd: other.dir }, env);
+  await new Agent(repo).send("end", { cwd: other.dir }, env);
   expect((await entries(repo)).map(({ git }) => git?.branch)).toEqual(["main", "linked", "main"]);
   expect(await entries(other)).toEqual([]);
 });
@@ -88,27 +87,6 @@ test("Cursor running Claude Code's hooks is answered as Cursor, unless it has it
   expect(JSON.parse(await start()).additional_context).toContain("Before");
   await installAgent(await repo.open(), "cursor");
   expect(await start()).toBe("{}\n");
-});
-
-test("any payload is read or refused", () => {
-  const names = fc.constantFrom(
-    ...["session_id", "cwd", "transcript_path", "workspace_roots", "loop_count", "status"],
-    ...["text", "model", "conversation_id", "hook_event_name", "__proto__"],
-  );
-  const objects = fc.dictionary(names, fc.jsonValue()).map((value) => JSON.stringify(value));
-  const bytes = fc.oneof(objects, fc.uint8Array()).map((input) => Buffer.from(input));
-  const property = fc.property(bytes, (input) => {
-    let payload;
-    try {
-      payload = parsePayload(input, {});
-    } catch (error) {
-      return void expect(error).toBeInstanceOf(UserError);
-    }
-    expect(AGENTS).toContain(payload.agent);
-    expect(payload.sessionId).not.toBe("");
-    expect(Object.values(payload).filter((value) => typeof value === "object")).toEqual([]);
-  });
-  fc.assert(property, { seed: 8, numRuns: 500 });
 });
 
 test.skipIf(process.platform === "win32")("a git that is stuck is given up on", async () => {

@@ -1,11 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addHooks, eventsOf, hookedEvents, removeHooks } from "../../src/agents/settings/hooks.js";
-import { BadSettings } from "../../src/agents/settings/jsonc.js";
-import { outlineOf } from "../../src/agents/settings/outline.js";
 import { AGENTS, inspectAgents, installAgent, uninstallAgents } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
+import { isSubsequence } from "./support.js";
 
 const CLAUDE = ".claude/settings.local.json";
 const SKILL = ".claude/skills/git-checkpoint/SKILL.md";
@@ -19,12 +16,6 @@ const THEIRS = `// Mine
 \t\t],
 \t},
 }`;
-
-function isSubsequence(part: string, whole: string) {
-  let at = 0;
-  for (const character of whole.split("")) if (character === part[at]) at++;
-  return at === part.length;
-}
 
 test("all four agents install once, and uninstall leaves nothing", async () => {
   const repo = await scratchRepo();
@@ -68,7 +59,8 @@ test("however a file was saved, it keeps its content and gets its bytes back", a
     repo.write(CLAUDE, bytes);
     expect((await installAgent(opened, "claude")).problems).toEqual([]);
     const text = new TextDecoder(encoding).decode(repo.bytes(CLAUDE));
-    expect(hookedEvents(text, "claude")).toHaveLength(4);
+    expect(inspectAgents(opened)).toMatchObject([{ agent: "claude", missing: [] }]);
+    expect(text.match(/git checkpoint hook /g)).toHaveLength(4);
     if (bytes.length > 20) expect(isSubsequence(THEIRS, text)).toBe(true);
     if (text.includes("\r")) expect(text).not.toMatch(/[^\r]\n/);
     await uninstallAgents(opened);
@@ -91,18 +83,25 @@ test.each([true, false])("later edits survive an uninstall (receipt kept: %s)", 
   expect(todo).toEqual([expect.stringContaining("was edited")]);
 });
 
-test("a handler that the user added to our group, or wrapped round ours, stays", () => {
-  const settings = JSON.parse(addHooks("{}", "claude", eventsOf("claude")));
+test("a handler that the user added to our group, or wrapped round ours, stays", async () => {
+  const repo = await scratchRepo();
+  repo.write(CLAUDE, "{}");
+  await installAgent(await repo.open(), "claude");
+  const settings = JSON.parse(repo.read(CLAUDE));
   const theirs = { type: "command", command: "say done" };
   settings.hooks.Stop[0].hooks.push(theirs);
   settings.hooks.SessionEnd[0].hooks[0].command += " && say bye";
-  const { hooks } = JSON.parse(removeHooks(JSON.stringify(settings), "claude", "{}"));
+  repo.write(CLAUDE, JSON.stringify(settings));
+  await uninstallAgents(await repo.open());
+  const { hooks } = JSON.parse(repo.read(CLAUDE));
   expect(hooks).toEqual({ Stop: [{ hooks: [theirs] }], SessionEnd: settings.hooks.SessionEnd });
 });
 
 test("hooks that the team committed are not added again", async () => {
   const repo = await scratchRepo();
-  repo.write(".claude/settings.json", addHooks("{}", "claude", eventsOf("claude")));
+  const teammate = await scratchRepo();
+  await installAgent(await teammate.open(), "claude");
+  repo.write(".claude/settings.json", teammate.read(CLAUDE));
   await installAgent(await repo.open(), "claude");
   expect(repo.exists(CLAUDE)).toBe(false);
 });
@@ -139,63 +138,3 @@ test.skipIf(process.platform === "win32")(
     expect(readdirSync(repo.path("../dotfiles"))).toEqual(["claude.json"]);
   },
 );
-
-test("in any layout, adding only inserts text and removing takes out just that", () => {
-  const gap = fc.constantFrom("", " ", "\n", "\n  ", "\r\n\t", " // note, }\n", "/* ], */", "\n\n");
-  const list = (open: string, items: fc.Arbitrary<string[]>, close: string) =>
-    fc.tuple(items, gap, gap, gap, fc.boolean()).map(([members, lead, mid, tail, trailing]) => {
-      const comma = trailing && members.length > 0 ? "," : "";
-      return `${open}${lead}${members.join(`${mid},${lead}`)}${comma}${tail}${close}`;
-    });
-  const object = (...members: [string, fc.Arbitrary<string>][]) => {
-    const optional = members.map(([name, value]) =>
-      fc.option(
-        value.map((text) => `"${name}": ${text}`),
-        { freq: 3 },
-      ),
-    );
-    return list(
-      "{",
-      fc.tuple(...optional).map((found) => found.filter((text) => text !== null)),
-      "}",
-    );
-  };
-  const event = list("[", fc.array(fc.constant('{"command": "mine"}'), { maxLength: 2 }), "]");
-  const hooks = object(["Stop", event], ["stop", event], ["Other", event]);
-  const files = object(
-    ["version", fc.constant("1")],
-    ["env", fc.json({ maxDepth: 1 })],
-    ["hooks", hooks],
-    ["model", fc.constant('"x"')],
-  );
-  const property = fc.property(files, fc.constantFrom(...AGENTS), (text, agent) => {
-    const added = addHooks(text, agent, eventsOf(agent));
-    expect(hookedEvents(added, agent)).toEqual(eventsOf(agent));
-    expect(isSubsequence(text, added)).toBe(true);
-    expect(outlineOf(text)).not.toMatch(/mine|env|model|Other|note/);
-    expect(removeHooks(added, agent, outlineOf(text))).toBe(text);
-  });
-  fc.assert(property, { seed: 8, numRuns: 1000 });
-});
-
-test("any text is merged into or refused", () => {
-  const token = fc.constantFrom(
-    ...'{}[]:,"\n1'.split(""),
-    '"hooks":',
-    '"Stop":',
-    "//",
-    "/*",
-    "*/",
-    "null",
-  );
-  const property = fc.property(fc.array(token), (tokens) => {
-    let added;
-    try {
-      added = addHooks(`{${tokens.join("")}}`, "claude", ["Stop"]);
-    } catch (error) {
-      return void expect(error).toBeInstanceOf(BadSettings);
-    }
-    expect(hookedEvents(added, "claude")).toEqual(["Stop"]);
-  });
-  fc.assert(property, { seed: 8, numRuns: 2000 });
-});

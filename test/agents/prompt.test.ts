@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { findSpool } from "../../src/agents/spool.js";
 import { save } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
-import { Agent } from "./support.js";
+import { Agent, spooled } from "./support.js";
 
 async function session(settings: Record<string, string>, name: Agent["name"] = "claude") {
   const repo = await scratchRepo();
@@ -86,7 +85,7 @@ test("the answer to the check does not replace the spooled response", async () =
   await agent.send("start");
   await stop();
   await stop({ text: "Git already shows all of that.", stop_hook_active: true });
-  expect(findSpool(await repo.open())?.response).toBe("Step 1 changed the parser.");
+  expect(spooled(repo)).toEqual(["Step 1 changed the parser."]);
 });
 
 test("Cursor is asked with a follow-up, and only at a completed stop", async () => {

@@ -1,9 +1,9 @@
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { findSpool, spools } from "../../src/agents/spool.js";
 import { currentAgent, save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { Agent, writeTranscript } from "./support.js";
+import { spoolFile } from "../support/stored.js";
+import { Agent, spooled, writeTranscript } from "./support.js";
 
 const ANSWER = 'The "zebra" password\nwas in the fixture all along.';
 const openWith = (repo: Scratch, env: Record<string, string>) =>
@@ -43,7 +43,7 @@ test("no other save takes it", async () => {
   saved.push(await save(await repo.open()));
   expect(saved.filter(({ responseInfo }) => responseInfo)).toEqual([]);
   expect(own.responsePrivate).toBeUndefined();
-  expect(findSpool(await repo.open())?.response).toBe(ANSWER);
+  expect(spooled(repo)).toEqual([ANSWER]);
 });
 
 test("neither an absorbed response nor a hook's label reaches a remote", async () => {
@@ -82,23 +82,22 @@ test("a session id cannot choose a path, and the spool is the user's alone", asy
 
 test("a spool goes when it holds a purged text, and after 30 days", async () => {
   const { repo, agent } = await afterOneTurn();
-  const opened = await repo.open();
   const purge = (input: string) =>
     repo.run("forget", "--purge", "--matching", "-", "--yes", { input });
   expect((await purge("giraffe")).status).toBe(1);
-  expect(findSpool(opened)).toBeDefined();
+  expect(spooled(repo)).toHaveLength(1);
   expect((await purge('"zebra" password\nwas')).stdout).toContain("1 spooled response");
-  expect(findSpool(opened)).toBeUndefined();
+  expect(spooled(repo)).toEqual([]);
   await agent.send("turn", { text: "A later answer, about giraffes." });
-  utimesSync(spools.path(opened, agent.id), 0, 0);
-  expect(findSpool(opened)).toBeDefined();
+  utimesSync(repo.path(spoolFile(agent.id)), 0, 0);
+  expect(spooled(repo)).toHaveLength(1);
   await new Agent(repo, "codex").send("start");
-  expect(findSpool(opened)).toBeUndefined();
+  expect(spooled(repo)).toEqual([]);
 });
 
 test("a damaged spool never stops a save", async () => {
   const { repo, agent } = await afterOneTurn();
-  repo.write(spools.path(await repo.open(), agent.id), '{"response": 7');
+  repo.write(spoolFile(agent.id), '{"response": 7');
   expect((await save(await repo.open(), { title: "Kept" })).responseInfo).toBeUndefined();
 });
 

@@ -1,12 +1,9 @@
 import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { parsePayload } from "../../src/agents/payload.js";
-import { sessions } from "../../src/agents/sessions.js";
-import { findSpool, spools } from "../../src/agents/spool.js";
-import { currentBranch } from "../../src/git/head.js";
 import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
-import { Agent, entries, writeTranscript } from "./support.js";
+import { agentSessionFile, spoolFile } from "../support/stored.js";
+import { Agent, entries, spooled, writeTranscript } from "./support.js";
 
 const ANSWER = "The cache key lacked the tenant, which mixed up two accounts.";
 const latestResponse = async (repo: Scratch) =>
@@ -27,7 +24,7 @@ test("a turn saves once the interval has passed, and only if something changed",
   for (const text of ["Sounds good!", ANSWER, "Thanks."]) await agent.send("turn", { text });
   expect(await entries(repo)).toMatchObject([{ automatic: "turn", private: true }]);
   expect(await latestResponse(repo)).toBe(ANSWER);
-  expect(findSpool(await repo.open())).toBeUndefined();
+  expect(spooled(repo)).toEqual([]);
   repo.write("cache.ts", "tenant\n");
   await agent.send("turn", { text: "Done." });
   expect(await entries(repo)).toHaveLength(2);
@@ -37,7 +34,7 @@ test("an event delivered twice, even at once, saves once", async () => {
   const { repo, agent } = await started();
   await agent.send("turn", { text: ANSWER });
   const more = { transcript_path: writeTranscript(repo) };
-  await Promise.all([1, 2, 3].map(() => agent.run("compact", more)));
+  await Promise.all([1, 2, 3].map(() => agent.send("compact", more)));
   await agent.send("compact", more);
   await agent.send("end", more);
   expect(await entries(repo)).toHaveLength(1);
@@ -81,9 +78,11 @@ test("a label that the agent chose outlives the transcript's", async () => {
 test("a damaged transcript costs only what it would have added", async () => {
   const { repo, agent } = await started();
   await agent.send("turn", { text: ANSWER });
-  await agent.send("end", { transcript_path: repo.write("../broken.jsonl", "\0\0not JSON") });
+  const path = repo.write("../broken.jsonl", "\0\0not JSON");
+  const input = JSON.stringify(agent.payload("end", { transcript_path: path }));
+  const { stderr } = await repo.run("hook", "end", { input });
   expect(await latestResponse(repo)).toBe(ANSWER);
-  expect(repo.warnings).toEqual([expect.stringContaining("saving without the transcript")]);
+  expect(stderr).toMatch(/^warning: .*saving without the transcript.*\n$/);
 });
 
 test("Gemini CLI's routine compression notices save once an interval", async () => {
@@ -105,7 +104,7 @@ test("a subagent's transcript saves nothing", async () => {
   await agent.send("turn", { text: ANSWER, transcript_path: path });
   await agent.send("compact", { transcript_path: path });
   expect(await entries(repo)).toEqual([]);
-  expect(findSpool(await repo.open())).toBeUndefined();
+  expect(spooled(repo)).toEqual([]);
 });
 
 test("a response that a person's save absorbed still comes back to its own session", async () => {
@@ -159,10 +158,10 @@ test.each(["its hook", "its own save"])(
 test("a response from last week is kept, on its own branch and apart from today's save", async () => {
   const { repo, agent } = await started();
   await agent.send("turn", { text: ANSWER });
-  const opened = await repo.open();
   const at = Date.now() - 7 * 86_400_000;
-  sessions.write(opened, { ...sessions.read(opened, agent.id)!, startedAt: at, activeAt: at });
-  utimesSync(spools.path(opened, agent.id), at / 1000, at / 1000);
+  const file = agentSessionFile(agent.id);
+  repo.write(file, JSON.stringify({ ...JSON.parse(repo.read(file)), startedAt: at, activeAt: at }));
+  utimesSync(repo.path(spoolFile(agent.id)), at / 1000, at / 1000);
   await repo.git("switch", "--quiet", "-c", "elsewhere");
   await save(await repo.open());
   expect(await entries(repo)).toHaveLength(1);
@@ -188,7 +187,7 @@ test("with no start seen, the interval runs from the last save by hand", async (
   await save(await repo.open());
   await new Agent(repo).send("turn", { text: ANSWER });
   expect(await entries(repo)).toHaveLength(1);
-  expect(findSpool(await repo.open())?.response).toBe(ANSWER);
+  expect(spooled(repo)).toEqual([ANSWER]);
 });
 
 test("a turn without text spools the transcript's, but never over a payload's", async () => {
@@ -198,7 +197,7 @@ test("a turn without text spools the transcript's, but never over a payload's", 
       hook_event_name: "stop",
       transcript_path: writeTranscript(repo, { reply }),
     });
-    return findSpool(await repo.open())?.response;
+    return spooled(repo).join();
   };
   for (const reply of ["Found 2 faults.", "Found 3 faults."]) expect(await stop(reply)).toBe(reply);
   await agent.send("turn", { text: ANSWER });
@@ -207,7 +206,16 @@ test("a turn without text spools the transcript's, but never over a payload's", 
 
 test("the spool's branch is the one that git names", async () => {
   const repo = await scratchRepo();
-  const branch = async () => currentBranch(await repo.open());
+  const agent = new Agent(repo);
+  let turns = 0;
+  const branch = async () => {
+    const response = `Step ${++turns} changed the parser.`;
+    await agent.send("turn", { text: response });
+    const spool = JSON.parse(repo.read(spoolFile(agent.id)));
+    expect(spool.response).toBe(response);
+    return spool.branch;
+  };
+  await agent.send("start");
   await repo.git("switch", "--quiet", "-c", "fix/größe");
   expect(await branch()).toBe("fix/größe");
   await repo.git("symbolic-ref", "refs/heads/alias", "refs/heads/fix/größe");
@@ -215,16 +223,4 @@ test("the spool's branch is the one that git names", async () => {
   expect(await branch()).toBe("fix/größe");
   await repo.git("switch", "--quiet", "--detach");
   expect(await branch()).toBeNull();
-});
-
-test.each([
-  [{ transcript_path: "/h/.gemini/tmp/chats/chats/session-1.jsonl" }, { subagent: false }],
-  [{ transcript_path: "/h/.gemini/tmp/subagents/chats/session-1.jsonl" }, { subagent: false }],
-  [{ transcript_path: "/h/.gemini/tmp/app/chats/parent/1.jsonl" }, { subagent: true }],
-  [{ transcript_path: "C:\\h\\s1\\subagents\\run\\agent-1.jsonl" }, { subagent: true }],
-  [{ transcript_path: "/h/agent-transcripts/c1/subagents/c2.jsonl" }, { subagent: true }],
-  [{ transcript_path: "/x/s1.jsonl", model: "gpt-x" }, { agent: "codex" }],
-  [{ transcript_path: "/x/s1.jsonl", model: "claude-x" }, { agent: "claude" }],
-])("the payload %o is read as %o", (raw, expected) => {
-  expect(parsePayload(Buffer.from(JSON.stringify(raw)), {})).toMatchObject(expected);
 });

@@ -1,25 +1,41 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SKILL_TEXT } from "../../src/agents/skill-text.js";
-import { isUneditedSkill, SKILL_NAME, skillFile } from "../../src/agents/skill.js";
+import { installAgent, uninstallAgents } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
 import { entries, writeTranscript } from "./support.js";
 
-const blocks = Array.from(SKILL_TEXT.matchAll(/^```sh\n([^]*?)^```$/gm), ([, block]) => block);
+const FILE = ".claude/skills/git-checkpoint/SKILL.md";
+
+async function installed() {
+  const repo = await scratchRepo();
+  await installAgent(await repo.open(), "claude");
+  return repo;
+}
+
+const skill = (await installed()).read(FILE);
+const blocks = Array.from(skill.matchAll(/^```sh\n([^]*?)^```$/gm), ([, block]) => block);
 const commands = blocks.flatMap((block) => block.trim().split(/(?<!\\)\n/));
-const prose = SKILL_TEXT.replace(/^```sh\n[^]*?^```$/gm, "");
+const prose = skill.replace(/^```sh\n[^]*?^```$/gm, "");
 const spans = Array.from(prose.matchAll(/`([^`]+)`/g), ([, span]) => span);
 
 test("its front matter is what the agents require", () => {
-  const [, name, description] =
-    /^---\nname: (.*)\ndescription: (.*)\n---\n/.exec(skillFile()) ?? [];
-  expect(name).toBe(SKILL_NAME);
+  const [, name, description] = /^---\nname: (.*)\ndescription: (.*)\n---\n/.exec(skill) ?? [];
+  expect(name).toBe("git-checkpoint");
   expect(description.length).toBeLessThanOrEqual(1024);
   expect(description).not.toMatch(/: | #|[<>]/);
 });
 
-test("a checkout with other line ends is still unedited", () => {
-  expect(isUneditedSkill(skillFile().replaceAll("\n", "\r\n"))).toBe(true);
-  expect(isUneditedSkill(skillFile().replace("Resume", "Carry on"))).toBe(false);
+test("a checkout with other line ends is still unedited", async () => {
+  const isRemoved = async (text: string) => {
+    const repo = await installed();
+    repo.write(FILE, text);
+    // A fresh checkout has no receipt, so only the text can tell.
+    rmSync(repo.path(".git/checkpoint"), { recursive: true });
+    await uninstallAgents(await repo.open());
+    return !repo.exists(FILE);
+  };
+  expect(await isRemoved(skill.replaceAll("\n", "\r\n"))).toBe(true);
+  expect(await isRemoved(skill.replace("Resume", "Carry on"))).toBe(false);
 });
 
 test("every command and flag in it runs", async () => {

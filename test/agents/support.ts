@@ -1,11 +1,11 @@
+import { readdirSync } from "node:fs";
 import { expect } from "vitest";
-import { handleEvent } from "../../src/actions/agent-hooks/handle.js";
-import type { AgentEvent } from "../../src/agents/events.js";
-import { parsePayload } from "../../src/agents/payload.js";
 import { listCheckpoints, type AgentName } from "../../src/index.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import type { Scratch } from "../support/scratch.js";
+import { SPOOL_FOLDER } from "../support/stored.js";
 
+export type AgentEvent = keyof typeof EVENTS.claude;
 type Json = Record<string, unknown>;
 
 /** The agent's own name for each event. */
@@ -54,15 +54,8 @@ export class Agent {
     return { ...common, hook_event_name: EVENTS[name][event], ...own, ...more };
   }
 
-  /** Delivers an event in process. */
-  async send(event: AgentEvent, more: Json = {}) {
-    const bytes = Buffer.from(JSON.stringify(this.payload(event, more)));
-    const repo = await this.repo.open({ inHook: true });
-    return handleEvent(repo, event, parsePayload(bytes, this.repo.env));
-  }
-
   /** Delivers an event to the command, which must succeed without a warning. */
-  async run(event: AgentEvent, more: Json = {}, env = {}) {
+  async send(event: AgentEvent, more: Json = {}, env = {}) {
     const input = JSON.stringify(this.payload(event, more));
     const result = await this.repo.run("hook", event, { input, env });
     expect(result).toMatchObject({ status: 0, stderr: "" });
@@ -77,6 +70,12 @@ export function injected(output: Json): string {
 
 export async function entries(repo: Scratch) {
   return collect(listCheckpoints(await repo.open()));
+}
+
+/** The responses that wait for a checkpoint to hold them. */
+export function spooled(repo: Scratch): string[] {
+  const names = repo.exists(SPOOL_FOLDER) ? readdirSync(repo.path(SPOOL_FOLDER)) : [];
+  return names.map((name) => JSON.parse(repo.read(`${SPOOL_FOLDER}/${name}`)).response);
 }
 
 /** A Claude Code transcript of one request and one reply, outside the work tree. */
@@ -110,4 +109,10 @@ export function writeTranscript(
     message: { role: "assistant", model: "claude-x", ...message },
   }));
   return repo.write(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+}
+
+export function isSubsequence(part: string, whole: string) {
+  let at = 0;
+  for (const character of whole.split("")) if (character === part[at]) at++;
+  return at === part.length;
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { LOG_REF } from "../../src/log/refs.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202e]/;
 const HOSTILE = "\u001b]0;owned\u0007 \u009b2J \r\u202e";

@@ -1,4 +1,4 @@
-import { sha256 } from "../../src/support/hash.js";
+import { sha256 } from "../support/stored.js";
 import { checkpointDocument, conversationDocument, INDEX, MARKER, NAME } from "./support.js";
 import type { Project } from "./support.js";
 

@@ -1,8 +1,18 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BASES, ITEM_STATES, STATUSES } from "../../src/entry/fields/conversation.js";
 import { amend, save, UserError, type ConversationUpdate } from "../../src/index.js";
 import { project, TIME } from "./support.js";
+
+const STATUSES = ["waiting-user", "ready", "waiting-external", "parked", "closed"] as const;
+const ITEM_STATES = [
+  "ready",
+  "waiting-user",
+  "waiting-external",
+  "deferred",
+  "done",
+  "abandoned",
+] as const;
+const BASES = ["verified-now", "artifact-backed", "reported", "inferred"] as const;
 
 // None of these is a word of completion, so any warning would need one of ours.
 const PIECES = [

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { purgeCheckpoints, save, snapshotConversations } from "../../src/index.js";
-import { sha256 } from "../../src/support/hash.js";
+import { sha256 } from "../support/stored.js";
 import { checkpointDocument, conversationDocument, fileOf, INDEX, LOCK } from "./support.js";
 import { MARKER, NAME, project, requestText, SESSIONS, TIME } from "./support.js";
 

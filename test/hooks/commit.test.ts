@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { MAX_DIFF_BYTES } from "../../src/git/diffs.js";
 import { scratchRepo } from "../support/scratch.js";
 import {
   commitEntries,
@@ -12,6 +11,8 @@ import {
   think,
   work,
 } from "./support.js";
+
+const MAX_DIFF_BYTES = 2 ** 20;
 
 describe("post-commit", () => {
   it("silently records the commit, links its checkpoints and notes them", async () => {

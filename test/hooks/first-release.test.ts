@@ -64,8 +64,8 @@ describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
     await old(repo, ["hook", "start"], JSON.stringify(agent.payload("start")));
     await old(repo, ["hook", "turn"], JSON.stringify(agent.payload("turn", { text })));
     const transcript_path = writeTranscript(repo, { reply: "The lexer has two faults." });
-    await agent.run("turn", { hook_event_name: "stop", transcript_path });
-    await agent.run("end");
+    await agent.send("turn", { hook_event_name: "stop", transcript_path });
+    await agent.send("end");
     expect(await repo.ok("show", "--response")).toContain(text);
   });
 });

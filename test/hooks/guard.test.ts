@@ -1,9 +1,8 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { keepUpInstall } from "../../src/actions/hooks/upkeep.js";
-import { HOOK_LINE } from "../../src/actions/setup/scripts.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { HOOK_LINE } from "../support/stored.js";
 import { addRemote, commitEntries, init, isInstalled, NO_HOOKS, problems } from "./support.js";
 import { script, think, tool, uninstall } from "./support.js";
 
@@ -129,19 +128,28 @@ describe.each(DISPLACERS)("when %s displaces our hook", (_, needs, displace) => 
 });
 
 describe("the warning", () => {
-  it("reaches a terminal after a pipe has had it, and then starts no git", async () => {
-    const repo = await privateRepo();
-    await initScriptsOnly(repo);
-    await repo.git("config", "core.hooksPath", "/dev/null");
-    const opened = await repo.open();
-    await keepUpInstall(opened, "1", "pipe");
-    await keepUpInstall(opened, "1", "pipe");
-    expect(repo.warnings).toHaveLength(1);
-    opened.tryGit = () => Promise.reject(new Error("git was started"));
-    await keepUpInstall(opened, "1", "terminal");
-    await keepUpInstall(opened, "1", "terminal");
-    expect(repo.warnings).toHaveLength(2);
-  });
+  it.runIf(process.platform === "linux")(
+    "reaches a terminal after a pipe has had it, and then starts no git",
+    async () => {
+      const repo = await privateRepo();
+      await initScriptsOnly(repo);
+      await repo.git("config", "core.hooksPath", "/dev/null");
+      const warningsIn = (text: string) => text.match(/warning:/g)?.length ?? 0;
+      const onPipe = async () => warningsIn((await repo.run("log")).stderr);
+      const onTerminal = async (more = {}) => {
+        const trace = repo.write("../trace", "");
+        const env = { GIT_TRACE: trace, GIT_PAGER: "cat", NO_COLOR: "1", ...more };
+        const { stdout } = await repo.exec("script", "-qec", "git-checkpoint log", "/dev/null", {
+          env,
+        });
+        return { warnings: warningsIn(stdout), gits: repo.read(trace).split("built-in:").length };
+      };
+      expect([await onPipe(), await onPipe()]).toEqual([1, 0]);
+      const { gits } = await onTerminal(NO_HOOKS.env);
+      expect(await onTerminal()).toEqual({ warnings: 1, gits });
+      expect(await onTerminal()).toEqual({ warnings: 0, gits });
+    },
+  );
 
   it("is not given without init, or when lefthook's rc file calls us", async () => {
     const repo = await privateRepo({ "lefthook.yml": `rc: ./env.sh\n${LEFTHOOK}` });

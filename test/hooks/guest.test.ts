@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { HOOK_LINE } from "../../src/actions/setup/scripts.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { HOOK_LINE } from "../support/stored.js";
 import {
   addRemote,
   commitEntries,

@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { HOOK_LINE } from "../../src/actions/setup/scripts.js";
 import { doctor } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { HOOK_LINE } from "../support/stored.js";
 import { addRemote, init, isInstalled, NO_HOOKS, problems } from "./support.js";
 import { script, think, uninstall } from "./support.js";
 

@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { describe, expect, it, vi } from "vitest";
-import { readHookFailures } from "../../src/stores/hook-failures.js";
 import { LAUNCHER } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import {
   addRemote,
   commitEntries,
   hookedRepo,
+  hookFailures,
   init,
   NO_HOOKS,
   problems,
@@ -63,12 +63,14 @@ describe("the hook runner", () => {
     );
     const impatient = { env: { GIT_CHECKPOINT_HOOK_WAIT: "1" } };
     expect(await repo.exec("git", ...COMMIT, impatient)).toMatchObject(SILENT_SUCCESS);
-    const opened = await repo.open();
-    expect(readHookFailures(opened)).toMatchObject([
+    expect(await hookFailures(repo)).toMatchObject([
       { message: expect.stringContaining("did not finish") },
     ]);
     repo.write("../go-on", "");
-    await vi.waitFor(() => expect(readHookFailures(opened)).toEqual([]), { timeout: 25_000 });
+    await vi.waitFor(async () => expect(await hookFailures(repo)).toEqual([]), {
+      timeout: 25_000,
+      interval: 500,
+    });
     expect(await commitEntries(repo)).toHaveLength(1);
   });
 
@@ -76,7 +78,7 @@ describe("the hook runner", () => {
     const repo = await hookedRepo();
     await repo.git("update-ref", "refs/checkpoints/log/in-the-way", "HEAD");
     expect(await repo.exec("git", ...COMMIT)).toMatchObject(SILENT_SUCCESS);
-    expect(readHookFailures(await repo.open())).toMatchObject([
+    expect(await hookFailures(repo)).toMatchObject([
       { event: "post-commit", message: expect.stringContaining("in-the-way") },
     ]);
   });

@@ -10,7 +10,7 @@ import {
   why,
 } from "../../src/index.js";
 import type { EntryInput, InitOptions } from "../../src/index.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import { LAUNCHER, PROJECT } from "../support/environment.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
@@ -67,6 +67,15 @@ export async function problems(repo: Scratch, fix = false) {
   const { findings } = await doctor(await repo.open(), { fix, launcher: LAUNCHER });
   return findings.flatMap(({ level, message, remedy }) =>
     level === "problem" ? `${message}; ${remedy}` : [],
+  );
+}
+
+/** The failures of hooks that `doctor` reports. */
+export async function hookFailures(repo: Scratch) {
+  const { findings } = await doctor(await repo.open(), { launcher: LAUNCHER });
+  return findings.flatMap(
+    ({ message }) =>
+      /^the (?<event>\S+) hook failed at .*?: (?<message>.*)/.exec(message)?.groups ?? [],
   );
 }
 

@@ -1,21 +1,14 @@
 import { readdirSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { amend } from "../../src/actions/save/amend.js";
-import { save } from "../../src/actions/save/save.js";
-import { exportLog } from "../../src/index.js";
-import { append, newHeader } from "../../src/log/append.js";
+import { amend, exportLog, forgetCheckpoint, save } from "../../src/index.js";
+import { appendLink, entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
 import { entriesOf, importIn, responseOf, titlesOf } from "./support.js";
 
 const LOG = "refs/checkpoints/log";
 const RESPONSE = Buffer.from([0xfe, 13, 10, 0]);
 
-async function forget(scratch: Scratch, target: string) {
-  const repo = await scratch.open();
-  await append(repo, () => [
-    { record: { ...newHeader(repo), kind: "tombstone" as const, target } },
-  ]);
-}
+const forget = async (scratch: Scratch, id: string) => forgetCheckpoint(await scratch.open(), id);
 
 async function exported(init: string[] = []) {
   const from = await scratchRepo({ init });
@@ -23,8 +16,7 @@ async function exported(init: string[] = []) {
   const kept = await save(repo, { title: "Kept" }, { response: RESPONSE });
   await amend(repo, kept.id, { title: "Kept and corrected" });
   const secret = await save(repo, { title: "Sensitive words", private: true });
-  const link = { kind: "link" as const, commit: kept.git!.head!, entries: [kept.id] };
-  await append(repo, () => [{ record: { ...newHeader(repo), ...link } }]);
+  await appendLink(repo, { commit: kept.git!.head!, entries: [kept.id] });
   const { path } = await exportLog(repo, "../log.bundle");
   return { from, repo, path, kept, secret };
 }
@@ -66,7 +58,8 @@ describe("a bundle", () => {
   it("brings no forgotten text into the object store", async () => {
     const { from, repo, path, secret } = await exported();
     const [forgetful, fresh] = await Promise.all([scratchRepo(), scratchRepo()]);
-    await forget(forgetful, secret.id);
+    const tombstone = { ...entryNumber(1), kind: "tombstone", target: secret.id };
+    await plant(await forgetful.open(), LOG, [tombstone]);
     await importIn(forgetful, path);
     await forget(from, secret.id);
     await exportLog(repo, path);

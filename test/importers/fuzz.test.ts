@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { NoteFile } from "../../src/formats/notes/note-file.js";
-import { importPaths } from "../../src/index.js";
-import { UserError } from "../../src/support/errors.js";
+import { importPaths, UserError } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
 import { HANDOFF, MEMORY, SESSION, SNAPSHOTS } from "./support.js";
 

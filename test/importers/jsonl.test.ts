@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { save } from "../../src/actions/save/save.js";
+import { save } from "../../src/index.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
 import { entriesOf, importIn, jsonl, RESAVED, responseOf, titlesOf } from "./support.js";
 

@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { render } from "../../src/actions/render/render.js";
-import { save } from "../../src/actions/save/save.js";
+import { render, save } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
 import { entriesOf, HANDOFF, importIn, MEMORY, RESAVED, SESSION, SNAPSHOTS } from "./support.js";
 

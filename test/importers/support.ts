@@ -1,7 +1,10 @@
-import { importPaths, type ImportOptions } from "../../src/index.js";
-import { listCheckpoints } from "../../src/log/read.js";
-import { collect } from "../../src/support/lists.js";
-import { showCheckpoint } from "../../src/threads/show.js";
+import {
+  importPaths,
+  listCheckpoints,
+  showCheckpoint,
+  type ImportOptions,
+} from "../../src/index.js";
+import { collect } from "../support/collect.js";
 import type { Scratch } from "../support/scratch.js";
 
 export const importIn = async (repo: Scratch, paths: string | string[], options?: ImportOptions) =>

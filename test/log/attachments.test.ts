@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { FILE_MODE, formatTree } from "../../src/git/object-format.js";
 import { exportLog, importPaths, purgeCheckpoints, save } from "../../src/index.js";
-import { LOG_REF } from "../../src/log/refs.js";
 import { problems } from "../hooks/support.js";
 import { entryNumber } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 
 /** The files of the commit with a subject, less its record, as stock git reads them. */
 async function attached(scratch: Scratch, subject: string) {

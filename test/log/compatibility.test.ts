@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { recordSchemas } from "../../src/entry/schema.js";
 import { key } from "../../src/log/keys.js";
 import { openLog } from "../../src/log/log.js";
-import { LOG_REF } from "../../src/log/refs.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import { PROJECT } from "../support/environment.mjs";
 import { scratchRepo } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 
 // The first release wrote both files. They stand for what users have stored: never write them again.
 const BUNDLE = join(PROJECT, "fixtures/format-1.bundle");

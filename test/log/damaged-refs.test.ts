@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { listCheckpoints, purgeCheckpoints, save } from "../../src/index.js";
-import { LOG_REF, NOTES_REF } from "../../src/log/refs.js";
-import { collect } from "../../src/support/lists.js";
 import { problems } from "../hooks/support.js";
+import { collect } from "../support/collect.js";
 import { scratchFolder, type Scratch } from "../support/scratch.js";
+import { LOG_REF, NOTES_REF } from "../support/stored.js";
 
 const withFiles = test.skipIf(process.env.GIT_DEFAULT_REF_FORMAT === "reftable");
 

@@ -6,10 +6,10 @@ import { findRows } from "../../src/log/index/lookup.js";
 import { hashKey, newestFirst } from "../../src/log/index/row.js";
 import { Segment } from "../../src/log/index/segment.js";
 import { openLog } from "../../src/log/log.js";
-import { LOG_REF } from "../../src/log/refs.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 
 const INDEX = ".git/checkpoint/index";
 const series = (from, count) => Array.from({ length: count }, (_, at) => entryNumber(from + at));

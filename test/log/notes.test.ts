@@ -2,13 +2,12 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { writeChain } from "../../src/git/commit-chain.js";
 import { formatSignature } from "../../src/git/object-format.js";
-import { amend, save } from "../../src/index.js";
-import { append, newHeader } from "../../src/log/append.js";
+import { amend, doctor, forgetCheckpoint, save } from "../../src/index.js";
 import { openLog } from "../../src/log/log.js";
 import { expectedNotes, rebuildNotes } from "../../src/log/notes.js";
-import { LOG_REF, NOTES_REF } from "../../src/log/refs.js";
-import { entryNumber, plant } from "../support/records.js";
+import { appendLink, entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
+import { LOG_REF, NOTES_REF } from "../support/stored.js";
 
 const noteOn = async (scratch, commit = "HEAD") =>
   (await scratch.exec("git", "notes", "--ref=checkpoints", "show", commit)).stdout;
@@ -34,20 +33,16 @@ test("links add lines, tombstones remove them, and a rebuild gives the same note
     await save(repo, { title: "Forgotten" }),
   ];
   const commit = await scratch.commit("The work");
-  await append(repo, () => [
-    { record: { ...newHeader(repo), kind: "link", commit, entries: [kept.id, forgotten.id] } },
-  ]);
+  await appendLink(repo, { commit, entries: [kept.id, forgotten.id] });
   expect(await noteOn(scratch)).toBe(`${kept.id} Kept\n${forgotten.id} Forgotten\n`);
-  await append(repo, () => [
-    { record: { ...newHeader(repo), kind: "tombstone", target: forgotten.id } },
-  ]);
+  await forgetCheckpoint(repo, forgotten.id);
   expect([await noteOn(scratch), await noteOn(scratch, "HEAD~")]).toEqual([
     `${kept.id} Kept\n`,
     `${kept.id} Kept\n`,
   ]);
   const before = await scratch.git("notes", "--ref=checkpoints", "list");
   await scratch.git("update-ref", "-d", NOTES_REF);
-  await rebuildNotes(repo);
+  await doctor(repo, { fix: true });
   expect(await scratch.git("notes", "--ref=checkpoints", "list")).toBe(before);
 });
 

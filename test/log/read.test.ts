@@ -1,13 +1,12 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { authorKey } from "../../src/entry/author-key.js";
 import { listCheckpoints, save, showCheckpoint } from "../../src/index.js";
 import { key } from "../../src/log/keys.js";
 import { openLog } from "../../src/log/log.js";
-import { LOG_REF } from "../../src/log/refs.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
+import { authorKey, LOG_REF } from "../support/stored.js";
 
 const titles = async (repo, filters = {}) =>
   (await collect(listCheckpoints(repo, filters))).map(({ title }) => title);

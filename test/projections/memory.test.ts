@@ -3,10 +3,8 @@ import { delimiter } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { renderedRanges } from "../../src/formats/markers.js";
-import { LOG_REF } from "../../src/log/refs.js";
-import { decodeText } from "../../src/support/text.js";
-import { localDate } from "../../src/support/time.js";
 import { entryNumber, plant } from "../support/records.js";
+import { LOG_REF } from "../support/stored.js";
 import { fakeToken, headingsIn, isOneInsertion, isRoot, project } from "./support.js";
 import { SAVED_AS, withoutMarkers } from "./support.js";
 
@@ -32,7 +30,7 @@ describe("a block", () => {
     const rows = withoutMarkers(text).split("\n").filter(Boolean);
     expect(rows).toEqual([
       "# Memory",
-      `## State Snapshot (${localDate(new Date())}, auth — Race fixed)`,
+      `## State Snapshot (${new Date().toISOString().slice(0, 10)}, auth — Race fixed)`,
       ...["### TLDR", "- Race fixed", "- 42 tests pass", "- Next: Ship"],
       ...["### What changed this session", "| Layer | State |", "|---|---|"],
       "| api | ✅ a\\|b<br>c |",
@@ -213,7 +211,9 @@ describe("its place in the file", () => {
         files.write(FILE, before);
         const { content = before } = await render("memory", { stdout: true });
         expect(isOneInsertion(before, content)).toBe(true);
-        expect(headingsIn(decodeText(content), 2)[0]).toMatch(/^State Snapshot .*Added\)$/);
+        expect(headingsIn(new TextDecoder().decode(content), 2)[0]).toMatch(
+          /^State Snapshot .*Added\)$/,
+        );
       }),
       { seed: 1, numRuns: 60 },
     );

@@ -1,7 +1,5 @@
 import { expect, it } from "vitest";
-import { append, newHeader } from "../../src/log/append.js";
-import { decodeText } from "../../src/support/text.js";
-import { localTime } from "../../src/support/time.js";
+import { forgetCheckpoint } from "../../src/index.js";
 import { headingsIn, isOneInsertion, project, SAVED_AS } from "./support.js";
 
 const FILE = "docs/SESSION_MEMORY.md";
@@ -52,7 +50,7 @@ it("derives every section from the log and from git", async () => {
     ],
     [
       "Key Decisions This Session",
-      `1. [${localTime(new Date(first.createdAt))}] Use a mutex, as it is simpler`,
+      `1. [${first.createdAt.slice(11, 16)}] Use a mutex, as it is simpler`,
     ],
     ["Important Context", "- Node 20 only"],
     ["Workflow Patterns This Session", "- Commit: 1x", "- Review: 2x"],
@@ -99,7 +97,7 @@ it("drops what was resolved or forgotten, and everything after --fresh", async (
   const { id: target } = await save({ context: ["regretted"] });
   expect(await shown("Important")).toEqual(["- regretted"]);
   await save({}, { resolve: ["port"] });
-  await append(repo, () => [{ record: { ...newHeader(repo), kind: "tombstone", target } }]);
+  await forgetCheckpoint(repo, target);
   expect([await shown("Open"), await shown("Important")]).toEqual([
     ["- Which host?"],
     ["None currently"],
@@ -130,7 +128,7 @@ it("is not made stale by itself or by other projections, and is stamped all the 
 
 it.each(Object.entries(SAVED_AS))(
   "keeps a hand-written file in %s, and rewrites its own part",
-  async (_, savedAs) => {
+  async (form, savedAs) => {
     const { files, save, render } = await project();
     const typed = savedAs("# Notes\n\n## Current Work\nBy hand, café");
     files.write(FILE, typed);
@@ -139,7 +137,8 @@ it.each(Object.entries(SAVED_AS))(
       await render("session");
       expect(isOneInsertion(typed, files.bytes(FILE))).toBe(true);
     }
-    expect(decodeText(files.bytes(FILE)).match(/Last milestone: \w+/g)).toEqual([
+    const decoder = new TextDecoder(form.startsWith("UTF-16") ? form : "UTF-8");
+    expect(decoder.decode(files.bytes(FILE)).match(/Last milestone: \w+/g)).toEqual([
       "Last milestone: second",
     ]);
   },

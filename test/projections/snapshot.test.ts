@@ -3,10 +3,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { renderedRanges } from "../../src/formats/markers.js";
 import { amend } from "../../src/index.js";
-import { LOG_REF } from "../../src/log/refs.js";
-import { localMinute } from "../../src/support/time.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 import {
   headingsIn,
   isOneInsertion,
@@ -16,6 +15,7 @@ import {
   withoutMarkers,
 } from "./support.js";
 
+const minuteOf = ({ createdAt }) => createdAt.slice(0, 16).replace("T", " ");
 const FILE = "snapshot.md";
 const statuses = (text: string) => [...text.matchAll(/^\*\*Status:\*\* (.*)/gm)].map((it) => it[1]);
 const byHand = (time: string, status: string, response = "Typed.") =>
@@ -103,7 +103,7 @@ The *answer*.
     await render("snapshot");
     await save({ title: "third", response: "The same answer" });
     await render("snapshot");
-    const light = `No new substantive response since the snapshot at ${localMinute(new Date(first.createdAt))}`;
+    const light = `No new substantive response since the snapshot at ${minuteOf(first)}`;
     expect([copies(), files.read(FILE).split(light).length - 1]).toEqual([1, 2]);
 
     files.write(FILE, files.read(FILE).slice(0, renderedRanges(files.read(FILE)).at(-1)?.start));
@@ -231,7 +231,7 @@ describe("the file", () => {
 
   it("takes older arrivals in their place, but not what was imported from it", async () => {
     const { files, repo, save, render } = await project();
-    const typed = byHand(localMinute(new Date(entryNumber(600).createdAt)), "by hand");
+    const typed = byHand(minuteOf(entryNumber(600)), "by hand");
     files.write(FILE, `${typed}\`\`\`\nleft open`);
     await save({ title: "now" });
     await render("snapshot");

@@ -3,15 +3,14 @@ import { describe, expect, it } from "vitest";
 import { Copier } from "../../src/actions/share/shared-copy.js";
 import { labelOfDialogue, NEW_DIALOGUE } from "../../src/agents/dialogue/dialogue.js";
 import { withTranscriptFacts } from "../../src/agents/from-transcript.js";
-import type { Transcript } from "../../src/agents/transcripts/transcript.js";
 import { withMemoryFlags } from "../../src/cli/memory-flags.js";
 import { inferTitle } from "../../src/entry/describe.js";
 import { subjectOf } from "../../src/entry/record.js";
-import { recordSchemas, type Entry } from "../../src/entry/schema.js";
+import { recordSchemas } from "../../src/entry/schema.js";
 import { parseDocument } from "../../src/formats/notes/document.js";
 import { composeSavepoint } from "../../src/formats/savepoints/compose.js";
 import { contentOf } from "../../src/formats/savepoints/entry.js";
-import type { Repository } from "../../src/git/repository.js";
+import { type Entry, type Repository, type Transcript } from "../../src/index.js";
 import { everyObject, scratchTeam } from "../sharing/team.js";
 import { entryNumber } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
@@ -69,7 +68,7 @@ async function entriesFrom(repo: Repository, text: string) {
   const flags = { changed: [text] } as Parameters<typeof withMemoryFlags>[1];
   const now = new Date(0);
   const notes = `# Handoff\n\n## Goal\n\n${text}\n\n## What changed\n\n- ${text}\n`;
-  const { request } = labelOfDialogue({ ...NEW_THREAD, firstRequests: [text] });
+  const { request } = labelOfDialogue({ ...NEW_DIALOGUE, firstRequests: [text] });
   const transcript = { request, todos: [] } as unknown as Transcript;
   const whole = filled(recordSchemas.snapshot, text) as Entry;
   return {

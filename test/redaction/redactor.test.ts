@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
-import { createRedactor, type Redactor } from "../../src/redaction/redactor.js";
+import { createRedactor, type Redactor } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { githubToken, noise } from "./fakes.js";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { fit, RANKS } from "../../src/actions/resume/brief/layout.js";
-import { spools } from "../../src/agents/spool.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
+import { spoolFile } from "../support/stored.js";
 import { briefOf, resumeIn, saveIn, sectionOf } from "./support.js";
 
 const TEAMMATE = "refs/checkpoints/remotes/origin/0123456789abcdef";
@@ -102,15 +102,16 @@ describe("agents", () => {
 
   it("get the response that a crash left unsaved, even with no checkpoint", async () => {
     const repo = await scratchRepo();
-    const opened = await repo.open();
-    const spool = { agent: "claude", sessionId: "s", worktree: opened.root, branch: "main" };
-    spools.write(opened, { ...spool, at: Date.now(), response: "Before the crash" });
+    const session = { agent: "claude", sessionId: "s", worktree: repo.dir, branch: "main" };
+    const spool = (response: string) =>
+      repo.write(spoolFile("s"), JSON.stringify({ ...session, at: Date.now(), response }));
+    spool("Before the crash");
     expect(await resumeIn(repo)).toMatchObject({
       empty: false,
       brief: expect.stringContaining("> Before the crash"),
     });
     await saveIn(repo, { title: "Work", response: "Saved" });
-    spools.write(opened, { ...spool, at: Date.now(), response: "Later" });
+    spool("Later");
     expect(sectionOf(await briefOf(repo), "Last response")).toMatch(
       /no checkpoint holds it yet.\n> Later$/,
     );

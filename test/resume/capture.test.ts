@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
-import { describe, expect, it } from "vitest";
-import { purgeRescuedEntries, purgeRescuedText } from "../../src/worktree/rescue/purge.js";
+import { describe, expect, it, vi } from "vitest";
+import { purgeCheckpoints } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import {
   briefOf,
@@ -241,13 +241,13 @@ describe("purge", () => {
     fs.rmSync(repo.path("first"));
     repo.write("wide", Buffer.from("a hunter2", "utf16le"));
     await saveIn(repo);
-    expect(await purgeRescuedEntries(await repo.open(), [first])).toEqual({
-      removed: 2,
-      shared: 1,
-    });
+    const purge = async (target, options = {}) =>
+      purgeCheckpoints(await repo.open(), target, options);
+    expect(await purge({ id: first.id })).toMatchObject({ rescuedFiles: 2, rescuedFilesKept: 1 });
     expect([holds(repo, "only here"), holds(repo, "shared hunter2")]).toEqual([false, true]);
-    expect(purgeRescuedText(await repo.open(), "hunter2", { dryRun: true })).toBe(2);
-    expect(purgeRescuedText(await repo.open(), "hunter2")).toBe(2);
+    const confirm = vi.fn(() => true);
+    expect(await purge({ matching: "hunter2" }, { confirm })).toMatchObject({ rescuedFiles: 2 });
+    expect(confirm.mock.calls).toMatchObject([[{ rescuedFiles: 2 }]]);
     expect(holds(repo, "shared hunter2")).toBe(false);
   });
 });

@@ -1,9 +1,8 @@
 import { expect, it } from "vitest";
-import { digestOf, handleOf } from "../../src/entry/retired.js";
 import { amend } from "../../src/index.js";
-import { LOG_REF } from "../../src/log/refs.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { LOG_REF, sha256 } from "../support/stored.js";
 import { briefOf, resumeIn, saveIn } from "./support.js";
 
 const inForce = async (repo: Scratch, name?: string) =>
@@ -37,7 +36,7 @@ it("saves nothing when the words fit no item, or several", async () => {
   const repo = await scratchRepo();
   await saveIn(repo, { questions: ["Which cache?", "Which port?"], decisions: ["Use tabs"] });
   await expect(saveIn(repo, {}, { resolve: ["which"] })).rejects.toThrow(
-    handleOf("question", "Which port?"),
+    `q-${sha256("which port?").slice(0, 5)}`,
   );
   await expect(saveIn(repo, {}, { resolve: ["tabs"] })).rejects.toThrow("no open question");
   await expect(saveIn(repo, {}, { supersede: [" "] })).rejects.toThrow("empty");
@@ -82,7 +81,9 @@ it("copies none of a private entry's words, and holds for teammates without its 
 it("does not retire what an amendment later put in an item's place", async () => {
   const repo = await scratchRepo();
   const asked = entryNumber(1, { questions: ["First?"] });
-  const retires = [{ kind: "question", entry: asked.id, index: 0, digest: digestOf("First?") }];
+  const retires = [
+    { kind: "question", entry: asked.id, index: 0, digest: sha256("first?").slice(0, 12) },
+  ];
   const opened = await repo.open();
   await plant(opened, LOG_REF, [asked, entryNumber(2, { retires })]);
   await amend(opened, asked.id, { questions: ["Another?"] });

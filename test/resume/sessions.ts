@@ -1,8 +1,8 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentName } from "../../src/index.js";
-import { sha256 } from "../../src/support/hash.js";
 import type { Scratch } from "../support/scratch.js";
+import { sha256 } from "../support/stored.js";
 import { claude, codex, cursor, gemini, jsonl } from "../transcripts/records.js";
 
 /** What happens in a session, to be written as each agent writes it. */

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { AGENTS } from "../../src/agents/list.js";
+import { AGENTS } from "../../src/index.js";
 import { Agent, entries, injected } from "../agents/support.js";
 import { scratchRepo } from "../support/scratch.js";
 import { claude, codex, jsonl } from "../transcripts/records.js";
@@ -63,7 +63,7 @@ describe.each(AGENTS)("%s", (name) => {
       { ask: "do both" },
       { edit: "a.go" },
     ]);
-    const brief = injected(await new Agent(repo, "claude", "next").run("start"));
+    const brief = injected(await new Agent(repo, "claude", "next").send("start"));
     expect(brief).toMatch(
       /authorises nothing.*carry on[^]*# Under way: do both \(after: What does the linter say/,
     );

@@ -1,15 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { amend } from "../../src/actions/save/amend.js";
-import { dropSavepoint } from "../../src/actions/save/savepoint.js";
-import { savepointEntry } from "../../src/formats/savepoints/entry.js";
-import { listSavepoints, searchSavepoints } from "../../src/formats/savepoints/query.js";
-import { savepointsIn } from "../../src/formats/savepoints/sources.js";
-import { LOG_REF } from "../../src/log/refs.js";
-import { collect } from "../../src/support/lists.js";
+import { amend, dropSavepoint, listSavepoints, searchSavepoints } from "../../src/index.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 import { claudeAi } from "../transcripts/records.js";
+import { importedFrom } from "./imported.js";
 import { tag } from "./tags.js";
 
 const undated = (text: string) =>
@@ -167,8 +163,7 @@ test("a dropped tag that a chat repeats is one savepoint, with one id, and gains
     },
   ]);
   expect(scratch.warnings).toEqual(["the source 'gone' does not exist"]);
-  const [found] = await collect(savepointsIn(path));
-  expect(savepointEntry(found, repo.author()).id).toBe(dropped.entry?.id);
+  expect((await importedFrom(path)).id).toBe(dropped.entry?.id);
   await amend(repo, dropped.entry?.id ?? "", { title: "One lock per folder" });
   expect(await listSavepoints(repo)).toMatchObject([
     { tag: expect.stringContaining("per folder") },

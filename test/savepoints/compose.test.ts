@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { composeSavepoint } from "../../src/formats/savepoints/compose.js";
 import { inferCategory, inferFunction, inferKeywords } from "../../src/formats/savepoints/infer.js";
+import { dropSavepoint } from "../../src/index.js";
+import { scratchRepo } from "../support/scratch.js";
 
 test.each([
   ["We decided to fix the layout", "decision"],
@@ -42,9 +43,10 @@ test.each([
   expect(inferKeywords(content)).toEqual(keywords);
 });
 
-test("refuses what could not be read back", () => {
-  const compose = (content: string) => () => composeSavepoint({ content }, new Date());
-  expect(compose(" \n")).toThrow("no content");
-  expect(compose("[your sentence here]")).toThrow("placeholder");
-  expect(compose("word ".repeat(4000))).toThrow("longer than the limit");
+test("refuses what could not be read back", async () => {
+  const repo = await (await scratchRepo()).open();
+  const drop = (content: string) => dropSavepoint(repo, { content });
+  await expect(drop(" \n")).rejects.toThrow("no content");
+  await expect(drop("[your sentence here]")).rejects.toThrow("placeholder");
+  await expect(drop("word ".repeat(4000))).rejects.toThrow("longer than the limit");
 });

@@ -5,9 +5,8 @@ import {
   CONFIDENCES,
   IMPORTANCES,
 } from "../../src/formats/savepoints/compose.js";
-import { parseSavepoints } from "../../src/formats/savepoints/parse.js";
-import { instantOf, renderSavepoint } from "../../src/formats/savepoints/savepoint.js";
-import { UsageError } from "../../src/support/errors.js";
+import { instantOf } from "../../src/formats/savepoints/savepoint.js";
+import { parseSavepoints, renderSavepoint, UsageError } from "../../src/index.js";
 import { FIELDS, tag } from "./tags.js";
 
 const parse = (text: string) => parseSavepoints(text).map(({ savepoint }) => savepoint);

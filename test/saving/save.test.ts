@@ -2,7 +2,7 @@ import { utimesSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { amend, listCheckpoints, save, showCheckpoint } from "../../src/index.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import { scratchRepo } from "../support/scratch.js";
 
 test("a save confirms in two lines, and stock git reads it", async () => {

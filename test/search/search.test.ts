@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { amend, save, search } from "../../src/index.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import { scratchRepo } from "../support/scratch.js";
 
 let scratch;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { LOG_REF } from "../../src/log/refs.js";
 import { Agent } from "../agents/support.js";
 import { entryNumber, plant } from "../support/records.js";
+import { LOG_REF } from "../support/stored.js";
 import { everyObject, scratchTeam, type Member } from "./team.js";
 
 const ANSWER = "The race is in the refresh path: two requests each rotate the session at once.";

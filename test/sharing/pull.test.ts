@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { authorKey } from "../../src/entry/author-key.js";
-import { MAX_RECORD_BYTES } from "../../src/entry/limits.js";
 import { entryNumber, plant } from "../support/records.js";
+import { authorKey } from "../support/stored.js";
 import { scratchTeam } from "./team.js";
 
+const MAX_RECORD_BYTES = 16 * 2 ** 20;
 const refOf = (who: string) => `refs/checkpoints/shared/${authorKey(`${who}@example.com`)}`;
 
 describe("pull", () => {

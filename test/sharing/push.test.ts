@@ -1,19 +1,20 @@
 import { chmodSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { shareOnPush } from "../../src/actions/share/auto-share.js";
-import { authorKey } from "../../src/entry/author-key.js";
-import type { Link } from "../../src/entry/schema.js";
-import { append, newHeader } from "../../src/log/append.js";
-import { sha256 } from "../../src/support/hash.js";
 import { githubToken } from "../redaction/fakes.js";
-import { entryNumber, plant } from "../support/records.js";
+import { appendLink, entryNumber, plant } from "../support/records.js";
+import { authorKey, sha256 } from "../support/stored.js";
 import { everyObject, Member, scratchTeam } from "./team.js";
 
 const REF = `refs/checkpoints/shared/${authorKey("a@example.com")}`;
 
-async function link(member: Member, fields: Pick<Link, "commit" | "entries" | "combined">) {
-  const repo = await member.open();
-  await append<Link>(repo, () => [{ record: { ...newHeader(repo), kind: "link", ...fields } }]);
+const link = async (member: Member, fields) => appendLink(await member.open(), fields);
+
+/** Runs the hook as a push of code would, and returns its warnings. */
+async function shareOnPush(member: Member, remote: string) {
+  await member.git("config", "checkpoint.shareOnPush", "true");
+  const { status, stderr } = await member.run("hook", "pre-push", remote);
+  expect(status).toBe(0);
+  return stderr.match(/^warning: .*/gm) ?? [];
 }
 
 describe("what leaves", () => {
@@ -83,7 +84,7 @@ describe("what leaves", () => {
     await a.amend((await a.save("Subject", { kind: "commit" })).id, { title: "Retitled" });
     const line = { title: "Theirs", author: { name: "Developer B", email: "b@example.com" } };
     await a.ok("import", a.write("../theirs.jsonl", JSON.stringify(line)));
-    await shareOnPush(await a.open(), "origin");
+    const warnings = await shareOnPush(a, "origin");
     expect((await remote.git("log", "--format=%ae %s", REF)).split("\n")).toEqual([
       expect.stringContaining("a@example.com Amend"),
       "a@example.com Retitled",
@@ -91,7 +92,7 @@ describe("what leaves", () => {
       "old@example.com Old address",
     ]);
     expect(await everyObject(remote)).not.toContain("login-account");
-    expect(a.warnings).toEqual([expect.stringContaining("by <b@example.com>")]);
+    expect(warnings).toEqual([expect.stringContaining("by <b@example.com>")]);
     await a.git("config", "checkpoint.formerEmail", "b@example.com");
     expect((await a.push()).sent).toMatchObject([{ record: { title: "Theirs" } }]);
   });
@@ -288,12 +289,13 @@ describe("push", () => {
     await a.save("One");
     await a.git("init", "--quiet", "--bare", "../public.git");
     await a.git("remote", "add", "public", "../public.git");
-    await shareOnPush(await a.open({ inHook: true }), "public");
+    expect(await shareOnPush(a, "public")).toEqual([]);
     expect(await a.at("../public.git").git("for-each-ref")).toBe("");
-    await shareOnPush(await a.open({ inHook: true }), "origin");
+    expect(await shareOnPush(a, "origin")).toEqual([]);
     expect(await remote.git("log", "--format=%s", REF)).toBe("One");
     rmSync(remote.dir, { recursive: true });
-    await shareOnPush(await a.open({ inHook: true }), "origin");
-    expect(a.warnings).toEqual([expect.stringContaining("checkpoints were not shared")]);
+    expect(await shareOnPush(a, "origin")).toEqual([
+      expect.stringContaining("checkpoints were not shared"),
+    ]);
   });
 });

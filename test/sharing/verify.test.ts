@@ -3,8 +3,8 @@ import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join as joinPath } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { authorKey } from "../../src/entry/author-key.js";
 import { entryNumber, plant } from "../support/records.js";
+import { authorKey } from "../support/stored.js";
 import { Member, scratchTeam } from "./team.js";
 
 const REF = `refs/checkpoints/shared/${authorKey("a@example.com")}`;

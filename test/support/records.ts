@@ -2,7 +2,8 @@ import { derivedId } from "../../src/entry/id.js";
 import { completeEntry } from "../../src/entry/record.js";
 import { writeChain } from "../../src/git/commit-chain.js";
 import { formatSignature } from "../../src/git/object-format.js";
-import type { Repository } from "../../src/git/repository.js";
+import { type Repository } from "../../src/index.js";
+import { append, newHeader } from "../../src/log/append.js";
 
 const author = { name: "A. Developer", email: "dev@example.com" };
 
@@ -30,4 +31,9 @@ export async function plant(repo: Repository, ref: string, records: unknown[]) {
   const tip = await writeChain(repo, await repo.objects.resolve(ref), drafts);
   await repo.git(["update-ref", "--create-reflog", ref, tip as string]);
   return tip as string;
+}
+
+/** Ties entries to any commit, as the post-commit hook does to the commit that it sees. */
+export async function appendLink(repo: Repository, fields: { commit: string; entries: string[] }) {
+  await append(repo, () => [{ record: { ...newHeader(repo), kind: "link", ...fields } }]);
 }

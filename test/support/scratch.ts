@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { openRepository, type OpenOptions } from "../../src/git/repository.js";
+import { openRepository, type OpenOptions } from "../../src/index.js";
 import { LAUNCHER, sealedEnvironment } from "./environment.mjs";
 
 export interface RunOptions {

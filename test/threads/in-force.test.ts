@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { LOG_REF } from "../../src/log/refs.js";
 import { briefOf, resumeIn, saveIn, sectionOf, wipe } from "../resume/support.js";
 import { scratchTeam } from "../sharing/team.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 import { inForce, listed, switchTo } from "./support.js";
 
 const TEAMMATE = "refs/checkpoints/remotes/origin/0123456789abcdef";

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { LOG_REF } from "../../src/log/refs.js";
 import { saveIn } from "../resume/support.js";
 import { scratchTeam } from "../sharing/team.js";
 import { plant } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { LOG_REF } from "../support/stored.js";
 import { inForce, switchTo } from "./support.js";
 
 /** Saves now, or as the first release did, which recorded nothing of where a branch began. */

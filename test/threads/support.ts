@@ -1,5 +1,5 @@
 import { listDecisions, type DecisionOptions } from "../../src/index.js";
-import { collect } from "../../src/support/lists.js";
+import { collect } from "../support/collect.js";
 import type { Scratch } from "../support/scratch.js";
 
 export const listed = async (repo: Scratch, options?: DecisionOptions) =>

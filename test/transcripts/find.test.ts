@@ -2,8 +2,8 @@ import { mkdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findTranscript } from "../../src/index.js";
-import { sha256 } from "../../src/support/hash.js";
 import { scratchRepo } from "../support/scratch.js";
+import { sha256 } from "../support/stored.js";
 import { claude, codex, cursor, gemini, jsonl } from "./records.js";
 
 const dashed = (path: string) => path.replace(/[^a-zA-Z0-9]/g, "-");

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { chatMessages } from "../../src/agents/transcripts/chats.js";
 import { readSession } from "../../src/agents/transcripts/read.js";
 import { readRecords } from "../../src/agents/transcripts/records.js";
-import { UserError } from "../../src/support/errors.js";
-import { collect } from "../../src/support/lists.js";
+import { UserError } from "../../src/index.js";
+import { collect } from "../support/collect.js";
 import { chatGpt, claude, claudeAi, codex, cursor, gemini, jsonl, read } from "./records.js";
 
 const SEEDS = [

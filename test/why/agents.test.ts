@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { updateSession } from "../../src/agents/sessions.js";
 import { hookedRepo, reasons, think } from "../hooks/support.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { agentSessionFile } from "../support/stored.js";
 
 const saveAs = (repo: Scratch, sessionId: string) =>
   think(repo, sessionId, { agent: { name: "claude", sessionId } });
@@ -58,7 +58,8 @@ describe("two agents in one worktree", () => {
     repo.write("stray", "x\n");
     const { createdAt } = await saveAs(repo, "A");
     const startedAt = Date.parse(createdAt) + 1000;
-    updateSession(await repo.open(), { agent: "claude", sessionId: "B" }, { startedAt });
+    const session = { agent: "claude", sessionId: "B", worktree: repo.dir, startedAt };
+    repo.write(agentSessionFile("B"), JSON.stringify(session));
     await saveAs(repo, "B");
     await commitAs(repo, "B", "a");
     expect(await reasons(repo, "a")).toEqual(["A: linked", "B: linked"]);

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { derivedId } from "../../src/entry/id.js";
 import {
   addRemote,
   hookedRepo,
@@ -252,7 +251,7 @@ describe("why, with teammates", () => {
       format,
       createdAt,
       author,
-      id: derivedId("link"),
+      id: entryNumber(3).id,
       kind: "link",
       commit,
       entries,
