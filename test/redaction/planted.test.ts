@@ -7,7 +7,7 @@ import { withMemoryFlags } from "../../src/cli/memory-flags.js";
 import { inferTitle } from "../../src/entry/describe.js";
 import { subjectOf } from "../../src/entry/record.js";
 import { recordSchemas } from "../../src/entry/schema.js";
-import { parseDocument } from "../../src/formats/notes/document.js";
+import { handoffNotes } from "../../src/formats/notes/document.js";
 import { composeSavepoint } from "../../src/formats/savepoints/compose.js";
 import { contentOf } from "../../src/formats/savepoints/entry.js";
 import { type Entry, type Repository, type Transcript } from "../../src/index.js";
@@ -78,7 +78,10 @@ async function entriesFrom(repo: Repository, text: string) {
     // The keywords are inferred with no redactor, as when a pattern is set after the drop.
     inferredKeywords: contentOf(composeSavepoint({ content: text }, now)),
     givenKeywords: contentOf(composeSavepoint({ content: "A thought", keywords: [text] }, now)),
-    imported: { ...parseDocument(notes, "HANDOFF.md").notes[0]?.fields, imported: { text: notes } },
+    imported: {
+      ...handoffNotes.parse(notes, "HANDOFF.md").notes[0]?.fields,
+      imported: { text: notes },
+    },
     label: await withTranscriptFacts(repo, {}, transcript),
   };
 }
