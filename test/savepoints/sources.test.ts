@@ -140,8 +140,13 @@ test("a wrapped export is read on one line too", async () => {
   });
 });
 
-// A known fault: `conversations` is also a field of an entry, so import takes the line for one.
-test.fails("a wrapped export on one line is imported", async () => {
+test("an entry with only conversations is not taken for a wrapped export", async () => {
+  const line = JSON.stringify({ conversations: [{ id: "locks", goal: "Lock per user" }] });
+  const entry = await importedFrom(scratchFolder().write("file.json", line));
+  expect(entry).toMatchObject({ conversations: [{ id: "locks" }] });
+});
+
+test("a wrapped export on one line is imported", async () => {
   const entry = await importedFrom(scratchFolder().write("file.json", WRAPPED));
   expect(entry).toMatchObject({ title: "Café locks", private: true });
 });

@@ -30,7 +30,8 @@ export const jsonlReader: Reader = {
     const first = tryParseJson(head.split("\n", 1).join(""));
     const names = isObject(first) ? Object.keys(first) : [];
     const isEntry = names.length > 0 && names.every((name) => name in inputSchema.entries);
-    if (isEntry || head.startsWith('{"format":')) return true;
+    // A chat export may be wrapped in `conversations`, which is also a field of an entry.
+    if ((isEntry && !names.includes("conversations")) || head.startsWith('{"format":')) return true;
     // Other JSON is taken too, unless it is a chat, so that the user hears what is wrong with it.
     const isJson = /^(?:\[\s*)?\{\s*["}]/.test(head) || /\.(?:jsonl?|ndjson)$/i.test(source.name);
     return isJson && !(await isChatFile(source.path));
