@@ -1,7 +1,7 @@
 import * as publisher from "../actions/conversation/publisher.js";
 import { invalid, MAX_REQUEST_BYTES } from "../actions/conversation/request.js";
 import { statOf } from "../formats/conversations/tree.js";
-import { mainCheckout } from "../git/main-checkout.js";
+import { mainCheckout } from "../git/worktrees.js";
 import { errorText, EXIT, UsageError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import type { Context } from "./context.js";

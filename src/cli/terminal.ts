@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Repository } from "../git/repository.js";
-import { gitVariable } from "../git/settings.js";
+import { gitVariable } from "../git/setup.js";
 import { programPath } from "../support/programs.js";
 import type { Output } from "./output.js";
 

@@ -52,5 +52,3 @@ export async function listBlobs(
   const lines = stdout.toString().matchAll(/^\d+ blob (\w+)\t(.+)$/gm);
   return Array.from(lines, ([, oid = "", path = ""]) => ({ path, oid }));
 }
-
-export { isAncestor } from "./revisions.js"; // SHIM

@@ -113,8 +113,3 @@ function limitArguments(limit: RecentCommits["otherwise"]): string[] {
 export function isOwnCommit(repo: Repository, { email }: LoggedCommit): boolean {
   return ["", email.toLowerCase()].includes(repo.author().email.toLowerCase());
 }
-
-export { blameLines } from "./file-history.js"; // SHIM
-export { commitsOfPath } from "./file-history.js"; // SHIM
-export { versionsCommitted } from "./file-history.js"; // SHIM
-export { type CommittedVersion } from "./file-history.js"; // SHIM

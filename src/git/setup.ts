@@ -34,6 +34,3 @@ export async function configuredPushHooks(repo: Repository): Promise<string[] | 
 export async function htmlHelpFolder(repo: Repository): Promise<string> {
   return repo.config.text("help.htmlPath") ?? repo.git(["--html-path"]);
 }
-
-export { replaceConfig } from "./config.js"; // SHIM
-export { isTrackedAnywhere } from "./paths.js"; // SHIM

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { isAncestor, readCommit } from "../git/commits.js";
+import { readCommit } from "../git/commits.js";
 import { logCommits, type LoggedCommit } from "../git/log.js";
 import type { Repository } from "../git/repository.js";
+import { isAncestor } from "../git/revisions.js";
 import { readCache, writeCache } from "../stores/cache.js";
 
 /** The parts of a commit that show which work it holds. Its times are in milliseconds. */

@@ -1,5 +1,6 @@
 import type { Entry } from "../entry/schema.js";
-import { isAncestor, readCommit } from "../git/commits.js";
+import { readCommit } from "../git/commits.js";
+import { isAncestor } from "../git/revisions.js";
 import { key } from "../log/keys.js";
 import type { Tip } from "../worktree/branch-moves.js";
 import type { Ancestry } from "./ancestry.js";

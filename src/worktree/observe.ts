@@ -1,9 +1,9 @@
 import { countChanges } from "../entry/describe.js";
 import type { Change, Comparison, GitState } from "../entry/fields/git.js";
 import { MAX_LISTED_CHANGES } from "../entry/limits.js";
+import { readPosition } from "../git/head.js";
 import { commitSubject } from "../git/object-format.js";
 import { operationInProgress } from "../git/operation.js";
-import { readPosition } from "../git/position.js";
 import type { Repository } from "../git/repository.js";
 import { aheadBehind } from "../git/revisions.js";
 import { readStatus, type Status, type StatusItem } from "../git/status.js";

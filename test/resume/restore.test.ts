@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { blobId } from "../../src/git/object-id.js";
+import { blobId } from "../../src/git/object-format.js";
 import { diffSaved } from "../../src/index.js";
 import { putManifest } from "../../src/worktree/rescue/manifest.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";

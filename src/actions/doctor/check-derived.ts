@@ -1,5 +1,6 @@
-import { hasAllObjects, listBlobs } from "../../git/reachable.js";
+import { listBlobs } from "../../git/commits.js";
 import type { Repository } from "../../git/repository.js";
+import { hasAllObjects } from "../../git/revisions.js";
 import { IndexDamaged } from "../../log/index/segment-file.js";
 import { dropIndex, loadIndex } from "../../log/index/store.js";
 import { openLog } from "../../log/log.js";

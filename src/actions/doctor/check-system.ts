@@ -2,7 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { STALE_LOCK_MS } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
-import { gitVersion } from "../../git/settings.js";
+import { gitVersion } from "../../git/setup.js";
 import { NOTES_REF } from "../../log/refs.js";
 import { sleep } from "../../support/time.js";
 import { byFix, type Checked, type Observed } from "./finding.js";

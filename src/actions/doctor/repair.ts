@@ -1,6 +1,6 @@
 import { writeChain, type CommitDraft } from "../../git/commit-chain.js";
 import { readCommit } from "../../git/commits.js";
-import { pruneReflog } from "../../git/reflog-expiry.js";
+import { pruneReflog } from "../../git/reflog.js";
 import { listRefs, moveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { readFiles } from "../../log/attachments.js";

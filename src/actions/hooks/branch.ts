@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readBranchSteps, type Branch, type BranchStep } from "../../git/reflog-steps.js";
+import { readBranchSteps, type Branch, type BranchStep } from "../../git/reflog.js";
 import type { Repository } from "../../git/repository.js";
 import { listParents, mergeBase } from "../../git/revisions.js";
 import { unique } from "../../support/lists.js";

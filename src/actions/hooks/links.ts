@@ -4,7 +4,7 @@ import type { Entry, Link } from "../../entry/schema.js";
 import { readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs, type Diff } from "../../git/diffs.js";
 import { patchIds } from "../../git/patch-ids.js";
-import type { Branch } from "../../git/reflog-steps.js";
+import type { Branch } from "../../git/reflog.js";
 import type { Repository } from "../../git/repository.js";
 import { newHeader } from "../../log/append.js";
 import { key } from "../../log/keys.js";

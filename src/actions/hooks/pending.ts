@@ -4,7 +4,7 @@ import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { Commit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
-import type { Branch, BranchStep } from "../../git/reflog-steps.js";
+import type { Branch, BranchStep } from "../../git/reflog.js";
 import type { Repository } from "../../git/repository.js";
 import { newestFirst, type Row } from "../../log/index/row.js";
 import { key } from "../../log/keys.js";

@@ -1,6 +1,6 @@
 import { readCommits } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
-import { readHeadSteps, type HeadStep } from "../../git/reflog-steps.js";
+import { readHeadSteps, type HeadStep } from "../../git/reflog.js";
 import type { Repository } from "../../git/repository.js";
 import { diffsOf } from "../why/relations.js";
 

@@ -1,7 +1,7 @@
 import { setTimeout as wait } from "node:timers/promises";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { hashOfRefs } from "../../git/position.js";
+import { hashOfRefs } from "../../git/branches.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { daysMeant, settledOrder, spell, toCreatedAt } from "../../formats/notes/dates.js";
 import type { DateOrder, WrittenDate } from "../../formats/notes/dates.js";
-import { committedAt } from "../../git/file-date.js";
+import { committedAt } from "../../git/file-history.js";
 import { UserError } from "../../support/errors.js";
 import { localTimestamp } from "../../support/time.js";
 import type { Caveat, Job, Source } from "./plan.js";

@@ -1,9 +1,8 @@
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { createBundle } from "../../git/bundles.js";
-import { isAncestor } from "../../git/commits.js";
 import type { Repository } from "../../git/repository.js";
-import { countCommits } from "../../git/revisions.js";
+import { isAncestor, countCommits } from "../../git/revisions.js";
 import { HOW_TO_SAVE } from "../../log/find.js";
 import { mergeRecords } from "../../log/merge.js";
 import { LOG_REF } from "../../log/refs.js";

@@ -1,5 +1,5 @@
 import { mergeFile } from "../../git/merge-file.js";
-import { blobId } from "../../git/object-id.js";
+import { blobId } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { cannot } from "../../support/errors.js";

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isTrackedAnywhere } from "../../git/setup.js";
+import { isTrackedAnywhere } from "../../git/paths.js";
 import { renameOver } from "../../support/rename.js";
 import { blockIn, readRaw, SHEBANG, withBlock, withoutBlock } from "./block.js";
 import { GIT_HOOKS, SCRIPTS_FOLDER, type GitHook } from "./events.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isTrackedAnywhere } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
-import { isTrackedAnywhere } from "../../git/setup.js";
 import { readIfExists } from "../../support/files.js";
 import { decodeText } from "../../support/text.js";
 import { readRaw, withBlock, withoutBlock } from "./block.js";

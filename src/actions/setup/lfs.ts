@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isTrackedAnywhere } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
-import { isTrackedAnywhere } from "../../git/setup.js";
 import { blockIn, madeByUs, SHEBANG, withBlock, withoutBlock } from "./block.js";
 import { PRE_COMMIT_SUFFIX, scriptText, type HookPlace } from "./place.js";
 import type { Plan } from "./plan.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { changeConfig, localConfigValues, replaceConfig } from "../../git/config.js";
 import type { Repository } from "../../git/repository.js";
-import { changeConfig, localConfigValues } from "../../git/settings.js";
-import { configuredPushHooks, replaceConfig } from "../../git/setup.js";
+import { configuredPushHooks } from "../../git/setup.js";
 import { LOG_REF, NOTES_REF } from "../../log/refs.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { followLinks } from "../../support/files.js";

@@ -1,8 +1,8 @@
 import { authorKey, ownAuthorKey } from "../../entry/author-key.js";
 import { writeChain } from "../../git/commit-chain.js";
+import { changeConfig } from "../../git/config.js";
 import { moveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
-import { changeConfig } from "../../git/settings.js";
 import { SHARED_REFS } from "../../log/refs.js";
 import { toCommitDraft } from "../../log/stored.js";
 import { errorText, NegativeAnswer, UserError } from "../../support/errors.js";

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { clearReflogs } from "../../git/reflog-expiry.js";
+import { clearReflogs } from "../../git/reflog.js";
 import { listRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { dropIndex } from "../../log/index/store.js";

@@ -1,10 +1,15 @@
 import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { isAncestor, readCommit, readCommits, type Commit } from "../../git/commits.js";
+import { readCommit, readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs } from "../../git/diffs.js";
 import { patchIds } from "../../git/patch-ids.js";
 import type { Repository } from "../../git/repository.js";
-import { listReadableCommits, mergeBase, type CommitRange } from "../../git/revisions.js";
+import {
+  isAncestor,
+  listReadableCommits,
+  mergeBase,
+  type CommitRange,
+} from "../../git/revisions.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { findLinks } from "../../threads/links.js";

@@ -1,9 +1,10 @@
 import { createdSecond } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { branchRefs } from "../../git/branches.js";
-import { isAncestor, type Commit } from "../../git/commits.js";
+import { type Commit } from "../../git/commits.js";
 import type { Diff } from "../../git/diffs.js";
 import type { Repository } from "../../git/repository.js";
+import { isAncestor } from "../../git/revisions.js";
 import type { Log } from "../../log/log.js";
 import { memoised } from "../../support/memoised.js";
 import { checkpointsOn, NEARBY_SECONDS, pathsOf, unlinked, workOf } from "./relations.js";

@@ -1,6 +1,6 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { blameLines, commitsOfPath } from "../../git/log.js";
+import { blameLines, commitsOfPath } from "../../git/file-history.js";
 import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { UserError } from "../../support/errors.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { mainCheckout } from "../../git/main-checkout.js";
 import type { Repository } from "../../git/repository.js";
+import { mainCheckout } from "../../git/worktrees.js";
 import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import type { CommonOptions, Outcome } from "../format.js";

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { mainCheckout } from "../../git/main-checkout.js";
 import type { Repository } from "../../git/repository.js";
+import { mainCheckout } from "../../git/worktrees.js";
 import { SESSIONS } from "./paths.js";
 import { openTree, statOf } from "./tree.js";
 import type { Finding } from "./validate/review.js";

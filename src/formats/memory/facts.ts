@@ -1,8 +1,8 @@
 import { shortHash } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { branchesByRecency } from "../../git/branch-list.js";
-import { commitsUpToHead, isOwnCommit, type LoggedCommit } from "../../git/commit-log.js";
+import { branchesByRecency } from "../../git/branches.js";
+import { commitsUpToHead, isOwnCommit, type CommitWithFiles } from "../../git/log.js";
 import type { Repository } from "../../git/repository.js";
 import type { PathTest } from "../format.js";
 import { describeUncommitted, statusOfWork } from "../work-state.js";
@@ -81,7 +81,7 @@ export function referencesIn(text: string): string[] {
   return text.match(REFERENCE) ?? [];
 }
 
-function mentionsIn(commits: readonly LoggedCommit[]): GitFacts["mentions"] {
+function mentionsIn(commits: readonly CommitWithFiles[]): GitFacts["mentions"] {
   const subjects = new Map<string, string>();
   for (const { subject, body } of commits) {
     for (const ref of referencesIn(`${subject}\n${body}`)) {

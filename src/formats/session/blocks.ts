@@ -1,6 +1,6 @@
 import { IN_FORCE_LISTS } from "../../entry/items.js";
 import type { Entry } from "../../entry/schema.js";
-import { firstAuthorOf } from "../../git/commit-log.js";
+import { firstAuthorOf } from "../../git/file-history.js";
 import { fromRoot, isInWorkTree } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";

@@ -1,6 +1,6 @@
 import type { Change } from "../../entry/fields/git.js";
 import type { Entry } from "../../entry/schema.js";
-import type { LoggedCommit } from "../../git/commit-log.js";
+import type { CommitWithFiles } from "../../git/log.js";
 
 export interface TouchedFile {
   path: string;
@@ -13,7 +13,7 @@ export interface TouchedFile {
 
 /** The files that a session's commits and the work tree have changed. The lists are newest first. */
 export function filesTouched(
-  commits: readonly LoggedCommit[],
+  commits: readonly CommitWithFiles[],
   changes: readonly Change[],
   entries: readonly Entry[],
 ): TouchedFile[] {

@@ -1,7 +1,7 @@
 import { shortHash } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { commitsUpToHead, isOwnCommit, type LoggedCommit } from "../../git/commit-log.js";
+import { commitsUpToHead, isOwnCommit, type CommitWithFiles } from "../../git/log.js";
 import type { Repository } from "../../git/repository.js";
 import { countCommits } from "../../git/revisions.js";
 import type { Status } from "../../git/status.js";
@@ -76,7 +76,7 @@ function entriesOfSession(log: Log, member: Entry): Promise<Entry[]> {
   });
 }
 
-async function commitsSince(repo: Repository, first: Entry): Promise<LoggedCommit[]> {
+async function commitsSince(repo: Repository, first: Entry): Promise<CommitWithFiles[]> {
   const head = first.git?.head;
   // A session that a commit began includes that commit.
   const after = head && first.kind === "commit" ? await repo.objects.resolve(`${head}^`) : head;

@@ -1,5 +1,5 @@
-import { readAttributes } from "../../git/attributes.js";
-import { blobId } from "../../git/object-id.js";
+import { blobId } from "../../git/object-format.js";
+import { readAttributes } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { GitError } from "../../git/run.js";
 import { withScratchObjects } from "../../git/scratch-objects.js";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Entry } from "../../entry/schema.js";
-import { blobId } from "../../git/object-id.js";
+import { blobId } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { tryParseJson } from "../../support/json.js";

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { blobId } from "../../git/object-id.js";
+import { blobId } from "../../git/object-format.js";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
 import { storePath } from "../../stores/paths.js";

@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { blobId } from "../../git/object-id.js";
+import { blobId } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import type { DiskVersion } from "./manifest.js";

@@ -1,6 +1,6 @@
 import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
-import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
+import { versionsCommitted, type CommittedVersion } from "../../../git/file-history.js";
 import { unique } from "../../../support/lists.js";
 import type { Present } from "../../../worktree/present.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";

@@ -1,9 +1,9 @@
 import { createdSecond } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
-import { isAncestor, readCommit } from "../../../git/commits.js";
-import { versionsCommitted, type CommittedVersion } from "../../../git/log.js";
+import { readCommit } from "../../../git/commits.js";
+import { versionsCommitted, type CommittedVersion } from "../../../git/file-history.js";
 import type { Repository } from "../../../git/repository.js";
-import { listParents, listReadableCommits } from "../../../git/revisions.js";
+import { isAncestor, listParents, listReadableCommits } from "../../../git/revisions.js";
 import { key } from "../../../log/keys.js";
 import { openLog } from "../../../log/log.js";
 import { groupBy, unique } from "../../../support/lists.js";

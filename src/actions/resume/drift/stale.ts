@@ -1,6 +1,6 @@
 import type { Entry } from "../../../entry/schema.js";
 import { readCommit } from "../../../git/commits.js";
-import { versionsCommitted } from "../../../git/log.js";
+import { versionsCommitted } from "../../../git/file-history.js";
 import { unique } from "../../../support/lists.js";
 import type { Present } from "../../../worktree/present.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";

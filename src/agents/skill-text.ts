@@ -1,1 +1,0 @@
-export { SKILL_TEXT } from "./skill.js"; // SHIM

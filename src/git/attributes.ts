@@ -1,1 +1,0 @@
-export { readAttributes } from "./paths.js"; // SHIM

@@ -1,1 +1,0 @@
-export { branchesByRecency } from "./branches.js"; // SHIM

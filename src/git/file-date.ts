@@ -1,1 +1,0 @@
-export { committedAt } from "./file-history.js"; // SHIM

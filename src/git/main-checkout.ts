@@ -1,1 +1,0 @@
-export { mainCheckout } from "./worktrees.js"; // SHIM

@@ -1,1 +1,0 @@
-export { blobId } from "./object-format.js"; // SHIM

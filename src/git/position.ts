@@ -1,2 +1,0 @@
-export { readPosition } from "./head.js"; // SHIM
-export { hashOfRefs } from "./branches.js"; // SHIM

@@ -1,3 +1,0 @@
-export { refsContaining } from "./refs.js"; // SHIM
-export { hasAllObjects } from "./revisions.js"; // SHIM
-export { listBlobs } from "./commits.js"; // SHIM

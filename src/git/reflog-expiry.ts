@@ -1,2 +1,0 @@
-export { clearReflogs } from "./reflog.js"; // SHIM
-export { pruneReflog } from "./reflog.js"; // SHIM

@@ -1,1 +1,0 @@
-export { listWorktreeFiles } from "./paths.js"; // SHIM
