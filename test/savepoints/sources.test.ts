@@ -141,7 +141,7 @@ test("a wrapped export is read on one line too", async () => {
 });
 
 test("an entry with only conversations is not taken for a wrapped export", async () => {
-  const line = JSON.stringify({ conversations: [{ id: "locks", goal: "Lock per user" }] });
+  const line = JSON.stringify({ conversations: [{ id: "locks", title: "Lock per user" }] });
   const entry = await importedFrom(scratchFolder().write("file.json", line));
   expect(entry).toMatchObject({ conversations: [{ id: "locks" }] });
 });
