@@ -142,8 +142,9 @@ test("a wrapped export is read on one line too", async () => {
 
 test("an entry with only conversations is not taken for a wrapped export", async () => {
   const line = JSON.stringify({ conversations: [{ id: "locks", title: "Lock per user" }] });
-  const entry = await importedFrom(scratchFolder().write("file.json", line));
-  expect(entry).toMatchObject({ conversations: [{ id: "locks" }] });
+  const folder = scratchFolder();
+  await folder.ok("import", folder.write("file.json", line));
+  expect(await folder.lines("log")).toMatchObject([{ conversations: [{ id: "locks" }] }]);
 });
 
 test("a wrapped export on one line is imported", async () => {
