@@ -23,6 +23,13 @@ export interface ChoiceOptions {
   branch: string | null;
 }
 
+type Rule = [
+  when: boolean,
+  find: () => Promise<Entry | undefined> | Entry | undefined,
+  by: Choice["by"],
+  reason: string,
+];
+
 /** The checkpoint to resume from. Undefined when there is none at all. */
 export async function chooseCheckpoint(
   log: Log,
@@ -55,26 +62,30 @@ export async function chooseCheckpoint(
   ]);
   const otherCloneIsLater =
     !!inOtherClone && (!latest || (await clock.follows(inOtherClone, latest)));
-  const rules: [when: boolean, keys: string[] | Entry, by: Choice["by"], reason: string][] = [
-    [!!agentSessionId, ofAgent, "agent", "the latest of this agent session"],
-    [otherCloneIsLater, inOtherClone ?? [], "place", fromOtherClone],
+  const latestWith = (keys: string[]): Promise<Entry | undefined> =>
+    keys.includes(key.local) ? log.first({ keys }) : clock.latest({ keys });
+  const rules: Rule[] = [
+    [!!agentSessionId, () => latestWith(ofAgent), "agent", "the latest of this agent session"],
+    [otherCloneIsLater, () => inOtherClone, "place", fromOtherClone],
     // An entry whose git state was given may name no worktree, and then it is every worktree's.
-    [!!latest && !latest.git?.worktree, [key.local, ...meaningful], "place", forBranch],
-    [true, [...here, key.meaningful], "place", forHere],
-    [!!latest, [key.local, ...meaningful], "place", forBranch],
-    [!!branch, meaningful, "place", forBranch],
-    [true, [...here, key.explicit], "place", forHere],
-    [true, [key.local, key.meaningful], "recency", atAll],
-    [log.ownKey !== "", [key.sharedBy(log.ownKey), key.meaningful], "recency", atAll],
-    [true, [key.meaningful], "recency", atAll],
-    [true, here, "place", forHere],
-    [true, [], "recency", "the latest of all, as this branch has none"],
+    [!latest?.git?.worktree, () => latest, "place", forBranch],
+    [true, () => latestWith([...here, key.meaningful]), "place", forHere],
+    [true, () => latest, "place", forBranch],
+    [!!branch, () => latestWith(meaningful), "place", forBranch],
+    [true, () => latestWith([...here, key.explicit]), "place", forHere],
+    [true, () => latestWith([key.local, key.meaningful]), "recency", atAll],
+    [
+      log.ownKey !== "",
+      () => latestWith([key.sharedBy(log.ownKey), key.meaningful]),
+      "recency",
+      atAll,
+    ],
+    [true, () => latestWith([key.meaningful]), "recency", atAll],
+    [true, () => latestWith(here), "place", forHere],
+    [true, () => latestWith([]), "recency", "the latest of all, as this branch has none"],
   ];
-  for (const [when, keys, by, reason] of rules) {
-    if (!when) continue;
-    const checkpoint = Array.isArray(keys)
-      ? await (keys.includes(key.local) ? log.first({ keys }) : clock.latest({ keys }))
-      : keys;
+  for (const [when, find, by, reason] of rules) {
+    const checkpoint = when && (await find());
     if (!checkpoint) continue;
     const isElsewhere =
       by === "recency" && branch !== null && (checkpoint.git?.branch ?? branch) !== branch;
