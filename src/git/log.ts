@@ -16,8 +16,6 @@ export interface LoggedCommit {
 }
 
 export interface CommitWithFiles extends LoggedCommit {
-  /** When it was committed, in milliseconds. */
-  time: number;
   /** Only when asked for. `status` is git's letter: A, M, D or T. */
   files: { status: string; path: string }[];
 }
@@ -50,7 +48,6 @@ function toCommit(fields: string[]): CommitWithFiles {
     parents: parents ? parents.split(" ") : [],
     committed: Number(committed),
     authored: Number(authored),
-    time: Number(committed) * 1000,
     email,
     subject,
     body,

@@ -45,7 +45,9 @@ export async function gatherFacts(
   ]);
   const began =
     previous.head || previous.day ? 0 : createdTime(saves.at(-1) as Entry) - LEAD_TIME_MS;
-  const own = commits.filter((commit) => commit.time >= began && isOwnCommit(repo, commit));
+  const own = commits.filter(
+    (commit) => commit.committed * 1000 >= began && isOwnCommit(repo, commit),
+  );
   const detached = status?.head && !status.branch ? status.head : undefined;
   if (detached) branches.unshift({ name: "HEAD", hash: shortHash(detached), status: "detached" });
   return {
