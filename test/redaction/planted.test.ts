@@ -16,6 +16,7 @@ import { entryNumber } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
 import { claude, jsonl } from "../transcripts/records.js";
 import { githubToken, noise } from "./fakes.js";
+import type { Schema } from "../support/schema.js";
 
 const PATTERN = "(?i)operation zyxwqj vbnjzq";
 
@@ -43,14 +44,6 @@ function leaksIn(secret: string, output: string) {
   const lower = output.toLowerCase();
   const pieces = Array.from(secret.slice(3), (_, at) => secret.slice(at, at + 4).toLowerCase());
   return pieces.filter((piece) => lower.includes(piece));
-}
-
-interface Schema {
-  type: string;
-  entries?: Record<string, Schema>;
-  wrapped?: Schema;
-  item?: Schema;
-  pipe?: unknown[];
 }
 
 /** A value with one text in every field of free text, so that a new field is covered unasked. */

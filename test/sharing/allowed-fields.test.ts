@@ -1,14 +1,7 @@
 import { expect, it } from "vitest";
 import { ENTRY, LINK, TOMBSTONE, type Policy } from "../../src/actions/share/allowed-fields.js";
 import { recordSchemas } from "../../src/entry/schema.js";
-
-interface Schema {
-  type: string;
-  entries?: Record<string, Schema>;
-  wrapped?: Schema;
-  item?: Schema;
-  pipe?: unknown[];
-}
+import type { Schema } from "../support/schema.js";
 
 function faults(schema: Schema, policy: Policy | undefined, path: string): string[] {
   const inner = schema.wrapped ?? schema.item;
