@@ -11,6 +11,8 @@ export interface Format<Options extends CommonOptions = CommonOptions> {
   flags: Readonly<Record<string, FormatFlag>>;
   /** Where it goes, if it is one file. */
   file?: FormatFile;
+  /** True when it has no usual place. Without `output`, its render is then given `stdout`. */
+  printsByDefault?: boolean;
   /** Its other settings, for the manual. */
   settings?: readonly (readonly [name: string, help: string])[];
   /** Makes the test of whether a path, from the top of the work tree, is one of its files. */

@@ -6,7 +6,7 @@ import {
 import type { Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
-import { render } from "./render.js";
+import { isPrinted, render } from "./render.js";
 
 export interface AfterSaveOptions {
   /** Renders these first, whatever the setting says. They come from `--render`. */
@@ -30,6 +30,11 @@ export async function renderAfterSave(
   const results: RenderResult[] = [];
   for (const name of unique([...also, ...configuredProjections(repo)])) {
     if (only && name !== only) continue;
+    if (isPrinted(name, {})) {
+      const hint = `run 'git checkpoint render ${name}' when you need it`;
+      repo.reporter.warn(`'${name}' has no file to keep up to date`, hint);
+      continue;
+    }
     const result = await render(repo, name, { idle }).catch((error: unknown) => {
       const saved = idle ? "" : "the checkpoint is saved, but ";
       const remedy = error instanceof UserError && error.hint ? `${error.hint}; ` : "";

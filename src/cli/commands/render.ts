@@ -1,4 +1,4 @@
-import { render } from "../../actions/render/render.js";
+import { isPrinted, render } from "../../actions/render/render.js";
 import { PROJECT_VARIABLES } from "../../agents/list.js";
 import { Refusal } from "../../formats/conversations/refusal.js";
 import { formatFlags, formatNamed, formatSettings, isProjectionName } from "../../formats/list.js";
@@ -38,8 +38,13 @@ function toOptions(name: ProjectionName, flags: FlagValues<typeof FLAGS>): Rende
     ) ?? [];
   if (misplaced)
     throw new UsageError(`'render ${name}' takes no --${misplaced}`, { hint: "leave it out" });
-  const isPrinted = flags.output === "-" || flags.output === "/dev/stdout";
-  const given = isPrinted ? { ...flags, output: undefined, stdout: true } : flags;
+  const output = flags.output === "-" || flags.output === "/dev/stdout" ? undefined : flags.output;
+  const stdout = output !== flags.output || isPrinted(name, { output, stdout: flags.stdout });
+  const given = { ...flags, output, stdout };
+  if (given.check && formatNamed(name).printsByDefault && output === undefined)
+    throw new UsageError(`'render ${name}' has no file to check`, {
+      hint: "name one with --output",
+    });
   const clash = CLASHES.find((pair) => pair.every((flag) => given[flag]));
   if (clash)
     throw new UsageError(`--${clash.join(" and --")} cannot be used together`, {
