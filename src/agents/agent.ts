@@ -1,8 +1,8 @@
 import type { Repository } from "../git/repository.js";
 import type { Environment } from "../git/run.js";
 import type { TranscriptFormat } from "./dialogue/format.js";
-import type { AgentEvent } from "./events.js";
 import type { HookOutput, PayloadFacts, RawPayload } from "./protocol.js";
+import type { SetUp, Target } from "./set-up.js";
 
 /**
  * All that we know about one coding agent. Every save and hook loads every declaration, so what is
@@ -14,8 +14,10 @@ export interface Agent<Name extends string = string> {
   title: string;
   /** Part of the name that it gives an MCP server, in lower case. By default it is `name`. */
   mcpClient?: string;
+  /** Its commands. A bare `init` names the agents that have one on PATH. By default it is `name`. */
+  programs?: readonly string[];
   env: Variables;
-  setUp: SetUp;
+  setUp(target: Target): SetUp;
   /** How sure it is that this agent wrote a payload. Undefined when nothing suggests it. */
   detect(payload: RawPayload, env: Environment): Confidence | undefined;
   /** What its payloads say in a way of their own. It overrides the fields that most agents share. */
@@ -25,6 +27,8 @@ export interface Agent<Name extends string = string> {
   replies: {
     /** Gives the model a text at the start of a session. */
     brief(text: string): HookOutput;
+    /** Gives it the brief with a request, for an agent that has no other way after a compaction. */
+    briefAtPrompt?(text: string): HookOutput;
     /** Sends the model back to work at the end of a turn. */
     goOn(reason: string): HookOutput;
   };
@@ -43,31 +47,6 @@ export interface Variables {
   project?: string;
   /** An agent that another one runs inherits its variables. This one is most often the outer. */
   usuallyOuter?: true;
-}
-
-/** What `init --agent` writes. Paths are from the top of the work tree. */
-export interface SetUp {
-  hooks: HookSettings;
-  /** The folder that it reads skills from. */
-  skills: string;
-  /** What the user must still do. */
-  todo: string;
-}
-
-/** Hooks that are listed under `hooks` in a JSON file. */
-export interface HookSettings {
-  /** Hooks go in the first, unless another has them already. */
-  files: readonly [string, ...string[]];
-  /** Whether the first is one person's, and so not for committing. */
-  personal?: true;
-  /** The agent's name for an event, ours, and the timeout in the agent's own unit. */
-  events: readonly (readonly [theirs: string, ours: AgentEvent, timeout: number])[];
-  /** One item in an event's list. */
-  handler(command: string, timeout: number): object;
-  /** The top-level `version` that a file with hooks must have. */
-  version?: number;
-  /** The setting that turns every hook off, with the value that does it. */
-  offSwitch?: readonly [path: readonly string[], value: boolean];
 }
 
 /** Only `certain` outranks the `--agent` in the hook's command. */

@@ -1,4 +1,4 @@
-export const AGENT_EVENTS = ["start", "turn", "compact", "end"] as const;
+export const AGENT_EVENTS = ["start", "prompt", "turn", "compact", "end"] as const;
 export type AgentEvent = (typeof AGENT_EVENTS)[number];
 
 export function isAgentEvent(name: unknown): name is AgentEvent {

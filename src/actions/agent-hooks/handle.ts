@@ -18,7 +18,7 @@ export async function handleEvent(
   event: AgentEvent,
   payload: Payload,
 ): Promise<HookOutput> {
-  if (isIgnored(repo, payload)) return {};
+  if (event === "prompt" || isIgnored(repo, payload)) return {};
   await repo.ensureExists();
   if (event === "start") return (await import("./start.js")).onStart(repo, payload);
   if (event === "turn") return onTurn(repo, payload);

@@ -1,3 +1,4 @@
+import { projectSetUp } from "../../agents/settings/project.js";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { orElse, readRange } from "../../agents/folders.js";
@@ -25,6 +26,6 @@ function hasSubagentHeader({ agent, transcriptPath: path }: Payload): boolean {
 }
 
 function hasOwnHooks({ root }: Repository, { agent }: Payload): boolean {
-  const { files } = agentNamed(agent).setUp.hooks;
+  const { files } = projectSetUp(agent).hooks;
   return files.some((path) => readIfExists(join(root, path))?.includes("checkpoint hook"));
 }

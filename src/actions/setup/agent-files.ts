@@ -1,3 +1,4 @@
+import { projectSetUp } from "../../agents/settings/project.js";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { agentNamed, type AgentName } from "../../agents/list.js";
@@ -33,7 +34,7 @@ function read({ root }: Repository, path: string): Buffer | null {
 }
 
 export function inspectAgent(repo: Repository, agent: AgentName): InstalledAgent {
-  const { files } = agentNamed(agent).setUp.hooks;
+  const { files } = projectSetUp(agent).hooks;
   const hooked = files.map((path) => {
     try {
       return hookedEvents(toSettingsText(read(repo, path)).text, agent);
@@ -48,7 +49,7 @@ export function inspectAgent(repo: Repository, agent: AgentName): InstalledAgent
 }
 
 export async function planAgentHooks(plan: Plan, path: string, agent: AgentName): Promise<void> {
-  const { offSwitch } = agentNamed(agent).setUp.hooks;
+  const { offSwitch } = projectSetUp(agent).hooks;
   const bytes = read(plan.repo, path);
   const file = toSettingsText(bytes);
   const root = parseSettings(file.text);

@@ -1,5 +1,6 @@
+import { projectSetUp } from "../../agents/settings/project.js";
 import { posix } from "node:path";
-import { agentNamed, AGENTS, isAgentName, type AgentName } from "../../agents/list.js";
+import { AGENTS, isAgentName, type AgentName } from "../../agents/list.js";
 import { eventsOf } from "../../agents/settings/hooks.js";
 import { BadSettings } from "../../agents/settings/jsonc.js";
 import { SKILL_NAME } from "../../agents/skill.js";
@@ -35,7 +36,7 @@ interface Run {
 }
 
 const skillPath = (agent: AgentName): string =>
-  `${agentNamed(agent).setUp.skills}/${SKILL_NAME}/SKILL.md`;
+  `${projectSetUp(agent).skills}/${SKILL_NAME}/SKILL.md`;
 
 /** Adds our hooks to an agent's settings for this worktree, and the skill. Twice changes nothing. */
 export async function installAgent(
@@ -55,11 +56,11 @@ export async function installAgent(
   }
   const run = startRun(repo, dryRun);
   const { result } = run;
-  const { hooks, todo } = agentNamed(agent).setUp;
+  const { hooks, todo, personal = [] } = projectSetUp(agent);
   const [path] = hooks.files;
   if (!(await changeFile(run, path, (plan) => planAgentHooks(plan, path, agent)))) return result;
   if (result.changes.length > 0) result.todo.push(todo);
-  if (hooks.personal) result.personalFiles.push(path);
+  result.personalFiles.push(...personal);
   await changeFile(run, skillPath(agent), planSkill);
   return result;
 }
@@ -71,7 +72,7 @@ export async function uninstallAgents(
 ): Promise<AgentSetup> {
   const run = startRun(repo, dryRun);
   for (const agent of AGENTS) {
-    for (const path of agentNamed(agent).setUp.hooks.files) {
+    for (const path of projectSetUp(agent).hooks.files) {
       await changeFile(run, path, (plan) => planAgentHooksRemoval(plan, path, agent));
     }
   }

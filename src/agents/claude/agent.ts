@@ -11,10 +11,9 @@ export const claude: Agent<"claude"> = {
     project: "CLAUDE_PROJECT_DIR",
     usuallyOuter: true,
   },
-  setUp: {
+  setUp: () => ({
     hooks: {
       files: [".claude/settings.local.json", ".claude/settings.json"],
-      personal: true,
       events: [
         ["SessionStart", "start", 10],
         ["Stop", "turn", 10],
@@ -25,8 +24,9 @@ export const claude: Agent<"claude"> = {
       offSwitch: [["disableAllHooks"], true],
     },
     skills: ".claude/skills",
+    personal: [".claude/settings.local.json"],
     todo: "start a new Claude Code session; /hooks there lists the four hooks",
-  },
+  }),
   // Its payloads have no field that the other agents' lack.
   detect: (raw, env) => (isOfSession(raw, env.CLAUDE_CODE_SESSION_ID) ? "likely" : "fallback"),
   subagent: { path: /\/subagents\/(.*\/agent-)?[^/]+$/ },

@@ -5,7 +5,7 @@ export const codex: Agent<"codex"> = {
   name: "codex",
   title: "Codex",
   env: { sessionId: "CODEX_THREAD_ID" },
-  setUp: {
+  setUp: () => ({
     hooks: {
       files: [".codex/hooks.json"],
       events: [
@@ -18,7 +18,7 @@ export const codex: Agent<"codex"> = {
     },
     skills: ".agents/skills",
     todo: "in Codex, trust this project, then trust the four hooks in /hooks; it skips them until then",
-  },
+  }),
   detect(raw) {
     const [path = "", model] = [firstText(raw.transcript_path), firstText(raw.model)];
     const isRollout = /(^|[\\/])rollout-[^\\/]*$/.test(path.slice(-200));

@@ -9,7 +9,7 @@ export const cursor: Agent<"cursor"> = {
     marker: "CURSOR_AGENT",
     project: "CURSOR_PROJECT_DIR",
   },
-  setUp: {
+  setUp: () => ({
     hooks: {
       files: [".cursor/hooks.json"],
       events: [
@@ -24,7 +24,7 @@ export const cursor: Agent<"cursor"> = {
     },
     skills: ".agents/skills",
     todo: "in Cursor, trust this workspace and start a new conversation",
-  },
+  }),
   // It also runs the hooks in Claude Code's settings, whose command names the wrong agent.
   detect: (raw) => ("cursor_version" in raw || "conversation_id" in raw ? "certain" : undefined),
   readPayload: (raw, env) => ({

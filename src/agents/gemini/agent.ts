@@ -5,7 +5,7 @@ export const gemini: Agent<"gemini"> = {
   name: "gemini",
   title: "Gemini CLI",
   env: { sessionId: "GEMINI_SESSION_ID", marker: "GEMINI_CLI", project: "GEMINI_PROJECT_DIR" },
-  setUp: {
+  setUp: () => ({
     hooks: {
       files: [".gemini/settings.json"],
       events: [
@@ -19,7 +19,7 @@ export const gemini: Agent<"gemini"> = {
     },
     skills: ".agents/skills",
     todo: "restart Gemini CLI and trust this folder; it warns once that the project's hooks changed",
-  },
+  }),
   detect(raw, env) {
     const event = raw.hook_event_name;
     const hasOwnFields = event === "AfterAgent" || event === "PreCompress" || "timestamp" in raw;

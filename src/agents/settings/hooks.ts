@@ -1,5 +1,6 @@
+import { projectSetUp } from "./project.js";
 import { AGENT_EVENTS } from "../events.js";
-import { agentNamed, type AgentName } from "../list.js";
+import { type AgentName } from "../list.js";
 import { addMember, BadSettings, parseSettings, removeMember, valueAt } from "./jsonc.js";
 import type { JsonPath, Node } from "./jsonc.js";
 import { blankInside } from "./outline.js";
@@ -15,7 +16,7 @@ const UNGUARDED = new RegExp(`("command":\\s*"${CALL} --agent \\w+)"`, "g");
 
 /** The agent's own names for the events that we hook. */
 export function eventsOf(agent: AgentName): string[] {
-  return agentNamed(agent).setUp.hooks.events.map(([event]) => event);
+  return projectSetUp(agent).hooks.events.map(([event]) => event);
 }
 
 /** An event's handlers whose command matches, whether they are in groups or not. */
@@ -44,7 +45,7 @@ export function addHooks(original: string, agent: AgentName, events: readonly st
     if (found.type === type) return found;
     throw new BadSettings(`has a '${path.join(".")}' that is not a JSON ${type}`);
   };
-  const settings = agentNamed(agent).setUp.hooks;
+  const settings = projectSetUp(agent).hooks;
   for (const [event, ours, timeout] of settings.events) {
     if (!events.includes(event)) continue;
     if (settings.version) ensure(["version"], settings.version);
@@ -83,7 +84,7 @@ export function removeHooks(installed: string, agent: AgentName, before: string)
   // The agent needs the version that we added for any hooks that the user has added since.
   const hasHooks = (hooks: Node | undefined): boolean => !!hooks?.children?.length;
   const isNeeded = hasHooks(find("hooks")) && !hasHooks(valueAt(original, "hooks"));
-  const version = agentNamed(agent).setUp.hooks.version && !isNeeded ? find("version") : undefined;
+  const version = projectSetUp(agent).hooks.version && !isNeeded ? find("version") : undefined;
   if (version && !valueAt(original, "version")) text = removeMember(text, version);
   restoreIfEmpty();
   return text;

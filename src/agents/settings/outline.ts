@@ -1,7 +1,8 @@
-import { DECLARATIONS } from "../list.js";
+import { AGENTS } from "../list.js";
+import { projectSetUp } from "./project.js";
 import { parseSettings, valueAt, type Node } from "./jsonc.js";
 
-const EVENTS = DECLARATIONS.flatMap(({ setUp }) => setUp.hooks.events.map(([event]) => event));
+const EVENTS = AGENTS.flatMap((agent) => projectSetUp(agent).hooks.events.map(([event]) => event));
 const KEYS_BY_DEPTH = [["version", "hooks"], [...new Set(EVENTS)]];
 
 /** The white space between the brackets of a list or an object that holds nothing else. */

@@ -1,0 +1,86 @@
+import type { Environment } from "../git/run.js";
+import type { AgentEvent } from "./events.js";
+
+/** Whose settings are meant: one worktree's, or with `global` the user's own. */
+export interface Target {
+  global: boolean;
+  env: Environment;
+  home: string;
+}
+
+/** What `init --agent` writes. Paths are from the top of the work tree, or absolute when global. */
+export interface SetUp {
+  /** An agent calls us from hooks in a JSON file, or else from a plug-in. */
+  hooks?: HookSettings;
+  plugin?: OwnFile;
+  /** Further files that are wholly ours, such as one of rules. */
+  files?: readonly OwnFile[];
+  /** The MCP server, and the commands that need no approval. */
+  settings?: readonly Setting[];
+  /** The folder that it reads skills from. */
+  skills: string;
+  /** The files above that are one person's, and so not for committing. */
+  personal?: readonly string[];
+  /** What the user must still do. `doctor` repeats it while the hooks have never run. */
+  todo: string;
+}
+
+/** Hooks that are listed under `hooks` in a JSON file. */
+export interface HookSettings {
+  /** Hooks go in the first, unless another has them already. */
+  files: readonly [string, ...string[]];
+  /** The agent's name for an event, ours, and the timeout in the agent's own unit. */
+  events: readonly (readonly [theirs: string, ours: AgentEvent, timeout: number])[];
+  /** One item in an event's list. It has the command under `command` or `bash`. */
+  handler(command: string, timeout: number): object;
+  /** The top-level `version` that a file with hooks must have. */
+  version?: number;
+  /** The setting that turns every hook off, with the value that does it. */
+  offSwitch?: readonly [path: readonly string[], value: boolean];
+  /** Set when a linked worktree runs the hooks of the main one, and never its own. */
+  mainWorktreeOnly?: true;
+}
+
+/** A file that we write whole. It ends in a comment with its hash, so an edited one is kept. */
+export interface OwnFile {
+  path: string;
+  /** What `init` says of it. For rules, it names each one. */
+  what: string;
+  /** What starts a comment in it. */
+  comment: "//" | "#";
+  text(): string | Promise<string>;
+}
+
+/** Something to add to a settings file of the user's, which is TOML or JSON as its name says. */
+export type Setting = {
+  /** It goes in the first of these that exists, or else in the first. */
+  files: readonly [string, ...string[]];
+  /** What `init` calls it, before the names of what it added: "the MCP server", "allows". */
+  what: string;
+  /** The keys that lead to the object or the list. */
+  at: readonly string[];
+} & (
+  | /** For an object. A member that is there already is left as it is. */
+    { members: Readonly<Record<string, unknown>> } /** For a list, in JSON only. */
+  | { items: readonly string[] }
+);
+
+export const MCP_NAME = "checkpoint";
+
+/** With this flag, a hook or the server does nothing where `init` has not run. */
+const scopeFlag = ({ global }: Target): string[] => (global ? ["--global"] : []);
+
+/** What `git` is given to run one of our hooks. */
+export function hookArguments(event: AgentEvent, agent: string, target: Target): string[] {
+  return ["checkpoint", "hook", event, "--agent", agent, ...scopeFlag(target)];
+}
+
+/** What `git` is given to start our MCP server. */
+export function mcpArguments(target: Target): string[] {
+  return ["checkpoint", "mcp", ...scopeFlag(target)];
+}
+
+/** Registers our server under a key of a settings file, in the shape that the agent wants. */
+export function mcpServer(files: Setting["files"], key: string, server: object): Setting {
+  return { files, what: "the MCP server", at: [key], members: { [MCP_NAME]: server } };
+}
