@@ -1,33 +1,49 @@
 import type { Command, Commands } from "./command.js";
 
-/** In the order that help lists them. Each is loaded only when it runs. */
-const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
-  save: () => import("./commands/save.js"),
-  log: () => import("./commands/log.js"),
-  show: () => import("./commands/show.js"),
-  search: () => import("./commands/search.js"),
-  decisions: () => import("./commands/decisions.js"),
-  render: () => import("./commands/render.js"),
-  amend: () => import("./commands/amend.js"),
-  import: () => import("./commands/import.js"),
-  export: () => import("./commands/export.js"),
-  resume: () => import("./commands/resume.js"),
-  diff: () => import("./commands/diff.js"),
-  restore: () => import("./commands/restore.js"),
-  why: () => import("./commands/why.js"),
-  savepoint: () => import("./commands/savepoint.js"),
-  conversation: () => import("./commands/conversation.js"),
-  push: () => import("./commands/push.js"),
-  pull: () => import("./commands/pull.js"),
-  forget: () => import("./commands/forget.js"),
-  init: () => import("./commands/init.js"),
-  uninstall: () => import("./commands/uninstall.js"),
-  doctor: () => import("./commands/doctor.js"),
-  watch: () => import("./commands/watch.js"),
-  hook: () => import("./commands/hook.js"),
-  mcp: () => import("./commands/mcp.js"),
-  completion: () => import("./commands/completion.js"),
+type Loaders = Record<string, () => Promise<{ default: Command }>>;
+
+/** As help lists them. Each is loaded only when it runs. */
+export const COMMAND_GROUPS: Record<string, Loaders> = {
+  "Every day": {
+    save: () => import("./commands/save.js"),
+    resume: () => import("./commands/resume.js"),
+    decisions: () => import("./commands/decisions.js"),
+    log: () => import("./commands/log.js"),
+    show: () => import("./commands/show.js"),
+    search: () => import("./commands/search.js"),
+    why: () => import("./commands/why.js"),
+  },
+  "Get files back": {
+    diff: () => import("./commands/diff.js"),
+    restore: () => import("./commands/restore.js"),
+  },
+  "Share and publish": {
+    push: () => import("./commands/push.js"),
+    pull: () => import("./commands/pull.js"),
+    render: () => import("./commands/render.js"),
+    export: () => import("./commands/export.js"),
+  },
+  "Correct and add": {
+    amend: () => import("./commands/amend.js"),
+    forget: () => import("./commands/forget.js"),
+    import: () => import("./commands/import.js"),
+    savepoint: () => import("./commands/savepoint.js"),
+    conversation: () => import("./commands/conversation.js"),
+  },
+  "Set up": {
+    init: () => import("./commands/init.js"),
+    doctor: () => import("./commands/doctor.js"),
+    uninstall: () => import("./commands/uninstall.js"),
+    completion: () => import("./commands/completion.js"),
+    watch: () => import("./commands/watch.js"),
+  },
+  "Run by hooks and agents": {
+    hook: () => import("./commands/hook.js"),
+    mcp: () => import("./commands/mcp.js"),
+  },
 };
+
+const COMMANDS: Loaders = Object.fromEntries(Object.values(COMMAND_GROUPS).flatMap(Object.entries));
 
 export const COMMAND_NAMES = Object.keys(COMMANDS);
 
