@@ -15,8 +15,8 @@ export default defineCommand({
     ["log --branch main --since yesterday", "Recent work on main"],
   ],
   async run(context, { flags }) {
-    const filters = readFilterFlags(flags);
     const repo = await context.repo();
+    const filters = await readFilterFlags(repo, flags);
     const { out, err } = context;
     await context.page();
     let empty = true;

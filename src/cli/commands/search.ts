@@ -25,9 +25,9 @@ export default defineCommand({
     ['search "connection pool" --since "2 weeks ago"', "A phrase in recent checkpoints"],
   ],
   async run(context, { flags, words }) {
-    const filters = readFilterFlags(flags);
     const { out } = context;
     const repo = await context.repo();
+    const filters = await readFilterFlags(repo, flags);
     let found = filters.limit === 0;
     for await (const hit of search(repo, words, filters)) {
       if (!found) await context.page();
