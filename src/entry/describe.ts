@@ -88,9 +88,14 @@ export function inferNextStep({ git, questions }: Entry): string {
   return git?.head ? `carry on from ${describePosition(git)}` : "read this entry and carry on";
 }
 
+/** Whether an entry says what is next, which may be that nothing is left. */
+export function statesNext({ next, finished }: Partial<Pick<Entry, "next" | "finished">>): boolean {
+  return !!next?.length || finished !== undefined;
+}
+
 /** Whether an entry says nothing that git could not: no words of anyone's, and no response. */
 export function isBare(entry: Entry): boolean {
-  if (!entry.titleInferred && entry.kind !== "commit") return false;
+  if ((!entry.titleInferred && entry.kind !== "commit") || statesNext(entry)) return false;
   const { status, phase, cost, responseInfo, conversations, retires, retiresNotes } = entry;
   const { changed, issues, routing, patterns } = entry;
   const others = [conversations, retires, retiresNotes, changed, issues, routing, patterns];

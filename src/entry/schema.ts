@@ -30,6 +30,7 @@ export const contentSchema = v.object({
   decisions,
   next,
   nextInferred: field(flag, "True when nobody stated the next steps and they were derived"),
+  finished: field(texts, "Earlier next steps now done. With it, even an empty next replaces them"),
   ...laterLists,
   bestAvailable: field(flag, "True when the response is not guaranteed verbatim"),
   private: field(flag, "True keeps it off remotes, notes and committed files"),

@@ -1,4 +1,4 @@
-import { isBare } from "../entry/describe.js";
+import { isBare, statesNext } from "../entry/describe.js";
 import type { Change } from "../entry/fields/git.js";
 import { allPatchIds } from "../entry/fields/link.js";
 import { ITEM_KINDS, type ItemKind } from "../entry/items.js";
@@ -9,7 +9,7 @@ import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
-export const INDEX_VERSION = 7;
+export const INDEX_VERSION = 8;
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;
@@ -143,7 +143,7 @@ function contentKeys(
   changes: readonly Change[] = [],
 ): string[] {
   const keys: string[] = (content.conversations ?? []).map(({ id }) => key.conversation(id));
-  if (content.next?.length) keys.push(key.hasNext);
+  if (statesNext(content)) keys.push(key.hasNext);
   if (content.conversations?.some(({ document }) => document !== undefined))
     keys.push(key.hasDocument);
   if (content.pinned) keys.push(key.pinned);

@@ -31,6 +31,14 @@ export const STORES = {
     ifDeleted: "It is lost, unless a save took it.",
     purge: { deletes: "files", holding: "responses" },
   },
+  drafts: {
+    path: "checkpoint/drafts/",
+    kind: "data",
+    holds: "Text written with `save -e` that could not be saved",
+    kept: "Until `save -F` saves it, or you delete it",
+    ifDeleted: "It is lost.",
+    purge: DELETE_FILES,
+  },
   damaged: {
     path: "checkpoint/damaged/",
     kind: "data",

@@ -12,6 +12,7 @@ const { conversations } = contentSchema.entries;
 // What is left out is written by the tool itself, or by another command.
 const update = v.omit(conversations.wrapped.item, ["document", "marks", "parents", "depth"]);
 const content = v.omit(contentSchema, [
+  "finished",
   "retires",
   "retiresNotes",
   "checkpointFile",
