@@ -15,7 +15,7 @@ export { checkWork, watchWork, type WatchEvent, type WatchOptions } from "./acti
 
 // Reading
 export type { Filters } from "./log/filters.js";
-export { listCheckpoints } from "./log/read.js";
+export { listCheckpoints, type ListFilters } from "./threads/checkpoints.js";
 export type { ListedItem, Marks, RetiredBy } from "./threads/marks.js";
 export { showCheckpoint, type Shown } from "./threads/show.js";
 export { search, type SearchHit } from "./actions/search/search.js";

@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { tryReadText } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import type { Repository } from "./repository.js";
 
@@ -17,6 +20,32 @@ export async function branchRefs(repo: Repository, branch: string): Promise<Bran
   const folders = ["heads", ...remoteNames(repo).map((remote) => `remotes/${remote}`)];
   const oids = await Promise.all(folders.map((at) => repo.objects.resolve(`refs/${at}/${branch}`)));
   return oids.flatMap((oid, at) => (oid ? { oid, isRemote: at > 0 } : []));
+}
+
+/** The branches, here and on remotes, that hold a commit. `oid` is a hash. */
+export async function branchesHolding(
+  repo: Repository,
+  oid: string,
+): Promise<{ ref: string; tip: string }[]> {
+  const options = ["--format=%(refname) %(objectname) %(symref)", `--contains=${oid}`];
+  const listing = await repo.git(["for-each-ref", ...options, "refs/heads", "refs/remotes"]);
+  return listing.split("\n").flatMap((line) => {
+    const [ref = "", tip, target] = line.split(" ");
+    return tip && !target ? { ref, tip } : [];
+  });
+}
+
+/** The branch that a remote's HEAD names, as far as this clone knows. */
+export async function remoteDefaultBranch(
+  repo: Repository,
+  remote: string,
+): Promise<string | undefined> {
+  const folder = `refs/remotes/${remote}/`;
+  const { commonDir } = repo.layout;
+  const target = existsSync(join(commonDir, "reftable"))
+    ? (await repo.tryGit(["symbolic-ref", "--quiet", `${folder}HEAD`])).stdout.toString()
+    : (tryReadText(join(commonDir, folder, "HEAD")) ?? "").replace(/^ref: /, "");
+  return target.startsWith(folder) ? target.slice(folder.length).trim() : undefined;
 }
 
 export interface ListedBranch {

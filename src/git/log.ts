@@ -56,6 +56,14 @@ function toCommit(fields: string[]): CommitWithFiles {
   };
 }
 
+/** The commits of a range, newest first. Undefined when git cannot walk it. */
+export function logRange(
+  repo: Repository,
+  range: CommitRange,
+): Promise<LoggedCommit[] | undefined> {
+  return readLog(repo, rangeArguments(range));
+}
+
 /** The commits of a range with their subjects, newest first. Empty when git cannot walk it. */
 export async function listSubjects(
   repo: Repository,

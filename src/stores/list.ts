@@ -89,6 +89,14 @@ export const STORES = {
       "Those checkpoints are ordered by the dates that they claim, once those have passed.",
     purge: "none",
   },
+  lastPull: {
+    path: "checkpoint/last-pull",
+    kind: "data",
+    holds: "The time of the last `pull`",
+    kept: REPLACED,
+    ifDeleted: "`status` gives the time of the last pull that brought something.",
+    purge: "none",
+  },
   sharing: {
     path: "checkpoint/sharing/",
     kind: "data",

@@ -15,6 +15,11 @@ type Search = Promise<HistoryCommit | undefined>;
 const MERGE_SUBJECT =
   /^Merge (?:remote-tracking )?branch '([^']+)'(?: of \S+)?|^Merge pull request #\d+ (?:in \S+ )?from (\S+)|^Merged in (\S+)/;
 
+/** The branch that a merge commit's subject names. A forge puts its owner or remote before it. */
+export function branchMergedBy(subject: string): string | undefined {
+  return MERGE_SUBJECT.exec(subject)?.slice(1).find(Boolean);
+}
+
 /** Finds other branches' work in a place's history, whether it was merged, rebased or squashed. */
 export class Merges {
   private readonly log: Log;
@@ -36,28 +41,34 @@ export class Merges {
     this.known.save();
   }
 
-  /** Whether the history has the work that a branch had at a position, or did next. */
-  async includes(position: Position): Promise<boolean> {
+  /** The commit that shows that the history has the work that a branch had at a position, or did next. */
+  async evidence(position: Position): Search {
     const { ancestry } = this;
     const { branch, head, entry } = position;
     const history = await ancestry.history();
     const saved = head && (await history.get(head.oid));
     if (ancestry.branches.isTrunk(branch)) {
-      if (saved && (await ancestry.gainedSinceCut(branch, saved))) return true;
-      return !!(await this.firstLater(position, saved, await ancestry.sharedWith(branch)));
+      if (saved && (await ancestry.gainedSinceCut(branch, saved))) return saved;
+      return this.firstLater(position, saved, await ancestry.sharedWith(branch));
     }
     const isHeadOwn = head?.own && !(saved && wasMergedBefore(position, saved, history));
-    if (saved && isHeadOwn && (await ancestry.gainedSinceCut(branch, saved))) return true;
+    if (saved && isHeadOwn && (await ancestry.gainedSinceCut(branch, saved))) return saved;
     for (const oid of this.known.commitsOf(entry.id)) {
       const held = await history.get(oid);
-      if (held && (await ancestry.gainedSinceCut(branch, held))) return true;
+      if (held && (await ancestry.gainedSinceCut(branch, held))) return held;
     }
     const commit = await this.find(
       head?.own && !isHeadOwn ? { ...position, head: { ...head, own: false } } : position,
       saved,
     );
     if (commit) this.known.add(entry.id, commit.oid);
-    return commit !== undefined;
+    return commit;
+  }
+
+  /** Whether the history has a branch up to one of its commits, or a copy of that. */
+  async hasCommit(oid: string): Promise<boolean> {
+    const history = await this.ancestry.history();
+    return !!((await history.get(oid)) ?? (await (await this.openCopies()).copyOfBranch(oid)));
   }
 
   /** Tries each kind of evidence, surest first. `saved` is the position's commit, if it is here. */
@@ -175,7 +186,7 @@ async function tipsMergedByName(
 ): Promise<HistoryCommit[]> {
   const tips = history.since(since).flatMap(({ parents, subject }) => {
     if (parents.length < 2 || !subject.includes(branch)) return [];
-    const name = MERGE_SUBJECT.exec(subject)?.slice(1).find(Boolean) ?? "";
+    const name = branchMergedBy(subject) ?? "";
     const isNamed =
       name === branch ||
       (!subject.startsWith("Merge branch") && name.slice(name.indexOf("/") + 1) === branch);

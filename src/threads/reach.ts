@@ -6,6 +6,7 @@ import { memoised } from "../support/memoised.js";
 import { Ancestry, MAX_CUT_DEPTH } from "./ancestry.js";
 import { tipOf } from "./branches.js";
 import type { Clock } from "./clock.js";
+import type { HistoryCommit } from "./history.js";
 import { Merges } from "./merges.js";
 import type { Place } from "./place.js";
 import type { Position } from "./positions.js";
@@ -37,17 +38,40 @@ export class Reach {
 
   readonly has = memoised(async (entry: Entry): Promise<boolean> => {
     const branch = entry.git?.branch;
-    if (entry.pinned || !branch || branch === this.place.branch) return true;
+    if (entry.pinned || !branch) return true;
     if (entry.conversations?.some(({ id }) => id === this.place.conversation)) return true;
-    const time = await this.clock.instantOf(entry);
-    const reaches = await this.reachesFrom({ branch, head: tipOf(entry), time, entry }, 0);
+    return this.hasWorkOf(entry);
+  });
+
+  /** Whether the code's history alone brings a checkpoint here. A pin counts for nothing. */
+  async hasWorkOf(entry: Entry): Promise<boolean> {
+    const branch = entry.git?.branch;
+    if (!branch) return false;
+    if (branch === this.place.branch) return true;
+    const reaches = await this.reachesFrom(await this.positionOf(entry, branch), 0);
     this.hasMissed ||= !reaches;
     return reaches;
-  });
+  }
+
+  /** The commit of this place that holds the work of another branch's checkpoint. */
+  async mergedBy(entry: Entry): Promise<HistoryCommit | undefined> {
+    const branch = entry.git?.branch;
+    if (!branch || !this.place.tip) return undefined;
+    return this.merges.evidence(await this.positionOf(entry, branch));
+  }
+
+  /** Whether the place has a branch up to one of its commits, also as a squash or a rebase. */
+  hasCommit(oid: string): Promise<boolean> {
+    return this.merges.hasCommit(oid);
+  }
 
   /** Saves what took long to work out, for the next command. */
   finish(): void {
     this.merges.save();
+  }
+
+  private async positionOf(entry: Entry, branch: string): Promise<Position> {
+    return { branch, head: tipOf(entry), time: await this.clock.instantOf(entry), entry };
   }
 
   private async reachesFrom(position: Position, depth: number): Promise<boolean> {
@@ -55,7 +79,7 @@ export class Reach {
     if (branch === this.place.branch) return true;
     const cuts = await this.ancestry.cuts();
     if (cuts.some((cut) => cut.from === branch && time <= cut.time)) return true;
-    if (this.place.tip && (await this.merges.includes(position))) return true;
+    if (this.place.tip && (await this.merges.evidence(position))) return true;
     if (depth === MAX_CUT_DEPTH) return false;
     // A branch that was cut from this one took the checkpoint along, and may have been merged.
     for (const cut of await this.ancestry.branches.cutFrom(branch, time)) {

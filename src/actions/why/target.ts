@@ -3,8 +3,12 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { blameLines, commitsOfPath } from "../../git/file-history.js";
 import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
+import { listCommits } from "../../git/revisions.js";
+import type { Log } from "../../log/log.js";
 import { UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
+import type { Place } from "../../threads/place.js";
+import { looksLikeRange, resolveRange } from "../../threads/range-ends.js";
 
 /** What `why` was asked about. */
 export interface Target {
@@ -14,6 +18,8 @@ export interface Target {
   path?: string;
   /** Whether checkpoints of work that is not committed yet belong in the answer. */
   uncommitted: boolean;
+  /** Where that work is, when it is not at HEAD. */
+  top?: Place;
   /** What git said, when it could not list all the commits. */
   failure?: string;
 }
@@ -21,6 +27,7 @@ export interface Target {
 /** As in git, a name that could be either is a commit unless `asPath` is set. */
 export async function resolveTarget(
   repo: Repository,
+  opening: Promise<Log>,
   typed: string,
   asPath: boolean,
 ): Promise<Target> {
@@ -33,9 +40,26 @@ export async function resolveTarget(
       repo.objects.resolve("HEAD"),
     ]);
     if (commit) return { commits: [commit], uncommitted: commit === head };
+    const isRange = looksLikeRange(typed) && !isOnDisk(repo, typed) && !isOnDisk(repo, file);
+    if (isRange) return range(await opening, typed);
   }
   if (first === undefined || isOnDisk(repo, typed)) return history(repo, typed);
   return blame(repo, file, Number(first), Number(last));
+}
+
+async function range(log: Log, typed: string): Promise<Target> {
+  const { from, to, isSymmetric } = await resolveRange(log, typed);
+  const [start, end] = [from?.tip, to.tip];
+  const revisions =
+    start && end && isSymmetric
+      ? { from: `${start}...${end}` }
+      : { from: end ?? [], not: start ? [start] : [] };
+  const commits = end ? await listCommits(log.repo, revisions) : [];
+  return {
+    commits,
+    uncommitted: !to.isPast && (start !== end || from?.branch !== to.branch),
+    top: to,
+  };
 }
 
 function isOnDisk(repo: Repository, typed: string): boolean {

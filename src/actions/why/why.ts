@@ -1,7 +1,6 @@
 import type { Entry } from "../../entry/schema.js";
 import { readCommit, readCommits, type Commit } from "../../git/commits.js";
 import { readDiffs, type Diff } from "../../git/diffs.js";
-import { currentBranch } from "../../git/head.js";
 import { patchIds } from "../../git/patch-ids.js";
 import type { Repository } from "../../git/repository.js";
 import { isShallow } from "../../git/revisions.js";
@@ -9,6 +8,7 @@ import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { inBatches } from "../../log/records.js";
 import { UserError } from "../../support/errors.js";
+import { placeOfHead } from "../../threads/in-force.js";
 import { Marker, type Marks } from "../../threads/marks.js";
 import { directlyBehind, type Direct } from "./direct.js";
 import { inferenceCandidates, inferFrom } from "./inferred.js";
@@ -36,7 +36,7 @@ export interface WhyOptions {
   asPath?: boolean;
 }
 
-/** The checkpoints behind a commit, a path or `<path>:<line>`: newest commit first, once each. */
+/** The checkpoints behind a commit, a range, a path or `<path>:<line>`: newest commit first, once each. */
 export async function why(
   repo: Repository,
   target: string,
@@ -47,7 +47,8 @@ export async function why(
       hint: "use 'git checkpoint search' here",
     });
   }
-  const [log, asked] = await Promise.all([openLog(repo), resolveTarget(repo, target, asPath)]);
+  const opening = openLog(repo);
+  const [log, asked] = await Promise.all([opening, resolveTarget(repo, opening, target, asPath)]);
   const answers = new Map<Entry["id"], WhyAnswer>();
   const add = (found: WhyAnswer[]): void => {
     for (const answer of found) if (!answers.has(answer.id)) answers.set(answer.id, answer);
@@ -82,8 +83,9 @@ const tie = (entry: Entry, commit: Commit, how: WhyTie["how"], more = {}): WhyAn
   why: { commit: commit.oid, subject: commit.subject, how, ...more },
 });
 
-async function uncommittedWork(log: Log, { path }: Target): Promise<WhyAnswer[]> {
-  const head = await readCommit(log.repo, "HEAD");
+async function uncommittedWork(log: Log, { path, top }: Target): Promise<WhyAnswer[]> {
+  const { branch, tip } = top ?? (await placeOfHead(log));
+  const head = tip && (await readCommit(log.repo, tip));
   if (!head) return [];
   const isBelow = (name: string): boolean => path === "." || `${name}/`.startsWith(`${path}/`);
   const onTop = (await checkpointsOn(log, head.oid)).filter(
@@ -91,7 +93,7 @@ async function uncommittedWork(log: Log, { path }: Target): Promise<WhyAnswer[]>
   );
   if (onTop.length === 0) return [];
   // A checkpoint of another branch at this commit is about other work, which may be committed.
-  const [branch, waiting] = await Promise.all([currentBranch(log.repo), unlinked(log, onTop)]);
+  const waiting = await unlinked(log, onTop);
   const here = waiting.filter(({ git }) => (git?.branch || null) === branch);
   return here.map((entry) => tie(entry, head, "uncommitted"));
 }

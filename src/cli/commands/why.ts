@@ -9,9 +9,9 @@ import { entryLine } from "../entry-line.js";
 import { styled, type Output } from "../output.js";
 
 export default defineCommand({
-  summary: "show the checkpoints behind a commit, a file or a line",
-  usage: ["<commit> [-n <count>]", "[--] <path>[:<line>[-<line>]] [-n <count>]"],
-  description: `Goes from a commit, a file's history or a line's blame to the checkpoints behind those
+  summary: "show the checkpoints behind a commit, a range, a file or a line",
+  usage: ["<commit>|<range> [-n <count>]", "[--] <path>[:<line>[-<line>]] [-n <count>]"],
+  description: `Goes from a commit, a range, a file's history or a line's blame to the checkpoints behind those
     commits, and shows their decisions, findings and lessons. It exits with 1 when there are none.
 
     The hooks link checkpoints to commits. Where no hook saw a cherry-pick, rebase or squash, the
@@ -22,6 +22,7 @@ export default defineCommand({
   takesPaths: true,
   examples: [
     ["why HEAD", "What led to the latest commit"],
+    ["why main..feature", "The reasons for each commit of a branch"],
     ["why src/auth.ts:42", "What we were thinking when this line was written"],
   ],
   async run(context, { flags, words, paths }) {

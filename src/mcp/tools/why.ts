@@ -7,7 +7,7 @@ import { DEFAULT_LIMIT, defineTool, limitField, summaryOf } from "../tool.js";
 
 export default defineTool({
   description:
-    "Find the checkpoints, with their decisions and findings, behind a commit, a file or one line. The target is a commit, a path, or path:line.",
+    "Find the checkpoints, with their decisions and findings, behind a commit, a file or one line. The target is a commit, a range such as main..HEAD, a path, or path:line.",
   readOnly: true,
   schema: v.object({ target: text, limit: limitField }),
   async run({ repo }, { target, limit = DEFAULT_LIMIT }) {
