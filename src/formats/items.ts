@@ -1,3 +1,4 @@
+import { statesNext } from "../entry/describe.js";
 import type { Entry } from "../entry/schema.js";
 import { unique } from "../support/lists.js";
 
@@ -11,7 +12,8 @@ export function titleOf({ title, titleInferred, kind }: Entry): string | undefin
 
 /** The latest next steps among entries given newest first. Those that nobody stated say so. */
 export function nextStepsOf(entries: readonly Entry[], label?: string): string[] {
-  const { next = [], nextInferred } = entries.find((entry) => entry.next.length > 0) ?? {};
+  const { next = [], nextInferred, finished } = entries.find(statesNext) ?? {};
+  if (finished && next.length === 0) return ["All the stated steps are finished"];
   if (nextInferred) return prefixed("Next (inferred)", next);
   return label ? prefixed(label, next) : next;
 }

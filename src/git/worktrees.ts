@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { unique } from "../support/lists.js";
 import type { Repository } from "./repository.js";
 
@@ -17,4 +17,13 @@ export async function mainCheckout(repo: Repository): Promise<string> {
   const main = /^worktree (.+)\n(?!bare\b)/.exec(listing)?.[1];
   // A bare repository has no main checkout, and git cannot name one that is kept apart from it.
   return main && existsSync(join(main, ".git")) ? realpathSync.native(main) : repo.root;
+}
+
+/** The name of the main work tree's folder, which its linked worktrees share. */
+export function projectName({ layout, root }: Repository): string | undefined {
+  if (layout.standalone) return undefined;
+  const { commonDir, gitDir, workTree } = layout;
+  if (workTree && gitDir === commonDir) return basename(root);
+  const name = basename(commonDir);
+  return name.startsWith(".") ? basename(dirname(commonDir)) : name.replace(/\.git$/, "");
 }

@@ -1,4 +1,3 @@
-import { basename, dirname } from "node:path";
 import { currentAgent } from "../../agents/current.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
 import { validate } from "../../entry/validate.js";
@@ -7,6 +6,7 @@ import type { SavepointDraft } from "../../formats/savepoints/compose.js";
 import { contentOf, savepointId } from "../../formats/savepoints/entry.js";
 import { renderSavepoint, type Savepoint } from "../../formats/savepoints/savepoint.js";
 import type { Repository } from "../../git/repository.js";
+import { projectName } from "../../git/worktrees.js";
 import { recordEntry } from "../../record/record.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { defined } from "../../support/json.js";
@@ -56,13 +56,4 @@ export async function dropSavepoint(
     },
   });
   return { savepoint, tag, entry: added ?? repeated ?? null };
-}
-
-/** The name of the main work tree's folder, which its linked worktrees share. */
-function projectName({ layout, root }: Repository): string | undefined {
-  if (layout.standalone) return undefined;
-  const { commonDir, gitDir, workTree } = layout;
-  if (workTree && gitDir === commonDir) return basename(root);
-  const name = basename(commonDir);
-  return name.startsWith(".") ? basename(dirname(commonDir)) : name.replace(/\.git$/, "");
 }

@@ -5,6 +5,7 @@ import { stringify } from "../../markdown/processor.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { localDate, localSeconds } from "../../support/time.js";
+import { hasConflict, unresolved } from "../conflicts.js";
 import type { Outcome, PathTest } from "../format.js";
 import { writeHistory } from "../history.js";
 import { isUnedited, markBlock, renderedRanges, type RenderedRange } from "../markers.js";
@@ -14,13 +15,20 @@ import { updateFile } from "../update.js";
 import { workMatcher } from "../work-state.js";
 import { replaceableBlocks, sourcesOf } from "./blocks.js";
 import type { SessionOptions, View } from "./format.js";
+import { OURS, UsersHeadings } from "./headings.js";
 import { quickStartSections, sessionSections } from "./sections.js";
 import { readSession } from "./state.js";
 
 const LAYOUTS = {
-  session: { title: "Session Memory - Live Updates", sections: sessionSections, decisions: 20 },
+  session: {
+    title: "Session Memory - Live Updates",
+    otherTitle: `Session Memory ${OURS}`,
+    sections: sessionSections,
+    decisions: 20,
+  },
   "quick-start": {
     title: "Quick Start - Next Session",
+    otherTitle: `Quick Start ${OURS}`,
     sections: quickStartSections,
     decisions: 5,
   },
@@ -34,10 +42,13 @@ export async function renderSession(
   isRendered: PathTest,
 ): Promise<Outcome> {
   const path = chosenPath(repo, declared, options) ?? usualPath(repo, declared);
-  const { title, sections, decisions } = LAYOUTS[name];
+  const { title, otherTitle, sections, decisions } = LAYOUTS[name];
   const maxDecisions =
     options.decisions ?? Math.floor(repo.config.number("checkpoint.sessionDecisions", decisions));
   return updateFile(repo, path, options, async (file, realPath) => {
+    if (hasConflict(file.view)) {
+      throw unresolved(fromRoot(repo, path), "take either side, then render again");
+    }
     const blocks = renderedRanges(file.view).filter(({ kind }) => kind === name);
     const [range, ...others] = await replaceableBlocks(repo, realPath, blocks);
     const isIntact = (block: RenderedRange): boolean =>
@@ -51,9 +62,11 @@ export async function renderSession(
       });
     }
     const session = await readSession(repo, workMatcher(repo, realPath, isRendered));
-    const body = stringify(sections(session, maxDecisions));
+    const taken = new UsersHeadings(file, blocks);
+    const shownTitle = taken.has(title) ? otherTitle : title;
+    const body = stringify(sections(session, maxDecisions).map((node) => taken.setApart(node)));
     // The timestamp is left out of this, or the file would always be stale.
-    const state = sha256(body).slice(0, 12);
+    const state = sha256(shownTitle === title ? body : shownTitle + body).slice(0, 12);
     const isSame = range?.fields.state === state;
     const stampsAnyway = name === "session" && options.idle !== false && !options.check;
     if (isSame && !isEdited && !stampsAnyway && removals.length === 0) return { edits: [] };
@@ -65,7 +78,7 @@ export async function renderSession(
       isSame && stampsAnyway ? "No significant changes this period" : "",
     );
     const block = markBlock(name, { state, from: sourcesOf(session.entries) }, [
-      `${stringify([heading(1, title), stamp])}\n${body}\n`,
+      `${stringify([heading(1, shownTitle), stamp])}\n${body}\n`,
     ]);
     // With its closing marker gone, there is no telling where our block ends, so it all stays.
     const edit = range?.closed

@@ -71,6 +71,7 @@ function notShown(count: number, noun: string, command: string): RootContent {
 
 function currentWork(entries: readonly Entry[]): RootContent {
   const lines = [
+    ...latestLine("Saved by", entries, (entry) => entry.sharedBy && entry.author.name),
     ...latestLine("Working on", entries, (entry) => entry.session),
     ...latestLine("Last milestone", entries, titleOf),
     ...latestLine("Phase", entries, (entry) => entry.phase),

@@ -5,21 +5,20 @@ import { commitsUpToHead, isOwnCommit, type CommitWithFiles } from "../../git/lo
 import type { Repository } from "../../git/repository.js";
 import { countCommits } from "../../git/revisions.js";
 import type { Status } from "../../git/status.js";
-import { key } from "../../log/keys.js";
-import { openLog, type Log } from "../../log/log.js";
+import { openLog } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import type { PathTest } from "../format.js";
-import { wasSaved } from "../pending.js";
 import { publishable } from "../publishable.js";
 import { withRetiredMarked } from "../retired.js";
 import { describeUncommitted, statusOfWork } from "../work-state.js";
+import { entriesOfSession, latestSave } from "./choose.js";
 import { filesTouched, type TouchedFile } from "./files.js";
 
 /** The current session, with nothing private in it and redacted already. */
 export interface SessionState {
   /** Newest first, with retired items marked and resolved questions left out. */
   entries: Entry[];
-  /** How many commits the user has made since it began. */
+  /** How many commits its author has made since it began. */
   commits: number;
   files: TouchedFile[];
   /** A line for each fact, or for why there are none. */
@@ -30,9 +29,14 @@ const MAX_COMMITS = 1000;
 
 export async function readSession(repo: Repository, isWork: PathTest): Promise<SessionState> {
   const [log, status] = await Promise.all([openLog(repo), statusOfWork(repo, isWork)]);
-  const latest = await latestSave(log, status);
+  const latest = await latestSave(log, {
+    branch: status?.branch ?? null,
+    tip: status?.head ?? null,
+  });
   const all = latest ? await entriesOfSession(log, latest) : [];
-  const first = (latest?.sessionId && (await log.get(latest.sessionId))) || all.at(-1);
+  // A pulled entry cannot join anyone else's session, whichever one it names.
+  const firstId = latest?.sharedBy ? undefined : latest?.sessionId;
+  const first = (firstId && (await log.get(firstId))) || all.at(-1);
   const [commits, git] = await Promise.all([
     first ? commitsSince(repo, first) : [],
     describeState(repo, status),
@@ -52,30 +56,6 @@ export async function readSession(repo: Repository, isWork: PathTest): Promise<S
   });
 }
 
-/**
- * What someone saved on purpose decides the session, and this branch's saves come first. A private
- * save never does: a session with nothing to show would empty the file.
- */
-async function latestSave(log: Log, status: Status | undefined): Promise<Entry | undefined> {
-  const onBranch = key.branch(status?.branch);
-  for (const keys of [[onBranch, key.explicit], [onBranch], [key.explicit]]) {
-    const found = await log.first({
-      keys: [key.local, key.kind("snapshot"), key.shareable, ...keys],
-      where: wasSaved,
-    });
-    if (found) return found;
-  }
-  return undefined;
-}
-
-function entriesOfSession(log: Log, member: Entry): Promise<Entry[]> {
-  return log.list({
-    keys: [key.local, key.session(member)],
-    anyOf: [key.explicit, key.meaningful],
-    where: (entry) => entry.kind === "snapshot" && wasSaved(entry),
-  });
-}
-
 async function commitsSince(repo: Repository, first: Entry): Promise<CommitWithFiles[]> {
   const head = first.git?.head;
   // A session that a commit began includes that commit.
@@ -87,7 +67,10 @@ async function commitsSince(repo: Repository, first: Entry): Promise<CommitWithF
     max: MAX_COMMITS,
     withFiles: true,
   });
-  return commits.filter((commit) => isOwnCommit(repo, commit));
+  const address = first.author.email.toLowerCase();
+  return commits.filter((commit) =>
+    first.sharedBy ? commit.email.toLowerCase() === address : isOwnCommit(repo, commit),
+  );
 }
 
 async function describeState(repo: Repository, status: Status | undefined): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { ListItem, RootContent } from "mdast";
 import { describeChange, describeDistance, describeWorkingTree } from "../../entry/describe.js";
-import { inferNextStep, shortHash } from "../../entry/describe.js";
+import { inferNextStep, shortHash, statesNext } from "../../entry/describe.js";
 import type { Comparison, GitState } from "../../entry/fields/git.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
@@ -36,10 +36,12 @@ const labelled = (label: string, value: string): Line => [strong(`${label}:`), o
 /** The layout has no line for a title, so it stands in for the label or the status. */
 function metadata(entry: Entry, fallbackProject: string): Line[] {
   const { title, session, status, phase, project, git } = entry;
+  // An import may come from another project, which only its folder names.
+  const origin = entry.imported && basename(git?.worktree ?? "");
   const label = session && status && status !== title ? `${session} — ${title}` : session;
   return [
     labelled("Session", label || title),
-    labelled("Project / repo", project || basename(git?.worktree ?? "") || fallbackProject),
+    labelled("Project / repo", project || origin || fallbackProject),
     phase ? labelled("Phase", phase) : "",
     labelled("Status", status || title),
   ];
@@ -87,8 +89,9 @@ function findings(entry: Entry): string[] {
 
 /** The layout allows three bullets. Any more follow on one line, since none may be lost. */
 function nextSteps(entry: Entry): RootContent[] {
-  const steps =
-    entry.next.length > 0 ? nextStepsOf([entry]) : [`Next (inferred): ${inferNextStep(entry)}`];
+  const steps = statesNext(entry)
+    ? nextStepsOf([entry])
+    : [`Next (inferred): ${inferNextStep(entry)}`];
   const first = list(steps.slice(0, MAX_NEXT_STEPS));
   const later = entry.next.slice(MAX_NEXT_STEPS).map(oneLine).join("; ");
   const label = entry.nextInferred ? "Later (inferred)" : "Later";

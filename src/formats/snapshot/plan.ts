@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { isBare } from "../../entry/describe.js";
 import { createdTime, listedTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import { projectName } from "../../git/worktrees.js";
 import type { Log } from "../../log/log.js";
 import { stringify } from "../../markdown/processor.js";
 import { chunksOf } from "../../support/lists.js";
@@ -57,6 +58,7 @@ export async function planInsertions(
   entries: readonly Entry[],
 ): Promise<Edit[]> {
   const responses = await readResponses(log, entries);
+  const project = projectName(log.repo) ?? basename(log.repo.root);
   let above = 0;
   const marked = await withRetiredMarked(log, entries);
   const placed = entries.map((entry, at) => {
@@ -71,7 +73,7 @@ export async function planInsertions(
     const response = responses.get(entry);
     const since = response && captured?.holds(entry, response) ? captured.time() : undefined;
     const inFull = since === undefined ? response : undefined;
-    const block = toBlock(shown, basename(log.repo.root), inFull ?? absence(entry, since));
+    const block = toBlock(shown, project, inFull ?? absence(entry, since));
     if (!blocks.has(index)) blocks.set(index, []);
     blocks.get(index)?.push(block);
     if (inFull) {
