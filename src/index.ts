@@ -40,6 +40,7 @@ export {
 // Rendering, importing and exporting
 export { PROJECTIONS, type ProjectionName } from "./formats/list.js";
 export type { RenderOptions, RenderResult } from "./formats/list.js";
+export { mergeMemoryFiles, type MemoryMerge } from "./actions/render/merge-memory.js";
 export { render } from "./actions/render/render.js";
 export { exportLog, type ExportOptions, type ExportResult } from "./actions/import/export.js";
 export { importPaths, type ImportedSource, type ImportResult } from "./actions/import/import.js";

@@ -39,6 +39,7 @@ export const COMMAND_GROUPS: Record<string, Loaders> = {
   },
   "Run by hooks and agents": {
     hook: () => import("./commands/hook.js"),
+    "merge-memory": () => import("./commands/merge-memory.js"),
     mcp: () => import("./commands/mcp.js"),
   },
 };

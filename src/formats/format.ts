@@ -77,6 +77,8 @@ export interface Outcome {
   /** The compact git line of the newest snapshot that was added. */
   git?: string;
   headline?: string;
+  /** True when a merge conflict in the file was resolved. */
+  resolved?: boolean;
   archived?: { path: string; entries: number };
   /** For a format of several files: those that were written, and those that were removed. */
   files?: string[];

@@ -17,6 +17,12 @@ const historySchema = v.object({
   author: v.optional(v.string()),
   /** The id of the log's last record when the file was last rendered. */
   through: v.optional(v.string()),
+  /** The same for each branch that it was rendered on, where blocks follow branches. */
+  branches: v.optional(v.array(v.tuple([v.string(), v.string()]))),
+  /** How far every branch was rendered before they were told apart. */
+  floor: v.optional(v.string()),
+  /** The ids of entries before `through` that had not reached the branch being rendered. */
+  waiting: v.optional(v.array(v.string())),
   /** The once-only hints that were given. */
   said: v.optional(v.array(v.string())),
 });

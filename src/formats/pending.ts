@@ -41,7 +41,8 @@ export async function pendingEntries(log: Log, progress: Progress, query: Query)
     : (lastOf(log, history.through ? [history.through] : []) ?? lastOf(log, [...shown]));
   if (!reached) return log.list(wanted);
   const found: Entry[] = [];
-  for (const rows of inBatches(await rowsAfter(log, reached), 16)) {
+  const later = await log.narrow(await rowsAfter(log, reached), wanted);
+  for (const rows of inBatches(later, 16)) {
     found.push(...(await log.replay(rows)).filter((entry) => matches(entry, wanted)));
     if (found.length >= (query.limit ?? Infinity)) break;
   }

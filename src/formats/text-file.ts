@@ -19,10 +19,10 @@ export class TextFile {
   readonly view: string;
   readonly bytes: Buffer;
   readonly exists: boolean;
+  readonly lineEnd: string;
   private readonly encoding: Encoding;
   private readonly bomLength: number;
   private readonly unit: 1 | 2;
-  private readonly lineEnd: string;
 
   /** Null stands for a file that is not there yet. */
   constructor(bytes: Buffer | null) {

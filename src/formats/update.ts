@@ -19,6 +19,8 @@ const MAX_FILE_BYTES = 500 * 2 ** 20;
 const MAX_ATTEMPTS = 5;
 
 export interface Plan {
+  /** What the edits apply to, when that takes the place of the file as it is. */
+  replacement?: TextFile;
   /** In order. None leaves the file alone. */
   edits: Edit[];
   report?: Partial<Outcome>;
@@ -44,9 +46,9 @@ export async function updateFile(
   const update = async (): Promise<Outcome> => {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const file = new TextFile(readMarkdown(real));
-      const { edits, report, mode, finish } = await planner(file, real);
-      const changed = edits.length > 0;
-      const content = changed ? file.splice(edits) : file.bytes;
+      const { replacement, edits, report, mode, finish } = await planner(file, real);
+      const changed = edits.length > 0 || !!replacement;
+      const content = changed ? (replacement ?? file).splice(edits) : file.bytes;
       checkSize(path, content.length);
       const before = file.size;
       const after = changed ? new TextFile(content).size : before;

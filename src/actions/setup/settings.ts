@@ -21,7 +21,8 @@ const PRIVATE_REFS = [LOG_REF, NOTES_REF];
 
 const configFile = (repo: Repository): string => followLinks(join(repo.layout.commonDir, "config"));
 
-function planConfig(plan: Plan, what: string, change: () => Promise<void>): void {
+/** Notes the config as it was before the first change, for `uninstall`. */
+export function planConfig(plan: Plan, what: string, change: () => Promise<void>): void {
   const { repo } = plan;
   plan.add("updated", configFile(repo), what, async () => {
     if (!readReceipt(repo, "repository").config) {

@@ -1,4 +1,5 @@
 import type { RootContent } from "mdast";
+import { plainWords } from "../../entry/retired.js";
 import type { Entry } from "../../entry/schema.js";
 import { code, heading, listOr, paragraph, table, type Line } from "../../markdown/nodes.js";
 import { unique } from "../../support/lists.js";
@@ -14,17 +15,20 @@ export interface BlockContent {
   saves: Entry[];
   /** True when older saves were past the limit of one block. */
   isCut: boolean;
+  /** What the heading calls this stretch of work. */
+  label: string;
+  /** Those that are open on the branch, from any checkpoint. The newest is last. */
+  questions: string[];
   facts: GitFacts;
   fromGitHub: string[];
 }
 
 const NONE = "None recorded.";
 const MAX_COMMIT_ROWS = 20;
+const MAX_EARLIER_QUESTIONS = 20;
 
 export function blockNodes(content: BlockContent): RootContent[] {
-  const { day, headline, saves, facts } = content;
-  const all = (name: "routing" | "questions"): string[] => gathered(saves, (save) => save[name]);
-  const label = saves.find(({ session }) => session)?.session ?? saves[0]?.git?.branch ?? "session";
+  const { day, label, headline, saves, facts } = content;
   const lessons = gathered(saves, (save) => [
     ...save.lessons,
     ...prefixed("Context", save.context),
@@ -40,11 +44,14 @@ export function blockNodes(content: BlockContent): RootContent[] {
     heading(3, "Issues + PRs touched"),
     listOr(issues(content), NONE),
     heading(3, "Routing — where things live now"),
-    listOr(all("routing"), NONE),
+    listOr(
+      gathered(saves, (save) => save.routing),
+      NONE,
+    ),
     heading(3, "Lessons / hazards preserved"),
     listOr(lessons, NONE),
     heading(3, "Open questions for next orchestrator"),
-    listOr(all("questions"), NONE),
+    listOr(questionLines(content), NONE),
     heading(3, "Token cost (this session)"),
     listOr(costs(saves), "not recorded"),
   ];
@@ -64,6 +71,19 @@ function summary({ saves, isCut }: BlockContent): string[] {
     ...latestLine("Status", saves, (save) => save.status),
     ...nextStepsOf(saves, "Next"),
   ]);
+}
+
+/** The saves' own questions are all shown. Every block repeats the others, so they have a limit. */
+function questionLines({ saves, questions }: BlockContent): string[] {
+  const own = gathered(saves, (save) => save.questions);
+  const asked = new Set(own.map(plainWords));
+  const earlier = questions.filter((text) => !asked.has(plainWords(text)));
+  const isCut = earlier.length > MAX_EARLIER_QUESTIONS;
+  return [
+    ...(isCut ? ["Older ones are left out: `git checkpoint decisions` lists them."] : []),
+    ...earlier.slice(-MAX_EARLIER_QUESTIONS),
+    ...own,
+  ];
 }
 
 function changeRows({ saves, facts: { commits, uncommitted } }: BlockContent): Line[][] {

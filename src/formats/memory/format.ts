@@ -30,11 +30,16 @@ export const memory = {
   },
   userText: (bytes) => outsideBlocks(bytes).replace(new RegExp(`^${TITLE}[\r\n]`), ""),
   render: async (...request) => (await import("./render.js")).renderMemory(...request),
-  report({ path, changed, before, after, headline }, show) {
+  report({ path, changed, before, after, headline, resolved }, show) {
     if (!changed || !before || !after) return [`Nothing new for ${show(path)}`];
+    const lines = resolved
+      ? [`Resolved the conflict in ${show(path)}, keeping both sides' blocks. Now 'git add' it.`]
+      : [];
+    if (headline === undefined) return lines;
     const growth = (unit: "lines" | "bytes"): string =>
       `${before[unit]} → ${after[unit]} ${unit} (+${after[unit] - before[unit]})`;
     return [
+      ...lines,
       `${show(path)} updated. ${growth("lines")}, ${growth("bytes")}. Headline: '${headline}'`,
     ];
   },

@@ -10,6 +10,11 @@ export interface Place {
 const TITLE = "state[ \\t_-]+snapshot(?![a-z])";
 const STATE_SNAPSHOT = new RegExp(`^[^a-z]*${TITLE}`, "i");
 
+export const isStateSnapshot = ({ depth, text }: Heading): boolean =>
+  depth === 2 && STATE_SNAPSHOT.test(text);
+
+export const dayIn = (heading: string): string | undefined => /\d{4}-\d\d-\d\d/.exec(heading)?.[0];
+
 /** Where a new block goes: before the State Snapshots, else before the sections, else last. */
 export function placeForBlock(text: string): Place {
   // Past the last mention of one, no heading can be a State Snapshot, and the scan can stop.
@@ -18,9 +23,7 @@ export function placeForBlock(text: string): Place {
   let firstSection: number | undefined;
   let isFirst = true;
   for (const heading of headings(text)) {
-    if (heading.depth === 2 && STATE_SNAPSHOT.test(heading.text)) {
-      return { at: heading.start, previousDay: /\d{4}-\d\d-\d\d/.exec(heading.text)?.[0] };
-    }
+    if (isStateSnapshot(heading)) return { at: heading.start, previousDay: dayIn(heading.text) };
     if (isSection(heading, isFirst)) firstSection ??= heading.start;
     isFirst = false;
     while (mention !== undefined && mention < heading.end) mention = mentions.exec(text)?.index;

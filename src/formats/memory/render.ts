@@ -3,29 +3,27 @@ import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { fromRoot, isInWorkTree, isTracked } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
-import { key } from "../../log/keys.js";
-import { openLog, type Log, type Query } from "../../log/log.js";
+import { openLog } from "../../log/log.js";
 import { stringify } from "../../markdown/processor.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { localDate } from "../../support/time.js";
+import { InForce, placeOfHead } from "../../threads/in-force.js";
 import { writesNothing, type Outcome, type PathTest } from "../format.js";
 import { readHistory, writeHistory } from "../history.js";
 import { titleOf } from "../items.js";
 import { markBlock, renderedRanges, type Piece } from "../markers.js";
-import { caughtUp, pendingEntries, wasSaved } from "../pending.js";
-import { publishable } from "../publishable.js";
-import { withRetiredMarked } from "../retired.js";
 import { updateFile } from "../update.js";
 import { workMatcher } from "../work-state.js";
 import { blockNodes } from "./block.js";
+import { dueSaves, MAX_SAVES } from "./due.js";
 import { gatherFacts, type Previous } from "./facts.js";
 import { TITLE, type MemoryOptions } from "./format.js";
 import { locateMemory } from "./locate.js";
+import { asSeenHere, isOnBranch, openQuestions } from "./notes.js";
 import { placeForBlock } from "./place.js";
-
-const MAX_SAVES = 100;
+import { resolveConflict } from "./resolve.js";
 
 /** Adds one State Snapshot to MEMORY.md, for the user's saves since their last one. */
 export async function renderMemory(
@@ -35,35 +33,48 @@ export async function renderMemory(
 ): Promise<Outcome> {
   const path = await locateMemory(repo, options);
   const isWork = workMatcher(repo, path, isRendered);
-  return updateFile(repo, path, options, async (file, realPath) => {
-    const shouldBeTracked = file.exists && !writesNothing(options) && isInWorkTree(repo, realPath);
-    const [log, tracked] = await Promise.all([
+  return updateFile(repo, path, options, async (onDisk, realPath) => {
+    const shouldBeTracked =
+      onDisk.exists && !writesNothing(options) && isInWorkTree(repo, realPath);
+    const [log, tracked, resolved] = await Promise.all([
       openLog(repo),
       shouldBeTracked && isTracked(repo, realPath),
+      onDisk.exists ? resolveConflict(repo, realPath, onDisk) : undefined,
     ]);
+    const file = resolved ?? onDisk;
+    const inForce = new InForce(log, await placeOfHead(log));
     const author = markOf(repo);
     const ranges = renderedRanges(file.view).filter(({ fields }) => fields.by === author);
-    const history = readHistory(repo, "memory", realPath, author);
-    const remember = async (): Promise<void> =>
-      writeHistory(repo, "memory", await caughtUp(log, history));
-    const fromTheStart = !file.exists || !!options.all;
-    const found = await pendingEntries(log, { ranges, history, fromTheStart }, ownSaves(log));
-    if (found.length === 0) {
-      return { edits: [], report: { added: [] }, finish: file.exists ? remember : undefined };
-    }
-    const saves = await withRetiredMarked(log, await publishable(log, found.slice(0, MAX_SAVES)), {
-      openQuestionsOnly: true,
+    const due = await dueSaves(inForce, {
+      ranges,
+      history: readHistory(repo, "memory", realPath, author),
+      fromTheStart: !file.exists || !!options.all,
     });
+    const remember = (): void => {
+      writeHistory(repo, "memory", due.history);
+      inForce.reach.finish();
+    };
+    const saves = due.saves.slice(0, MAX_SAVES);
+    const report = { added: saves.map(({ id }) => id), ...(resolved && { resolved: true }) };
+    if (saves.length === 0) {
+      return {
+        replacement: resolved,
+        edits: [],
+        report,
+        finish: file.exists ? remember : undefined,
+      };
+    }
     const { at, previousDay } = placeForBlock(file.view);
     const previous = { head: ranges[0]?.fields.head, day: previousDay };
-    const isCut = found.length > MAX_SAVES;
-    const { block, headline } = await compose(repo, { isWork, saves, isCut, previous }, options);
+    const isCut = due.saves.length > MAX_SAVES;
+    const { block, headline } = await compose(inForce, { isWork, saves, isCut, previous }, options);
     const header = /\S/.test(file.view) ? [] : [`${TITLE}\n\n`];
     return {
+      replacement: resolved,
       edits: [file.insertion(at, [...header, ...block])],
-      report: { added: saves.map(({ id }) => id), headline },
-      async finish() {
-        await remember();
+      report: { ...report, headline },
+      finish() {
+        remember();
         if (tracked || !shouldBeTracked) return;
         repo.reporter.warn(`${fromRoot(repo, path)} is untracked`, "'git add' it to share it");
       },
@@ -75,18 +86,6 @@ export async function renderMemory(
 function markOf(repo: Repository): string {
   const { name, email } = repo.author();
   return authorKey(email || name).slice(0, 8);
-}
-
-function ownSaves(log: Log): Query {
-  const { name, email } = log.repo.author();
-  const isOwn = (author: string): boolean =>
-    email ? author.toLowerCase().endsWith(`<${email.toLowerCase()}>`) : author === `${name} <>`;
-  return {
-    keys: [key.kind("snapshot"), key.explicit, key.shareable],
-    anyOf: log.authorKeys(isOwn),
-    where: wasSaved,
-    limit: MAX_SAVES + 1,
-  };
 }
 
 /** The first thing that someone said in the saves, which are newest first. */
@@ -108,11 +107,15 @@ interface Coverage {
 }
 
 async function compose(
-  repo: Repository,
-  { isWork, saves, isCut, previous }: Coverage,
+  inForce: InForce,
+  { isWork, saves: asSaved, isCut, previous }: Coverage,
   options: MemoryOptions,
 ): Promise<{ block: Piece[]; headline: string }> {
-  const words = options.headline?.trim() || headlineOf(saves);
+  const { log, place, clock } = inForce;
+  const { repo } = log;
+  const saves = await asSeenHere(inForce, asSaved);
+  const own = saves.filter((save) => isOnBranch(save, place.branch));
+  const words = options.headline?.trim() || (headlineOf(own) ?? headlineOf(saves));
   if (words === undefined) {
     throw new NegativeAnswer(
       "the State Snapshot would be empty: the new saves hold only git state",
@@ -122,19 +125,30 @@ async function compose(
     );
   }
   const firstDay = previous.day ?? localDate(new Date(createdTime(saves.at(-1) as Entry)));
-  const [facts, fromGitHub] = await Promise.all([
+  const [facts, questions, fromGitHub] = await Promise.all([
     gatherFacts(repo, isWork, saves, previous),
+    openQuestions(inForce),
     options.gh && !options.check ? (await import("./github.js")).askGitHub(repo, firstDay) : [],
   ]);
   // A save's list of changed files is long, and no part of the block.
   const slim = saves.map((save) => ({ ...save, git: save.git && { ...save.git, changes: [] } }));
-  const safe = createRedactor(repo).deep({ words, saves: slim, facts, fromGitHub });
+  const { session } = (own.length > 0 ? own : saves).find((save) => save.session) ?? {};
+  const label = session ?? place.branch ?? saves[0]?.git?.branch ?? "session";
+  const safe = createRedactor(repo).deep({
+    words,
+    label,
+    saves: slim,
+    questions,
+    facts,
+    fromGitHub,
+  });
   const headline = truncate(oneLine(safe.words), 200);
   const nodes = blockNodes({ ...safe, headline, isCut, day: localDate(new Date()) });
   const fields = {
     ids: saves.map(({ id }) => id).join(","),
     by: markOf(repo),
     head: facts.head?.slice(0, 12),
+    at: String(Math.floor(await clock.instantOf(asSaved[0] as Entry))),
   };
   return { block: markBlock("memory", fields, [`${stringify(nodes)}\n`]), headline };
 }
