@@ -24,17 +24,23 @@ export interface Agent<Name extends string = string> {
   readPayload?(payload: RawPayload, env: Environment): Partial<PayloadFacts>;
   /** How a subagent's transcript is told: by its path, with forward slashes, or its first line. */
   subagent?: { path?: RegExp; header?: RegExp };
+  /** What a compaction adds to the transcript, where no event tells of one. Each matches anew. */
+  compactionMark?: RegExp;
   replies: {
     /** Gives the model a text at the start of a session. */
     brief(text: string): HookOutput;
     /** Gives it the brief with a request, for an agent that has no other way after a compaction. */
     briefAtPrompt?(text: string): HookOutput;
+    /** Lets a request through, for an agent that wants to be told so. */
+    proceed?: HookOutput;
     /** Sends the model back to work at the end of a turn. */
     goOn(reason: string): HookOutput;
   };
   /** Set when it limits the brief in bytes, and not only in characters. */
   maxBriefBytes?: number;
-  finder(): Promise<{ findTranscripts: (repo: Repository, sessionId?: string) => Candidate[] }>;
+  finder(): Promise<{
+    findTranscripts: (repo: Repository, sessionId?: string, since?: number) => Candidate[];
+  }>;
   reader(): Promise<{ format: TranscriptFormat }>;
 }
 
@@ -57,4 +63,6 @@ export interface Candidate {
   path: string;
   /** Whether its folder is the work tree's own, for a file that does not say where it ran. */
   placed: boolean;
+  /** When it was last written, where the file's own time does not say. */
+  time?: number;
 }

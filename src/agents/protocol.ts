@@ -13,6 +13,8 @@ export interface PayloadFacts {
   cwd?: string;
   /** The project that it was started in. */
   project?: string;
+  /** The folders of a workspace that has several, of which the event is about one. */
+  roots?: string[];
   transcriptPath?: string;
   model?: string;
   subagent: boolean;
@@ -20,6 +22,10 @@ export interface PayloadFacts {
   cause?: string;
   /** True when a compaction is announced before the agent knows whether it needs one. */
   tentative?: boolean;
+  /** True when the agent throws away the answer to this start. */
+  dropsBrief?: boolean;
+  /** True when a `prompt` follows a tool call, and not a request. */
+  midTurn?: boolean;
   /** The turn's final text. */
   text?: string;
   /** True when `text` is all the messages of the turn, joined. */

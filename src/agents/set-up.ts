@@ -32,7 +32,7 @@ export interface HookSettings {
   /** The agent's name for an event, ours, and the timeout in the agent's own unit. */
   events: readonly (readonly [theirs: string, ours: AgentEvent, timeout: number])[];
   /** One item in an event's list. It has the command under `command` or `bash`. */
-  handler(command: string, timeout: number): object;
+  handler(command: string, timeout: number, theirs: string): object;
   /** The top-level `version` that a file with hooks must have. */
   version?: number;
   /** The setting that turns every hook off, with the value that does it. */
@@ -55,6 +55,8 @@ export interface OwnFile {
 export type Setting = {
   /** It goes in the first of these that exists, or else in the first. */
   files: readonly [string, ...string[]];
+  /** Other files in which it counts as being there, such as the team's. */
+  alsoIn?: readonly string[];
   /** What `init` calls it, before the names of what it added: "the MCP server", "allows". */
   what: string;
   /** The keys that lead to the object or the list. */

@@ -23,7 +23,8 @@ export const gemini: Agent<"gemini"> = {
   detect(raw, env) {
     const event = raw.hook_event_name;
     const hasOwnFields = event === "AfterAgent" || event === "PreCompress" || "timestamp" in raw;
-    return hasOwnFields || isOfSession(raw, env.GEMINI_SESSION_ID) ? "likely" : undefined;
+    if (isOfSession(raw, env.GEMINI_SESSION_ID)) return "certain";
+    return hasOwnFields ? "likely" : undefined;
   },
   readPayload: (raw) => ({
     text: firstText(raw.prompt_response),

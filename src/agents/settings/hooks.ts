@@ -52,7 +52,7 @@ export function addHooks(original: string, agent: AgentName, events: readonly st
     ensure(["hooks"], {});
     const list = ensure(["hooks", event], []);
     const command = `git checkpoint hook ${ours} --agent ${agent}${GUARD}`;
-    text = addMember(text, list, settings.handler(command, timeout));
+    text = addMember(text, list, settings.handler(command, timeout, event));
   }
   return text;
 }
