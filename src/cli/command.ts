@@ -10,6 +10,10 @@ export interface Flag {
   choices?: readonly string[];
   /** One lowercase phrase. */
   help: string;
+  /** The heading that help lists it under. */
+  group?: string;
+  /** Help and completion leave it out. */
+  hidden?: boolean;
 }
 
 export type Flags = Readonly<Record<string, Flag>>;
@@ -75,6 +79,12 @@ export type Commands = readonly (readonly [name: string, command: Command])[];
 
 export function defineCommand<const Specs extends Flags>(command: Command<Specs>): Command {
   return command;
+}
+
+/** Lists some flags under one heading in help. */
+export function inGroup<const Specs extends Flags>(group: string, flags: Specs): Specs {
+  const grouped = Object.entries(flags).map(([name, flag]) => [name, { ...flag, group }]);
+  return Object.fromEntries(grouped) as Specs;
 }
 
 export const COMMON_FLAGS = {

@@ -10,11 +10,6 @@ import type { Flags, FlagValues } from "./command.js";
 export const CONVERSATION_FLAGS = {
   conversation: { type: "list", value: "<id>", help: "start or continue a named conversation" },
   intent: { type: "text", help: "the conversation's goal and definition of done" },
-  done: {
-    type: "list",
-    value: "<item>",
-    help: "finish an item of the conversation, by unique words",
-  },
   abandon: {
     type: "list",
     value: "<item>",
@@ -40,7 +35,7 @@ export const CONVERSATION_FLAGS = {
   reason: { type: "text", value: "<reason>", choices: REASONS, help: "what prompted the save" },
 } as const satisfies Flags;
 
-type ConversationFlags = FlagValues<typeof CONVERSATION_FLAGS>;
+type ConversationFlags = FlagValues<typeof CONVERSATION_FLAGS> & { done?: string[] };
 
 const STATUS_FLAGS = [
   ["waiting-user", "waiting-user"],
@@ -53,7 +48,7 @@ const STATUS_FLAGS = [
 export function withConversationFlags(given: EntryInput, flags: ConversationFlags): EntryInput {
   const input = { ...given, ...defined({ reason: flags.reason }) };
   const { intent, done, abandon, base } = flags;
-  const said = defined({ intent, done, abandon, base, ...statusFrom(flags) });
+  const said = defined({ intent, abandon, base, ...statusFrom(flags) });
   const updates = [...(input.conversations ?? [])];
   for (const id of flags.conversation ?? []) {
     if (!updates.some((update) => update.id === id)) updates.push({ id: checkConversationId(id) });
@@ -76,7 +71,9 @@ export function withConversationFlags(given: EntryInput, flags: ConversationFlag
     ...input,
     // As an open question of the entry too, it shows in every view and `--resolve` can close it.
     ...(question && { questions: unique([...(input.questions ?? []), question]) }),
-    conversations: updates.map((update) => (named(update.id) ? { ...update, ...said } : update)),
+    conversations: updates.map((update) =>
+      named(update.id) ? { ...update, ...said, ...defined({ done }) } : update,
+    ),
   };
 }
 

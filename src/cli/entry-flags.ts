@@ -11,7 +11,7 @@ import { defined, parseJson } from "../support/json.js";
 import { decodeText } from "../support/text.js";
 import { ConversationConflict } from "../threads/conversations/advance.js";
 import type { Marks } from "../threads/marks.js";
-import type { Flags, FlagValues } from "./command.js";
+import { inGroup, type Flags, type FlagValues } from "./command.js";
 import type { Context } from "./context.js";
 import { CONVERSATION_FLAGS, withConversationFlags } from "./conversation-flags.js";
 import { describeClosed } from "./entry-line.js";
@@ -22,71 +22,88 @@ const LIST_FLAGS = Object.fromEntries(
   ENTRY_LISTS.map(({ singular, help }) => [singular, { type: "list", help }]),
 ) as Record<EntryList["singular"], { type: "list"; help: string }>;
 
+export const SESSION_GROUP = "Labels";
+export const INPUT_GROUP = "Responses, input and output";
+
 /** The flags that `save` and `amend` share. */
 export const ENTRY_FLAGS = {
-  message: {
-    type: "text",
-    short: "m",
-    value: "<title>",
-    help: "one searchable line on what was achieved",
-  },
-  session: {
-    type: "text",
-    help: "a label for this stretch of work; it carries over on the branch",
-  },
-  project: { type: "text", help: "the project's name" },
-  phase: { type: "text", help: "the current phase or milestone" },
-  status: { type: "text", help: "one line on where things stand" },
-  ...LIST_FLAGS,
-  resolve: {
-    type: "list",
-    value: "<question>",
-    help: "close an earlier question, by handle or unique words",
-  },
-  supersede: {
-    type: "list",
-    value: "<decision>",
-    help: "retire an earlier decision, by handle or unique words",
-  },
-  retire: {
-    type: "list",
-    value: "<item>",
-    help: "close an earlier item of any kind, by handle or unique words",
-  },
-  pin: { type: "switch", help: "make its items hold on every branch" },
-  "response-file": {
-    type: "text",
-    value: "<file|->",
-    help: "keep this response byte for byte, up to 64 MiB",
-  },
-  "best-available": { type: "switch", help: "mark the response as not guaranteed verbatim" },
-  transcript: {
-    type: "text",
-    value: "<file|auto>",
-    help: "take the response, label and to-dos from an agent's transcript",
-  },
-  input: { type: "text", value: "<file|->", help: "read the entry as JSON; flags win over it" },
-  private: { type: "switch", help: "keep it off remotes, notes and committed files" },
-  render: { type: "list", value: "<projection>", choices: PROJECTIONS, help: "render afterwards" },
-  ...MEMORY_FLAGS,
-  ...CONVERSATION_FLAGS,
+  ...inGroup("Every day", {
+    message: {
+      type: "list",
+      short: "m",
+      value: "<title>",
+      help: "one line on what was achieved; each further one is a paragraph",
+    },
+    edit: { type: "switch", short: "e", help: "write it in your editor" },
+    ...LIST_FLAGS,
+    done: { type: "list", value: "<words>", help: "finish one next step, and keep the others" },
+    status: { type: "text", help: "one line on where things stand" },
+    private: { type: "switch", help: "keep it off remotes, notes and committed files" },
+  }),
+  ...inGroup("What stays in force (name an item by its handle or words)", {
+    resolve: { type: "list", value: "<question>", help: "close an earlier question" },
+    supersede: { type: "list", value: "<decision>", help: "retire an earlier decision" },
+    retire: { type: "list", value: "<item>", help: "close an earlier item of any kind" },
+    pin: { type: "switch", help: "make this save's items hold on every branch" },
+  }),
+  ...inGroup(SESSION_GROUP, {
+    session: { type: "text", help: "a name for this stretch of work; it carries over" },
+    project: { type: "text", help: "the project's name" },
+    phase: { type: "text", help: "the current phase or milestone" },
+  }),
+  ...inGroup(INPUT_GROUP, {
+    "response-file": {
+      type: "text",
+      value: "<file|->",
+      help: "keep this response exactly, up to 64 MiB",
+    },
+    "best-available": { type: "switch", help: "mark the response as perhaps not exact" },
+    transcript: {
+      type: "text",
+      value: "<file|auto>",
+      help: "take the response, label and to-dos from an agent's transcript",
+    },
+    file: {
+      type: "text",
+      short: "F",
+      value: "<file|->",
+      help: "read it as Markdown, as -e writes it",
+    },
+    input: { type: "text", value: "<file|->", help: "read it as JSON; flags win over it" },
+    render: {
+      type: "list",
+      value: "<projection>",
+      choices: PROJECTIONS,
+      help: "render afterwards",
+    },
+  }),
+  ...inGroup("Conversations", CONVERSATION_FLAGS),
+  ...inGroup("For MEMORY.md", MEMORY_FLAGS),
 } as const satisfies Flags;
 
-type EntryFlags = FlagValues<typeof ENTRY_FLAGS>;
+export type EntryFlags = FlagValues<typeof ENTRY_FLAGS>;
 
-/** What the flags say, over what `--input` says. */
-export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput, AmendOptions] {
+/** What the flags say, over what `--input` says. A paragraph is added to `earlierFindings`. */
+export function readEntryFlags(
+  context: Context,
+  flags: EntryFlags,
+  earlierFindings: readonly string[] = [],
+): [EntryInput, AmendOptions] {
   const { input: inputFile, "response-file": responseFile } = flags;
   const { transcript, resolve, supersede, retire } = flags;
-  if (inputFile === "-" && responseFile === "-") {
-    throw new UsageError("--input and --response-file cannot both read standard input", {
-      hint: "put the response in the JSON, or one of them in a file",
+  const [first, second] = (["input", "response-file", "file"] as const).filter(
+    (name) => flags[name] === "-",
+  );
+  if (second) {
+    throw new UsageError(`--${first} and --${second} cannot both read standard input`, {
+      hint: "put one of them in a file",
     });
   }
+  const [title, ...paragraphs] = flags.message ?? [];
   const input: EntryInput = {
     ...(inputFile === undefined ? {} : readInputFile(context, inputFile)),
     ...defined({
-      title: flags.message,
+      title,
       session: flags.session,
       project: flags.project,
       phase: flags.phase,
@@ -97,12 +114,15 @@ export function readEntryFlags(context: Context, flags: EntryFlags): [EntryInput
       pinned: flags.pin,
     }),
   };
+  // Findings are the free text that every brief, projection and release shows.
+  const body = withoutBlanks(paragraphs) ?? [];
+  if (body.length > 0) input.findings = [...body, ...(input.findings ?? earlierFindings)];
   const response =
     responseFile === undefined ? undefined : context.read(responseFile, MAX_RESPONSE_BYTES);
-  return [
-    withConversationFlags(withMemoryFlags(input, flags), flags),
-    { response, transcript, resolve, supersede, retire },
-  ];
+  const whole = withConversationFlags(withMemoryFlags(input, flags), flags);
+  // A conversation that was named has taken the steps to finish.
+  const done = whole.conversations?.length ? undefined : flags.done;
+  return [whole, { response, transcript, resolve, supersede, retire, done }];
 }
 
 function readInputFile(context: Context, file: string): EntryInput {

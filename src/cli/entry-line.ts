@@ -24,8 +24,24 @@ export function entryLine(entry: Entry): Piece[] {
     styled("yellow", entry.id),
     ` ${minuteOf(entry.createdAt)} `,
     styled("cyan", tags.length > 0 ? `(${truncate(oneLine(tags.join(", ")), 100)}) ` : ""),
-    truncate(oneLine(entry.title), 200),
+    shownTitle(entry),
   ];
+}
+
+/** The column at which a long line of a list carries on, clear of the ids. */
+export const LIST_INDENT = 17;
+
+const SHORT_ID_LENGTH = 8;
+
+/** An entry on as short a line as will still name it. */
+export function shortLine(entry: Entry): Piece[] {
+  return [styled("yellow", entry.id.slice(0, SHORT_ID_LENGTH)), " ", shownTitle(entry)];
+}
+
+/** A save that only finished a step is better known by that than by its branch and commit. */
+function shownTitle({ title, titleInferred, finished = [] }: Entry): string {
+  const text = titleInferred && finished.length > 0 ? `Finished: ${finished.join("; ")}` : title;
+  return truncate(oneLine(text), 200);
 }
 
 /** `Superseded [d-3fa9c] At most 5 retries` */

@@ -5,6 +5,7 @@ import {
   describeGit,
   describePosition,
   inferNextStep,
+  statesNext,
 } from "../entry/describe.js";
 import type { Activity } from "../entry/fields/activity.js";
 import type { GitState } from "../entry/fields/git.js";
@@ -35,7 +36,7 @@ export function printEntry(out: Output, entry: Entry & Marks, response: Buffer |
     Project: entry.project,
     Phase: entry.phase,
     Status: entry.status,
-    Threads: entry.conversations?.map(({ id }) => id).join(", "),
+    "Part of": entry.conversations?.map(({ id }) => id).join(", "),
     Agent: [entry.agent?.name, entry.agent?.model].filter(Boolean).join(", "),
     Tokens: entry.tokens?.total?.toString(),
     Covers: entry.coverage === "partial" && "only part of the session",
@@ -45,13 +46,13 @@ export function printEntry(out: Output, entry: Entry & Marks, response: Buffer |
     HEAD: git?.subject,
   };
   for (const [label, value] of Object.entries(facts)) {
-    if (value) out.line(`${label}:`.padEnd(9), oneLine(value));
+    if (value) out.hanging(9, `${label}:`.padEnd(9), oneLine(value));
   }
   out.line();
-  out.line("    ", styled("bold", indent(entry.title, 4)));
+  out.wrapped("    ", styled("bold", indent(entry.title, 4)));
   for (const [heading, items] of sectionsOf(entry)) {
     if (items.length > 0) out.line("\n", styled("bold", heading));
-    for (const item of items) out.line(`  - ${indent(item, 4)}`);
+    for (const item of items) out.wrapped(`  - ${indent(item, 4)}`);
   }
   if (entry.activity) printActivity(out, entry.activity);
   if (git) printChanges(out, git);
@@ -67,7 +68,7 @@ export function printEntry(out: Output, entry: Entry & Marks, response: Buffer |
 
 function sectionsOf(entry: Entry & Marks): [heading: string, items: string[]][] {
   const derived =
-    entry.next.length === 0 && entry.kind === "snapshot" && !entry.imported && !entry.activity;
+    !statesNext(entry) && entry.kind === "snapshot" && !entry.imported && !entry.activity;
   const comparisons = (entry.git?.comparisons ?? []).map(
     (each) => `${each.ref}: ${each.error ?? (describeDistance(each) || "in step")}`,
   );
@@ -80,6 +81,7 @@ function sectionsOf(entry: Entry & Marks): [heading: string, items: string[]][] 
   });
   return [
     ...lists,
+    ["Finished", entry.finished ?? []],
     ["Closes", (entry.closed ?? []).map(describeClosed)],
     [
       "What changed",
@@ -116,5 +118,5 @@ function printChanges(out: Output, { changes, changesOmitted }: GitState): void 
 }
 
 function printBlock(out: Output, heading: string, text: string | null | undefined): void {
-  if (text) out.line("\n", styled("bold", heading), `\n    ${indent(text.trimEnd(), 4)}`);
+  if (text) out.wrapped("\n", styled("bold", heading), `\n    ${indent(text.trimEnd(), 4)}`);
 }

@@ -1,6 +1,7 @@
 import type { Argv } from "yargs";
 import { flagsOf, type Command, type Commands, type Described, type Flag } from "./command.js";
 import { createProgram, declareFlags } from "./program.js";
+import { COMMAND_GROUPS } from "./registry.js";
 
 const WIDTH = 80;
 
@@ -14,7 +15,7 @@ export const SYNOPSIS = [
 export const FIRST_STEPS: readonly Described[] = [
   ['-m "Token refresh race fixed" --next "Load-test it"', "Save a checkpoint"],
   ["resume", "See where you were, and what has changed since"],
-  ["render snapshot", "Write the checkpoints to snapshot.md"],
+  ["init --agent claude", "Have a coding agent save and resume by itself"],
 ];
 
 export const placeholderOf = ({ type, value = "<text>" }: Flag): string =>
@@ -37,6 +38,7 @@ export function commandHelp(name: string, command: Command): Promise<string> {
   const program = declareFlags(createProgram(), command);
   for (const [flag, spec] of Object.entries(flagsOf(command))) {
     program.describe(flag, `${placeholderOf(spec)} ${meaningOf(spec)}`.trim());
+    if (spec.group) program.group(flag, `${spec.group}:`);
   }
   // yargs makes columns of text that is parted by tabs.
   const settings = command.settings?.map(([setting, meaning]) => `  ${setting}  \t${meaning}`);
@@ -46,8 +48,16 @@ export function commandHelp(name: string, command: Command): Promise<string> {
 }
 
 export async function overview(commands: Commands): Promise<string> {
-  const program = createProgram().usage(`Git checkpoint: ${TAGLINE}.`);
-  for (const [name, { summary }] of commands) program.command(name, summary);
+  const summaries = new Map(commands.map(([name, { summary }]) => [name, summary]));
+  const groups = Object.entries(COMMAND_GROUPS).map(([heading, members]) =>
+    [
+      `${heading}:`,
+      ...Object.keys(members).map((name) => `  ${name}  \t${summaries.get(name)}`),
+    ].join("\n"),
+  );
+  const program = createProgram()
+    .usage(`Git checkpoint: ${TAGLINE}.`)
+    .epilogue(groups.join("\n\n"));
   const text = await page(SYNOPSIS, program, FIRST_STEPS);
   return `${text}\n\n'git checkpoint <command> -h' shows a command's options.`;
 }

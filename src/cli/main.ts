@@ -71,10 +71,14 @@ async function findCommand(name: string): Promise<Command> {
   });
 }
 
-async function showHelp({ out }: Context, name: string | undefined): Promise<void> {
+async function showHelp(context: Context, name: string | undefined): Promise<void> {
   const { commandHelp, overview } = await import("./help.js");
-  if (name === undefined) out.line(await overview(await loadAllCommands()));
-  else out.line(await commandHelp(name, await findCommand(name)));
+  const text = await (name === undefined
+    ? overview(await loadAllCommands())
+    : commandHelp(name, await findCommand(name)));
+  // Help is wanted most when the repository cannot be opened.
+  await context.page().catch(() => undefined);
+  context.out.line(text);
 }
 
 function report({ err, env }: Context, error: unknown): number {

@@ -3,6 +3,7 @@ import type { Writable } from "node:stream";
 import { cannot, errorCode } from "../support/errors.js";
 import { whenReady } from "../support/files.js";
 import { decodeText, escapeControls } from "../support/text.js";
+import { wrapPieces } from "./wrap.js";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36, match: "1;31" } as const;
 
@@ -33,6 +34,19 @@ export class Output {
 
   line(...pieces: Piece[]): void {
     this.write(`${pieces.map((piece) => this.paint(piece)).join("")}\n`);
+  }
+
+  /** Like `line`, but a terminal gets it broken between words. */
+  wrapped(...pieces: Piece[]): void {
+    this.hanging(undefined, ...pieces);
+  }
+
+  /** Like `wrapped`, with the column at which a continued line starts. */
+  hanging(indent: number | undefined, ...pieces: Piece[]): void {
+    if (!this.onScreen) return this.line(...pieces);
+    // Git sets the variable when it has started a pager, which hides the terminal from us.
+    const width = process.stdout.columns || Number(process.env.COLUMNS);
+    this.line(...(width > 0 ? wrapPieces(pieces, width, indent) : pieces));
   }
 
   json(value: unknown): void {

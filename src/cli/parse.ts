@@ -63,15 +63,23 @@ function expandShortFlags(argv: readonly string[], specs: Flags): string[] {
     if (!isValue && /^(--(no-)?(get-yargs-completions|\$0|_(=|$))|-h.)/.test(word)) {
       throw new UsageError(`unknown option '${word}'`, { hint: "see 'git checkpoint -h'" });
     }
-    const [, letter, value] = /^-([a-z])([^]*)$/i.exec(word.replace(/^-(?=\d+$)/, "-n")) ?? [];
-    const name =
-      letter && (Object.keys(specs).find((key) => specs[key]?.short === letter) ?? letter);
-    const long: string = isValue || !name ? word : `--${name}${value ? `=${value}` : ""}`;
-    expanded.push(long);
+    const words: string[] = isValue ? [word] : spelledOut(word.replace(/^-(?=\d+$)/, "-n"), specs);
+    expanded.push(...words);
+    const long = words.at(-1) ?? "";
     const type: string | undefined = long.startsWith("--") ? specs[long.slice(2)]?.type : undefined;
     isValue = !isValue && (type === "text" || type === "list");
   }
   return expanded;
+}
+
+/** In a group such as `-em`, each letter is a flag, up to the first that takes a value. */
+function spelledOut(word: string, specs: Flags): string[] {
+  const [, letter, rest = ""] = /^-([a-z])([^]*)$/i.exec(word) ?? [];
+  if (!letter) return [word];
+  const name = Object.keys(specs).find((key) => specs[key]?.short === letter) ?? letter;
+  if (specs[name]?.type === "switch" && /^[a-z]/i.test(rest))
+    return [`--${name}`, ...spelledOut(`-${rest}`, specs)];
+  return [`--${name}${rest ? `=${rest}` : ""}`];
 }
 
 function wordsAndPaths({ takesPaths }: Command, parsed: Parsed): Omit<Arguments, "flags"> {

@@ -32,13 +32,14 @@ export function createProgram(): Argv {
 }
 
 export function declareFlags(program: Argv, command: Command): Argv {
-  for (const [name, { type, short, choices }] of Object.entries(flagsOf(command))) {
+  for (const [name, { type, short, choices, hidden }] of Object.entries(flagsOf(command))) {
     // A list is a string that may repeat, because yargs's arrays refuse a value that starts with a
     // dash. With `nargs: 0`, a switch leaves a following `true` or `false` alone.
     program.option(
       name,
       type === "switch" ? { type: "boolean", nargs: 0 } : { type: "string", nargs: 1, choices },
     );
+    if (hidden) program.hide(name);
     if (short) program.alias(name, short);
   }
   return program;

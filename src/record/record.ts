@@ -26,6 +26,8 @@ export interface RecordOptions {
   fresh?: boolean;
   /** Whether the callbacks need teammates' entries to be current. It costs one git process. */
   pulled?: boolean;
+  /** Changes the entry before it joins a session, which depends on whether it is private. */
+  revise?: (draft: Entry, log: Log) => Promise<Entry>;
   condition?: Condition;
   /** Adds the fields that depend on earlier entries. */
   complete?: (entry: Entry, log: Log) => Promise<Entry>;
@@ -61,7 +63,8 @@ export async function recordEntry(
   const added = await append<LogRecord>(
     repo,
     async (log) => {
-      let entry = await joinSession(log, draft, options.fresh ?? false);
+      const revised = (await options.revise?.(draft, log)) ?? draft;
+      let entry = await joinSession(log, revised, options.fresh ?? false);
       if (condition && !(await condition(entry, log))) return [];
       if (complete) entry = await complete(entry, log);
       if (work) {

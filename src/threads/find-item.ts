@@ -1,16 +1,17 @@
 import type { Retirement } from "../entry/fields/resume.js";
 import type { ItemKind } from "../entry/items.js";
-import { digestOf, handleOf, plainWords, statedIn } from "../entry/retired.js";
+import { digestOf, handleOf, statedIn } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { NegativeAnswer, UsageError, UserError } from "../support/errors.js";
 import { unique, uniqueBy } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
-import { fold, oneLine, truncate } from "../support/text.js";
+import { oneLine, truncate } from "../support/text.js";
 import { itemsOfConversation, readRecent, recentConversationIds } from "./conversations/read.js";
 import { conversationIdsOf } from "./conversations/steps.js";
 import { identityOf, InForce, itemsOf, type Item } from "./in-force.js";
+import { namingRules } from "./named.js";
 import { placeOfEntry } from "./place.js";
 import type { Retirements } from "./retire.js";
 
@@ -74,24 +75,15 @@ async function statements(log: Log, entry: Entry, wanted: Wanted): Promise<Item[
   return uniqueBy(all, (item) => `${item.entry.id} ${identityOf(item)}`);
 }
 
-const wordsOf = (text: string): string[] => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
-
 /** Tries each matching rule, strictest first. What is in force here comes before any other branch's. */
 async function bestMatches(inForce: InForce, items: Item[], name: string): Promise<Item[]> {
   const handle = name
     .trim()
     .replace(/^\[|\]$/g, "")
     .toLowerCase();
-  const [plain, words] = [plainWords(name), wordsOf(name)];
-  const hasAll = (within: string | string[]): boolean =>
-    words.length > 0 && words.every((word) => within.includes(word));
   const rules: ((text: string, kind: ItemKind) => boolean)[] = [
     (text, kind) => handle.length === 7 && handleOf(kind, text) === handle,
-    (text) => plainWords(text) === plain,
-    (text) => hasAll(wordsOf(text)),
-    (text) => fold(text).includes(fold(name.trim())),
-    // A lone letter or digit is inside too many words to mean one of them.
-    (text) => words.every((word) => word.length > 2) && hasAll(fold(text)),
+    ...namingRules(name),
   ];
   let elsewhere: Item[] | undefined;
   for (const rule of rules) {

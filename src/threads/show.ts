@@ -2,6 +2,7 @@ import { retirementsOf } from "../entry/retired.js";
 import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { findEntry } from "../log/find.js";
+import { key } from "../log/keys.js";
 import { openLog } from "../log/log.js";
 import { Marker, type Marks } from "./marks.js";
 
@@ -23,6 +24,13 @@ export async function showCheckpoint(repo: Repository, name?: string): Promise<S
     repo.reporter.warn(`the response of ${entry.id} is missing`, "run 'git checkpoint doctor'");
   }
   return { entry, response };
+}
+
+/** The user's latest note on the branch of an automatic checkpoint. */
+export async function noteBefore(repo: Repository, automatic: Entry): Promise<Shown | undefined> {
+  const keys = [key.local, key.branch(automatic.git?.branch), key.explicit, key.meaningful];
+  const note = await (await openLog(repo)).first({ keys: [...keys, key.kind("snapshot")] });
+  return note && showCheckpoint(repo, note.id);
 }
 
 /** A checkpoint that was just saved, with the items that it closed. */

@@ -39,10 +39,12 @@ function gather(commands: Commands, part: "settings" | "environment", general: D
 }
 
 const describeFlags = (flags: Flags): Described[] =>
-  Object.entries(flags).map(([name, flag]) => [
-    `${flag.short ? `-${flag.short}, ` : ""}--${name} ${placeholderOf(flag)}`.trim(),
-    meaningOf(flag),
-  ]);
+  Object.entries(flags)
+    .filter(([, { hidden }]) => !hidden)
+    .map(([name, flag]) => [
+      `${flag.short ? `-${flag.short}, ` : ""}--${name} ${placeholderOf(flag)}`.trim(),
+      meaningOf(flag),
+    ]);
 
 /** `amend` takes the flags of `save`, which are listed once. */
 const ownFlags = ([name, { flags }]: Commands[number]) =>

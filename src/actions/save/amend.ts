@@ -11,11 +11,12 @@ import { applyConversations } from "../../threads/conversations/apply.js";
 import { applyRetirements } from "../../threads/retire.js";
 import { withAgentContext } from "./agent-context.js";
 import type { SaveOptions } from "./save.js";
+import { finishing, ownSteps } from "./steps.js";
 import { recordStranded } from "./stranded.js";
 
 export type AmendOptions = Pick<
   SaveOptions,
-  "response" | "transcript" | "resolve" | "supersede" | "retire"
+  "response" | "transcript" | "resolve" | "supersede" | "retire" | "done"
 >;
 
 /** Appends a correction: each field given replaces the entry's own. Returns the corrected entry. */
@@ -45,6 +46,10 @@ export async function amend(
         );
       }
       let corrected: Entry = { ...target, ...contentOf(wanted) };
+      if (options.done?.length) {
+        const { next, finished } = finishing(ownSteps(corrected), options.done, []);
+        corrected = { ...corrected, next, finished: [...(corrected.finished ?? []), ...finished] };
+      }
       corrected = await applyRetirements(log, corrected, options);
       if (wanted.conversations) corrected = await applyConversations(log, corrected);
       const changes = { ...contentOf(wanted), ...differences(target, corrected) };

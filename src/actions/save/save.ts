@@ -13,6 +13,8 @@ export interface SaveOptions
   extends Retirements, Pick<RecordOptions, "fresh" | "attachments" | "observation"> {
   /** The response's exact bytes. It wins over the input's `response`. */
   response?: Buffer;
+  /** Next steps that are finished, each named by words that only it has. The others stay open. */
+  done?: readonly string[];
   /** Refs to count commits ahead of and behind. */
   compare?: readonly string[];
   /** An agent's transcript to take the response and more from, or `auto` to find the newest. */
@@ -43,13 +45,16 @@ export async function saveIf(
   await recordStranded(repo, context.stranded);
   // The input may be an entry that `show --json` printed. A save is always a new entry of its own.
   const { id, listedAt, sessionId, rescue, imported, ...content } = context.input;
+  const { done = [] } = options;
   const saved = await recordEntry(repo, content, {
     observation,
     keepWork: { except: renderedFiles(repo) },
     response: context.response,
     attachments: options.attachments,
     fresh: options.fresh,
-    pulled: !!content.conversations?.length || namesAny(options),
+    pulled: !!content.conversations?.length || namesAny(options) || done.length > 0,
+    revise: async (draft, log) =>
+      done.length > 0 ? (await import("./steps.js")).withStepsDone(log, draft, done) : draft,
     condition,
     complete: async (entry, log) =>
       applyConversations(log, await applyRetirements(log, entry, options)),

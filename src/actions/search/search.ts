@@ -1,31 +1,34 @@
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { toQuery, type Filters } from "../../log/filters.js";
-import type { Row } from "../../log/index/row.js";
-import { IndexDamaged } from "../../log/index/segment-file.js";
-import { matches, openLog, type Log } from "../../log/log.js";
+import { matches, type Log } from "../../log/log.js";
 import { inBatches } from "../../log/records.js";
 import { shortlist } from "../../log/search/shortlist.js";
 import { comparable, parseTerms } from "../../log/search/terms.js";
-import { textsIn } from "../../log/searchable.js";
 import { UsageError } from "../../support/errors.js";
-import { decodeText } from "../../support/text.js";
-import { Marker, type Marks } from "../../threads/marks.js";
-import { snippetOf, type Snippet } from "./snippet.js";
+import { Marker } from "../../threads/marks.js";
+import { snippetOf, type SearchHit, type Snippet } from "./snippet.js";
+import { textsOf, withIndexedText } from "./texts.js";
 
-export type SearchHit = Entry & Marks & { match: Snippet };
+export type { SearchHit };
+
+export interface SearchOptions extends Filters {
+  /** Finds any of the words, in any of their forms, and ranks by relevance. */
+  any?: boolean;
+}
 
 /** The checkpoints that hold every word and phrase, in any field or the response, best first. */
 export async function* search(
   repo: Repository,
   words: readonly string[],
-  filters: Filters = {},
+  { any, ...filters }: SearchOptions = {},
 ): AsyncGenerator<SearchHit> {
   const terms = parseTerms(words);
   if (terms.length === 0)
     throw new UsageError("there is nothing to search for", { hint: "give a word" });
-  const [log, rows] = await rank(repo, terms);
-  log.records.reportUnreadable();
+  if (any) return yield* (await import("./any.js")).searchAny(repo, terms.join(" "), filters);
+  const single = terms.flatMap((term) => term.split(" "));
+  const [log, rows] = await withIndexedText(repo, (opened) => shortlist(opened, single));
   const query = toQuery(log, filters);
   const marker = new Marker(log);
   let left = filters.limit ?? Infinity;
@@ -41,35 +44,9 @@ export async function* search(
   }
 }
 
-/** The text is read later than the rest of the index, so damage to it first shows here. */
-async function rank(repo: Repository, terms: string[]): Promise<[Log, Row[]]> {
-  const words = terms.flatMap((term) => term.split(" "));
-  for (let attempt = 0; ; attempt++) {
-    // The first failure may only be a writer that merged a segment away.
-    const log = await openLog(repo, { text: true, rebuild: attempt > 1 });
-    try {
-      return [log, await shortlist(log, words)];
-    } catch (error) {
-      if (!(error instanceof IndexDamaged) || attempt > 2) throw error;
-    }
-  }
-}
-
-/** Null unless the entry itself, as it now reads, holds every term. */
+/** Null unless the entry itself holds every term. Of equal matches, the first wins. */
 async function bestMatch(log: Log, entry: Entry, terms: string[]): Promise<Snippet | null> {
-  const response = entry.responseInfo && (await log.response(entry));
-  // Of equal matches the first wins, so words that people wrote come before ids and paths.
-  const { id, title, author, git, imported, ...said } = entry;
-  const parts = {
-    title,
-    ...said,
-    response: response && decodeText(response),
-    imported,
-    git,
-    author,
-    id,
-  };
-  const texts = textsIn(parts).map(([field, text]) => {
+  const texts = (await textsOf(log, entry)).map(([field, text]) => {
     const folded = comparable(text);
     return { field, text, held: terms.filter((term) => folded.includes(term)) };
   });

@@ -1,5 +1,7 @@
+import type { Entry } from "../../entry/schema.js";
 import { comparable } from "../../log/search/terms.js";
 import { fold } from "../../support/text.js";
+import type { Marks } from "../../threads/marks.js";
 
 export interface Snippet {
   /** The entry's field that it comes from, or `response`. */
@@ -8,6 +10,8 @@ export interface Snippet {
   /** Where the terms stand in `snippet`, as start and end offsets. */
   highlights: [start: number, end: number][];
 }
+
+export type SearchHit = Entry & Marks & { match: Snippet };
 
 const BEFORE = 40;
 const AFTER = 100;

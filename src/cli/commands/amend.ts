@@ -1,4 +1,7 @@
 import { amend } from "../../actions/save/amend.js";
+import type { Entry, EntryInput } from "../../entry/schema.js";
+import { findById } from "../../log/find.js";
+import { openLog } from "../../log/log.js";
 import { oneLine } from "../../support/text.js";
 import { defineCommand } from "../command.js";
 import {
@@ -8,6 +11,7 @@ import {
   reportConflict,
   reportSaved,
 } from "../entry-flags.js";
+import { amendMessage } from "../message.js";
 import { styled } from "../output.js";
 
 export default defineCommand({
@@ -18,11 +22,20 @@ export default defineCommand({
     log, so use \`forget --purge\` for a secret. The recorded git state cannot be amended.`,
   flags: ENTRY_FLAGS,
   words: [1, 1],
-  examples: [['amend kxqvmz --next "Load-test it on staging"', "Replace the next steps"]],
+  examples: [
+    ["amend kxqvmz -e", "Correct it in your editor"],
+    ['amend kxqvmz --next "Load-test it on staging"', "Replace the next steps"],
+  ],
   onError: reportConflict,
   async run(context, { flags, words: [id = ""] }) {
-    const [input, options] = readEntryFlags(context, flags);
-    const entry = await amend(await context.repo(), id, input, options);
+    const repo = await context.repo();
+    const target = await findById(await openLog(repo), id);
+    const [input, options] = readEntryFlags(context, flags, target.findings);
+    const correct = (changes: EntryInput): Promise<Entry> => amend(repo, id, changes, options);
+    const entry =
+      flags.edit || flags.file !== undefined
+        ? await amendMessage(context, flags, target, input, correct)
+        : await correct(input);
     await reportSaved(context, entry, flags.json, () =>
       context.out.line("Amended ", styled("yellow", entry.id), ` ${oneLine(entry.title)}`),
     );

@@ -62,6 +62,11 @@ function printItem(out: Output, item: ListedItem): void {
     entry,
   ];
   const mark = retired ? ` ${describeRetirement(kind, retired)}` : "";
-  out.line(styled("yellow", handle), ` ${kind.padEnd(8)} ${oneLine(text)}`, styled("bold", mark));
+  out.hanging(
+    handle.length + 10,
+    styled("yellow", handle),
+    ` ${kind.padEnd(8)} ${oneLine(text)}`,
+    styled("bold", mark),
+  );
   out.line(" ".repeat(handle.length + 10), styled("dim", facts.filter(Boolean).join(", ")));
 }

@@ -1,32 +1,56 @@
+import type { Entry } from "../../entry/schema.js";
 import { HOW_TO_SAVE } from "../../log/find.js";
-import { listCheckpoints } from "../../log/read.js";
+import { openLog } from "../../log/log.js";
+import { UsageError } from "../../support/errors.js";
+import { listCheckpoints } from "../../threads/checkpoints.js";
+import { Marker } from "../../threads/marks.js";
 import { defineCommand } from "../command.js";
-import { entryLine } from "../entry-line.js";
 import { FILTER_FLAGS, readFilterFlags } from "../filter-flags.js";
+import { RunFolder, PRINTERS } from "../log-text.js";
 
 export default defineCommand({
   summary: "list checkpoints, newest first",
-  usage: ["[-n <count>] [<filters>]"],
-  description: `Lists your checkpoints and those pulled from teammates, one a line. An empty list is
-    not an error.`,
-  flags: FILTER_FLAGS,
+  usage: ["[--oneline | -v] [-n <count>] [<filters>] [<range>]"],
+  description: `Lists your checkpoints and those pulled from teammates, one a line. A range such as
+    \`main..feature\` lists the checkpoints of that work. On a terminal, each run of automatic
+    checkpoints is folded into its newest. An empty list is not an error.`,
+  flags: {
+    oneline: { type: "switch", help: "show only a short id and the title" },
+    verbose: { type: "switch", short: "v", help: "show what each one says, too" },
+    fold: { type: "switch", help: "fold runs of automatic checkpoints; --no-fold never does" },
+    ...FILTER_FLAGS,
+  },
+  words: [0, 1],
   examples: [
-    ["log -n 5", "The latest five"],
-    ["log --branch main --since yesterday", "Recent work on main"],
+    ["log -v -n 5", "The latest five, with their decisions and next steps"],
+    ["log --branch main --since monday", "This week's work on main"],
+    ["log --oneline main..feature", "The story of a branch"],
   ],
-  async run(context, { flags }) {
+  async run(context, { flags, words: [range] }) {
+    const { json, oneline, verbose } = flags;
+    if (oneline && verbose) {
+      throw new UsageError("'--oneline' and '--verbose' cannot be used together", {
+        hint: "choose one",
+      });
+    }
     const repo = await context.repo();
-    const filters = await readFilterFlags(repo, flags);
+    const filters = { ...(await readFilterFlags(repo, flags)), range };
     const { out, err } = context;
-    await context.page();
+    const marker = verbose && !json ? new Marker(await openLog(repo)) : undefined;
+    const printer = PRINTERS[oneline ? "oneline" : verbose ? "verbose" : "usual"];
+    const print = async (entry: Entry): Promise<void> =>
+      json ? out.json(entry) : printer(out, (await marker?.mark([entry]))?.[0] ?? entry);
+    const folds = !json && (flags.fold ?? (out.onScreen && filters.kind !== "commit"));
+    const folder = folds ? new RunFolder(out, print) : undefined;
     let empty = true;
     for await (const entry of listCheckpoints(repo, filters)) {
+      if (empty) await context.page();
       empty = false;
-      if (flags.json) out.json(entry);
-      else out.line(...entryLine(entry));
+      await (folder ? folder.add(entry) : print(entry));
       await out.keepPace();
     }
-    if (!empty || flags.json) return;
+    await folder?.finish();
+    if (!empty || json) return;
     const filtered = Object.values(filters).some((value) => value !== undefined);
     err.line(filtered ? "No checkpoint matches." : `No checkpoints yet; ${HOW_TO_SAVE}`);
   },

@@ -1,13 +1,15 @@
 import { withResponse } from "../../log/read.js";
 import { NegativeAnswer } from "../../support/errors.js";
-import { showCheckpoint } from "../../threads/show.js";
+import { noteBefore, showCheckpoint } from "../../threads/show.js";
 import { defineCommand } from "../command.js";
 import { printEntry } from "../entry-text.js";
+import { styled } from "../output.js";
 
 export default defineCommand({
   summary: "show one checkpoint",
   usage: ["[<id>] [--response]"],
-  description: `Shows the checkpoint with this id, or your latest. Six letters of an id are enough
+  description: `Shows the checkpoint with this id, or your latest. When a hook saved that one, your own
+    latest note follows it. Six letters of an id are enough
     when they are unique. A conversation's name gives its latest checkpoint.`,
   flags: {
     response: {
@@ -29,8 +31,14 @@ export default defineCommand({
       });
     }
     await context.page();
-    if (flags.json) context.out.json(withResponse(shown));
-    else if (flags.response && response) context.out.bytes(response);
-    else printEntry(context.out, entry, response);
+    const { out } = context;
+    if (flags.json) return out.json(withResponse(shown));
+    if (flags.response && response) return out.bytes(response);
+    printEntry(out, entry, response);
+    if (name !== undefined || !(entry.automatic || entry.kind === "commit")) return;
+    const note = await noteBefore(await context.repo(), entry);
+    if (!note) return;
+    out.line("\n", styled("dim", "That one was automatic. Your latest note on its branch:"), "\n");
+    printEntry(out, note.entry, note.response);
   },
 });

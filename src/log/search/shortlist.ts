@@ -9,11 +9,33 @@ import { score } from "./terms.js";
 
 /** The rows whose text holds all the words, best first, ranked without reading them from git. */
 export async function shortlist(log: Log, words: readonly string[]): Promise<Row[]> {
-  const longest = Buffer.from(words.reduce((a, b) => (b.length > a.length ? b : a)));
+  const longest = words.reduce((a, b) => (b.length > a.length ? b : a));
+  const candidates = await scan(log, [longest], words, (parts) => score(parts, words));
+  return candidates
+    .filter(({ value }) => value > 0)
+    .sort((a, b) => b.value - a.value || newestFirst(a.row, b.row))
+    .map(({ row }) => row);
+}
+
+export interface Scanned<Value> {
+  row: Row;
+  value: Value;
+}
+
+/**
+ * Passes `read` the title, other fields and response of each entry that holds one of `needles`, or
+ * that a correction with one of `words` has changed.
+ */
+export async function scan<Value>(
+  log: Log,
+  needles: readonly string[],
+  words: readonly string[],
+  read: (parts: string[]) => Value,
+): Promise<Scanned<Value>[]> {
   const [listed, amendment] = [hashKey(key.listed), hashKey(key.kind("amendment"))];
-  const candidates = new Map<number, { row: Row; score: number }>();
-  const rate = (row: Row, text: string): void =>
-    void candidates.set(row.sequence, { row, score: score(text.split(PART_BREAK), words) });
+  const found = new Map<number, Scanned<Value>>();
+  const add = (row: Row, text: string): void =>
+    void found.set(row.sequence, { row, value: read(text.split(PART_BREAK)) });
   const corrections: Row[] = [];
   const { segments } = log.index;
   const spare = Buffer.allocUnsafeSlow(
@@ -21,8 +43,11 @@ export async function shortlist(log: Log, words: readonly string[]): Promise<Row
   );
   for (const segment of segments) {
     const text = segment.readText(spare);
-    for (const at of segment.rowsHolding(longest, text)) {
-      if (segment.hasKey(at, listed)) rate(segment.row(at), segment.textOf(at, text).toString());
+    const holding = needles.flatMap((needle) => [
+      ...segment.rowsHolding(Buffer.from(needle), text),
+    ]);
+    for (const at of new Set(holding)) {
+      if (segment.hasKey(at, listed)) add(segment.row(at), segment.textOf(at, text).toString());
     }
     // An entry may hold some of the words, and a correction of it the others.
     for (const at of segment.rowsIn(segment.spanOf(amendment))) {
@@ -30,11 +55,8 @@ export async function shortlist(log: Log, words: readonly string[]): Promise<Row
       if (words.some((word) => own.includes(word))) corrections.push(segment.row(at));
     }
   }
-  for await (const [row, text] of correctedTexts(log, corrections)) rate(row, text);
-  const ranked = [...candidates.values()].filter((each) => each.score > 0);
-  return ranked
-    .sort((a, b) => b.score - a.score || newestFirst(a.row, b.row))
-    .map(({ row }) => row);
+  for await (const [row, text] of correctedTexts(log, corrections)) add(row, text);
+  return [...found.values()];
 }
 
 /** The entries that some corrections name, each with its text as it now reads. */

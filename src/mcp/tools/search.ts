@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { field, text, timestamp } from "../../entry/fields/common.js";
+import { field, flag, text, timestamp } from "../../entry/fields/common.js";
 import { LISTED_KINDS } from "../../entry/schema.js";
 import { search } from "../../index.js";
 import { collect } from "../../support/lists.js";
@@ -13,10 +13,11 @@ const moment = (time: string | undefined, timeOfDay: string): Date | undefined =
 
 export default defineTool({
   description:
-    "Find checkpoints that hold every word of a query, in any field or the saved response, best first. Put a phrase in double quotes. Use show for the whole of one.",
+    "Find checkpoints that hold every word of a query, in any field or the saved response, best first. When none does, it gives the nearest and says so. Put a phrase in double quotes. Use show for the whole of one.",
   readOnly: true,
   schema: v.object({
     query: text,
+    any: field(flag, "True finds any of the words or their forms, with what is in force first"),
     limit: limitField,
     kind: v.optional(v.picklist(LISTED_KINDS)),
     branch: v.optional(text),
@@ -28,7 +29,10 @@ export default defineTool({
   async run({ repo }, { query, limit = DEFAULT_LIMIT, since, until, ...filters }) {
     const words = (query.match(/"[^"]*"|[^\s"]+/g) ?? []).map((word) => word.replaceAll('"', ""));
     const period = { since: moment(since, "00:00:00"), until: moment(until, "23:59:59.999") };
-    const hits = await collect(search(repo, words, { ...filters, ...period, limit: limit + 1 }));
+    const options = { ...filters, ...period, limit: limit + 1 };
+    const exact = await collect(search(repo, words, options));
+    const fallsBack = exact.length === 0 && !filters.any;
+    const hits = fallsBack ? await collect(search(repo, words, { ...options, any: true })) : exact;
     const results = hits.map((hit) => ({
       ...summaryOf(hit),
       match: { field: hit.match.field, snippet: hit.match.snippet },
@@ -36,6 +40,7 @@ export default defineTool({
         ({ kind, text, retired: by }) => `${text} ${by && describeRetirement(kind, by)}`,
       ),
     }));
-    return boundedList(results, limit);
+    const note = "No checkpoint holds every word. These hold some of them, most relevant first.";
+    return { ...(fallsBack && hits.length > 0 && { note }), ...boundedList(results, limit) };
   },
 });

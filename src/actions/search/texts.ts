@@ -1,0 +1,39 @@
+import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
+import { IndexDamaged } from "../../log/index/segment-file.js";
+import { openLog, type Log } from "../../log/log.js";
+import { textsIn } from "../../log/searchable.js";
+import { decodeText } from "../../support/text.js";
+
+/** Opens the log and reads its index's text. That is read late, so damage to it first shows here. */
+export async function withIndexedText<Found>(
+  repo: Repository,
+  read: (log: Log) => Promise<Found>,
+): Promise<[Log, Found]> {
+  for (let attempt = 0; ; attempt++) {
+    // The first failure may only be a writer that merged a segment away.
+    const log = await openLog(repo, { text: true, rebuild: attempt > 1 });
+    try {
+      const found = await read(log);
+      log.records.reportUnreadable();
+      return [log, found];
+    } catch (error) {
+      if (!(error instanceof IndexDamaged) || attempt > 2) throw error;
+    }
+  }
+}
+
+/** Every text of an entry as it now reads. Words that people wrote come before ids and paths. */
+export async function textsOf(log: Log, entry: Entry): Promise<[field: string, text: string][]> {
+  const response = entry.responseInfo && (await log.response(entry));
+  const { id, title, author, git, imported, ...said } = entry;
+  return textsIn({
+    title,
+    ...said,
+    response: response && decodeText(response),
+    imported,
+    git,
+    author,
+    id,
+  });
+}
