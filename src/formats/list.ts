@@ -5,11 +5,12 @@ import { conversations } from "./conversations/format.js";
 import type { Format, FormatFlag, Outcome, PathTest } from "./format.js";
 import { renderedPaths } from "./history.js";
 import { memory } from "./memory/format.js";
+import { pr } from "./pr/format.js";
 import { quickStart, session } from "./session/format.js";
 import { snapshot } from "./snapshot/format.js";
 import { namesToRender } from "./target.js";
 
-const DECLARED = [snapshot, memory, session, quickStart, conversations] as const;
+const DECLARED = [snapshot, memory, session, quickStart, conversations, pr] as const;
 
 // All that follows is derived from that list.
 
