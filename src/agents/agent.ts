@@ -24,7 +24,7 @@ export interface Agent<Name extends string = string> {
   readPayload?(payload: RawPayload, env: Environment): Partial<PayloadFacts>;
   /** How a subagent's transcript is told: by its path, with forward slashes, or its first line. */
   subagent?: { path?: RegExp; header?: RegExp };
-  /** What a compaction adds to the transcript, where no event tells of one. Each matches anew. */
+  /** Where no event tells of a compaction: a global pattern whose match differs for each one. */
   compactionMark?: RegExp;
   replies: {
     /** Gives the model a text at the start of a session. */

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Environment } from "../git/run.js";
 import type { AgentEvent } from "./events.js";
 
@@ -7,6 +8,9 @@ export interface Target {
   env: Environment;
   home: string;
 }
+
+/** A worktree's set-up depends on nothing of the user's. */
+export const PROJECT: Target = { global: false, env: {}, home: "" };
 
 /** What `init --agent` writes. Paths are from the top of the work tree, or absolute when global. */
 export interface SetUp {
@@ -51,21 +55,23 @@ export interface OwnFile {
   text(): string | Promise<string>;
 }
 
-/** Something to add to a settings file of the user's, which is TOML or JSON as its name says. */
-export type Setting = {
+/** Members of an object or items of a list, with the keys that lead to it. */
+export type Values = { at: readonly string[] } & (
+  { members: Readonly<Record<string, unknown>> } | { items: readonly string[] }
+);
+
+/**
+ * Something to add to a settings file of the user's, which is TOML or JSON as its name says. A member
+ * that is there already is left as it is. TOML takes only members that are tables.
+ */
+export type Setting = Values & {
   /** It goes in the first of these that exists, or else in the first. */
   files: readonly [string, ...string[]];
   /** Other files in which it counts as being there, such as the team's. */
   alsoIn?: readonly string[];
-  /** What `init` calls it, before the names of what it added: "the MCP server", "allows". */
+  /** What `init` says before each name that it adds, such as "allows". */
   what: string;
-  /** The keys that lead to the object or the list. */
-  at: readonly string[];
-} & (
-  | /** For an object. A member that is there already is left as it is. */
-    { members: Readonly<Record<string, unknown>> } /** For a list, in JSON only. */
-  | { items: readonly string[] }
-);
+};
 
 export const MCP_NAME = "checkpoint";
 
@@ -84,5 +90,10 @@ export function mcpArguments(target: Target): string[] {
 
 /** Registers our server under a key of a settings file, in the shape that the agent wants. */
 export function mcpServer(files: Setting["files"], key: string, server: object): Setting {
-  return { files, what: "the MCP server", at: [key], members: { [MCP_NAME]: server } };
+  return { files, what: "registers the MCP server", at: [key], members: { [MCP_NAME]: server } };
+}
+
+/** The folder of skills that most agents read. */
+export function sharedSkills({ global, home }: Target): string {
+  return global ? join(home, ".agents", "skills") : ".agents/skills";
 }

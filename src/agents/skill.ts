@@ -1,11 +1,4 @@
-import { IN_FOOTER, isIntact, sealFooter } from "../support/seal.js";
-
 export const SKILL_NAME = "git-checkpoint";
-
-export const skillFile = (): string => sealFooter(SKILL_TEXT);
-
-/** Whether it is as some release of ours wrote it, so that it may be replaced or removed. */
-export const isUneditedSkill = (file: string): boolean => isIntact(IN_FOOTER, file);
 
 export const SKILL_TEXT = `---
 name: git-checkpoint
@@ -17,6 +10,10 @@ description: Save and resume work with git checkpoint. Use when the user asks to
 A checkpoint records where the work stands, in a git ref of its own. Saving changes no file, index
 or branch, so never stage, commit, stash or run tests in order to save. Branch, HEAD, uncommitted
 files and your last response are recorded for you. Your part is what only this conversation knows.
+
+If you have the tools of the MCP server named checkpoint, prefer them to the commands below. They
+have the same names (save, resume, search, decisions, why, status, savepoint), take each repeated flag
+as a list, and work where a sandbox keeps the shell from writing to the git directory.
 
 ## Resume
 

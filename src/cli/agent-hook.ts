@@ -1,6 +1,7 @@
 import { openFor } from "../actions/agent-hooks/locate.js";
 import { DEFAULTS } from "../actions/agent-hooks/settings.js";
 import type { AgentEvent } from "../agents/events.js";
+import { agentNamed } from "../agents/list.js";
 import { parsePayload } from "../agents/payload.js";
 import type { HookOutput } from "../agents/protocol.js";
 import type { Repository } from "../git/repository.js";
@@ -28,7 +29,8 @@ export const AGENT_HOOK_SETTINGS: readonly Described[] = [
   ],
 ];
 
-const INPUT_TIMEOUT_MS = 500;
+// An agent may write its payload seconds after it has started us.
+const INPUT_TIMEOUT_MS = 5000;
 // Just inside the timeout that `init` sets, which an agent would report as an error.
 const DEADLINE_MS = 9000;
 
@@ -36,7 +38,7 @@ const DEADLINE_MS = 9000;
 export async function runAgentHook(
   context: Context,
   event: AgentEvent,
-  agent?: string,
+  { agent, global = false }: { agent?: string; global?: boolean },
 ): Promise<void> {
   const { env, reporter, out } = context;
   let repo: Repository | undefined;
@@ -49,8 +51,12 @@ export async function runAgentHook(
     const { handleEvent } = await import("../actions/agent-hooks/handle.js");
     const payload = parsePayload(await readHookInput(INPUT_TIMEOUT_MS), env, agent);
     if (payload.subagent) return {};
-    repo = await openFor(payload, (cwd) => context.repo({ cwd, inHook: true }));
-    return handleEvent(repo, event, payload);
+    repo = await openFor(payload, global, env, (cwd) => context.repo({ cwd, inHook: true }));
+    const route = global ? `${agent} --global` : `${agent}`;
+    const output = repo ? await handleEvent(repo, event, { ...payload, route }) : {};
+    return event === "prompt"
+      ? { ...agentNamed(payload.agent).replies.proceed, ...output }
+      : output;
   };
   let stuck = false;
   let watchdog: NodeJS.Timeout | undefined;

@@ -81,10 +81,12 @@ async function showHelp(context: Context, name: string | undefined): Promise<voi
   context.out.line(text);
 }
 
-function report({ err, env }: Context, error: unknown): number {
+async function report({ err, env }: Context, error: unknown): Promise<number> {
   if (error instanceof ClosedPipe) return EXIT.closedPipe;
   if (env.GIT_CHECKPOINT_TRACE && error instanceof Error) err.line(error.stack ?? "");
-  const { message, hint, exitCode } = explain(error);
+  const explained = explain(error);
+  const { message, exitCode } = explained;
+  const hint = (await import("./sandbox.js")).withSandboxAdvice(explained, env);
   const label = error instanceof UsageError || error instanceof NegativeAnswer ? "error" : "fatal";
   err.line(diagnostic(label, message, hint));
   return exitCode;

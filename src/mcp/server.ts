@@ -3,6 +3,7 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { ErrorCode, McpError, type CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { isInitialised } from "../actions/setup/initialised.js";
 import { agentOfClient } from "../agents/list.js";
 import { currentAgent, openRepository, UserError } from "../index.js";
 import type { Reporter, Repository } from "../index.js";
@@ -26,23 +27,31 @@ const INSTRUCTIONS =
 const MAX_WARNINGS = 5;
 const MAX_DIAGNOSTIC_LENGTH = 1000;
 
-/** Serves on standard input and output until the client hangs up. */
-export async function serve(reporter: Reporter): Promise<void> {
+/**
+ * Serves on standard input and output until the client hangs up. With `global` it has been
+ * started for every folder, and serves only a repository where `init` has run.
+ */
+export async function serve(reporter: Reporter, global = false): Promise<void> {
+  const serves = (opening: () => Promise<Repository>): Promise<boolean> =>
+    global ? opening().then(isInitialised, () => false) : Promise.resolve(true);
+  const instructions = (await serves(openRepository)) ? INSTRUCTIONS : undefined;
   // The SDK's higher-level server takes only zod schemas.
   const server = new Server(
     { name: "git-checkpoint", version: PACKAGE_VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: Array.from(TOOLS, ([name, tool]) => ({
+  const offered = async (): Promise<Map<string, Tool>> =>
+    (await serves(() => open(server, reporter))) ? TOOLS : new Map();
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({
+    tools: Array.from(await offered(), ([name, tool]) => ({
       name,
       description: tool.description,
       inputSchema: jsonSchemaOf(tool),
       annotations: { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false },
     })),
   }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
-    const tool = TOOLS.get(params.name);
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    const tool = (await offered()).get(params.name);
     if (tool) return call(server, tool, params.arguments);
     throw new McpError(ErrorCode.InvalidParams, `there is no tool '${truncate(params.name, 80)}'`);
   });

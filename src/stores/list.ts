@@ -125,7 +125,8 @@ export const STORES = {
     path: "checkpoint/agent-setup.json",
     perWorktree: true,
     kind: "data",
-    holds: "The outline of each settings file that `init --agent` found, without its values",
+    holds:
+      "The outline of each settings file that `init --agent` found, without its values, and what it added",
     kept: "Until `uninstall`",
     ifDeleted: "`uninstall` may leave an emptied file.",
     purge: "supplied",
@@ -179,6 +180,14 @@ export const STORES = {
     ifDeleted: "The count starts again.",
     purge: DELETE_FILES,
   },
+  agentBriefs: {
+    path: "checkpoint/agent-briefs/",
+    kind: "cache",
+    holds: "Each agent session's id, and whether its model has lost the brief",
+    kept: "30 days",
+    ifDeleted: "A running session may get one brief too few, or too many.",
+    purge: DELETE_FILES,
+  },
   hooksReview: {
     path: "checkpoint/hooks-review.json",
     perWorktree: true,
@@ -197,6 +206,7 @@ export const STORES = {
     ifDeleted: "`watch` may overlook one change of a branch or tag.",
     purge: "none",
   },
+  agentBriefsLock: lock("checkpoint/agent-briefs.lock/", "a hook claims a brief"),
   agentPromptsLock: lock("checkpoint/agent-prompts.lock/", "the agents' turns are counted"),
   renderLocks: lock("checkpoint/render-*.lock/", "a file is rendered"),
 } satisfies Record<string, Store>;

@@ -53,10 +53,11 @@ export function sealFrontMatter(text: string, id: string): string {
 
 /** A whole file that `init` installs, such as a skill. */
 export const IN_FOOTER = cutOut(
-  /\n<!-- From git checkpoint init \(([\da-f]{8})\)\. Edit it and it is yours to keep\. -->\n$/,
+  /\n(?:<!--|\/\/|#) From git checkpoint init \(([\da-f]{8})\)\. Edit it and it is yours to keep\.(?: -->)?\n$/,
 );
 
-export function sealFooter(text: string): string {
-  const hash = hashOf([text], 8);
-  return `${text}\n<!-- From git checkpoint init (${hash}). Edit it and it is yours to keep. -->\n`;
+/** `comment` starts a comment in the file's language, which by default is Markdown. */
+export function sealFooter(text: string, comment?: string): string {
+  const note = `From git checkpoint init (${hashOf([text], 8)}). Edit it and it is yours to keep.`;
+  return `${text}\n${comment ? `${comment} ${note}` : `<!-- ${note} -->`}\n`;
 }

@@ -122,6 +122,7 @@ it("keeps no file under the git directory that belongs to no store", () => {
     "rescueOfUser",
     "lostTips",
     "patchIds",
+    "agentBriefsLock",
     "agentPromptsLock",
     "renderLocks",
   ]);

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/dialogue/substance.js";
 import type { AgentEvent } from "../../agents/events.js";
+import { agentNamed } from "../../agents/list.js";
 import type { Payload } from "../../agents/payload.js";
 import type { HookOutput } from "../../agents/protocol.js";
 import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
@@ -10,36 +11,71 @@ import { createdTime } from "../../entry/record.js";
 import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
 import { sha256 } from "../../support/hash.js";
+import { noticeCompaction, oweBrief, takeOwedBrief, type Delivery } from "./brief-state.js";
 import { isIgnored } from "./ignored.js";
 import { intervalPassed, promptIsOn } from "./settings.js";
 
 export async function handleEvent(
   repo: Repository,
   event: AgentEvent,
-  payload: Payload,
+  payload: Delivery,
 ): Promise<HookOutput> {
-  if (event === "prompt" || isIgnored(repo, payload)) return {};
+  if (isIgnored(repo, payload)) return {};
   await repo.ensureExists();
   if (event === "start") return (await import("./start.js")).onStart(repo, payload);
+  if (event === "prompt") return onPrompt(repo, payload);
   if (event === "turn") return onTurn(repo, payload);
   const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
-  const tentative = event === "compact" && payload.tentative;
-  if (!tentative || intervalPassed(repo, session.savedAt)) {
-    await (await import("../save/auto-save.js")).saveIfChanged(repo, event, payload, session);
-  }
-  if (event === "compact" && !tentative && promptIsOn(repo)) {
-    await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
-  }
+  if (event === "end") await autoSave(repo, "end", payload, session);
+  else if (!payload.tentative) {
+    await oweBrief(repo, payload);
+    await onCompaction(repo, payload, session);
+  } else if (await noticeCompaction(repo, payload)) await onCompaction(repo, payload, session);
+  // A notice that came to nothing is still a chance to save in the middle of a long turn.
+  else await saveIfDue(repo, payload, session);
   return {};
+}
+
+async function autoSave(
+  repo: Repository,
+  event: AgentEvent,
+  payload: Payload,
+  session: AgentSession,
+): Promise<void> {
+  await (await import("../save/auto-save.js")).saveIfChanged(repo, event, payload, session);
+}
+
+async function saveIfDue(repo: Repository, payload: Payload, session: AgentSession): Promise<void> {
+  const since = session.savedAt ?? session.startedAt ?? (await lastSaveByHand(repo));
+  if (intervalPassed(repo, since)) await autoSave(repo, "turn", payload, session);
+}
+
+async function onCompaction(
+  repo: Repository,
+  payload: Payload,
+  session: AgentSession,
+): Promise<void> {
+  await autoSave(repo, "compact", payload, session);
+  if (!promptIsOn(repo)) return;
+  await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
+}
+
+/** The user is waiting, so this does nothing that it can leave to another hook. */
+async function onPrompt(repo: Repository, payload: Payload): Promise<HookOutput> {
+  const { replies } = agentNamed(payload.agent);
+  if (!replies.briefAtPrompt) return {};
+  await noticeCompaction(repo, payload);
+  const owed = await takeOwedBrief(repo, payload);
+  if (!owed) return {};
+  const brief = await (await import("./start.js")).briefFor(repo, payload, owed === "compaction");
+  return brief === undefined ? {} : replies.briefAtPrompt(brief);
 }
 
 async function onTurn(repo: Repository, payload: Payload): Promise<HookOutput> {
   const spooled = await spoolResponse(repo, payload);
   const session = updateSession(repo, payload, { ...spooled, activeAt: Date.now(), ended: false });
-  const since = session.savedAt ?? session.startedAt ?? (await lastSaveByHand(repo));
-  if (intervalPassed(repo, since)) {
-    await (await import("../save/auto-save.js")).saveIfChanged(repo, "turn", payload, session);
-  }
+  if (await noticeCompaction(repo, payload)) await onCompaction(repo, payload, session);
+  else await saveIfDue(repo, payload, session);
   if (!payload.stopping || !promptIsOn(repo)) return {};
   return (await import("./prompt.js")).promptIfDue(repo, payload, session);
 }

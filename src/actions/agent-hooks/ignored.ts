@@ -1,11 +1,11 @@
-import { projectSetUp } from "../../agents/settings/project.js";
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { orElse, readRange } from "../../agents/folders.js";
 import { agentNamed } from "../../agents/list.js";
 import type { Payload } from "../../agents/payload.js";
-import type { Repository } from "../../git/repository.js";
+import { homeFolder, type Repository } from "../../git/repository.js";
 import { readIfExists } from "../../support/files.js";
+import { isInitialised } from "../setup/initialised.js";
 
 const HEADER_BYTES = 65_536;
 
@@ -25,7 +25,12 @@ function hasSubagentHeader({ agent, transcriptPath: path }: Payload): boolean {
   return mark.test(start.split("\n", 1)[0] ?? "");
 }
 
-function hasOwnHooks({ root }: Repository, { agent }: Payload): boolean {
-  const { files } = projectSetUp(agent).hooks;
-  return files.some((path) => readIfExists(join(root, path))?.includes("checkpoint hook"));
+function hasOwnHooks(repo: Repository, { agent }: Payload): boolean {
+  const { root, env } = repo;
+  return (isInitialised(repo) ? [false, true] : [false])
+    .flatMap(
+      (global) =>
+        agentNamed(agent).setUp({ global, env, home: homeFolder(env) }).hooks?.files ?? [],
+    )
+    .some((path) => readIfExists(resolve(root, path))?.includes("checkpoint hook"));
 }

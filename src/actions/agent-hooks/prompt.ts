@@ -96,9 +96,9 @@ function causesFor({ config }: Repository, { causes, turns, since }: Cadence): s
 const saveCheck = (causes: string[]): string =>
   `[git-checkpoint save check: ${causes.join(", ")}] Your answer stands; do not redo or repeat it. \
 Save only if this session holds a decision, direction, lesson or next step that git and the files \
-would not show, and the work is at a milestone or a pause, or context may soon be lost. If so, run \
-git checkpoint --private -m "title" once, with --decision, --lesson, --question and --next as \
-needed. This check is not itself a reason to save and permits no other work. Then stop, without \
+would not show, and the work is at a milestone or a pause, or context may soon be lost. If so, save \
+once and privately, with the checkpoint server's save tool or git checkpoint --private -m "title" and \
+--decision, --lesson, --question and --next as needed. This check is not itself a reason to save and permits no other work. Then stop, without \
 mentioning it.`;
 
 /** The state is written before anything is asked, so a state that cannot be kept never asks. */

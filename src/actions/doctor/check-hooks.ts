@@ -22,13 +22,6 @@ export async function checkHooks(repo: Repository, launcher: string | undefined)
   const installed = existsSync(scriptPath(repo)) || GIT_HOOKS.some(hasOurBlock);
   const found = installed ? await checkInstall(repo, launcher) : [];
   const agents = inspectAgents(repo);
-  for (const { agent, path, missing } of agents) {
-    if (missing.length === 0) continue;
-    found.push({
-      message: `${path} lacks our hooks for ${missing.join(", ")}`,
-      remedy: `run 'git checkpoint init --agent ${agent}'`,
-    });
-  }
   const scrub = (): void => scrubReceipts(repo);
   for (const path of verbatimReceipts(repo)) {
     found.push({

@@ -1,6 +1,7 @@
 import { openRepository, type Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
+import { agentsToCheck, checkAgent } from "./check-agents.js";
 import { checkCaches, checkNotes } from "./check-derived.js";
 import { checkHooks } from "./check-hooks.js";
 import { checkLog } from "./check-log.js";
@@ -38,6 +39,10 @@ export async function doctor(
     ["caches", checkCaches],
     ["notes", checkNotes],
     ["hooks", (current) => checkHooks(current, launcher)],
+    ...agentsToCheck(repo).map((agent): [CheckName, Check] => [
+      agent,
+      (current) => checkAgent(current, agent),
+    ]),
   ];
   const report: DoctorReport = { ok: true, checks: [], findings: [] };
   let current = await reopenQuietly(repo);

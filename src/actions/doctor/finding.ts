@@ -1,4 +1,6 @@
-export type CheckName = "versions" | "locks" | "log" | "caches" | "notes" | "hooks";
+import type { AgentName } from "../../agents/list.js";
+
+export type CheckName = "versions" | "locks" | "log" | "caches" | "notes" | "hooks" | AgentName;
 
 export interface Finding {
   check: CheckName;

@@ -1,25 +1,28 @@
-import { projectSetUp } from "../../agents/settings/project.js";
-import { posix } from "node:path";
-import { AGENTS, isAgentName, type AgentName } from "../../agents/list.js";
-import { eventsOf } from "../../agents/settings/hooks.js";
+import { resolve } from "node:path";
+import { agentNamed, AGENTS, isAgentName } from "../../agents/list.js";
 import { BadSettings } from "../../agents/settings/jsonc.js";
-import { SKILL_NAME } from "../../agents/skill.js";
-import type { Repository } from "../../git/repository.js";
+import type { Addition } from "../../agents/settings/values.js";
+import { openRepository, type Repository } from "../../git/repository.js";
 import { cannot, UsageError, UserError } from "../../support/errors.js";
-import { unique } from "../../support/lists.js";
-import { inspectAgent, planAgentHooks, planAgentHooksRemoval } from "./agent-files.js";
-import { planSkill, planSkillRemoval, type InstalledAgent } from "./agent-files.js";
+import { groupBy, unique, uniqueBy } from "../../support/lists.js";
+import { planSettings, planSettingsUndo } from "./agent-settings.js";
+import { mainWorktree, siteOf, type Site } from "./agent-site.js";
+import { fileOf, inspectAgent, lackingSettings } from "./inspect-agents.js";
+import { ownFiles, planOwnFile, planOwnFileRemoval, skillFolder } from "./own-files.js";
 import { Plan, type SetupChange } from "./plan.js";
-import { readReceipt, removeFolders, removeReceipt, scrubReceipts } from "./receipt.js";
+import { addToReceipt, hasReceipt, readReceipt, removeFolders } from "./receipt.js";
+import { removeReceipt, scrubReceipts } from "./receipt.js";
 
-export type { InstalledAgent };
+export { inspectAgents, type InstalledAgent } from "./inspect-agents.js";
 
 export interface AgentSetupOptions {
   dryRun?: boolean;
+  /** The user's own settings, which serve every repository where `init` has run. */
+  global?: boolean;
 }
 
 export interface AgentSetup {
-  /** Paths are from the top of the work tree. */
+  /** Paths are from the top of the work tree, or absolute outside it. */
   changes: (SetupChange & { action: "created" | "updated" | "removed" })[];
   /** What the user must still do. */
   todo: string[];
@@ -30,90 +33,140 @@ export interface AgentSetup {
 }
 
 interface Run {
-  repo: Repository;
+  site: Site;
   dryRun: boolean;
   result: AgentSetup;
 }
 
-const skillPath = (agent: AgentName): string =>
-  `${projectSetUp(agent).skills}/${SKILL_NAME}/SKILL.md`;
-
-/** Adds our hooks to an agent's settings for this worktree, and the skill. Twice changes nothing. */
+/** Gives an agent our hooks, MCP server, rules and skill. Twice changes nothing. */
 export async function installAgent(
   repo: Repository,
   agent: string,
-  { dryRun = false }: AgentSetupOptions = {},
+  options: AgentSetupOptions = {},
 ): Promise<AgentSetup> {
   if (!isAgentName(agent)) {
     throw new UsageError(`'${agent}' is not a known agent`, {
       hint: `use one of: ${AGENTS.join(", ")}`,
     });
   }
-  if (!repo.layout.workTree && !repo.layout.standalone) {
+  if (!options.global && !repo.layout.workTree && !repo.layout.standalone) {
     throw new UserError("there is no work tree for an agent to work in", {
       hint: "run this in a checkout",
     });
   }
-  const run = startRun(repo, dryRun);
-  const { result } = run;
-  const { hooks, todo, personal = [] } = projectSetUp(agent);
-  const [path] = hooks.files;
-  if (!(await changeFile(run, path, (plan) => planAgentHooks(plan, path, agent)))) return result;
-  if (result.changes.length > 0) result.todo.push(todo);
-  result.personalFiles.push(...personal);
-  await changeFile(run, skillPath(agent), planSkill);
+  const run = startRun(repo, options);
+  const { site, result } = run;
+  const setUp = agentNamed(agent).setUp(site.target);
+  const { hooks, plugin } = setUp;
+  const lacking = groupBy(lackingSettings(site, agent), (setting) => fileOf(site, setting));
+  // Nothing else is written for an agent that cannot be made to call us.
+  if (plugin && !(await changeFile(run, plugin.path, planOwnFile, plugin))) return result;
+  if (hooks) {
+    const [path] = hooks.files;
+    const file = { path, agent, hasHooks: true, parts: lacking.get(path) ?? [] };
+    lacking.delete(path);
+    const hooksSite = (hooks.mainWorktreeOnly && (await mainSite(site))) || site;
+    if (!(await changeFile(run, path, planSettings, file, hooksSite))) return result;
+    if (hooksSite !== site && result.changes.length > 0 && !run.dryRun) {
+      const { inMain = [] } = readReceipt(repo, site.scope);
+      await addToReceipt(repo, site.scope, { inMain: unique([...inMain, agent]) });
+    }
+  }
+  for (const [path, parts] of lacking) {
+    await changeFile(run, path, planSettings, { path, agent, hasHooks: false, parts });
+  }
+  if (result.changes.length > 0) result.todo.push(setUp.todo);
+  if (!options.global) result.personalFiles.push(...(setUp.personal ?? []));
+  for (const file of ownFiles(setUp)) await changeFile(run, file.path, planOwnFile, file);
   return result;
 }
 
-/** Removes our hooks and skills, and nothing else, from every agent's files in this worktree. */
+/** Removes what `installAgent` added, and nothing else, from every agent's files. */
 export async function uninstallAgents(
   repo: Repository,
-  { dryRun = false }: AgentSetupOptions = {},
+  options: AgentSetupOptions = {},
 ): Promise<AgentSetup> {
-  const run = startRun(repo, dryRun);
+  const run = startRun(repo, options);
+  const { site, result } = run;
+  const { scope, target } = site;
+  const { added = [], inMain = [], folders } = readReceipt(repo, scope);
+  const main = inMain.length > 0 ? await mainSite(site) : undefined;
+  const left = groupBy(hasReceipt(repo, scope) ? added : presumed(site), ({ path }) => path);
   for (const agent of AGENTS) {
-    for (const path of projectSetUp(agent).hooks.files) {
-      await changeFile(run, path, (plan) => planAgentHooksRemoval(plan, path, agent));
+    const { hooks, settings = [] } = agentNamed(agent).setUp(target);
+    const hookFiles: readonly string[] = hooks?.files ?? [];
+    const others = settings.flatMap(({ files }) => files).filter((path) => left.has(path));
+    for (const path of unique([...hookFiles, ...others])) {
+      const file = { path, agent, hasHooks: hookFiles.includes(path), parts: left.get(path) ?? [] };
+      left.delete(path);
+      await changeFile(run, path, planSettingsUndo, file);
+      if (main && file.hasHooks && inMain.includes(agent)) {
+        await changeFile(run, path, planSettingsUndo, { ...file, parts: [] }, main);
+      }
     }
   }
-  const skills = unique(AGENTS.map(skillPath));
-  for (const path of skills) await changeFile(run, path, planSkillRemoval);
-  if (dryRun) return run.result;
-  const { folders } = readReceipt(repo, "worktree");
-  removeFolders(repo, "worktree", [...folders, ...skills.map((path) => posix.dirname(path))]);
-  if (run.result.problems.length === 0) removeReceipt(repo, "worktree");
-  return run.result;
+  const setUps = AGENTS.map((agent) => agentNamed(agent).setUp(target));
+  const files = setUps.flatMap((setUp) => [setUp.plugin ?? [], ownFiles(setUp)].flat());
+  for (const file of uniqueBy(files, ({ path }) => path)) {
+    await changeFile(run, file.path, planOwnFileRemoval, file);
+  }
+  if (run.dryRun) return result;
+  if (result.problems.length === 0) removeReceipt(repo, scope);
+  removeFolders(repo, scope, [...folders, ...setUps.map(skillFolder)]);
+  if (main) removeFolders(main.repo, scope, readReceipt(main.repo, scope).folders);
+  return result;
 }
 
-/** The agents that call us in this worktree. */
-export function inspectAgents(repo: Repository): InstalledAgent[] {
-  return AGENTS.map((agent) => inspectAgent(repo, agent)).filter(
-    ({ agent, missing }) => missing.length < eventsOf(agent).length,
-  );
+/**
+ * What `init` must have added, for a fresh checkout that has no receipt. A server that was registered
+ * by hand looks the same, so this is presumed only beside a whole set of our hooks.
+ */
+function presumed(site: Site): (Addition & { path: string })[] {
+  const whole = AGENTS.filter((agent) => inspectAgent(site, agent)?.missing.length === 0);
+  return whole
+    .flatMap((agent) => agentNamed(agent).setUp(site.target).settings ?? [])
+    .map((setting) => {
+      const made = "items" in setting ? setting.at.length : 0;
+      return { ...setting, path: fileOf(site, setting), made };
+    });
 }
 
-function startRun(repo: Repository, dryRun: boolean): Run {
+async function mainSite(site: Site): Promise<Site | undefined> {
+  const cwd = mainWorktree(site);
+  if (cwd === undefined) return undefined;
+  const env = { ...site.repo.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
+  return siteOf(await openRepository({ cwd, env, reporter: site.repo.reporter }));
+}
+
+function startRun(repo: Repository, { dryRun = false, global }: AgentSetupOptions): Run {
   if (!dryRun) scrubReceipts(repo);
-  return { repo, dryRun, result: { changes: [], todo: [], problems: [], personalFiles: [] } };
+  const result = { changes: [], todo: [], problems: [], personalFiles: [] };
+  return { site: siteOf(repo, global), dryRun, result };
 }
 
 /** Each file has a plan of its own, so that trouble with one leaves the others their turn. */
-async function changeFile(
-  { repo, dryRun, result }: Run,
+async function changeFile<File>(
+  run: Run,
   path: string,
-  planFile: (plan: Plan, path: string) => Promise<void>,
+  planFile: (plan: Plan, site: Site, file: File) => Promise<void>,
+  file: File,
+  site = run.site,
 ): Promise<boolean> {
-  const plan = new Plan(repo, "worktree");
+  const { result } = run;
+  const plan = new Plan(site.repo, site.scope);
+  const shown = (name: string): string =>
+    site === run.site ? name : resolve(site.repo.root, name);
   try {
-    await planFile(plan, path);
-    if (!dryRun) await plan.apply();
-    result.changes.push(...(plan.changes as AgentSetup["changes"]));
+    await planFile(plan, site, file);
+    if (!run.dryRun) await plan.apply();
+    const changes = plan.changes.map((change) => ({ ...change, path: shown(change.path) }));
+    result.changes.push(...(changes as AgentSetup["changes"]));
     return true;
   } catch (error) {
     const { message, hint = "correct it and try again" } =
       error instanceof BadSettings
-        ? new UserError(`'${path}' ${error.message}, so it was left alone`)
-        : cannot(`update '${path}'`, error);
+        ? new UserError(`'${shown(path)}' ${error.message}, so it was left alone`)
+        : cannot(`update '${shown(path)}'`, error);
     result.problems.push({ message, hint });
     return false;
   } finally {

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { AgentName } from "../../agents/list.js";
 import { snapshotFiles } from "../../formats/snapshot/format.js";
 import type { Repository } from "../../git/repository.js";
 import { LOG_REF } from "../../log/refs.js";
 import { clearHookFailures } from "../../stores/hook-failures.js";
-import { UserError } from "../../support/errors.js";
+import { UsageError, UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import {
   installAgent,
@@ -18,12 +19,14 @@ import { planHookFiles, planHookRemoval } from "./hook-files.js";
 import { planLefthook, planLefthookRemoval } from "./lefthook.js";
 import { LFS_UPLOAD, noteLfsComplaint, planLfsUpload, usesLfs } from "./lfs.js";
 import { planManual, planManualRemoval } from "./manual.js";
+import { planMergeDriver, planMergeDriverRemoval } from "./merge-driver.js";
 import { findHookPlace, huskyRuns, type HookPlace } from "./place.js";
 import { Plan, type SetupChange, type SetupTask } from "./plan.js";
 import { readReceipt, removeFolders } from "./receipt.js";
 import { planRunner, planRunnerRemoval } from "./runner.js";
 import { planConfigGuard, planHiddenRefs } from "./settings.js";
 import { planSettingsRemoval, planSharing, restoreConfigEnd } from "./settings.js";
+import { agentsToSetUp, placeWarnings, repositoriesBelow } from "./surroundings.js";
 
 export interface UninstallOptions extends AgentSetupOptions {
   /** Allows edits in a hooks folder that other repositories use too. */
@@ -47,6 +50,8 @@ export interface SetupReport {
   todo: SetupTask[];
   /** Files that could not be understood, and were left alone. */
   problems: AgentSetup["problems"];
+  /** From an `init` that named no agent: those on this machine that are not set up here. */
+  agentsFound?: AgentName[];
 }
 
 /** Installs the hooks and settings. Running it again changes nothing. */
@@ -54,25 +59,42 @@ export async function initRepository(
   repo: Repository,
   options: InitOptions = {},
 ): Promise<SetupReport> {
-  const { dryRun = false, agents = [] } = options;
+  const { dryRun = false, agents = [], global = false } = options;
+  if (global && agents.length === 0) {
+    throw new UsageError("--global needs an agent to set up", { hint: "add --agent <name>" });
+  }
   if (repo.layout.standalone && agents.length === 0) {
+    const below = repositoriesBelow(repo);
     throw new UserError("there is no git repository here to put hooks in", {
-      hint: "run 'git init' first; saving works without either",
+      hint: below
+        ? `run this in each of the repositories below: ${below}`
+        : "run 'git init' first; saving works without either",
     });
   }
   const setups: AgentSetup[] = [];
-  for (const agent of unique(agents)) setups.push(await installAgent(repo, agent, { dryRun }));
+  for (const agent of unique(agents)) {
+    setups.push(await installAgent(repo, agent, { dryRun, global }));
+  }
+  if (agents.length > 0 && !global) {
+    for (const { message, hint } of placeWarnings(repo)) repo.reporter.warn(message, hint);
+  }
   const plan = new Plan(repo);
   if (!repo.layout.standalone) {
     const personal = setups.flatMap(({ personalFiles }) => personalFiles);
     const made = await planHooks(plan, options);
     const files = [...snapshotFiles(repo), ...personal, ...made];
     planExcludes(plan, files);
+    await planMergeDriver(plan);
     if (options.shareOnPush !== undefined) planSharing(plan, options.shareOnPush);
     if (options.manual) await planManual(plan, options.manual);
   }
+  if (global) {
+    const message = "the hooks act only in repositories where 'git checkpoint init' has run";
+    plan.tasks.push({ message, harmless: true });
+  }
   if (!dryRun) await plan.apply();
-  return report(plan, setups, dryRun);
+  const found = agents.length === 0 ? agentsToSetUp(repo) : [];
+  return { ...report(plan, setups, dryRun), ...(found.length > 0 && { agentsFound: found }) };
 }
 
 /** What the hooks need, which `doctor` checks too. Returns the files to keep out of commits. */
@@ -112,13 +134,14 @@ function isRealFolder(path: string): boolean {
   return existsSync(path) && realpathSync.native(path) === path;
 }
 
-/** Undoes `initRepository`, and keeps the log. */
+/** Undoes `initRepository`, and keeps the log. With `global` it undoes only the user's settings. */
 export async function uninstallRepository(
   repo: Repository,
-  { dryRun = false, sharedHooks = false }: UninstallOptions = {},
+  { dryRun = false, sharedHooks = false, global = false }: UninstallOptions = {},
 ): Promise<SetupReport> {
-  const agents = await uninstallAgents(repo, { dryRun });
+  const agents = await uninstallAgents(repo, { dryRun, global });
   const plan = new Plan(repo);
+  if (global) return report(plan, [agents], dryRun);
   if (!repo.layout.standalone) {
     const place = await findHookPlace(repo);
     if (!isSwitchedOff(place)) await planHookRemoval(plan, place, sharedHooks || !place.shared);
@@ -128,6 +151,7 @@ export async function uninstallRepository(
       await planHookRemoval(plan, usual, true);
     await planLefthookRemoval(plan);
     await planExcludesRemoval(plan, agents.changes);
+    await planMergeDriverRemoval(plan);
     await planSettingsRemoval(plan);
     planManualRemoval(plan);
     planRunnerRemoval(plan);

@@ -11,6 +11,8 @@ export interface SetupChange {
   /** From the top of the work tree where it is inside it, else absolute. */
   path: string;
   what: string;
+  /** Each rule or server that was added to a settings file. */
+  details?: string[];
 }
 
 /** Something that only the user may do. */
@@ -30,6 +32,7 @@ interface WriteOptions {
   mode?: number;
   /** The file that changes, when the path that is reported is a link to it. */
   target?: string;
+  details?: string[];
 }
 
 const toBytes = (content: Content): Buffer | null =>
@@ -52,8 +55,14 @@ export class Plan {
     return isInside(this.repo.root, path) ? fromRoot(this.repo, path) : path;
   }
 
-  add(action: SetupChange["action"], path: string, what: string, run: () => unknown): void {
-    const change = { action, path: this.shown(path), what };
+  add(
+    action: SetupChange["action"],
+    path: string,
+    what: string,
+    run: () => unknown,
+    details: string[] = [],
+  ): void {
+    const change = { action, path: this.shown(path), what, ...(details.length > 0 && { details }) };
     this.changes.push(change);
     this.steps.push({ change, run });
   }
@@ -64,14 +73,14 @@ export class Plan {
     before: Content,
     after: Content,
     what: string,
-    { mode, target = path }: WriteOptions = {},
+    { mode, target = path, details }: WriteOptions = {},
   ): void {
     const [expected, bytes] = [toBytes(before), toBytes(after)];
     if (expected && bytes ? expected.equals(bytes) : expected === bytes) return;
     if (!bytes) return this.add("removed", path, what, () => rmSync(target));
-    this.add(expected ? "updated" : "created", path, what, () =>
-      writeFileAtomic(target, bytes, { expected, mode: expected ? undefined : mode }),
-    );
+    const run = (): void =>
+      writeFileAtomic(target, bytes, { expected, mode: expected ? undefined : mode });
+    this.add(expected ? "updated" : "created", path, what, run, details);
   }
 
   /** The receipt is written before the change, so that a kill leaves nothing unaccounted for. */

@@ -1,24 +1,34 @@
-import { existsSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, relative, resolve, sep } from "node:path";
+import { existsSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import * as v from "valibot";
 import { toSettingsText } from "../../agents/settings/file.js";
 import { outlineOf } from "../../agents/settings/outline.js";
-import { text, texts } from "../../entry/fields/common.js";
+import { count, text, texts } from "../../entry/fields/common.js";
 import { makeSharedFolder } from "../../git/permissions.js";
-import type { Repository } from "../../git/repository.js";
+import { homeFolder, userStateDir, type Repository } from "../../git/repository.js";
 import { storePath, storePathsOfAllWorktrees } from "../../stores/paths.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { readIfExists } from "../../support/files.js";
 import { isObject, tryParseJson } from "../../support/json.js";
 
-/** Git's hooks serve the whole repository, and each worktree has agents' settings of its own. */
-export type Scope = "repository" | "worktree";
+/** Git's hooks serve the whole repository. Agents' settings are one worktree's, or the user's. */
+export type Scope = "repository" | "worktree" | "user";
+
+const placed = { path: text, at: texts, made: count, blank: v.optional(text) };
+const additionSchema = v.union([
+  v.object({ ...placed, members: v.record(text, v.unknown()) }),
+  v.object({ ...placed, items: texts }),
+]);
 
 const receiptSchema = v.object({
   /** By path: the outline of a settings file, never its values, or null where there was no file. */
   outlines: v.optional(v.record(text, v.nullable(text)), () => ({})),
   /** The folders that we made. */
   folders: v.optional(texts, () => []),
+  /** What we added to settings files beside the hooks, oldest first. It holds only our own values. */
+  added: v.optional(v.array(additionSchema)),
+  /** The agents whose hooks this worktree's `init` put in the main one. */
+  inMain: v.optional(texts),
   /** The refs that the user had hidden already. */
   hidden: v.optional(texts),
   /** The local values of `checkpoint.shareOnPush` before `init` first changed a setting. */
@@ -34,6 +44,7 @@ const verbatimSchema = v.object({ files: v.record(text, v.object({ before: v.nul
 export type Receipt = v.InferOutput<typeof receiptSchema>;
 
 function pathOf(repo: Repository, scope: Scope): string {
+  if (scope === "user") return join(userStateDir(repo.env), "git-checkpoint", "agent-setup.json");
   return scope === "worktree"
     ? storePath(repo, "agentSetup")
     : storePath(repo, "hookScripts", "receipt.json");
@@ -41,6 +52,7 @@ function pathOf(repo: Repository, scope: Scope): string {
 
 /** A receipt's folders are named from here, so that the repository can be moved. */
 function baseOf(repo: Repository, scope: Scope): string {
+  if (scope === "user") return homeFolder(repo.env);
   return scope === "worktree" ? repo.root : repo.layout.commonDir;
 }
 
@@ -65,27 +77,43 @@ export function readReceipt(repo: Repository, scope: Scope): Receipt {
   return toReceipt(readJson(pathOf(repo, scope)));
 }
 
-/** Outlines and folders join those that are there. Any other field replaces its old value. */
+export const hasReceipt = (repo: Repository, scope: Scope): boolean =>
+  existsSync(pathOf(repo, scope));
+
+/** Outlines, folders and additions join those that are there. Any other field is replaced. */
 export async function addToReceipt(
   repo: Repository,
   scope: Scope,
-  added: Partial<Receipt>,
+  news: Partial<Receipt>,
 ): Promise<void> {
+  const path = pathOf(repo, scope);
   const old = readReceipt(repo, scope);
-  const outlines = { ...old.outlines, ...added.outlines };
-  const folders = [...(added.folders ?? []), ...old.folders];
-  await repo.ensureExists();
-  makeSharedFolder(repo, dirname(pathOf(repo, scope)));
-  writeFileAtomic(pathOf(repo, scope), JSON.stringify({ ...old, ...added, outlines, folders }));
+  const outlines = { ...old.outlines, ...news.outlines };
+  const folders = [...(news.folders ?? []), ...old.folders];
+  const added = news.added ? [...(old.added ?? []), ...news.added] : old.added;
+  if (scope === "user") {
+    folders.push(...missingFolders(repo, scope, path));
+    // The logs of folders outside any repository are kept beside it.
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  } else {
+    await repo.ensureExists();
+    makeSharedFolder(repo, dirname(path));
+  }
+  writeFileAtomic(path, JSON.stringify({ ...old, ...news, outlines, folders, added }));
 }
 
 /** Notes the folders that have to be made for a new file. */
 export async function noteFolders(repo: Repository, scope: Scope, file: string): Promise<void> {
+  const folders = missingFolders(repo, scope, file);
+  if (folders.length > 0) await addToReceipt(repo, scope, { folders });
+}
+
+function missingFolders(repo: Repository, scope: Scope, file: string): string[] {
   const folders: string[] = [];
   for (let at = dirname(file); !existsSync(at) && at !== dirname(at); at = dirname(at)) {
     folders.push(relative(baseOf(repo, scope), at).replaceAll(sep, "/"));
   }
-  if (folders.length > 0) await addToReceipt(repo, scope, { folders });
+  return folders;
 }
 
 /** Removes those of a receipt's folders that are empty, deepest first. */

@@ -1,24 +1,12 @@
 import type { Agent } from "../agent.js";
-import { COMMON_REPLIES, firstText, groupedHandler } from "../protocol.js";
+import { COMMON_REPLIES, firstText } from "../protocol.js";
+import { setUp } from "./set-up.js";
 
 export const codex: Agent<"codex"> = {
   name: "codex",
   title: "Codex",
   env: { sessionId: "CODEX_THREAD_ID" },
-  setUp: () => ({
-    hooks: {
-      files: [".codex/hooks.json"],
-      events: [
-        ["SessionStart", "start", 10],
-        ["Stop", "turn", 10],
-        ["PreCompact", "compact", 10],
-        ["SessionEnd", "end", 3],
-      ],
-      handler: groupedHandler,
-    },
-    skills: ".agents/skills",
-    todo: "in Codex, trust this project, then trust the four hooks in /hooks; it skips them until then",
-  }),
+  setUp,
   detect(raw) {
     const [path = "", model] = [firstText(raw.transcript_path), firstText(raw.model)];
     const isRollout = /(^|[\\/])rollout-[^\\/]*$/.test(path.slice(-200));

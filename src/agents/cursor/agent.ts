@@ -1,35 +1,22 @@
 import type { Agent } from "../agent.js";
-import { firstText } from "../protocol.js";
+import { firstText, type PayloadFacts } from "../protocol.js";
+import { setUp } from "./set-up.js";
 
 export const cursor: Agent<"cursor"> = {
   name: "cursor",
   title: "Cursor",
+  programs: ["cursor", "cursor-agent"],
   env: {
     sessionId: "CURSOR_CONVERSATION_ID",
     marker: "CURSOR_AGENT",
     project: "CURSOR_PROJECT_DIR",
   },
-  setUp: () => ({
-    hooks: {
-      files: [".cursor/hooks.json"],
-      events: [
-        ["sessionStart", "start", 10],
-        ["afterAgentResponse", "turn", 10],
-        ["stop", "turn", 10],
-        ["preCompact", "compact", 10],
-        ["sessionEnd", "end", 10],
-      ],
-      handler: (command, timeout) => ({ command, timeout }),
-      version: 1,
-    },
-    skills: ".agents/skills",
-    todo: "in Cursor, trust this workspace and start a new conversation",
-  }),
+  setUp,
   // It also runs the hooks in Claude Code's settings, whose command names the wrong agent.
   detect: (raw) => ("cursor_version" in raw || "conversation_id" in raw ? "certain" : undefined),
   readPayload: (raw, env) => ({
     sessionId: firstText(raw.conversation_id),
-    project: firstText([raw.workspace_roots].flat().find((root) => firstText(root))),
+    ...placeOf([raw.workspace_roots].flat().flatMap((root) => firstText(root) ?? [])),
     transcriptPath: firstText(raw.transcript_path, env.CURSOR_TRANSCRIPT_PATH),
     model: firstText(raw.model_id),
     text: firstText(raw.text),
@@ -42,8 +29,13 @@ export const cursor: Agent<"cursor"> = {
   subagent: { path: /\/subagents\/[^/]+$/ },
   replies: {
     brief: (text) => ({ additional_context: text }),
+    proceed: { continue: true },
     goOn: (reason) => ({ followup_message: reason }),
   },
   finder: () => import("./find.js"),
   reader: () => import("./reader.js"),
 };
+
+function placeOf(roots: string[]): Partial<PayloadFacts> {
+  return roots.length > 1 ? { roots } : { project: roots[0] };
+}

@@ -1,25 +1,12 @@
 import type { Agent } from "../agent.js";
-import { COMMON_REPLIES, firstText, groupedHandler, isOfSession } from "../protocol.js";
+import { COMMON_REPLIES, firstText, isOfSession } from "../protocol.js";
+import { setUp } from "./set-up.js";
 
 export const gemini: Agent<"gemini"> = {
   name: "gemini",
   title: "Gemini CLI",
   env: { sessionId: "GEMINI_SESSION_ID", marker: "GEMINI_CLI", project: "GEMINI_PROJECT_DIR" },
-  setUp: () => ({
-    hooks: {
-      files: [".gemini/settings.json"],
-      events: [
-        ["SessionStart", "start", 10_000],
-        ["AfterAgent", "turn", 10_000],
-        ["PreCompress", "compact", 10_000],
-        ["SessionEnd", "end", 10_000],
-      ],
-      handler: groupedHandler,
-      offSwitch: [["hooksConfig", "enabled"], false],
-    },
-    skills: ".agents/skills",
-    todo: "restart Gemini CLI and trust this folder; it warns once that the project's hooks changed",
-  }),
+  setUp,
   detect(raw, env) {
     const event = raw.hook_event_name;
     const hasOwnFields = event === "AfterAgent" || event === "PreCompress" || "timestamp" in raw;
@@ -31,13 +18,21 @@ export const gemini: Agent<"gemini"> = {
     textIsJoined: true,
     // It announces a compression before most model calls, and only then sees if one is needed.
     tentative: raw.trigger === "auto",
+    dropsBrief: raw.source === "clear",
   }),
   subagent: {
     // A project's own folder may be called `chats`, so the file's name counts too.
     path: /\/chats\/[^/]+\/(?!session-)[^/]+$/,
     header: /"kind": ?"subagent"/,
   },
-  replies: COMMON_REPLIES,
+  // It answers each summary in the model's name, in a message with an id of its own.
+  compactionMark: /"id":"[^"]+"[^{}]{0,200}\{"text":"Got it\. Thanks for the additional context!"/g,
+  replies: {
+    ...COMMON_REPLIES,
+    briefAtPrompt: (additionalContext) => ({
+      hookSpecificOutput: { hookEventName: "BeforeAgent", additionalContext },
+    }),
+  },
   finder: () => import("./find.js"),
   reader: () => import("./reader.js"),
 };

@@ -38,6 +38,33 @@ export function valueAt(node: Node | undefined, ...path: JsonPath): Node | undef
   );
 }
 
+/** The white space between the brackets of a list or an object that holds nothing else. */
+export function blankInside(text: string, node: Node): string | undefined {
+  if (node.type !== "array" && node.type !== "object") return undefined;
+  const inside = text.slice(node.offset + 1, node.offset + node.length - 1);
+  return inside.trim() === "" ? inside : undefined;
+}
+
+/** Gives a path the value `empty`, and the objects that lead to it, unless they are there. */
+export function ensureValue(text: string, path: JsonPath, empty: object | number): string {
+  const parent = path.slice(0, -1);
+  const withParent = parent.length > 0 ? ensureValue(text, parent, {}) : text;
+  const root = parseSettings(withParent);
+  const found = valueAt(root, ...path);
+  if (!found) return addMember(withParent, valueAt(root, ...parent) as Node, empty, path.at(-1));
+  const type = Array.isArray(empty) ? "array" : typeof empty;
+  if (found.type === type) return withParent;
+  throw new BadSettings(`has a '${path.join(".")}' that is not a JSON ${type}`);
+}
+
+/** Removes an empty list or object, or with `blank` gives it that white space back instead. */
+export function restoreEmpty(text: string, path: JsonPath, blank: string | undefined): string {
+  const node = valueAt(parseSettings(text), ...path);
+  if (!node || blankInside(text, node) === undefined) return text;
+  if (blank === undefined) return removeMember(text, node);
+  return text.slice(0, node.offset + 1) + blank + text.slice(endOf(node) - 1);
+}
+
 const endOf = ({ offset, length }: Node): number => offset + length;
 
 /** Appends a value to an array, or with a `name` to an object, laid out as the file is. */

@@ -1,16 +1,9 @@
-import { AGENTS } from "../list.js";
-import { projectSetUp } from "./project.js";
-import { parseSettings, valueAt, type Node } from "./jsonc.js";
+import { DECLARATIONS } from "../list.js";
+import { PROJECT } from "../set-up.js";
+import { blankInside, parseSettings, valueAt, type Node } from "./jsonc.js";
 
-const EVENTS = AGENTS.flatMap((agent) => projectSetUp(agent).hooks.events.map(([event]) => event));
-const KEYS_BY_DEPTH = [["version", "hooks"], [...new Set(EVENTS)]];
-
-/** The white space between the brackets of a list or an object that holds nothing else. */
-export function blankInside(text: string, node: Node): string | undefined {
-  if (node.type !== "array" && node.type !== "object") return undefined;
-  const inside = text.slice(node.offset + 1, node.offset + node.length - 1);
-  return inside.trim() === "" ? inside : undefined;
-}
+const EVENTS = DECLARATIONS.flatMap((agent) => agent.setUp(PROJECT).hooks?.events ?? []);
+const KEYS_BY_DEPTH = [["version", "hooks"], [...new Set(EVENTS.map(([event]) => event))]];
 
 /**
  * A settings file without its content, which may include credentials. What remains is all that an

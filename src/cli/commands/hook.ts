@@ -16,12 +16,15 @@ export default defineCommand({
   summary: "what git's and agents' hooks run",
   usage: [
     `${GIT_HOOKS.join("|")} [<git's arguments>]`,
-    `${AGENT_EVENTS.join("|")} [--agent <name>]`,
+    `${AGENT_EVENTS.join("|")} [--agent <name>] [--global]`,
   ],
   description: `\`init\` installs hooks that run this, with the hook's own input on standard input. It
     exits with 0 whatever goes wrong, and keeps the failure for \`doctor\`. The one exception is
     \`pre-push\`, which exits with 1 for a push that would publish the private log or its notes.`,
-  flags: { agent: { type: "text", value: "<name>", help: "the coding agent that is calling" } },
+  flags: {
+    agent: { type: "text", value: "<name>", help: "the coding agent that is calling" },
+    global: { type: "switch", help: "do nothing in a repository where init has not run" },
+  },
   words: [1, Infinity],
   subcommands: EVENTS,
   examples: [["hook post-commit", "Record the latest commit, from a hook manager of your own"]],
@@ -35,15 +38,16 @@ export default defineCommand({
   ],
   // Git or an agent waits for every hook, so the lines that `init` installs do not load yargs.
   quickParse(argv) {
-    const hasAgent = argv.length === 3 && argv[1] === "--agent";
+    const global = argv.length === 4 && argv[3] === "--global";
+    const hasAgent = (argv.length === 3 || global) && argv[1] === "--agent";
     const words = hasAgent ? argv.slice(0, 1) : [...argv];
     if (words.length === 0 || words.some((word) => word.startsWith("-"))) return undefined;
-    return { flags: { agent: hasAgent ? argv[2] : undefined }, words, paths: [] };
+    return { flags: { agent: hasAgent ? argv[2] : undefined, global }, words, paths: [] };
   },
   async run(context, { flags, words: [event = "", argument = ""] }) {
     const agentEvent = AGENT_EVENTS.find((name) => name === event);
     if (hooksAreOff(context.env)) return agentEvent && context.out.json({});
-    if (agentEvent) return runAgentHook(context, agentEvent, flags.agent);
+    if (agentEvent) return runAgentHook(context, agentEvent, flags);
     if (!GIT_HOOKS.some((name) => name === event)) {
       throw new UsageError(`'${event}' is not a hook event`, {
         hint: `use one of: ${EVENTS.join(", ")}`,
