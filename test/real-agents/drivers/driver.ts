@@ -1,0 +1,33 @@
+import type { Compaction } from "../mock/model.js";
+import type { ToolCall } from "../mock/wire.js";
+
+/** How to run one real agent headless against the mock model. */
+export interface Driver {
+  /** The name of its program, which is also what `init --agent` takes. */
+  name: string;
+  /** Its settings, by path from the home folder. They choose the mock and turn off the network. */
+  settings(url: string, storyFolder: string): Record<string, string | object>;
+  /** `cache` is a folder that every story shares. */
+  env(url: string, cache: string): Record<string, string>;
+  /** The arguments of every run. They give the approvals that the docs ask of the user. */
+  args(prompt: string, resume: boolean): string[];
+  /** More arguments, which let it write files, run `node`, and call our command and tools. */
+  permissions: string[];
+  /** Set when its sandbox keeps the commands that it runs from writing in `.git`. */
+  sandboxed?: true;
+  tools: {
+    shell(command: string): ToolCall;
+    write(path: string, content: string): ToolCall;
+    todo?(text: string): ToolCall;
+    /** Calls a tool of our MCP server. */
+    mcp?(tool: string, args: object): ToolCall;
+  };
+  compaction: Compaction & {
+    /** Set when it compacts only between turns. */
+    betweenTurns?: true;
+  };
+  /** Where it keeps sessions: a folder of the home, and the paths below that. */
+  transcripts: { folder: string; file: RegExp };
+}
+
+export const MADE_UP_KEY = "made-up";
