@@ -79,6 +79,9 @@ export type { SavepointSource } from "./formats/savepoints/sources.js";
 // Sharing and forgetting
 export { forgetCheckpoint } from "./actions/forget/forget.js";
 export { pullCheckpoints, type Arrival, type PullResult } from "./actions/share/pull.js";
+export type { FilesReport, TravellingFile, WithheldFile } from "./actions/share/files/choose.js";
+export type { ArrivedFiles } from "./actions/share/files/receive.js";
+export type { RemovedFiles } from "./actions/share/files/send.js";
 export type { RefusedCommit } from "./actions/share/verify.js";
 export { purgeCheckpoints } from "./actions/forget/purge.js";
 export type { PurgeOptions, PurgePlan, PurgeResult, PurgeTarget } from "./actions/forget/purge.js";

@@ -1,11 +1,10 @@
+import type { RemovedFiles } from "../actions/share/files/send.js";
 import type { PushResult } from "../actions/share/push.js";
-import type { Outgoing } from "../actions/share/shared-copy.js";
-import { subjectOf } from "../entry/record.js";
 import { isEntry } from "../entry/schema.js";
-import { isObject } from "../support/json.js";
 import { groupBy } from "../support/lists.js";
 import { plural } from "../support/text.js";
-import { styled, type Output } from "./output.js";
+import { describeFiles, printFiles } from "./files-report.js";
+import type { Output } from "./output.js";
 
 function describeCounts(counts: [count: number, noun: string, nouns?: string][]): string {
   return counts
@@ -14,7 +13,7 @@ function describeCounts(counts: [count: number, noun: string, nouns?: string][])
 }
 
 /** `2 checkpoints, 1 link`. Empty when there is nothing. */
-function describeSent({ sent }: PushResult): string {
+export function describeSent({ sent }: PushResult): string {
   const byKind = groupBy(sent, ({ record }): string =>
     isEntry(record) ? "checkpoint" : record.kind,
   );
@@ -22,41 +21,23 @@ function describeSent({ sent }: PushResult): string {
   return describeCounts(kinds.map((kind) => [byKind.get(kind)?.length ?? 0, kind]));
 }
 
-/** Every field of every record that would leave. */
-export function printPreview(out: Output, result: PushResult): void {
-  for (const outgoing of result.sent) printOutgoing(out, outgoing);
-  printPush(out, { ...result, dryRun: true });
-}
-
-function printOutgoing(out: Output, { record, response, redactions }: Outgoing): void {
-  out.line(styled("yellow", record.id), " ", styled("bold", subjectOf(record)));
-  const print = (name: string, text: string): void =>
-    out.line("  ", styled("dim", `${name}: `), text.replace(/\r?\n/g, "\n    | "));
-  const walk = (name: string, value: unknown): void => {
-    if (Array.isArray(value)) for (const member of value) walk(name, member);
-    else if (
-      isObject(value) &&
-      Object.values(value).some((item) => item && typeof item === "object")
-    ) {
-      for (const [inner, item] of Object.entries(value)) walk(`${name}.${inner}`, item);
-    } else if (value !== null)
-      print(name, typeof value === "string" ? value : JSON.stringify(value));
-  };
-  const { id, format, ...fields } = record;
-  for (const [name, value] of Object.entries(fields)) walk(name, value);
-  if (response) print("response", response.toString());
-  const places = groupBy(redactions, ({ kind, field }) => `${kind} in ${field}`);
-  for (const [what, { length }] of places) {
-    out.line("  ", styled("red", `redacted: ${what}${length > 1 ? ` (${length} times)` : ""}`));
-  }
-  out.line();
-}
-
-export function printPush(out: Output, result: PushResult): void {
-  const { remote, ref, dryRun, sent, purged, leftBehind } = result;
+/** What a push did, or in a dry run would. After a summary, nothing is listed twice. */
+export function printPush(out: Output, result: PushResult, afterSummary = false): void {
+  const { remote, ref, dryRun, purged, files, filesRemoved } = result;
+  const verb = dryRun ? "Would push" : "Pushed";
   const what = describeSent(result);
-  if (what) out.line(`${dryRun ? "Would push" : "Pushed"} ${what} to ${remote} (${ref})`);
-  else if (purged.length === 0) out.line(`Nothing new to push to ${remote}`);
+  if (what) out.line(`${verb} ${what} to ${remote} (${ref})`);
+  else if (purged.length + filesRemoved.length === 0 && !files?.sent.length)
+    out.line(`Nothing new to push to ${remote}`);
+  if (!afterSummary) printOmissions(out, result);
+  if (files?.sent.length)
+    out.line(`${verb} ${describeFiles(files)} to ${remote}${afterSummary ? "" : ":"}`);
+  if (files && !afterSummary) printFiles(out, files);
+  printRemovals(out, result);
+}
+
+/** What was redacted from the checkpoints, and what does not go at all. */
+export function printOmissions(out: Output, { sent, leftBehind, uncommitted }: PushResult): void {
   const redactions = sent.flatMap((outgoing) => outgoing.redactions);
   const kinds = groupBy(redactions, ({ kind }) => kind);
   if (kinds.size > 0)
@@ -68,6 +49,23 @@ export function printPush(out: Output, result: PushResult): void {
     [leftBehind.responses, "response"],
   ]);
   if (left) out.line(`Left behind: ${left}`);
+  if (uncommitted === 0) return;
+  const stay = plural(uncommitted, "uncommitted file stays", "uncommitted files stay");
+  out.line(`${stay} behind; 'git checkpoint push --with-files' sends a checkpoint's files`);
+}
+
+const REASONS: Record<RemovedFiles["reason"], string> = {
+  replaced: "replaced",
+  expired: "expired",
+  withdrawn: "forgotten, purged or made private",
+};
+
+export function printRemovals(out: Output, result: PushResult): void {
+  const { remote, ref, dryRun, sent, purged, filesRemoved } = result;
+  for (const { checkpoint, reason } of filesRemoved) {
+    const verb = dryRun ? "Would remove" : "Removed";
+    out.line(`${verb} the files of ${checkpoint} from ${remote} (${REASONS[reason]})`);
+  }
   for (const { record } of sent) {
     if (record.kind !== "amendment" || !record.changes.private) continue;
     out.line(

@@ -1,10 +1,23 @@
 import { mkdirSync } from "node:fs";
+import { borrowObjects } from "./quarantine.js";
 import { openRepository, type Repository } from "./repository.js";
 import { gitComplaint } from "./run.js";
 
-/** Writes a ref and all its history to a file. */
-export async function createBundle(repo: Repository, path: string, ref: string): Promise<void> {
-  await repo.git(["bundle", "create", "--quiet", path, ref]);
+/**
+ * Writes some commits and all their history to a file, each under a ref's name. Git bundles only
+ * refs that exist, so they are made in a repository of their own, in a new folder.
+ */
+export async function createBundle(
+  repo: Repository,
+  path: string,
+  refs: ReadonlyMap<string, string>,
+  folder: string,
+): Promise<void> {
+  const stage = await createBare(repo, folder, repo.layout.objectFormat);
+  borrowObjects(stage.layout.objectsDir, repo.layout.objectsDir);
+  const input = [...refs].map(([ref, commit]) => `create ${ref} ${commit}\n`).join("");
+  await stage.git(["update-ref", "--stdin"], { input });
+  await stage.git(["bundle", "create", "--quiet", path, ...refs.keys()]);
 }
 
 /** Makes a bare repository in a new folder, and unpacks a bundle's objects into it. */
@@ -13,14 +26,16 @@ export async function unpackBundle(
   bundle: { path: string; objectFormat: string },
   folder: string,
 ): Promise<{ unpacked: Repository; complaint?: string }> {
+  const unpacked = await createBare(repo, folder, bundle.objectFormat);
+  const result = await unpacked.tryGit(["bundle", "unbundle", bundle.path]);
+  return { unpacked, complaint: result.status === 0 ? undefined : gitComplaint(result) };
+}
+
+async function createBare(repo: Repository, folder: string, hash: string): Promise<Repository> {
   mkdirSync(folder);
   // These variables would point git back at the user's repository.
   const local = (await repo.git(["rev-parse", "--local-env-vars"])).split("\n");
   const env = { ...Object.fromEntries(local.map((name) => [name, undefined])), GIT_DIR: folder };
-  const format = `--object-format=${bundle.objectFormat}`;
-  await repo.git(["init", "--quiet", "--bare", "--template=", format], { env });
-  const { reporter } = repo;
-  const unpacked = await openRepository({ cwd: folder, env: { ...repo.env, ...env }, reporter });
-  const result = await unpacked.tryGit(["bundle", "unbundle", bundle.path]);
-  return { unpacked, complaint: result.status === 0 ? undefined : gitComplaint(result) };
+  await repo.git(["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`], { env });
+  return openRepository({ cwd: folder, env: { ...repo.env, ...env }, reporter: repo.reporter });
 }

@@ -12,10 +12,15 @@ const SETTINGS = [
   "push.negotiate=false",
   "push.autoSetupRemote=false",
   "fetch.writeCommitGraph=false",
+  // In a quarantine our own repository is an alternate, all of whose refs git would tell the remote.
+  "core.alternateRefsPrefixes=refs/heads/",
 ];
 
 const LOGIN_REFUSED =
   /Authentication failed|could not read (Username|Password)|Permission (denied \(|to .* denied)|error: 40[13]|HTTP 40[13]|Access denied|Host key verification failed/i;
+
+// Hosts word it in many ways. A missing Signed-off-by line is another matter.
+const WANTS_SIGNATURES = /^remote: .*\b(unsigned|signed(?![- ]off)|signatures?|signing)\b.*/im;
 
 export interface Connection {
   /** The configured remote whose proxy and helper settings apply, if there is one of this name. */
@@ -32,24 +37,25 @@ export interface Connection {
 /** The message is git's or the remote's own words, and may hold a URL with credentials. */
 export class TransferFailed extends Error {
   constructor(
-    readonly kind: "stalled" | "rejected" | "login" | "other",
+    readonly kind: "stalled" | "rejected" | "unsigned" | "login" | "other",
     message = "",
   ) {
     super(message);
   }
 }
 
-/** The remote's refs under a prefix, with their object ids. */
+/** The remote's refs under some prefixes, with their object ids. */
 export async function listRemoteRefs(
   repo: Repository,
   connection: Connection,
-  prefix: string,
+  prefixes: readonly string[],
 ): Promise<Map<string, string>> {
-  const listing = await run(repo, connection, ["ls-remote", "--refs", ALIAS, `${prefix}*`]);
+  const patterns = prefixes.map((prefix) => `${prefix}*`);
+  const listing = await run(repo, connection, ["ls-remote", "--refs", ALIAS, ...patterns]);
   const refs = new Map<string, string>();
   for (const line of listing.split("\n")) {
     const [oid = "", ref = ""] = line.split("\t");
-    if (ref.startsWith(prefix)) refs.set(ref, oid);
+    if (prefixes.some((prefix) => ref.startsWith(prefix))) refs.set(ref, oid);
   }
   return refs;
 }
@@ -70,17 +76,19 @@ export async function fetchObjects(
   await run(repo, connection, ["fetch", ...options, ALIAS], input);
 }
 
-/** Moves one of the remote's refs, provided that it is still at `from`. */
-export async function pushRef(
+/** Moves or deletes some of the remote's refs, each provided that it is still at `from`. */
+export async function pushRefs(
   repo: Repository,
   connection: Connection,
-  { ref, from, to }: RefMove & { to: string },
+  moves: readonly RefMove[],
 ): Promise<void> {
   const options = [
     ...["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"],
-    ...[`--force-with-lease=${ref}:${from ?? ""}`, progress(connection), ...signing(repo)],
+    ...moves.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ""}`),
+    ...[progress(connection), ...signing(repo)],
   ];
-  await run(repo, connection, ["push", ...options, ALIAS, `${to}:${ref}`]);
+  const refspecs = moves.map(({ ref, to }) => `${to ?? ""}:${ref}`);
+  await run(repo, connection, ["push", ...options, ALIAS, ...refspecs]);
 }
 
 const progress = ({ unattended }: Connection): string =>
@@ -136,6 +144,8 @@ function failureOf(result: GitResult): TransferFailed {
   if (result.stalled) return new TransferFailed("stalled");
   const rejection = /^!\t.*\t\[(?:remote )?rejected\] \((.*)\)$/m.exec(result.stdout.toString());
   if (rejection) {
+    const demand = WANTS_SIGNATURES.exec(`${result.stderr}\nremote: ${rejection[1]}`)?.[0];
+    if (demand) return new TransferFailed("unsigned", truncate(demand.slice(8).trim(), 400));
     const said = [...result.stderr.matchAll(/^remote: (?!Resolving|Processing)(.*\S)/gm)];
     const words = [rejection[1], ...said.slice(0, 3).map((line) => line[1])].join("; ");
     return new TransferFailed("rejected", truncate(words, 400));

@@ -1,5 +1,7 @@
 export const LOG_REF = "refs/checkpoints/log";
 export const SHARED_REFS = "refs/checkpoints/shared/";
+/** On a remote and in a bundle, never in a clone. */
+export const FILES_REFS = "refs/checkpoints/files/";
 export const PULLED_REFS = "refs/checkpoints/remotes/";
 export const NOTES_REF = "refs/notes/checkpoints";
 

@@ -105,6 +105,15 @@ export const STORES = {
     ifDeleted: "The next push is slower. An interrupted purge may leave its text in the reflogs.",
     purge: "none",
   },
+  carried: {
+    path: "checkpoint/carried/",
+    kind: "data",
+    holds: "The ids of checkpoints whose files were sent or received, or that came in a bundle",
+    kept: "Until the files are replaced, withdrawn or expired",
+    ifDeleted:
+      "`pull` or `import` takes the files again. A purge by text cannot withdraw those sent.",
+    purge: "supplied",
+  },
   rendered: {
     path: "info/checkpoint-rendered/",
     kind: "data",

@@ -6,6 +6,7 @@ import type { STORES, StoreName } from "../../stores/list.js";
 import type { Needles } from "../../stores/store.js";
 import { purgeRescuedEntries, purgeRescuedText } from "../../worktree/rescue/purge.js";
 import { scrubReceipts } from "../setup/receipt.js";
+import { markPurged } from "../share/files/keep.js";
 import { noteRewrite } from "../share/traces.js";
 
 /** What is being purged. */
@@ -45,6 +46,8 @@ const SUPPLIED: Partial<Record<StoreName, Eraser>> = {
   },
   // A user can enter only one rescue folder, and `rescue` above purges whichever that is.
   rescueOfUser: { purge: () => undefined },
+  // This comes after `rescue` in the list of stores, and so sees what that erased.
+  carried: { purge: (repo, { texts }) => (texts.length > 0 ? markPurged(repo) : undefined) },
   agentSetup: { purge: (repo) => scrubReceipts(repo) },
   // The rewrite still needs the index, so this only marks it for `clearTraces` to delete afterwards.
   index: { purge: (repo, { ids }) => (ids.length > 0 ? noteRewrite(repo) : undefined) },

@@ -14,6 +14,7 @@ import { NegativeAnswer } from "../../support/errors.js";
 import { collect, unique } from "../../support/lists.js";
 import { decodeText } from "../../support/text.js";
 import { chainWithout, copyOnto, entryIdOf } from "../share/chains.js";
+import { dropOwn, ownCarried } from "../share/files/keep.js";
 import { exclusively } from "../share/lock.js";
 import { ownRecordsOf } from "../share/own-records.js";
 import { holdersOfPurged, purgePulledRefs } from "../share/purged.js";
@@ -88,11 +89,13 @@ export async function purgeCheckpoints(
           phrases: [...ids, ...phrasesOf(stored)],
           responses: await responsesOf(repo, stored),
         };
+    await dropOwn(repo, ids);
     const erased = await purgeStores(repo, needles, { ids, entries, texts });
     const dropped = await rewriteLog(repo, commits);
     const pulled = await purgePulledRefs(repo);
     await clearTraces(repo);
     const origins = pulled.flatMap(({ ref }) => originOf(ref) ?? []);
+    const withFiles = ownCarried(repo).filter(({ purged }) => purged);
     return {
       ...plan,
       rescuedFiles: erased.rescue.removed,
@@ -100,7 +103,7 @@ export async function purgeCheckpoints(
       spools: erased.spool.removed,
       renderedFiles: await filesHolding(repo, needles.phrases),
       inConversations: entries.some(({ conversations }) => conversations?.length),
-      remotes: unique(origins.map(({ remote }) => remote)),
+      remotes: unique([...origins, ...withFiles].flatMap(({ remote }) => remote ?? [])),
       ...(await findLeftovers(repo, [...dropped, ...pulled.map(({ commit }) => commit)])),
     };
   });

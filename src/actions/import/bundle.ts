@@ -1,7 +1,10 @@
 import { unpackBundle } from "../../git/bundles.js";
 import { readIncoming } from "../../log/merge.js";
-import { LOG_REF } from "../../log/refs.js";
+import { FILES_REFS, LOG_REF } from "../../log/refs.js";
 import { UsageError, UserError } from "../../support/errors.js";
+import { noteBundled } from "../../worktree/rescue/carried.js";
+import { takeBundledFiles } from "../share/files/bundled.js";
+import { filesRefsIn } from "../share/files/refs.js";
 import type { Job, Plan, Reader, SourceFile } from "./plan.js";
 import { readRange } from "./source.js";
 
@@ -56,13 +59,26 @@ export async function planBundle(job: Job, file: SourceFile): Promise<Plan> {
   const { unpacked, complaint } = await unpackBundle(job.repo, bundle, job.workspace.newPath());
   if (complaint !== undefined) throw damaged(file, complaint);
   if (!(await unpacked.objects.resolve(tip))) throw damaged(file, "its log is missing");
-  const others = [...refs.keys()].filter((ref) => ref !== LOG_REF);
+  const candidates = await readIncoming(unpacked, LOG_REF, tip);
+  const files = filesRefsIn(refs).filter((ref) => candidates.some(({ id }) => id === ref.id));
+  const {
+    repo,
+    options: { dryRun = false },
+  } = job;
   return {
     format: "bundle",
-    candidates: await readIncoming(unpacked, LOG_REF, tip),
-    passedOver: others.map((what) => ({ what, reason: "not the log" })),
+    candidates,
+    passedOver: otherRefs(refs).map((what) => ({ what, reason: "not the log" })),
+    async finish(added) {
+      if (!dryRun) noteBundled(repo, added);
+      return takeBundledFiles(repo, unpacked, files, dryRun);
+    },
   };
 }
+
+/** The refs of a bundle that `export` did not put there. */
+export const otherRefs = (refs: BundleHeader["refs"]): string[] =>
+  [...refs.keys()].filter((ref) => ref !== LOG_REF && !ref.startsWith(FILES_REFS));
 
 function damaged({ label }: SourceFile, detail: string): UserError {
   return new UserError(`cannot unpack the bundle ${label}: ${detail}`, {

@@ -5,6 +5,7 @@ import { mergeRecords } from "../../log/merge.js";
 import { cannot } from "../../support/errors.js";
 import { groupBy, unique } from "../../support/lists.js";
 import { plural } from "../../support/text.js";
+import type { ArrivedFiles } from "../share/files/receive.js";
 import { planFolder } from "./folder.js";
 import type { Candidate, ImportOptions, Job, PassedOver, Planned, Taken } from "./plan.js";
 import { readerOf } from "./readers.js";
@@ -22,6 +23,8 @@ export interface ImportedSource {
   /** The entries added. Empty for a bundle, whose records are copied unread. */
   taken: Taken[];
   passedOver: PassedOver[];
+  /** The uncommitted files that came in a bundle. */
+  files?: ArrivedFiles[];
 }
 
 export interface ImportResult {
@@ -46,7 +49,8 @@ export function importPaths(
     const dryRun = options.dryRun ?? false;
     const candidates = plans.flatMap(({ plan }) => plan.candidates);
     const fresh = new Set((await mergeRecords(repo, candidates, { dryRun })).added);
-    const sources = plans.map((planned) => account(job, planned, fresh));
+    const sources: ImportedSource[] = [];
+    for (const planned of plans) sources.push(await account(job, planned, fresh));
     const total = (name: "added" | "present"): number =>
       sources.reduce((sum, source) => sum + source[name], 0);
     return { dryRun, added: total("added"), present: total("present"), sources };
@@ -73,10 +77,16 @@ function isFolder(path: string, name: string): boolean {
 }
 
 /** An entry that two sources hold counts for the first. */
-function account(job: Job, { name, label, plan }: Planned, fresh: Set<string>): ImportedSource {
+async function account(
+  job: Job,
+  { name, label, plan }: Planned,
+  fresh: Set<string>,
+): Promise<ImportedSource> {
   const added = plan.candidates.filter(({ id }) => fresh.delete(id));
   warnOfCaveats(job, label, added);
+  const files = await plan.finish?.(added.map(({ id }) => id));
   return {
+    ...(files?.length && { files }),
     path: name,
     format: plan.format,
     added: added.length,

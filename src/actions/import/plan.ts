@@ -1,6 +1,7 @@
 import type { DateOrder } from "../../formats/notes/dates.js";
 import type { Repository } from "../../git/repository.js";
 import type { Incoming } from "../../log/merge.js";
+import type { ArrivedFiles } from "../share/files/receive.js";
 import type { Workspace } from "./workspace.js";
 
 export interface ImportOptions {
@@ -69,6 +70,8 @@ export interface Plan {
   /** How many the reader already knows the log to have. */
   present?: number;
   passedOver: PassedOver[];
+  /** Runs once the records are in the log, with the ids that were new. Returns the files that came. */
+  finish?(added: string[]): Promise<ArrivedFiles[]>;
 }
 
 /** A kind of file that `import` reads. */

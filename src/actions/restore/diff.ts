@@ -8,6 +8,7 @@ import { hasCrlf } from "../../worktree/rescue/line-ends.js";
 import type { SavedFile } from "../../worktree/rescue/manifest.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { MODE, pathOf } from "../../worktree/rescue/work-tree.js";
+import { checkBase } from "./base.js";
 import { select, type Selection } from "./select.js";
 
 export type SavedChange = ChangedLines;
@@ -21,7 +22,9 @@ export interface SavedDiff extends TreeDiff {
 
 /** The uncommitted work that a checkpoint holds. Nothing is written inside the repository. */
 export async function diffSaved(repo: Repository, selection: Selection = {}): Promise<SavedDiff> {
-  const { entry, files } = await select(repo, selection);
+  const selected = await select(repo, selection);
+  await checkBase(selected, { required: false });
+  const { entry, files } = selected;
   return withScratchObjects(repo, async (objects) => {
     const names = files.map(({ name }) => name);
     const filters = new Filters(repo, names);

@@ -2,6 +2,7 @@ import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
 import { applySteps } from "./apply.js";
+import { checkBase } from "./base.js";
 import { planRestore, type PlanOptions, type Step } from "./plan.js";
 import { checkKeepable, safeguard } from "./safeguard.js";
 import { select } from "./select.js";
@@ -38,6 +39,7 @@ export async function restore(
   options: RestoreOptions = {},
 ): Promise<Restoration> {
   const selected = await select(repo, options);
+  await checkBase(selected, { required: !options.force });
   const { entry, present } = selected;
   const { dryRun = false } = options;
   const planned = await planRestore(selected, options);

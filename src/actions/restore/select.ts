@@ -1,12 +1,11 @@
-import { resolve } from "node:path";
-import { fromRoot, isInside } from "../../git/paths.js";
+import { pathMatcher } from "../../git/path-matcher.js";
 import type { Repository } from "../../git/repository.js";
 import { openLog } from "../../log/log.js";
 import { NegativeAnswer, UserError } from "../../support/errors.js";
 import { readPresent, type Present } from "../../worktree/present.js";
-import { rescuedOnBranch, type Rescued } from "../../worktree/rescue/rescued.js";
+import { carriedEntries, type Rescued } from "../../worktree/rescue/rescued.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
-import { latestWithMissingWork, rescuedIn } from "./choose.js";
+import { latestHolding, rescuedIn } from "./choose.js";
 
 export interface Selection {
   /** An id, a unique prefix or a conversation. By default, the latest that holds missing work. */
@@ -33,22 +32,16 @@ export async function select(repo: Repository, selection: Selection): Promise<Se
   const matchers = paths.map((path) => pathMatcher(repo, path));
   const wanted = (path: string): boolean =>
     matchers.length === 0 || matchers.some((matches) => matches(path));
-  const holdsWanted = ({ files }: Rescued): boolean =>
-    files.some((file) => wanted(pathOf(file.name)));
-  let rescued = await (name === undefined
-    ? latestWithMissingWork(log, present, wanted, staged)
+  const rescued = await (name === undefined
+    ? latestHolding(log, present, wanted, staged)
     : rescuedIn(log, name).catch((error: unknown) => adviseOnPath(error, name)));
   if (!rescued) {
-    for await (const each of rescuedOnBranch(log, present)) {
-      if (!holdsWanted(each)) continue;
-      rescued = each;
-      break;
-    }
-  }
-  if (!rescued) {
     const what = paths.length > 0 ? `'${paths.join("', '")}'` : "any files";
+    const [came] = paths.length > 0 ? [] : await carriedEntries(log);
     throw new NegativeAnswer(`no checkpoint on this branch holds ${what}`, {
-      hint: "name one of another branch by its id from 'git checkpoint log'",
+      hint: came
+        ? `files came with ${came.entry.id}, which is of another branch; name it to take them`
+        : "name one of another branch by its id from 'git checkpoint log'",
     });
   }
   const { entry } = rescued;
@@ -63,34 +56,10 @@ export async function select(repo: Repository, selection: Selection): Promise<Se
   return { entry, present, files: held.filter((file) => wanted(pathOf(file.name))) };
 }
 
-function adviseOnPath(error: unknown, name: string): never {
+export function adviseOnPath(error: unknown, name: string): never {
   const isUnknown = error instanceof NegativeAnswer && error.message.includes(`matches '${name}'`);
   if (!isUnknown || /^[k-z]+$/.test(name)) throw error;
   throw new NegativeAnswer(error.message, {
     hint: "put '--' before a path, or see 'git checkpoint log'",
   });
-}
-
-function pathMatcher(repo: Repository, given: string): (path: string) => boolean {
-  const absolute = resolve(repo.layout.cwd, given);
-  if (!isInside(repo.root, absolute)) {
-    throw new UserError(`'${given}' is outside the work tree`, { hint: "name a path inside it" });
-  }
-  const wanted = fromRoot(repo, absolute);
-  return (path) =>
-    wanted === "" || path === wanted || path.startsWith(`${wanted}/`) || fits(path, wanted);
-}
-
-/** As in a pathspec, `*` stands for anything, slashes included. */
-function fits(path: string, pattern: string): boolean {
-  const [first = "", ...middle] = pattern.split("*");
-  const last = middle.pop();
-  if (last === undefined || !path.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of middle) {
-    const found = path.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return path.length - last.length >= at && path.endsWith(last);
 }

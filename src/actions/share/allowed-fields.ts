@@ -64,6 +64,7 @@ export const CONTENT: Record<string, Policy> = {
   ...all("text", "title", "session", "project", "phase", "status"),
   // The lists are named here on purpose, so that a new one stays private until it is added.
   ...all("text", "findings", "decisions", "next", "questions", "lessons", "context"),
+  finished: "text",
   ...all("text", "issues", "routing", "patterns", "cost"),
   ...all("as-is", "nextInferred", "bestAvailable", "coverage", "reason", "pinned"),
   changed: all("text", "layer", "state"),

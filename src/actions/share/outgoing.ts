@@ -33,14 +33,18 @@ export interface LeftBehind {
 
 const MAX_NAMED = 5;
 
-/** Works out what the remote lacks, of all that concerns the records in some commits. */
+/**
+ * Works out what the remote lacks, of all that concerns the records in some commits. `withFiles` is
+ * the id of an entry whose files are going, and which must go too, though it holds only git state.
+ */
 export async function planOutgoing(
   view: RemoteView,
   commits: readonly string[],
   rules: SendRules,
+  withFiles?: string,
 ): Promise<{ sent: Outgoing[]; leftBehind: LeftBehind }> {
   const { repo } = view.log;
-  const plan = new Plan(view, rules, await worktreeRoots(repo));
+  const plan = new Plan(view, rules, await worktreeRoots(repo), withFiles);
   const seen = new Set<string>();
   const links: Link[] = [];
   let done = 0;
@@ -56,6 +60,7 @@ export async function planOutgoing(
     await plan.consider(ids);
     repo.reporter.progress("Choosing checkpoints", (done += batch.length), commits.length);
   }
+  if (withFiles && !seen.has(withFiles)) await plan.consider([withFiles]);
   for (const address of [...plan.foreignAddresses].slice(0, MAX_NAMED)) {
     repo.reporter.warn(
       `checkpoints by <${truncate(oneLine(address), 100)}> were not saved in this clone, and stay behind`,
@@ -107,6 +112,7 @@ class Plan {
     private readonly view: RemoteView,
     private readonly rules: SendRules,
     private readonly roots: readonly string[],
+    private readonly withFiles: string | undefined,
   ) {
     this.copier = new Copier(view.log.repo, roots);
     this.labels = new SessionLabels(view.log);
@@ -175,7 +181,7 @@ class Plan {
     if (isNew) {
       const copy = this.copier.entry(shareable, original.record, response);
       const isRetitled = amendments.some(({ record }) => record.changes.title !== undefined);
-      if (!wasShared && !isRetitled && isBare(copy.record))
+      if (!wasShared && !isRetitled && entry.id !== this.withFiles && isBare(copy.record))
         return this.leaveBehind(entry.responseInfo ? "responses" : "bare");
       if (!this.add(copy)) return;
     }

@@ -19,12 +19,15 @@ import { chunksOf, collect, groupBy } from "../../support/lists.js";
 import { plural, truncate } from "../../support/text.js";
 import { noteArrivalTimes } from "../../threads/clock.js";
 import { InForce, placeOfHead } from "../../threads/in-force.js";
+import { notePull } from "../../threads/last-pull.js";
 import { toListed, type ListedItem } from "../../threads/marks.js";
 import { chainWithout, readBatches } from "./chains.js";
+import { pullFiles, type ArrivedFiles } from "./files/receive.js";
+import { filesRefsIn } from "./files/refs.js";
 import { exclusively } from "./lock.js";
 import { holdersOfPurged, purgePulledRefs, warnOfUnfinishedPurges } from "./purged.js";
 import { reconcile, type Reconciled } from "./reconcile.js";
-import { chooseRemote, trackingRef, type Remote } from "./remote.js";
+import { chooseRemote, trackingRef } from "./remote.js";
 import { clearTraces, noteRewrite } from "./traces.js";
 import { Transport } from "./transport.js";
 import { describeRefusal, refusedCommits, verifies, type RefusedCommit } from "./verify.js";
@@ -53,6 +56,8 @@ export interface Arrival {
 export interface PullResult {
   remote: string;
   authors: Arrival[];
+  /** The uncommitted files that came. Present only when there are any. */
+  files?: ArrivedFiles[];
   /** The commits that were not taken. Present only with `checkpoint.verify`. */
   refused?: RefusedCommit[];
 }
@@ -67,7 +72,9 @@ export async function pullCheckpoints(
 ): Promise<PullResult> {
   const remote = chooseRemote(repo, options.remote);
   return exclusively(repo, async () => {
-    const { updates, refused } = await fetchUpdates(repo, remote);
+    const transport = new Transport(repo, remote);
+    const { tips, refs } = await transport.list();
+    const { updates, refused } = await fetchUpdates(repo, transport, tips);
     warnOfRefusals(repo, refused);
     const moves = updates.filter(({ from, to }) => from !== to);
     if (moves.some(({ rewritten }) => rewritten)) noteRewrite(repo);
@@ -75,6 +82,7 @@ export async function pullCheckpoints(
       const now = attempt > 0 ? await listRefs(repo, PULLED_REFS) : undefined;
       return moves.map((move) => (now ? { ...move, from: now.get(move.ref) ?? null } : move));
     });
+    notePull(repo);
     let log = await openLog(repo, { writing: true });
     const holders = await holdersOfPurged(log);
     warnOfUnfinishedPurges(repo, holders);
@@ -85,16 +93,23 @@ export async function pullCheckpoints(
     await noteArrivals(repo, arrived);
     const authors: Arrival[] = [];
     for (const move of moves) if (move.fresh.length > 0) authors.push(await summarise(log, move));
-    return { remote: remote.label, authors, ...(verifies(repo) && { refused }) };
+    const files = await pullFiles(log, transport, filesRefsIn(refs));
+    return {
+      remote: remote.label,
+      authors,
+      ...(files.length > 0 && { files }),
+      ...(verifies(repo) && { refused }),
+    };
   });
 }
 
 async function fetchUpdates(
   repo: Repository,
-  remote: Remote,
+  transport: Transport,
+  tips: Map<string, string>,
 ): Promise<{ updates: Reconciled[]; refused: RefusedCommit[] }> {
-  const transport = new Transport(repo, remote);
-  const [tips, held] = await Promise.all([transport.list(), listRefs(repo, PULLED_REFS)]);
+  const { remote } = transport;
+  const held = await listRefs(repo, PULLED_REFS);
   const warnOfLoss = (authorKey: string, what: string): void =>
     repo.reporter.warn(
       `'${SHARED_REFS}${authorKey}' on '${remote.label}' was ${what}; kept what this clone had`,
@@ -109,7 +124,7 @@ async function fetchUpdates(
   const changed = [...tips].filter(
     ([authorKey, tip]) => held.get(trackingRef(remote, authorKey)) !== tip,
   );
-  if (changed.length > 0) await transport.fetch(changed.map(([authorKey]) => authorKey));
+  if (changed.length > 0) await transport.fetch(changed.map(([key]) => SHARED_REFS + key));
   const updates: Reconciled[] = [];
   const refused: RefusedCommit[][] = [];
   for (const [authorKey, tip] of changed) {

@@ -1,25 +1,27 @@
-import { authorKey, ownAuthorKey } from "../../entry/author-key.js";
+import { authorKey } from "../../entry/author-key.js";
 import { writeChain } from "../../git/commit-chain.js";
-import { changeConfig } from "../../git/config.js";
 import { moveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { SHARED_REFS } from "../../log/refs.js";
 import { toCommitDraft } from "../../log/stored.js";
-import { errorText, NegativeAnswer, UserError } from "../../support/errors.js";
+import { NegativeAnswer, UserError } from "../../support/errors.js";
 import { unique } from "../../support/lists.js";
 import { backOff } from "../../support/time.js";
 import { chainWithout } from "./chains.js";
+import type { FilesReport } from "./files/choose.js";
+import { FilesPush, type RemovedFiles } from "./files/send.js";
 import { exclusively } from "./lock.js";
 import { planOutgoing, type LeftBehind, type SendRules } from "./outgoing.js";
 import { noteArrivals } from "./pull.js";
 import { holdersOfPurged, purgePulledRefs, warnOfUnfinishedPurges } from "./purged.js";
 import { commitsToConsider, rememberPush } from "./push-cache.js";
+import { pinKey, pushingKey } from "./pushing-key.js";
 import { viewRemote, type RemoteView } from "./remote-view.js";
 import { chooseRemote, forPushing, trackingRef, type Remote } from "./remote.js";
 import type { Outgoing } from "./shared-copy.js";
 import { signChain } from "./signing.js";
 import { clearTraces, noteRewrite } from "./traces.js";
-import { isAuthorKey, RemoteError, Transport } from "./transport.js";
+import { RemoteError, Transport } from "./transport.js";
 import { describeRefusal, refusedCommits, verifies } from "./verify.js";
 
 export interface PushOptions {
@@ -28,6 +30,12 @@ export interface PushOptions {
   dryRun?: boolean;
   /** Also sends the responses, redacted, of the entries that go in this push. */
   withResponses?: boolean;
+  /** Also sends the uncommitted files of this branch's latest shareable checkpoint. */
+  withFiles?: boolean;
+  /** A file that would be withheld goes too if it is named here. Any other path narrows the choice. */
+  paths?: readonly string[];
+  /** Asked before files are sent, unless `confirmFirst` was. False cancels the whole push. */
+  confirmFiles?: (plan: PushResult) => boolean | Promise<boolean>;
   /** Asked when the remote has nothing of the user's that this clone knows of. False cancels. */
   confirmFirst?: (plan: PushResult) => boolean | Promise<boolean>;
   /** Gives up after this long in all, and never prompts for a login. */
@@ -44,6 +52,11 @@ export interface PushResult {
   purged: string[];
   /** Counted among what was saved since the last push. */
   leftBehind: LeftBehind;
+  /** Present with `withFiles`, when there is a checkpoint to take them from. */
+  files?: FilesReport;
+  filesRemoved: RemovedFiles[];
+  /** How many uncommitted files a push without `withFiles` leaves here. A hook does not count them. */
+  uncommitted: number;
 }
 
 const MAX_RACES = 60;
@@ -70,7 +83,8 @@ class Push {
   private readonly key: string;
   private readonly remote: Remote;
   private readonly rules: SendRules;
-  private confirm: PushOptions["confirmFirst"];
+  private readonly files: FilesPush;
+  private isConfirmed = false;
 
   constructor(
     private readonly repo: Repository,
@@ -80,7 +94,7 @@ class Push {
     this.inHook = repo.inHook || options.withinMs !== undefined;
     this.key = pushingKey(repo);
     this.remote = transport.remote;
-    this.confirm = options.confirmFirst;
+    this.files = new FilesPush(repo, transport, this.key);
     const addresses = [repo.author().email, "", ...repo.config.all("checkpoint.formerEmail")];
     this.rules = {
       withResponses: !!options.withResponses,
@@ -89,14 +103,18 @@ class Push {
   }
 
   async run(): Promise<PushResult> {
+    const { withFiles, paths } = this.options;
+    if (withFiles) await this.files.choose(paths);
     let tip = await this.remoteTip();
     for (let attempt = 0, refusals = 0; ; attempt++) {
       const view = await this.view(tip);
       const { result, removed } = await this.plan(view);
       if (result.dryRun) return result;
+      await this.confirm(view, result);
       const to = await this.write(view, result, removed);
       try {
-        if (to !== null && to !== tip) await this.transport.push(this.key, tip, to);
+        if (to !== null && to !== tip)
+          await this.transport.push([{ ref: result.ref, from: tip, to }]);
       } catch (error) {
         if (!(error instanceof RemoteError) || error.outcome === "final") throw error;
         await backOff(attempt, 100, 2000);
@@ -111,12 +129,14 @@ class Push {
         }
       }
       await this.updateTrackingRef(view, to, removed.size > 0);
-      return result;
+      return { ...result, filesRemoved: await this.files.apply(result.filesRemoved) };
     }
   }
 
   private async remoteTip(): Promise<string | null> {
-    return (await this.transport.list()).get(this.key) ?? null;
+    const { tips, refs } = await this.transport.list();
+    this.files.see(refs);
+    return tips.get(this.key) ?? null;
   }
 
   private async view(tip: string | null): Promise<RemoteView> {
@@ -125,7 +145,7 @@ class Push {
     const shared = SHARED_REFS + key;
     const held = await repo.objects.resolve(ref);
     if (tip && tip !== held) {
-      await this.transport.fetch([key]);
+      await this.transport.fetch([shared]);
       if ((await repo.objects.read(tip, 0))?.type !== "commit") {
         throw new UserError(`'${shared}' on '${remote.label}' was replaced, or is not a log`, {
           hint: "try again; if that fails too, delete that ref and push to restore it",
@@ -150,14 +170,28 @@ class Push {
     const holders = await holdersOfPurged(view.log);
     warnOfUnfinishedPurges(this.repo, holders);
     const removed = holders.filter(({ ref }) => ref === view.live);
+    const outgoing = await planOutgoing(view, commits, this.rules, this.files.going);
+    const counts = !this.inHook && !this.options.withFiles;
     const result = {
       remote: this.remote.label,
       ref: SHARED_REFS + this.key,
       dryRun: !!this.options.dryRun,
-      ...(await planOutgoing(view, commits, this.rules)),
+      ...outgoing,
       purged: unique(removed.map(({ tombstone }) => tombstone.target)),
+      ...(await this.files.plan(view, outgoing.sent)),
+      uncommitted: counts ? await this.files.countUnsent(view.log) : 0,
     };
     return { result, removed: new Set(removed.map(({ commit }) => commit)) };
+  }
+
+  private async confirm({ tip, trackedTip }: RemoteView, result: PushResult): Promise<void> {
+    const { confirmFirst, confirmFiles } = this.options;
+    const isFirst =
+      (tip === null || trackedTip === null) && result.sent.length + result.purged.length > 0;
+    const ask = (isFirst && confirmFirst) || (this.files.going && confirmFiles);
+    if (!ask || this.isConfirmed) return;
+    if (!(await ask(result))) throw new NegativeAnswer("nothing was pushed");
+    this.isConfirmed = true;
   }
 
   /** Writes the commits to send, and returns where the remote's ref should be. */
@@ -166,13 +200,9 @@ class Push {
     result: PushResult,
     removed: Set<string>,
   ): Promise<string | null> {
-    const { repo, confirm } = this;
+    const { repo } = this;
     const { tip, live } = view;
     if (result.sent.length === 0 && removed.size === 0) return tip;
-    if (confirm && (tip === null || view.trackedTip === null) && !(await confirm(result))) {
-      throw new NegativeAnswer("nothing was pushed");
-    }
-    this.confirm = undefined;
     await pinKey(repo, this.key);
     const kept =
       tip && removed.size > 0
@@ -203,28 +233,5 @@ class Push {
     if (view.gained.length > 0 && !repo.inHook) await purgePulledRefs(repo);
     await clearTraces(repo);
     if (!rewritten) await noteArrivals(repo, view.gained);
-  }
-}
-
-function pushingKey(repo: Repository): string {
-  const key = ownAuthorKey(repo);
-  if (key === authorKey("")) {
-    throw new UserError("cannot share checkpoints without an e-mail address", {
-      hint: "set one with 'git config user.email <address>'",
-    });
-  }
-  if (isAuthorKey(key)) return key;
-  throw new UserError(`the setting 'checkpoint.authorKey' is '${key}', which cannot name a ref`, {
-    hint: "remove it with 'git config --unset checkpoint.authorKey'",
-  });
-}
-
-/** Stores the key, so that the user keeps the same shared ref after a change of address. */
-async function pinKey(repo: Repository, key: string): Promise<void> {
-  if (repo.config.text("checkpoint.authorKey") !== undefined) return;
-  try {
-    await changeConfig(repo, { set: "checkpoint.authorKey", value: key });
-  } catch (error) {
-    repo.reporter.warn(`cannot pin your author key: ${errorText(error)}`);
   }
 }

@@ -1,7 +1,8 @@
+import type { RefMove } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
-import { fetchObjects, listRemoteRefs, pushRef, TransferFailed } from "../../git/transport.js";
+import { fetchObjects, listRemoteRefs, pushRefs, TransferFailed } from "../../git/transport.js";
 import type { Connection } from "../../git/transport.js";
-import { PULLED_REFS, SHARED_REFS } from "../../log/refs.js";
+import { FILES_REFS, PULLED_REFS, SHARED_REFS } from "../../log/refs.js";
 import { UserError } from "../../support/errors.js";
 import { plural, truncate } from "../../support/text.js";
 import { withoutCredentials, type Remote } from "./remote.js";
@@ -17,7 +18,15 @@ export class RemoteError extends UserError {
   }
 }
 
-/** Reads and writes the authors' shared refs on one remote. No local ref moves. */
+/** What a remote holds at one moment. */
+export interface Listing {
+  /** The tip of each author's shared ref, by author key. */
+  tips: Map<string, string>;
+  /** Every ref of ours, those of files included. */
+  refs: Map<string, string>;
+}
+
+/** Reads and writes our refs on one remote. No local ref moves. */
 export class Transport {
   constructor(
     private readonly repo: Repository,
@@ -26,31 +35,35 @@ export class Transport {
     private readonly deadline = Infinity,
   ) {}
 
-  /** The tip of each author's shared ref, by author key. */
-  async list(): Promise<Map<string, string>> {
+  /** The same remote, with objects read from and written to a quarantine. */
+  through(quarantined: Repository): Transport {
+    return new Transport(quarantined, this.remote, this.deadline);
+  }
+
+  async list(): Promise<Listing> {
     const { repo } = this;
-    const refs = await this.connect("reach", (to) => listRemoteRefs(repo, to, SHARED_REFS));
+    const prefixes = [SHARED_REFS, FILES_REFS];
+    const refs = await this.connect("reach", (to) => listRemoteRefs(repo, to, prefixes));
     const tips = new Map<string, string>();
     for (const [ref, oid] of refs) {
+      if (!ref.startsWith(SHARED_REFS)) continue;
       const authorKey = ref.slice(SHARED_REFS.length);
       if (isAuthorKey(authorKey)) tips.set(authorKey, oid);
       else repo.reporter.warn(`skipped '${truncate(ref, 100)}': it is not named by an author key`);
     }
-    return tips;
+    return { tips, refs };
   }
 
-  /** Brings in the objects of some authors' refs. */
-  fetch(authorKeys: readonly string[]): Promise<void> {
-    const refs = authorKeys.map((key) => SHARED_REFS + key);
+  /** Brings in the objects of some refs. */
+  fetch(refs: readonly string[]): Promise<void> {
     // Otherwise git would tell the remote the hashes of the private log.
     const known = `${PULLED_REFS}${this.remote.name}/`;
     return this.connect("fetch from", (to) => fetchObjects(this.repo, to, refs, known));
   }
 
-  /** Moves an author's ref, provided that it is still at `from`. */
-  push(authorKey: string, from: string | null, to: string): Promise<void> {
-    const move = { ref: SHARED_REFS + authorKey, from, to };
-    return this.connect("push to", (connection) => pushRef(this.repo, connection, move));
+  /** Moves or deletes refs, each provided that it is still at `from`. */
+  push(moves: readonly RefMove[]): Promise<void> {
+    return this.connect("push to", (connection) => pushRefs(this.repo, connection, moves));
   }
 
   private async connect<T>(action: string, transfer: (to: Connection) => Promise<T>): Promise<T> {
@@ -64,7 +77,7 @@ export class Transport {
       return await transfer(connection);
     } catch (error) {
       if (!(error instanceof TransferFailed)) throw error;
-      const [cause, hint, outcome] = explain(error, connection);
+      const [cause, hint, outcome] = explain(this.repo, error, connection);
       const message = `cannot ${action} '${this.remote.label}': ${withoutCredentials(cause)}`;
       throw new RemoteError(message, hint, outcome);
     }
@@ -72,13 +85,24 @@ export class Transport {
 }
 
 function explain(
+  { config }: Repository,
   { kind, message }: TransferFailed,
   { stallMs, unattended }: Connection,
 ): [cause: string, hint: string, outcome: RemoteError["outcome"]] {
   if (kind === "other") return [message, "check the remote and try again", "broken"];
   if (kind === "login") return [message, "check your credentials and your access to it", "final"];
+  if (kind === "unsigned") {
+    const hint = config.boolean("checkpoint.sign", false)
+      ? "checkpoint.sign is on, so check that the remote knows the key in user.signingKey"
+      : "it takes only signed commits; run 'git config checkpoint.sign true' and push again";
+    return [message, hint, "final"];
+  }
   if (kind === "rejected") {
-    return [message, `check that the remote lets you write under ${SHARED_REFS}`, "rejected"];
+    return [
+      message,
+      `check that the remote lets you write under ${SHARED_REFS} and ${FILES_REFS}`,
+      "rejected",
+    ];
   }
   if (unattended) return ["it did not answer in time", "try again", "final"];
   const silence = plural(stallMs / 1000, "second");

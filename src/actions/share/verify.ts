@@ -6,7 +6,7 @@ import { walkChain } from "../../log/chain.js";
 import { originOf } from "../../log/refs.js";
 import { chunksOf } from "../../support/lists.js";
 import { oneLine, truncate } from "../../support/text.js";
-import { readBatches, type Read } from "./chains.js";
+import { readBatches } from "./chains.js";
 
 /** A commit of a shared ref that its author cannot be shown to have written. */
 export interface RefusedCommit {
@@ -47,14 +47,22 @@ export async function refusedCommits(
       batch.map(({ commit }) => commit),
     );
     for (const { commit, record } of batch) {
-      const reason =
-        faultOf(repo, key, record, signatures.get(commit)) ??
-        ((await meetsTrustLevel(repo, commit)) ? undefined : FAULTS.U);
+      const author = isUnreadable(record) ? undefined : record.author.email;
+      const reason = await faultOf(repo, key, commit, signatures.get(commit), author);
       if (reason) refused.push({ authorKey: key, commit, id: record.id, reason });
     }
     repo.reporter.progress("Checking signatures", (done += batch.length), added.length);
   }
   return refused;
+}
+
+/** Why a commit that holds no record cannot be shown to be an author's, if it cannot. */
+export async function signatureFault(
+  repo: Repository,
+  key: string,
+  commit: string,
+): Promise<string | undefined> {
+  return faultOf(repo, key, commit, (await readSignatures(repo, [commit])).get(commit));
 }
 
 /** A rewrite on either side gives records that we hold other hashes, but the same trees. */
@@ -77,21 +85,22 @@ async function withNewContent(
   return commits.filter((_, at) => !trees[at] || !known.has(trees[at]));
 }
 
-function faultOf(
+async function faultOf(
   repo: Repository,
   key: string,
-  record: Read["record"],
+  commit: string,
   { status, signer }: Signature = { status: "N", signer: "" },
-): string | undefined {
+  author?: string,
+): Promise<string | undefined> {
   if (status !== "G") return FAULTS[status] ?? FAULTS.N;
   const addresses = addressesOf(repo, signer);
   const signedBy = `it is signed by '${shown(signer)}'`;
   if (!addresses.some((address) => authorKey(address) === key))
     return `${signedBy}, whose ref this is not`;
   // Views show the author that a record names, whichever ref it is on.
-  if (isUnreadable(record) || addresses.includes(record.author.email.trim().toLowerCase()))
-    return undefined;
-  return `${signedBy}, but names <${shown(record.author.email)}> as its author`;
+  if (author !== undefined && !addresses.includes(author.trim().toLowerCase()))
+    return `${signedBy}, but names <${shown(author)}> as its author`;
+  return (await meetsTrustLevel(repo, commit)) ? undefined : FAULTS.U;
 }
 
 const shown = (text: string): string => truncate(oneLine(text), 100);

@@ -13,7 +13,8 @@ export default defineCommand({
   summary: "hide one of your checkpoints, or erase it",
   usage: ["<id> [--purge] [--yes]", "--purge --matching <file> [--yes]"],
   description: `Appends a tombstone. The checkpoint leaves every view, and your teammates' views once
-    you push and they pull. Its text stays in the history.
+    you push and they pull. Its text stays in the history. Files that you sent with it leave the
+    remote at that push.
 
     \`--purge\` is for a leaked secret. It rewrites your logs without the checkpoint, and clears the
     notes, caches and reflogs. Your next push rewrites your ref on the remote, and teammates' copies

@@ -6,6 +6,7 @@ import { parseTimestamp } from "../../support/time.js";
 import { defineCommand } from "../command.js";
 import type { Context } from "../context.js";
 import { minuteOf } from "../entry-line.js";
+import { printArrivedFiles } from "../files-report.js";
 import { styled, type Output } from "../output.js";
 
 const MAX_LISTED = 40;
@@ -89,6 +90,7 @@ function printSource(out: Output, source: ImportedSource, dryRun: boolean): void
   const { path, format, taken, passedOver } = source;
   if (format === "folder" && passedOver.length === 0) return;
   out.line(styled("bold", oneLine(path)), summary(source, dryRun));
+  printArrivedFiles(out, source.files);
   for (const entry of dryRun || taken.length <= MAX_LISTED ? taken : []) {
     const when = minuteOf(entry.createdAt);
     out.line("  ", styled("yellow", entry.id), ` ${when} ${truncate(oneLine(entry.title), 100)}`);

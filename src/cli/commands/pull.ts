@@ -2,6 +2,7 @@ import { pullCheckpoints, type Arrival } from "../../actions/share/pull.js";
 import { oneLine, plural, truncate } from "../../support/text.js";
 import { defineCommand } from "../command.js";
 import { describeClosed } from "../entry-line.js";
+import { printArrivedFiles } from "../files-report.js";
 import { styled, type Output } from "../output.js";
 
 export default defineCommand({
@@ -9,6 +10,9 @@ export default defineCommand({
   usage: ["[<remote>]"],
   description: `Fetches every author's shared ref and says what is new. Their checkpoints then show,
     with their names, wherever yours do. No branch, tag or file changes.
+
+    Files sent with \`push --with-files\` are checked and kept in the rescue store. \`diff\` shows
+    them, and only \`restore\` writes them.
 
     A record that cannot be read is skipped with a warning. If the remote lost checkpoints that
     nobody forgot, this clone keeps its copies and warns.
@@ -27,7 +31,8 @@ export default defineCommand({
     if (flags.json) return context.out.json(result);
     const news = result.authors.filter((arrival) => describe(arrival) !== "");
     for (const arrival of news) printArrival(context.out, arrival);
-    if (news.length === 0 && !result.refused?.length)
+    printArrivedFiles(context.out, result.files);
+    if (news.length === 0 && !result.files && !result.refused?.length)
       context.out.line(`Nothing new on ${result.remote}`);
   },
 });

@@ -4,6 +4,7 @@ import { blobId } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
 import { tryParseJson } from "../../support/json.js";
+import { carriedFor } from "./carried.js";
 import { MANIFEST, type RescueStore } from "./store.js";
 
 /** A version that was on disk. `oid` is that of its raw bytes, before any of git's filters. */
@@ -30,9 +31,14 @@ export function putManifest(repo: Repository, store: RescueStore, files: SavedFi
   return oid;
 }
 
-/** The files that a checkpoint kept. Null when it kept none, or they have expired. */
-export function readManifest(store: RescueStore, { rescue, sharedBy }: Entry): SavedFile[] | null {
-  const content = rescue?.manifest && !sharedBy ? store.read(rescue.manifest + MANIFEST) : null;
+/** The files that a checkpoint kept, or came with. Null when it has none, or they have expired. */
+export function readManifest(store: RescueStore, entry: Entry): SavedFile[] | null {
+  const own = entry.sharedBy ? null : readList(store, entry.rescue?.manifest);
+  return own ?? readList(store, carriedFor(store.repo, entry)?.manifest);
+}
+
+export function readList(store: RescueStore, id: string | undefined): SavedFile[] | null {
+  const content = id ? store.read(id + MANIFEST) : null;
   if (!content) return null;
   const version = v.nullable(
     v.object({

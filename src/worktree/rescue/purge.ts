@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
@@ -7,7 +8,7 @@ import { openLog } from "../../log/log.js";
 import { readIfExists } from "../../support/files.js";
 import { unique } from "../../support/lists.js";
 import { SECONDS_IN } from "../../support/time.js";
-import { contentIdsOf, readManifest } from "./manifest.js";
+import { contentIdsOf, readList, readManifest } from "./manifest.js";
 import { EXPIRING, MANIFEST, removeIfExists, RescueStore } from "./store.js";
 
 export interface RescuePurge {
@@ -39,6 +40,18 @@ export async function purgeRescuedEntries(
   const names = [...toRemove].sort((a, b) => a.length - b.length);
   const paths = names.flatMap((name) => [name, name + EXPIRING].map((n) => join(store.folder, n)));
   return { removed: quoting + paths.filter(removeIfExists).length, shared: wanted - toRemove.size };
+}
+
+/** Removes some lists of files, and the content that no other list names. */
+export async function dropLists(store: RescueStore, ids: readonly string[]): Promise<void> {
+  const contentOf = (id: string): string[] => readList(store, id)?.flatMap(contentIdsOf) ?? [];
+  const toRemove = new Set(ids.flatMap(contentOf));
+  for (const name of store.names().filter((each) => each.endsWith(MANIFEST))) {
+    const id = name.slice(0, -MANIFEST.length);
+    if (!ids.includes(id)) for (const oid of contentOf(id)) toRemove.delete(oid);
+  }
+  const names = [...toRemove, ...ids.map((id) => id + MANIFEST)];
+  await Promise.all(names.map((name) => rm(join(store.folder, name), { force: true })));
 }
 
 /** Removes every rescued file that holds a text, whichever checkpoints need it. Returns how many. */

@@ -1,9 +1,11 @@
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
+import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { timeAgo } from "../../support/time.js";
 import type { Present } from "../present.js";
+import { carriedFor, isFromElsewhere, listCarried } from "./carried.js";
 import { readManifest, type SavedFile } from "./manifest.js";
 import { describeSkipped } from "./skipped.js";
 import { RescueStore } from "./store.js";
@@ -36,12 +38,31 @@ export async function* rescuedOnBranch(
   }
 }
 
+/** The checkpoints from other clones whose files are here, newest first. By default, of any branch. */
+export async function carriedEntries(log: Log, keys: string[] = []): Promise<Rescued[]> {
+  const { repo } = log;
+  const anyOf = listCarried(repo).map(({ id }) => key.id(id));
+  const store = new RescueStore(repo);
+  return (anyOf.length > 0 ? await log.list({ keys, anyOf }) : []).flatMap((entry) => {
+    const files = isFromElsewhere(repo, entry) && readManifest(store, entry);
+    return files ? { entry, files } : [];
+  });
+}
+
+export const carriedOnBranch = (log: Log, { status }: Present): Promise<Rescued[]> =>
+  carriedEntries(log, [key.branch(status.branch)]);
+
 /** Why a checkpoint has no files in the store. */
-export function whyNoFiles(entry: Entry): string {
+export function whyNoFiles(repo: Repository, entry: Entry): string {
   const { rescue, sharedBy, kind, imported } = entry;
-  if (sharedBy) return "file content is never shared";
-  if (imported) return "it was imported, and file content is never exported";
+  if (imported) return "it was imported, without the content of any file";
   if (kind !== "snapshot") return `a ${kind} entry keeps none`;
+  if (isFromElsewhere(repo, entry) && entry.git?.changes.length !== 0) {
+    if (carriedFor(repo, entry)) return "those that came with it have expired or were purged";
+    return sharedBy
+      ? "none came with it, or they have since been replaced or removed; 'push --with-files' sends them"
+      : "it came in a bundle without them; 'export --with-files' includes them";
+  }
   if (rescue?.manifest) {
     const age = timeAgo(new Date(createdTime(entry)), new Date());
     return `its copies, saved ${age}, have expired or were removed`;

@@ -25,7 +25,7 @@ export class RescueStore {
   private readonly pending = new Map<string, Buffer>();
   private pendingBytes = 0;
 
-  constructor(private readonly repo: Repository) {
+  constructor(readonly repo: Repository) {
     this.folder = folderOf(repo);
   }
 

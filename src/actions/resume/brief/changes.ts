@@ -4,9 +4,11 @@ import type { Entry } from "../../../entry/schema.js";
 import type { Repository } from "../../../git/repository.js";
 import { groupBy } from "../../../support/lists.js";
 import { plural } from "../../../support/text.js";
+import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
 import { whyNoFiles } from "../../../worktree/rescue/rescued.js";
 import type { Drift } from "../drift/drift.js";
 import type { FileDrift, FileState } from "../drift/files.js";
+import { offerLine, stayedLine } from "./carried.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, listed, listPaths, shellWord, type Line } from "./words.js";
@@ -19,14 +21,22 @@ const changes = (rank: Rank, lines: Line[]): Part[] =>
 /** How the repository differs from what the checkpoint saw. */
 export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[] {
   const { repo } = log;
+  const isForeign = isFromElsewhere(repo, checkpoint);
+  const { files, missingBase } = drift;
   const lost = changes("lost", [
-    ...lostLines(repo, checkpoint, drift.files, drift.worktree),
-    ...(otherLoss ? lostLines(repo, otherLoss.entry, otherLoss.files, undefined, true) : []),
+    ...(isForeign
+      ? [
+          offerLine(log, { entry: checkpoint, files, missingBase }, true),
+          ...stashLines(checkpoint, files, "", undefined),
+        ]
+      : lostLines(repo, checkpoint, files, drift.worktree)),
+    ...(otherLoss?.entry ? lostLines(repo, otherLoss.entry, otherLoss.files, undefined, true) : []),
+    ...(otherLoss?.offers.map((offer) => offerLine(log, offer, false)) ?? []),
   ]);
   if (drift.unavailable !== undefined) return lost;
   const history = changes("drift", [
-    ...branchLines(drift, checkpoint),
-    ...commitLines(drift, checkpoint),
+    ...branchLines(drift, checkpoint, isForeign),
+    ...commitLines(drift, checkpoint, isForeign),
     ...upstreamLines(drift),
     drift.now?.operation && `A ${drift.now.operation} is in progress.`,
   ]);
@@ -34,17 +44,20 @@ export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[
   const isQuiet = lost.length + history.length === 0 && !moved;
   return [
     ...lost,
-    ...changes("drift", [isQuiet && nothingChanged(drift, checkpoint)]),
+    ...changes("drift", [isQuiet && nothingChanged(drift, isForeign)]),
     ...history,
-    ...changes("driftDetail", fileLines(drift, checkpoint)),
+    ...changes("driftDetail", [
+      ...fileLines(drift, checkpoint, isForeign),
+      isForeign && stayedLine(log, checkpoint),
+    ]),
   ];
 }
 
 /** It claims only what was compared. */
-function nothingChanged({ branch, notCheckedOut }: Drift, { sharedBy }: Entry): string {
+function nothingChanged({ branch, notCheckedOut }: Drift, isForeign: boolean): string {
   if (notCheckedOut)
     return "Nothing: the branch is where it was. It is not checked out, so no files were compared.";
-  if (sharedBy) return "Nothing: the branch and HEAD are as they were.";
+  if (isForeign) return "Nothing: the branch and HEAD are as they were.";
   return branch?.unknown
     ? "Nothing: HEAD and files are as they were. The checkpoint's branch is unknown."
     : "Nothing: the branch, HEAD and files are as they were.";
@@ -67,7 +80,9 @@ function lostLines(
     const what = `Uncommitted work lost${kind === "staged" ? " from the index" : ""}${source}`;
     const opening = `${what}: ${listPaths(paths)}${inferredNote(group)}.`;
     if (kind === "gone") {
-      const why = files.some((file) => file.restorable) ? "it was not kept" : whyNoFiles(entry);
+      const why = files.some((file) => file.restorable)
+        ? "it was not kept"
+        : whyNoFiles(repo, entry);
       return `${opening} It cannot be restored: ${label(why, 200)}.`;
     }
     // Restoring the whole checkpoint would also overwrite what has moved on.
@@ -112,7 +127,7 @@ const inferredNote = (files: FileDrift[]): string =>
 
 const branchName = (branch: string | null): string => (branch ? label(branch) : "a detached HEAD");
 
-function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): Line[] {
+function branchLines({ branch, worktree }: Drift, { git }: Entry, isForeign: boolean): Line[] {
   if (!branch) return [];
   const { then, now, switched, deleted, mergedInto, rewrite, added } = branch;
   const events = [
@@ -124,7 +139,7 @@ function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): Lin
   ].filter(Boolean);
   const consequence = rewrite && git?.head ? `: ${shortHash(git.head)} is no longer on it` : "";
   const move =
-    sharedBy || worktree
+    isForeign || worktree
       ? `It was saved on ${branchName(then)}, and this is ${branchName(now)}.`
       : `The branch switched from ${branchName(then)} to ${branchName(now)}.`;
   return [
@@ -133,10 +148,10 @@ function branchLines({ branch, worktree }: Drift, { git, sharedBy }: Entry): Lin
   ];
 }
 
-function commitLines(drift: Drift, { git, sharedBy }: Entry): Line[] {
+function commitLines(drift: Drift, { git }: Entry, isForeign: boolean): Line[] {
   const { commits, newest = [], dropped = 0, commitMissing, branch } = drift;
   const start = shortHash(git?.head ?? "");
-  const absence = sharedBy ? "is not in this clone; fetching may bring it" : "no longer exists";
+  const absence = isForeign ? "is not in this clone; fetching may bring it" : "no longer exists";
   const list = newest.map(({ oid, subject }) => `\n  - ${shortHash(oid)} ${label(subject, 72)}`);
   const count = plural(commits, commitMissing ? "later commit" : "new commit");
   const which = commits > newest.length ? ", the latest being" : "";
@@ -168,10 +183,16 @@ const STATE_WORDS: [FileState, string][] = [
   ["unchanged", "Files unchanged and still uncommitted"],
 ];
 
-function fileLines({ files, newlyDirty, worktree }: Drift, { id, git, sharedBy }: Entry): Line[] {
+function fileLines(
+  { files, newlyDirty, worktree }: Drift,
+  { id }: Entry,
+  isForeign: boolean,
+): Line[] {
+  // Another clone's files that differ here are offered instead.
+  const states = STATE_WORDS.filter(([state]) => !isForeign || state !== "changed");
   // What is only inferred, such as a folder of dependencies, must not bury what is known.
   const lines = [undefined, true].flatMap((inferred) =>
-    STATE_WORDS.flatMap(([state, words]) => {
+    states.flatMap(([state, words]) => {
       const group = files.filter((file) => file.state === state && file.inferred === inferred);
       const paths = group.map(({ path }) => path);
       const isKept = state === "changed" && group.some(({ restorable }) => restorable);
@@ -179,11 +200,9 @@ function fileLines({ files, newlyDirty, worktree }: Drift, { id, git, sharedBy }
       return group.length > 0 ? `${words}: ${listPaths(paths)}${inferredNote(group)}.${hint}` : [];
     }),
   );
-  const theirs = sharedBy ? (git?.changes.map(({ path }) => path) ?? []) : [];
   return [
     worktree && files.length > 0 && `Its files are in the worktree ${label(worktree, 200)}.`,
     ...lines,
     newlyDirty.length > 0 && `Other uncommitted files here: ${listPaths(newlyDirty)}.`,
-    theirs.length > 0 && `Uncommitted in their clone, and not shared: ${listPaths(theirs)}.`,
   ];
 }

@@ -6,14 +6,18 @@ import { operationInProgress } from "../../../git/operation.js";
 import type { Repository } from "../../../git/repository.js";
 import type { Place } from "../../../threads/place.js";
 import { otherWorktreeOf, type Present } from "../../../worktree/present.js";
+import { missingBase, type MissingBase } from "../../../worktree/rescue/base-commit.js";
+import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
 import { FileJudge, type FileDrift } from "./files.js";
 import { historyDrift, type HistoryDrift } from "./history.js";
 
 /** What has changed since a checkpoint. */
 export interface Drift extends Partial<HistoryDrift> {
   commits: number;
-  /** Each file that was dirty. A pulled checkpoint has none: they are on another machine. */
+  /** Each file that was dirty. Of another clone's checkpoint, only those that came with it. */
   files: FileDrift[];
+  /** Set when files came from another clone, and HEAD lacks the commit that they build on. */
+  missingBase?: MissingBase;
   /** Files that are dirty now and were not then. */
   newlyDirty: string[];
   /** Where the repository is now. It lists no files. */
@@ -47,7 +51,9 @@ export async function driftSince(present: Present, entry: Entry): Promise<Drift>
   const known = new Set(elsewhere ? [] : files.map(({ path }) => path));
   // When the checkpoint's own list was cut short, what is new cannot be told.
   const newlyDirty = entry.git.changesOmitted ? [] : dirty.filter((path) => !known.has(path));
-  return { ...history, files, newlyDirty, now, worktree: elsewhere?.repo.root };
+  const came = files.length > 0 && isFromElsewhere(repo, entry);
+  const base = came ? await missingBase(repo, entry) : undefined;
+  return { ...history, files, newlyDirty, now, worktree: elsewhere?.repo.root, missingBase: base };
 }
 
 /** For a branch that is not checked out, which has commits but no files to compare. */

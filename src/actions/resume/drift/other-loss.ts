@@ -4,35 +4,53 @@ import type { Log } from "../../../log/log.js";
 import { SECONDS_IN } from "../../../support/time.js";
 import type { Clock } from "../../../threads/clock.js";
 import type { Present } from "../../../worktree/present.js";
+import { cameInBundle } from "../../../worktree/rescue/carried.js";
 import { rescuedOnBranch } from "../../../worktree/rescue/rescued.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
 import { FileJudge, type FileDrift } from "./files.js";
+import { findOffers, type Offer } from "./offers.js";
 
+/** Work that the branch's other checkpoints hold, and that is not on disk. */
 export interface OtherLoss {
-  entry: Entry;
+  /** The checkpoint of this clone that `files` were lost from, if there is one. */
+  entry?: Entry;
   files: FileDrift[];
+  offers: Offer[];
 }
 
 const MAX_LOOKED_AT = 4;
+
+export async function findOtherLoss(
+  log: Log,
+  clock: Clock,
+  present: Present,
+  chosen: Entry,
+): Promise<OtherLoss> {
+  const [lost, offers] = await Promise.all([
+    findLost(log, clock, present, chosen),
+    findOffers(log, clock, present, chosen),
+  ]);
+  return { files: [], ...lost, offers };
+}
 
 /**
  * Finds work that was lost from a checkpoint other than the chosen one. It looks at later saves,
  * and at recent earlier ones if a hook saved the chosen one, since the hook may have run after the
  * loss. A pulled checkpoint has none of this clone's files, so then it looks at any date.
  */
-export async function findOtherLoss(
+async function findLost(
   log: Log,
   clock: Clock,
   present: Present,
   chosen: Entry,
-): Promise<OtherLoss | undefined> {
+): Promise<Omit<OtherLoss, "offers"> | undefined> {
   const superseded = new Set<string>();
   let judge: FileJudge | undefined;
   for await (const { entry, files } of rescuedOnBranch(log, present, MAX_LOOKED_AT)) {
     const isRecent = createdTime(chosen) - createdTime(entry) < SECONDS_IN.day * 1000;
     const onlyLater = !chosen.sharedBy && !(chosen.automatic && isRecent);
     if (onlyLater && !(await clock.follows(entry, chosen))) return undefined;
-    if (entry.git?.worktree !== present.repo.root) continue;
+    if (entry.git?.worktree !== present.repo.root || cameInBundle(log.repo, entry)) continue;
     const own = new Set(
       files.map(({ name }) => pathOf(name)).filter((path) => !superseded.has(path)),
     );

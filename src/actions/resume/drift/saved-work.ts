@@ -2,6 +2,7 @@ import type { Entry } from "../../../entry/schema.js";
 import { projectionMatcher } from "../../../formats/list.js";
 import type { Repository } from "../../../git/repository.js";
 import type { Version } from "../../../git/status.js";
+import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
 import { readManifest, type DiskVersion } from "../../../worktree/rescue/manifest.js";
 import { versionInMark } from "../../../worktree/rescue/marks.js";
 import type { RescueStore } from "../../../worktree/rescue/store.js";
@@ -20,12 +21,14 @@ export interface KnownFile {
 
 /** The files that were dirty at a checkpoint: from the store, else from the entry's own list. */
 export function savedWork(repo: Repository, store: RescueStore, entry: Entry): KnownFile[] {
-  // A commit's entry lists the files of that commit, and a pulled one those of another machine.
-  if (entry.kind === "commit" || entry.sharedBy) return [];
+  // A commit's entry lists the files of that commit.
+  if (entry.kind === "commit") return [];
   const kept = readManifest(store, entry) ?? [];
   const files = new Map<string, KnownFile>(
     kept.map((file) => [file.name, { ...file, kept: true }]),
   );
+  // What stayed on another machine was never here to be lost.
+  if (isFromElsewhere(repo, entry)) return [...files.values()];
   // The entry spells a name that is not UTF-8 in a lossy way.
   const listed = new Set(kept.map(({ name }) => pathOf(name)));
   const isProjection = projectionMatcher(repo);
