@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Repository } from "../git/repository.js";
+import { tryParseJson } from "../support/json.js";
 import { unique } from "../support/lists.js";
 import type { Candidate } from "./agent.js";
 
@@ -38,6 +39,20 @@ export function isInside({ root }: Repository, folder: string): boolean {
   return (
     folders.length > 0 && !folders.slice(0, -1).some((each) => fs.existsSync(join(each, ".git")))
   );
+}
+
+const HEADER_BYTES = 2048;
+
+/** Tests a file by the `cwd` in its header. One that does not say may be of this work tree. */
+export function startedHere(repo: Repository): (path: string) => boolean {
+  const verdicts = new Map<string, boolean>();
+  return (path) => {
+    const header = orElse("", () => readRange(path, 0, HEADER_BYTES).toString());
+    const cwd = tryParseJson(/"cwd": ?("(?:[^"\\]|\\.)*")/.exec(header)?.[1] ?? "null");
+    if (typeof cwd !== "string") return true;
+    if (!verdicts.has(cwd)) verdicts.set(cwd, isInside(repo, cwd));
+    return verdicts.get(cwd) === true;
+  };
 }
 
 export function filesIn(folder: string, depth: number, name: RegExp, placed: boolean): Candidate[] {

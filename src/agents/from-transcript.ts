@@ -11,19 +11,23 @@ import { currentAgent } from "./current.js";
 import { labelFrom } from "./dialogue/label.js";
 import { onlySaysCarryOn } from "./dialogue/requests.js";
 import type { Draft } from "./draft.js";
-import { isAgentName } from "./list.js";
+import { agentNamed, isAgentName } from "./list.js";
+import { sessions } from "./sessions.js";
 import type { Spool } from "./spool.js";
 import { readTranscript, type SessionFile } from "./transcripts/read.js";
 import type { Transcript } from "./transcripts/transcript.js";
+import { writtenAt } from "./transcripts/written.js";
 
-/** For `--transcript`: a file, or `auto` for the calling agent's own, else the newest. */
+const RECENT_MS = 3_600_000;
+
+/** For `--transcript`: a file, or `auto` for the calling agent's own, or for a person the newest. */
 export async function withNamedTranscript(
   repo: Repository,
   draft: Draft,
   name: string,
 ): Promise<Draft> {
   const path = name === "auto" ? await find(repo, draft.input) : resolve(repo.layout.cwd, name);
-  const transcript = await readTranscript(path, { reporter: repo.reporter });
+  const transcript = await readTranscript(path, { reporter: repo.reporter, repo });
   const input = await withTranscriptFacts(repo, draft.input, transcript);
   if (draft.response) return { input, response: draft.response };
   if (transcript.response === undefined) {
@@ -38,13 +42,29 @@ export async function withNamedTranscript(
 }
 
 async function find(repo: Repository, input: EntryInput): Promise<string> {
-  const { findTranscript } = await import("./transcripts/find.js");
+  const { transcriptsOf } = await import("./transcripts/find.js");
   const { name, sessionId } = input.agent ?? currentAgent(repo) ?? {};
-  const own = isAgentName(name) && (await findTranscript(repo, { agent: name, sessionId }));
-  const path = own || (await findTranscript(repo));
-  if (path) return path;
-  throw new UserError(`found no agent's transcript for '${repo.root}'`, {
-    hint: "name the file with --transcript <file>",
+  const named =
+    sessionId === undefined ? undefined : sessions.read(repo, sessionId)?.transcriptPath;
+  if (named && (await writtenAt(named)) > 0) return named;
+  // An agent never gets another session's words, which it would save as its own.
+  for await (const { path, time, isOther } of transcriptsOf(repo, { agent: name, sessionId })) {
+    if (isOther) continue;
+    // The caller may be an agent that leaves no sign of itself.
+    if (!sessionId && Date.now() - time > RECENT_MS) {
+      const hint = "if that is not the session you meant, name its file with --transcript <file>";
+      repo.reporter.warn(`took the newest transcript, '${path}', which is over an hour old`, hint);
+    }
+    return path;
+  }
+  const { title } = agentNamed(name ?? "");
+  const whose = isAgentName(name) ? `transcript of this ${title} session` : "agent's transcript";
+  const problem =
+    name === undefined || isAgentName(name)
+      ? `found no ${whose} for '${repo.root}'`
+      : `cannot find the transcript of '${name}', which is not a known agent`;
+  throw new UserError(problem, {
+    hint: "name the file with --transcript <file>, or give the text with --response-file",
   });
 }
 

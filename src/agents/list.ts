@@ -1,11 +1,15 @@
 import type { Agent } from "./agent.js";
 import { claude } from "./claude/agent.js";
 import { codex } from "./codex/agent.js";
+import { copilot } from "./copilot/agent.js";
 import { cursor } from "./cursor/agent.js";
 import { gemini } from "./gemini/agent.js";
+import { opencode } from "./opencode/agent.js";
+import { pi } from "./pi/agent.js";
+import { unknownAgent } from "./unknown.js";
 
 /** Where two agents fit a payload or a record equally well, the earlier one is taken. */
-export const DECLARATIONS = [claude, codex, gemini, cursor] as const;
+export const DECLARATIONS = [claude, codex, gemini, cursor, copilot, opencode, pi] as const;
 
 export type AgentName = (typeof DECLARATIONS)[number]["name"];
 
@@ -18,12 +22,13 @@ export function isAgentName(name: unknown): name is AgentName {
   return (AGENTS as readonly unknown[]).includes(name);
 }
 
-export function agentNamed(name: AgentName): Agent<AgentName> {
-  return DECLARATIONS[AGENTS.indexOf(name)] as Agent<AgentName>;
+export function agentNamed(name: string): Agent {
+  return DECLARATIONS.find((agent) => agent.name === name) ?? unknownAgent(name);
 }
 
 /** The agent that gave an MCP server this name for itself. */
 export function agentOfClient(client: string): AgentName | undefined {
-  const given = client.toLowerCase();
-  return DECLARATIONS.find(({ name, mcpClient = name }) => given.includes(mcpClient))?.name;
+  // Only whole words count: "pi" is in "copilot", and in "api".
+  const words = `-${client.toLowerCase().replace(/[^a-z0-9]+/g, "-")}-`;
+  return DECLARATIONS.find(({ name, mcpClient = name }) => words.includes(`-${mcpClient}-`))?.name;
 }

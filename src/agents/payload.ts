@@ -1,3 +1,4 @@
+import { isAbsolute, relative, sep } from "node:path";
 import type { Environment } from "../git/run.js";
 import { UserError } from "../support/errors.js";
 import { defined, isObject, tryParseJson } from "../support/json.js";
@@ -5,9 +6,11 @@ import { decodeText } from "../support/text.js";
 import type { Confidence } from "./agent.js";
 import { agentNamed, DECLARATIONS, isAgentName, type AgentName } from "./list.js";
 import { commonFacts, firstText, type PayloadFacts, type RawPayload } from "./protocol.js";
+import { UNKNOWN } from "./unknown.js";
 
 export interface Payload extends PayloadFacts {
-  agent: AgentName;
+  /** It may be one that we do not know. */
+  agent: string;
   sessionId: string;
   /** True when the agent ran a hook from another agent's settings. */
   borrowed: boolean;
@@ -29,7 +32,7 @@ export function parsePayload(bytes: Buffer, env: Environment, named?: string): P
   return {
     ...facts,
     agent: agent.name,
-    borrowed: isAgentName(named) && named !== agent.name,
+    borrowed: isAgentName(named) && isAgentName(agent.name) && named !== agent.name,
     sessionId: short(facts.sessionId) ?? `${agent.name}-unidentified`,
     project: firstText(facts.project, agent.env.project && env[agent.env.project]),
     model: short(facts.model),
@@ -39,14 +42,34 @@ export function parsePayload(bytes: Buffer, env: Environment, named?: string): P
   };
 }
 
-function detectAgent(raw: RawPayload, env: Environment, named?: string): AgentName {
+function detectAgent(raw: RawPayload, env: Environment, named?: string): string {
   const first = (confidence: Confidence): AgentName | undefined =>
     DECLARATIONS.find((agent) => agent.detect(raw, env) === confidence)?.name;
-  const given = isAgentName(named) ? named : undefined;
-  const found =
-    first("certain") ?? given ?? first("likely") ?? first("possible") ?? first("fallback");
-  if (found) return found;
-  throw new UserError("the hook's input is not from a known agent", { hint: "give --agent" });
+  if (named && !isAgentName(named)) return /^[\w.-]{1,64}$/.test(named) ? named : UNKNOWN;
+  const certain = first("certain");
+  if (certain) return certain;
+  const found = named || (first("likely") ?? first("possible") ?? first("fallback"));
+  return found && !isImitation(raw, env, found, !!named) ? found : UNKNOWN;
+}
+
+/** Many agents speak Claude Code's protocol and run its hooks, and forks speak their origin's. */
+function isImitation(raw: RawPayload, env: Environment, name: string, isNamed: boolean): boolean {
+  const agent = agentNamed(name);
+  const path = firstText(raw.transcript_path);
+  if (path && isInAnothersFolder(path, env, name)) return true;
+  // This is the verdict of an agent whose payloads have no field of their own.
+  if (agent.detect(raw, env) !== "fallback") return false;
+  const isForeign = ["timestamp", "sessionId", "hookEventName"].some((field) => field in raw);
+  return isForeign || (!isNamed && path === undefined);
+}
+
+/** Agents keep their files in `~/.<name>`, unless a variable has moved them. */
+function isInAnothersFolder(path: string, env: Environment, name: string): boolean {
+  const home = env.HOME || env.USERPROFILE;
+  const [top = ""] = home && isAbsolute(path) ? relative(home, path).split(sep) : [];
+  if (!/^\.[^.]/.test(top) || top.includes(name)) return false;
+  const movers = Object.keys(env).filter((key) => key.startsWith(`${name.toUpperCase()}_`));
+  return !movers.some((key) => env[key]?.includes(top));
 }
 
 /** The agent may only be a guess, so every agent's pattern is tried. */

@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { currentBranch, sameBranchSince } from "../git/head.js";
 import type { Repository } from "../git/repository.js";
 import { sessions, type AgentSession } from "./sessions.js";
 import { FRESH_MS, spools } from "./spool.js";
+import { writtenAt as timeOf } from "./transcripts/written.js";
 
 export type Stranded = Pick<
   AgentSession,
@@ -34,7 +34,7 @@ export async function strandedSessions(
     if (except.includes(sessionId)) continue;
     const { agent, transcriptPath, fromTranscript, ended, savedAt = 0 } = session;
     const spool = unsaved.get(sessionId);
-    const writtenAt = ended ? 0 : timeOf(transcriptPath);
+    const writtenAt = ended || !transcriptPath ? 0 : await timeOf(transcriptPath);
     if (!spool && writtenAt <= savedAt) continue;
     const activeAt = Math.max(session.activeAt ?? spool?.at ?? 0, Math.floor(writtenAt));
     if (Date.now() - activeAt <= FRESH_MS && lastStart <= activeAt) continue;
@@ -44,12 +44,4 @@ export async function strandedSessions(
     if (isOnBranch) found.push({ agent, sessionId, transcriptPath, fromTranscript, activeAt });
   }
   return found.sort((a, b) => a.activeAt - b.activeAt);
-}
-
-function timeOf(path: string | undefined): number {
-  try {
-    return path ? (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) : 0;
-  } catch {
-    return 0;
-  }
 }

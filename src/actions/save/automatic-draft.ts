@@ -1,10 +1,10 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Draft } from "../../agents/draft.js";
 import type { AgentEvent } from "../../agents/events.js";
 import type { Payload } from "../../agents/payload.js";
 import type { AgentSession } from "../../agents/sessions.js";
 import type { Spool } from "../../agents/spool.js";
+import { writtenAt } from "../../agents/transcripts/written.js";
 import type { Activity } from "../../entry/fields/activity.js";
 import type { Entry, EntryInput } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
@@ -51,8 +51,7 @@ async function withTranscript(
   spool: Spool | undefined,
 ): Promise<Draft | null> {
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
-  const file = path ? statSync(path, { throwIfNoEntry: false }) : undefined;
-  if (!path || !file?.isFile() || file.size === 0) return { input: given, response: undefined };
+  if (!path || (await writtenAt(path)) === 0) return { input: given, response: undefined };
   const { readSessionFile, transcriptOf } = await import("../../agents/transcripts/read.js");
   const { withActivity, withTranscriptFacts } = await import("../../agents/from-transcript.js");
   // The user is waiting at the end of a turn, and its text has come in the payload.

@@ -1,26 +1,18 @@
 import { basename, join } from "node:path";
 import { homeFolder, type Repository } from "../../git/repository.js";
-import { tryParseJson } from "../../support/json.js";
 import type { Candidate } from "../agent.js";
-import { textIn } from "../dialogue/values.js";
 import { FolderCache } from "../folder-cache.js";
-import { filesIn, isInside, orElse, readRange } from "../folders.js";
+import { filesIn, startedHere } from "../folders.js";
 
-const HEADER_BYTES = 2048;
 const ROLLOUT = /^rollout-.*\.jsonl(\.zst)?$/;
 
 /** All projects share folders by date, so each file's header decides. */
 export function findTranscripts(repo: Repository, sessionId?: string): Candidate[] {
   const home = repo.env.CODEX_HOME || join(homeFolder(repo.env), ".codex");
   const cache = new FolderCache(repo, "codex");
-  const verdicts = new Map<string, boolean>();
-  const mayBeOurs = (path: string, name: string): boolean => {
-    if (!ROLLOUT.test(name)) return !name.includes(".");
-    const header = orElse("", () => readRange(path, 0, HEADER_BYTES).toString());
-    const cwd = textIn(tryParseJson(/"cwd": ?("(?:[^"\\]|\\.)*")/.exec(header)?.[1] ?? "null"));
-    if (cwd !== undefined && !verdicts.has(cwd)) verdicts.set(cwd, isInside(repo, cwd));
-    return cwd === undefined || verdicts.get(cwd) === true;
-  };
+  const isOurs = startedHere(repo);
+  const mayBeOurs = (path: string, name: string): boolean =>
+    ROLLOUT.test(name) ? isOurs(path) : !name.includes(".");
   const walk = (folder: string, depth: number): Candidate[] =>
     cache.members(folder, mayBeOurs).flatMap((path) => {
       if (ROLLOUT.test(basename(path))) return { path, placed: false };

@@ -1,5 +1,7 @@
+import type { Repository } from "../../git/repository.js";
+import type { Database } from "../sqlite/database.js";
 import type { Dialogue } from "./dialogue.js";
-import type { Json, Step, Tokens } from "./types.js";
+import type { Json, Step, Todo, Tokens } from "./types.js";
 
 /** What a reader has learnt of an agent session. */
 export interface Session {
@@ -36,6 +38,40 @@ export interface TranscriptFormat {
   fromPath?(path: string): Partial<Pick<Session, "sessionId" | "subagent">>;
   /** Whether a short file holds only the agent's bookkeeping, and no session. */
   isStub?(session: Session): boolean;
+  /** For an agent that keeps its to-dos in another file. */
+  todosBeside?(path: string): Todo[];
+  /** For an agent that keeps all its sessions in one SQLite database. */
+  database?: SessionDatabase;
+}
+
+export interface Gaps {
+  /** True when the latest request may be in a part that was not read. */
+  partial: boolean;
+  /** True when some steps of the latest turn, other than reads, are in such a part. */
+  lacksSteps: boolean;
+}
+
+export interface SessionDatabase {
+  recognises(database: Database): boolean;
+  /** The main agent's sessions in a work tree, and the one called `also`, newest first. */
+  sessions(database: Database, repo: Repository, also?: string): { id: string; time: number }[];
+  /** It is 0 when there is no such session. */
+  writtenAt(database: Database, id: string): number;
+  /** Hands a session's records to `take`, in order. */
+  read(
+    database: Database,
+    id: string,
+    take: (record: Json) => void,
+    options: DatabaseOptions,
+  ): Gaps & { abridged: boolean };
+}
+
+export interface DatabaseOptions {
+  /** The most bytes in one record. */
+  limit: number;
+  onOversized?: () => void;
+  /** How many of the last messages are read whole, and how many before them are skimmed. */
+  messages?: { whole: number; skimmed: number };
 }
 
 export interface PlainText {

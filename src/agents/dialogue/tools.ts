@@ -10,12 +10,12 @@ const JOBS: [names: RegExp, kind: Action["kind"], fields: string[]][] = [
     ["command", "cmd"],
   ],
   [
-    /^((multi|notebook)?edit|write|replace|strreplace|search_replace|delete|editnotebook|(write|edit|delete)_file)$/,
+    /^((multi|notebook)?edit|write|create|str_replace(_editor)?|replace|strreplace|search_replace|delete|editnotebook|(write|edit|delete)_file)$/,
     "edit",
-    ["file_path", "path", "target_file", "notebook_path"],
+    ["file_path", "filePath", "path", "target_file", "notebook_path"],
   ],
   [
-    /^(read(file|lints|_file|_many_files)?|grep(_search)?|rg|glob|ls|list_dir(ectory)?|search_file_content|(semantic|codebase_|web_?|google_web_)search|web_?fetch|view_image)$/,
+    /^(read(file|lints|_file|_many_files)?|view|grep(_search)?|rg|glob|find|ls|list|list_dir(ectory)?|search_file_content|(semantic|codebase_|web_?|google_web_)search|web_?fetch|view_image)$/,
     "read",
     [
       "pattern",
@@ -24,6 +24,7 @@ const JOBS: [names: RegExp, kind: Action["kind"], fields: string[]][] = [
       "search_term",
       "url",
       "file_path",
+      "filePath",
       "absolute_path",
       "target_file",
       "path",
@@ -39,9 +40,10 @@ const JOBS: [names: RegExp, kind: Action["kind"], fields: string[]][] = [
 
 /** These tools say nothing of the work. */
 const BOOKKEEPING =
-  /^(todo_?(write|read)|write_todos|update_plan|task(create|update|get|list)|tool_?search|close_agent)$/;
+  /^(todo_?(write|read)|write_todos|update_plan|task(create|update|get|list)|tool_?search|close_agent|report_intent|task_complete)$/;
 
 const DETAILS = [
+  "question",
   "skill",
   "name",
   "title",
@@ -77,7 +79,7 @@ function actionsOf(name: string, input: Json): Action[] {
   const [, kind, fields = []] = JOBS.find(([names]) => names.test(key)) ?? [];
   const text = first(fields);
   const patched = /^apply_?patch$/.test(key)
-    ? first(["input", "patch"])
+    ? first(["input", "patch", "patchText"])
     : kind === "run" && /^apply_?patch\b/.test(text ?? "")
       ? text
       : undefined;

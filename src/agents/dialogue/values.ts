@@ -63,13 +63,15 @@ export function combine(a: Usage, b: Usage, each: (a: number, b: number) => numb
   };
 }
 
+export const addUsage = (a: Usage, b: Usage): Usage => combine(a, b, (x, y) => x + y);
+
 export const totalOf = (usage: Usage): number =>
   usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
 
 /** `sum`, plus whatever each counter gained from `before` to `after`. */
 export function addGrowth(sum: Usage, before: Usage, after: Usage): Usage {
   const growth = combine(before, after, (old, now) => Math.max(0, now - old));
-  return combine(sum, growth, (a, b) => a + b);
+  return addUsage(sum, growth);
 }
 
 export function toTokens(usage: Usage): Tokens | undefined {

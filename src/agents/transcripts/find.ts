@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import type { Session, SessionReader } from "../dialogue/format.js";
 import { isInside, modified } from "../folders.js";
@@ -15,6 +15,13 @@ export interface WantedTranscript {
   sessionId?: string;
 }
 
+export interface FoundTranscript {
+  path: string;
+  time: number;
+  /** True when a session was wanted, and this is not it. */
+  isOther?: boolean;
+}
+
 /** The newest transcript, other than a subagent's, of a session that ran in this work tree. */
 export async function findTranscript(
   repo: Repository,
@@ -29,20 +36,26 @@ export async function* transcriptsOf(
   repo: Repository,
   { agent, sessionId }: WantedTranscript = {},
   since = 0,
-): AsyncGenerator<{ path: string; time: number }> {
-  const isWanted = (path: string): boolean => !!sessionId && basename(path).includes(sessionId);
+): AsyncGenerator<FoundTranscript> {
+  const isWanted = (path: string): boolean =>
+    !!sessionId && (basename(path).includes(sessionId) || basename(dirname(path)) === sessionId);
   const searched = DECLARATIONS.filter(({ name }) => !agent || agent === name);
   const finders = await Promise.all(searched.map((each) => each.finder()));
   const candidates = finders
-    .flatMap(({ findTranscripts }) => findTranscripts(repo, sessionId))
-    .map((found) => ({ ...found, wanted: isWanted(found.path), time: modified(found.path) }))
-    .filter(({ time }) => time >= since)
+    .flatMap(({ findTranscripts }) => findTranscripts(repo, sessionId, since))
+    .map(({ path, placed, time }) => {
+      const isFile = time === undefined;
+      return { path, placed, isFile, wanted: isWanted(path), time: time ?? modified(path) };
+    })
+    .filter(({ time }) => time > 0 && time >= since)
     .sort((a, b) => Number(b.wanted) - Number(a.wanted) || b.time - a.time);
-  for (const { path, placed, wanted, time } of candidates) {
-    const session = await startOf(path);
+  for (const { path, placed, isFile, wanted, time } of candidates) {
+    // The finder of a session in a database has read where it ran.
+    const session: Partial<Session> | undefined = isFile ? await startOf(path) : {};
     if (!session || session.subagent) continue;
+    const isOther = !!sessionId && !wanted && session.sessionId !== sessionId;
     if (wanted || (session.cwd === undefined ? placed : isInside(repo, session.cwd)))
-      yield { path, time };
+      yield { path, time, isOther };
   }
 }
 

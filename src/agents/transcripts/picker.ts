@@ -15,7 +15,7 @@ const MAX_SAID = { first: 24, last: 40 };
 
 // These only narrow the search: a line that matches is parsed and judged like any other record.
 const READS =
-  /"name": ?"(?:Read|Grep|Glob|LS|read_file)"|cmd\\?"?: ?\\?"(?:sed -n|rg|cat|nl) [^"&;>]*"/;
+  /"name": ?"(?:Read|Grep|Glob|LS|read_file|read|view|grep|glob)"|cmd\\?"?: ?\\?"(?:sed -n|rg|cat|nl) [^"&;>]*"/;
 /** The checks come first, and then the calls that wait for one. */
 const SOUGHT: [pattern: RegExp, max: number][] = [
   [
@@ -23,11 +23,12 @@ const SOUGHT: [pattern: RegExp, max: number][] = [
     3,
   ],
   [/write_stdin/, 4],
-  [/"name": ?"(?:\w*Edit|Write|StrReplace|write_file|replace)"|apply_patch/, 6],
-  [/TodoWrite|update_plan|write_todos/, 2],
+  [/"name": ?"(?:\w*Edit|Write|StrReplace|write_file|replace|edit|write|create)"|apply_patch/, 6],
+  [/TodoWrite|update_plan|write_todos|update_todo/, 2],
   [/"name": ?"Task(?:Create|Update)"/, 40],
 ];
-const CALL_ID = /"(?:tool_use_id|call_id)": ?"([^"]+)"|"tool_use", ?"id": ?"([^"]+)"/;
+const CALL_ID =
+  /"(?:tool_use_id|call_id|toolCallId)": ?"([^"]+)"|"(?:tool_use|toolCall)", ?"id": ?"([^"]+)"/;
 
 interface Group {
   /** Last first. */

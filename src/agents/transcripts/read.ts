@@ -1,16 +1,19 @@
 import { statSync } from "node:fs";
+import type { Repository } from "../../git/repository.js";
 import { cannot, UserError } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import type { Reporter } from "../../support/reporter.js";
 import { formatBytes, plural } from "../../support/text.js";
-import { judgeReplies, labelOfDialogue, openTodos, type Dialogue } from "../dialogue/dialogue.js";
-import type { Session, SessionReader } from "../dialogue/format.js";
+import { advance, judgeReplies, labelOfDialogue, openTodos } from "../dialogue/dialogue.js";
+import type { Dialogue } from "../dialogue/dialogue.js";
+import type { Gaps, Session, SessionReader } from "../dialogue/format.js";
 import { readRange } from "../folders.js";
 import { DECLARATIONS } from "../list.js";
 import { readChunks, type Chunks } from "./bytes.js";
+import { placeOf, readFromDatabase } from "./database.js";
 import { loadFormats, type NamedFormat } from "./formats.js";
 import { layoutOf, readRecords, type RecordOptions } from "./records.js";
-import { GLANCE, QUICK, skim, type Gaps, type Windows } from "./skim.js";
+import { GLANCE, QUICK, skim, type Windows } from "./skim.js";
 import type { Transcript } from "./transcript.js";
 
 const MIB = 2 ** 20;
@@ -28,11 +31,16 @@ export interface TranscriptOptions {
   /** For hooks that run at every turn: the same, of a file over 256 KiB. */
   glance?: boolean;
   reporter?: Reporter;
+  /** Of a database that is named with no session, the newest of this work tree is read. */
+  repo?: Repository;
 }
 
-interface Reading {
+interface Reading extends Partial<Gaps> {
   format: NamedFormat;
   session: Session;
+  abridged?: boolean;
+  /** For a session that has no file of its own. */
+  writtenAt?: number;
 }
 
 /** A transcript, with how far its session had got. */
@@ -68,28 +76,44 @@ export function transcriptOf({ facts, dialogue }: SessionFile): Transcript {
 
 export async function readSessionFile(
   path: string,
-  { quick, glance, reporter }: TranscriptOptions = {},
+  { quick, glance, reporter, repo }: TranscriptOptions = {},
 ): Promise<SessionFile> {
-  const skimmed = quick || glance ? await readSkimmed(path, glance ? GLANCE : QUICK) : undefined;
-  const reading = skimmed ?? (await readWhole(path, reporter));
-  const { dialogue, branch } = reading.session;
+  const windows = glance ? GLANCE : quick ? QUICK : undefined;
+  let oversized = 0;
+  const onOversized = (): void => void oversized++;
+  const place = placeOf(path);
+  const options = { limit: MAX_RECORD_BYTES, onOversized, messages: windows?.messages };
+  const reading: Reading = place
+    ? await readFromDatabase(place, repo, options)
+    : ((windows && (await readSkimmed(path, windows))) ??
+      (await readWhole(path, reporter, onOversized)));
+  if (oversized > 0) {
+    const limit = formatBytes(MAX_RECORD_BYTES);
+    reporter?.warn(`passed over ${plural(oversized, "record")} larger than ${limit} in '${path}'`);
+  }
+  const { format, session, partial = false, lacksSteps = false } = reading;
+  const todos = format.todosBeside?.(path) ?? [];
+  const dialogue =
+    todos.length > 0 ? advance(session.dialogue, { kind: "todos", todos }) : session.dialogue;
   return {
     path,
-    facts: factsOf(path, reading, !!skimmed),
+    facts: factsOf(path, reading, dialogue),
     dialogue,
-    branch: branch === "HEAD" ? undefined : branch,
-    writtenAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
-    partial: skimmed?.partial ?? false,
-    lacksSteps: skimmed?.lacksSteps ?? false,
+    branch: session.branch === "HEAD" ? undefined : session.branch,
+    writtenAt:
+      reading.writtenAt ?? statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
+    partial,
+    lacksSteps,
   };
 }
 
-async function readWhole(path: string, reporter: Reporter | undefined): Promise<Reading> {
-  let [oversized, broken] = [0, 0];
-  const reading = await readSession(readChunks(path), {
-    onOversized: () => oversized++,
-    onBroken: () => broken++,
-  });
+async function readWhole(
+  path: string,
+  reporter: Reporter | undefined,
+  onOversized: () => void,
+): Promise<Reading> {
+  let broken = 0;
+  const reading = await readSession(readChunks(path), { onOversized, onBroken: () => broken++ });
   if (!reading && broken > 0) {
     throw new UserError(`'${path}' is not valid JSON`, { hint: "use the file as it was written" });
   }
@@ -101,10 +125,6 @@ async function readWhole(path: string, reporter: Reporter | undefined): Promise<
     throw new UserError(`'${path}' is not a transcript of ${known}`, {
       hint: "name the session's own file, or keep any text with --response-file",
     });
-  }
-  if (oversized > 0) {
-    const limit = formatBytes(MAX_RECORD_BYTES);
-    reporter?.warn(`passed over ${plural(oversized, "record")} larger than ${limit} in '${path}'`);
   }
   return reading;
 }
@@ -134,7 +154,7 @@ export async function readSession(
 }
 
 /** Undefined when the file is small, or cannot be read from the middle, as an export or a compressed one. */
-async function readSkimmed(path: string, windows: Windows): Promise<(Reading & Gaps) | undefined> {
+async function readSkimmed(path: string, windows: Windows): Promise<Reading | undefined> {
   try {
     const { size } = statSync(path);
     if (size <= windows.whole) return undefined;
@@ -151,8 +171,7 @@ async function readSkimmed(path: string, windows: Windows): Promise<(Reading & G
     if (!format || format.isExport) return undefined;
     const { chunks, ...gaps } = skim(path, size, layout, format, windows);
     const { session } = (await readSession(chunks, { format, layout })) as Reading;
-    const tokens = session.cumulative ? session.tokens : undefined;
-    return { format, session: { ...session, tokens }, ...gaps };
+    return { format, session, abridged: true, ...gaps };
   } catch (error) {
     throw cannot(`read '${path}'`, error);
   }
@@ -160,18 +179,17 @@ async function readSkimmed(path: string, windows: Windows): Promise<(Reading & G
 
 function factsOf(
   path: string,
-  { format, session }: Reading,
-  abridged: boolean,
+  { format, session, abridged = false }: Reading,
+  dialogue: Dialogue,
 ): SessionFile["facts"] {
   const named = format.fromPath?.(path);
-  const { dialogue } = session;
   return defined({
     agent: format.agent,
     sessionId: named?.sessionId ?? session.sessionId,
     cwd: session.cwd,
     model: session.model,
     todos: openTodos(dialogue),
-    tokens: session.tokens,
+    tokens: abridged && !session.cumulative ? undefined : session.tokens,
     coverage: dialogue.compacted ? "partial" : abridged ? undefined : "full-visible-context",
     subagent: session.subagent || !!named?.subagent,
     abridged,

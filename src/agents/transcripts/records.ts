@@ -77,7 +77,8 @@ export async function* readRecords(
 const LONG_OUTPUT = 65_536;
 const KEPT_OUTPUT = 12_000;
 // Inside a string the quotes would be escaped, so no message can hold this.
-const OUTPUT_MARK = /"type": ?"(?:tool_result|function_call_output|custom_tool_call_output)"/;
+const OUTPUT_MARK =
+  /"type": ?"(?:tool_result|function_call_output|custom_tool_call_output|tool\.execution_complete)"|"role": ?"toolResult"/;
 
 /** Keeps only the first and last lines of the long strings in a tool's result, which are most of a file. */
 function withoutLongOutput(bytes: Buffer): Buffer {

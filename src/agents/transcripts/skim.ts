@@ -1,4 +1,4 @@
-import type { TranscriptFormat } from "../dialogue/format.js";
+import type { DatabaseOptions, Gaps, TranscriptFormat } from "../dialogue/format.js";
 import { readRange } from "../folders.js";
 import { Picker } from "./picker.js";
 import type { Layout } from "./records.js";
@@ -16,6 +16,8 @@ export interface Windows {
   end: number;
   /** The end grows up to this size until it holds a request. */
   farthest: number;
+  /** The same for a session in a database, which is counted in messages. */
+  messages: DatabaseOptions["messages"];
 }
 
 export const QUICK: Windows = {
@@ -24,6 +26,7 @@ export const QUICK: Windows = {
   start: 4 * MIB,
   end: 16 * MIB,
   farthest: 64 * MIB,
+  messages: { whole: 500, skimmed: 5000 },
 };
 export const GLANCE: Windows = {
   whole: MIB / 4,
@@ -31,14 +34,8 @@ export const GLANCE: Windows = {
   start: 2 * MIB,
   end: 3 * MIB,
   farthest: 32 * MIB,
+  messages: { whole: 80, skimmed: 600 },
 };
-
-export interface Gaps {
-  /** True when the latest request may be in a part that was not read. */
-  partial: boolean;
-  /** True when some steps of the latest turn, other than reads, are in such a part. */
-  lacksSteps: boolean;
-}
 
 /** The chunks are whole records, in the file's order. */
 type Skimmed = Gaps & { chunks: Buffer[] };
