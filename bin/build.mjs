@@ -18,9 +18,8 @@ const shared = {
 };
 
 // The MCP SDK is as large as all the rest, so only its own bundle has it.
-const OWN_BUNDLES = "save hook log show search decisions resume why render push pull mcp".split(
-  " ",
-);
+const OWN_BUNDLES =
+  "save hook log show search decisions resume status why render push pull mcp".split(" ");
 
 const MARKDOWN = /^(remark|unified|mdast-util-|micromark|unist-util-)/;
 const MARKDOWN_LIBRARIES = Object.keys(devDependencies).filter((name) => MARKDOWN.test(name));
@@ -57,7 +56,7 @@ const only = (name) => ({
     });
     // These ask the formats which paths are theirs, and never render.
     bundler.onResolve({ filter: /^\.\/render\.js$/ }, ({ path, kind }) =>
-      kind === "dynamic-import" && ["hook", "resume", "why"].includes(name)
+      kind === "dynamic-import" && ["hook", "resume", "status", "why"].includes(name)
         ? { path, external: true }
         : undefined,
     );

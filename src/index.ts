@@ -20,6 +20,8 @@ export type { ListedItem, Marks, RetiredBy } from "./threads/marks.js";
 export { showCheckpoint, type Shown } from "./threads/show.js";
 export { search, type SearchHit } from "./actions/search/search.js";
 export { why, type WhyAnswer, type WhyOptions, type WhyTie } from "./actions/why/why.js";
+export type { StatusRow, WorkState } from "./actions/status/row.js";
+export { status, type StatusOptions, type TeamStatus } from "./actions/status/status.js";
 
 // Resuming, and bringing back uncommitted files
 export type { AgentWork } from "./actions/resume/agent-work.js";

@@ -1,13 +1,31 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { unique } from "../support/lists.js";
+import { uniqueBy } from "../support/lists.js";
+import { currentBranch } from "./head.js";
 import type { Repository } from "./repository.js";
+
+export interface Worktree {
+  /** Its top folder. */
+  path: string;
+  /** Null when its HEAD is detached. */
+  branch: string | null;
+}
+
+/** The clone's work trees, this one first. Outside a repository, the folder counts as one. */
+export async function listWorktrees(repo: Repository): Promise<Worktree[]> {
+  const hasLinked = existsSync(join(repo.layout.commonDir, "worktrees"));
+  const [branch, listing] = await Promise.all([
+    currentBranch(repo),
+    hasLinked ? repo.git(["worktree", "list", "--porcelain"]) : "",
+  ]);
+  const others = listing.matchAll(/^worktree (.*)\nHEAD \w+(?:\nbranch refs\/heads\/(.*))?/gm);
+  const listed = Array.from(others, ([, path = "", name = null]) => ({ path, branch: name }));
+  return uniqueBy([{ path: repo.root, branch }, ...listed], ({ path }) => path);
+}
 
 /** The top folder of each of the clone's work trees. */
 export async function worktreeRoots(repo: Repository): Promise<string[]> {
-  const listing = repo.layout.standalone ? "" : await repo.git(["worktree", "list", "--porcelain"]);
-  const listed = [...listing.matchAll(/^worktree (.*)\nHEAD /gm)].map((found) => found[1] ?? "");
-  return unique([repo.root, ...listed]);
+  return (await listWorktrees(repo)).map(({ path }) => path);
 }
 
 /** The top folder of the clone's main work tree, or of this one when there is no main one. */

@@ -9,3 +9,20 @@ export function widthOf(text: string): number {
   }
   return width;
 }
+
+/** At most so many columns of a line, the last an ellipsis when something was cut. */
+export function cutToWidth(text: string, columns: number): string {
+  // Marks take no room, so without this bound a run of them would be kept whole.
+  const start = text.slice(0, columns * 8);
+  if (start === text && widthOf(text) <= columns) return text;
+  let [kept, left] = ["", columns - 1];
+  for (const character of start) {
+    if ((left -= widthOf(character)) < 0) break;
+    kept += character;
+  }
+  return `${kept.trimEnd()}…`;
+}
+
+export function padToWidth(text: string, columns: number): string {
+  return text + " ".repeat(Math.max(0, columns - widthOf(text)));
+}

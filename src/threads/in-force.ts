@@ -143,7 +143,7 @@ export class InForce {
    */
   private async entriesRetiring(items: readonly Item[]): Promise<Entry[]> {
     const { log, clock } = this;
-    const latest = await this.latestRetiring();
+    const latest = await latestRetiring(log);
     const floor =
       latest.length < MAX_LATEST_RETIRING
         ? -Infinity
@@ -162,10 +162,6 @@ export class InForce {
     );
     return uniqueBy([...latest, ...found], (entry) => `${entry.id} ${this.authorOf(entry)}`);
   }
-
-  private readonly latestRetiring = memoised((): Promise<Entry[]> =>
-    this.log.list({ keys: [key.hasRetires], limit: MAX_LATEST_RETIRING }),
-  );
 
   private async listAny(keys: string[]): Promise<Entry[]> {
     const batches = await Promise.all(
@@ -194,6 +190,16 @@ export class InForce {
   authorOf(entry: Entry): string {
     return this.log.isOwn(entry) ? "" : (entry.sharedBy?.authorKey ?? "");
   }
+}
+
+const retiringByLog = new WeakMap<Log, Promise<Entry[]>>();
+
+/** They are the same for every place, and a command may ask about dozens. */
+function latestRetiring(log: Log): Promise<Entry[]> {
+  const found =
+    retiringByLog.get(log) ?? log.list({ keys: [key.hasRetires], limit: MAX_LATEST_RETIRING });
+  retiringByLog.set(log, found);
+  return found;
 }
 
 /** Finds a question that a conversation waited on. It is in none of the entry's lists. */
