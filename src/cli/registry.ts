@@ -35,7 +35,8 @@ export const COMMAND_GROUPS: Record<string, Loaders> = {
     doctor: () => import("./commands/doctor.js"),
     uninstall: () => import("./commands/uninstall.js"),
     completion: () => import("./commands/completion.js"),
-    watch: () => import("./commands/watch.js"),
+    gc: () => import("./commands/gc.js"),
+  watch: () => import("./commands/watch.js"),
   },
   "Run by hooks and agents": {
     hook: () => import("./commands/hook.js"),

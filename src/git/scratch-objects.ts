@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { deflateSync } from "node:zlib";
 import { groupBy } from "../support/lists.js";
 import { withScratchFolder } from "../support/scratch-folder.js";
+import { looseObject } from "./object-folder.js";
 import { formatTree, objectId, TREE_MODE, type TreeItem } from "./object-format.js";
 import type { Repository } from "./repository.js";
 import { GitError, type GitOptions } from "./run.js";
@@ -90,11 +90,10 @@ export class ScratchObjects {
 
   private add(type: "blob" | "tree", content: Buffer): string {
     const oid = objectId(this.repo, type, content);
-    const object = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     mkdirSync(join(this.folder, oid.slice(0, 2)), { recursive: true });
     const path = join(this.folder, oid.slice(0, 2), oid.slice(2));
     // Git makes the objects that it writes here read-only.
-    if (!existsSync(path)) writeFileSync(path, deflateSync(object, { level: 1 }));
+    if (!existsSync(path)) writeFileSync(path, looseObject(type, content));
     return oid;
   }
 }

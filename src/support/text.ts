@@ -33,8 +33,8 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return plural(bytes, "byte");
-  const [unit, size] = bytes < 2 ** 20 ? ["KiB", 1024] : ["MiB", 2 ** 20];
-  return `${Number((bytes / size).toFixed(1))} ${unit}`;
+  const power = bytes < 2 ** 20 ? 1 : bytes < 2 ** 30 ? 2 : 3;
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${"KMG".charAt(power - 1)}iB`;
 }
 
 /** One spelling for words that differ only in case, accents or width. */

@@ -22,11 +22,12 @@ export interface Observation {
 export async function observe(
   repo: Repository,
   compare: readonly string[] = [],
+  justRead?: Status,
 ): Promise<Observation> {
   if (repo.layout.standalone) return { git: null, items: [] };
   const unavailable: Record<string, string> = {};
   const reading = repo.layout.workTree
-    ? readStatus(repo)
+    ? Promise.resolve(justRead ?? readStatus(repo))
     : Promise.reject(new Error("there is no work tree"));
   repo.objects.start();
   const status = await reading.catch((error: unknown) => {

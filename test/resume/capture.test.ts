@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { describe, expect, it, vi } from "vitest";
 import { purgeCheckpoints } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { age, holds, stored } from "./store.js";
 import {
   briefOf,
   contentsOf,
@@ -12,17 +13,6 @@ import {
   STORE,
   wipe,
 } from "./support.js";
-
-const stored = (repo: Scratch) =>
-  repo.exists(STORE) ? fs.readdirSync(repo.path(STORE)).map((name) => `${STORE}/${name}`) : [];
-
-const holds = (repo: Scratch, text: string) =>
-  stored(repo).some((path) => repo.read(path) === text);
-
-function age(repo: Scratch, days: number) {
-  const then = new Date(Date.now() - days * 86_400_000);
-  for (const path of stored(repo)) fs.utimesSync(repo.path(path), then, then);
-}
 
 describe("capture", () => {
   it("keeps work privately and out of git's objects, but no ignored file or projection", async () => {
@@ -89,7 +79,7 @@ describe("capture", () => {
 
   it("lets a purge reach the entry in a kept snapshot.md", async () => {
     const repo = await scratchRepo();
-    const isQuoted = () => stored(repo).some((path) => repo.read(path).includes("Regretted"));
+    const isQuoted = () => holds(repo, "Regretted");
     const { id } = await repo.checkpoint("Work", "--finding", "Regretted", "--render", "snapshot");
     fs.appendFileSync(repo.path("snapshot.md"), "By hand.\n");
     await saveIn(repo);
@@ -205,30 +195,13 @@ describe("expiry", () => {
     expect(await statesIn(repo, { name: old.id })).toEqual({ kept: "unchanged", dropped: "lost" });
   });
 
-  it("goes on over several saves in a large store, also with a clean tree", async () => {
+  it("empties a large store, also with a clean tree", async () => {
     const repo = await scratchRepo();
-    for (let at = 0; at < 1500; at++) repo.write(`${STORE}/${String(at).padStart(40, "0")}`, "");
+    for (let at = 0; at < 1500; at++) repo.write(`${STORE}/${String(at).padStart(40, "0")}`, "x");
     age(repo, 3);
     await repo.git("config", "checkpoint.rescueDays", "2");
     await saveIn(repo);
-    expect(stored(repo)).toHaveLength(501);
-    await saveIn(repo);
-    expect(stored(repo)).toEqual([`${STORE}/swept`]);
-  });
-
-  it("loses nothing when a sweep is killed halfway", async () => {
-    const repo = await scratchRepo();
-    repo.write("a", "work");
-    await saveIn(repo);
-    await wipe(repo);
-    fs.rmSync(repo.path(STORE, "swept"));
-    for (const path of stored(repo)) fs.renameSync(repo.path(path), repo.path(`${path}.expiring`));
-    expect((await restoreIn(repo, { dryRun: true })).files).toEqual([
-      { path: "a", action: "restored" },
-    ]);
-    await saveIn(repo);
-    expect(stored(repo).filter((path) => path.endsWith(".expiring"))).toEqual([]);
-    expect(holds(repo, "work")).toBe(true);
+    expect(stored(repo)).toEqual([`${STORE}/measured`]);
   });
 });
 

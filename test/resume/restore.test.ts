@@ -2,11 +2,12 @@ import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { blobId } from "../../src/git/object-format.js";
 import { diffSaved } from "../../src/index.js";
-import { putManifest } from "../../src/worktree/rescue/manifest.js";
+import { keepList } from "../../src/worktree/rescue/manifest.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
-import { contentsOf, numbered, restoreIn, saveIn, STORE, wipe } from "./support.js";
+import { loosePath } from "./store.js";
+import { contentsOf, numbered, restoreIn, saveIn, wipe } from "./support.js";
 
 async function afterAccident() {
   const repo = await scratchRepo();
@@ -161,14 +162,11 @@ describe("restore", () => {
     const repo = await scratch.open();
     const store = new RescueStore(repo);
     const work = { mode: "100644", oid: blobId(repo, Buffer.from("x")) };
-    store.put(work.oid, Buffer.from("x"));
     const names = ["../escaped", ".git/planted", "sub/.GIT/planted", scratch.path("absolute")];
-    const manifest = putManifest(
-      repo,
-      store,
-      names.map((name) => ({ name, work, base: null })),
-    );
-    await store.flush();
+    const manifest = await keepList(store, () => {
+      store.put(work.oid, Buffer.from("x"));
+      return names.map((name) => ({ name, work, base: null }));
+    });
     const entry = entryNumber(1, { rescue: { manifest } });
     await plant(repo, "refs/checkpoints/log", [entry]);
     const { files } = await restoreIn(scratch, { name: entry.id });
@@ -192,7 +190,7 @@ describe("restore", () => {
   it("does not write damaged content", async () => {
     const { repo } = await afterAccident();
     const oid = await repo.git("hash-object", "--stdin", { input: "new\n" });
-    repo.write(`${STORE}/${oid}`, "bit rot");
+    repo.write(loosePath(oid), "bit rot");
     const { files } = await restoreIn(repo);
     expect(files.filter(({ action }) => action === "skipped")).toMatchObject([
       { path: "src/new.ts" },
@@ -292,7 +290,7 @@ describe("what a restore overwrites", () => {
     const { id } = await saveIn(repo);
     repo.write("a", "second\n");
     await saveIn(repo);
-    repo.write(`${STORE}/${await repo.git("hash-object", "a")}`, "damaged");
+    repo.write(loosePath(await repo.git("hash-object", "a")), "damaged");
     const { undo } = await restoreIn(repo, { name: id });
     await restoreIn(repo, { name: undo ?? "" });
     expect(fs.readFileSync(repo.path("a"), "utf8")).toBe("second\n");

@@ -15,7 +15,8 @@ export function sealedEnvironment(home, outside = process.env) {
   const settings = [
     "[user]\n\tname = A. Developer\n\temail = dev@example.com",
     "[init]\n\tdefaultBranch = main",
-    "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n",
+    // A compaction in the background would race the test that started it.
+    "[gc]\n\tauto = 0\n\tautoDetach = false\n[maintenance]\n\tauto = false\n",
   ];
   writeFileSync(join(home, ".gitconfig"), settings.join("\n"));
   return {

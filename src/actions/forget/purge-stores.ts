@@ -4,7 +4,7 @@ import { STORE_NAMES } from "../../stores/contents.js";
 import { holding, purge } from "../../stores/erase.js";
 import type { STORES, StoreName } from "../../stores/list.js";
 import type { Needles } from "../../stores/store.js";
-import { purgeRescuedEntries, purgeRescuedText } from "../../worktree/rescue/purge.js";
+import { countRescued, purgeRescued } from "../../worktree/rescue/purge.js";
 import { scrubReceipts } from "../setup/receipt.js";
 import { markPurged } from "../share/files/keep.js";
 import { noteRewrite } from "../share/traces.js";
@@ -25,8 +25,8 @@ export interface Erased {
 }
 
 interface Eraser {
-  /** How many files hold a text. Only a store that the purge's report counts needs this. */
-  holding?(repo: Repository, text: string): number;
+  /** How many files hold any of the texts. Only a store that the purge's report counts needs this. */
+  holding?(repo: Repository, texts: Purged["texts"]): Promise<number>;
   purge(repo: Repository, purged: Purged): Promise<Erased> | void;
 }
 
@@ -37,11 +37,10 @@ type SuppliedName = {
 /** The type makes this fail to compile until each store that says `supplied` has an entry. */
 const SUPPLIED: Partial<Record<StoreName, Eraser>> = {
   rescue: {
-    holding: (repo, text) => purgeRescuedText(repo, text, { dryRun: true }),
+    holding: countRescued,
     async purge(repo, { entries, texts }) {
-      const { removed, shared } = await purgeRescuedEntries(repo, entries);
-      const matched = sumOver(texts, (text) => purgeRescuedText(repo, text));
-      return { removed: removed + matched, kept: texts.length > 0 ? 0 : shared };
+      const { removed, shared } = await purgeRescued(repo, entries, texts);
+      return { removed, kept: texts.length > 0 ? 0 : shared };
     },
   },
   // A user can enter only one rescue folder, and `rescue` above purges whichever that is.
@@ -54,18 +53,19 @@ const SUPPLIED: Partial<Record<StoreName, Eraser>> = {
 } satisfies Record<SuppliedName, Eraser>;
 
 /** How many files or folders of each store a purge would delete. Nothing changes. */
-export function countHolding(
+export async function countHolding(
   repo: Repository,
   needles: Needles,
   texts: Purged["texts"],
-): Record<StoreName, number> {
-  const count = (name: StoreName): number => {
+): Promise<Record<StoreName, number>> {
+  const counts = {} as Record<StoreName, number>;
+  for (const name of STORE_NAMES) {
     const eraser = SUPPLIED[name];
-    if (!eraser) return holding(repo, name, needles).length;
-    return sumOver(texts, (text) => eraser.holding?.(repo, text) ?? 0);
-  };
-  const counts = Object.fromEntries(STORE_NAMES.map((name) => [name, count(name)]));
-  return counts as Record<StoreName, number>;
+    counts[name] = eraser
+      ? ((await eraser.holding?.(repo, texts)) ?? 0)
+      : holding(repo, name, needles).length;
+  }
+  return counts;
 }
 
 /** Takes what is being purged out of every store. */
@@ -83,8 +83,4 @@ export async function purgeStores(
     erased[name] = result ?? { removed: 0 };
   }
   return erased;
-}
-
-function sumOver(texts: readonly string[], count: (text: string) => number): number {
-  return texts.reduce((total, text) => total + count(text), 0);
 }

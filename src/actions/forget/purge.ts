@@ -66,7 +66,7 @@ export async function purgeCheckpoints(
       ? { ids: [await findToPurge(log, target.id)], commits: [], teammates: [] }
       : await findHolding(log, texts);
   const sought = { ids: byText ? texts : ids, phrases: texts, responses: texts };
-  const held = countHolding(repo, sought, texts);
+  const held = await countHolding(repo, sought, texts);
   const plan: PurgePlan = {
     ids,
     damaged: commits.length + held.damaged,

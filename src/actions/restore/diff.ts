@@ -27,10 +27,15 @@ export async function diffSaved(repo: Repository, selection: Selection = {}): Pr
   const { entry, files } = selected;
   return withScratchObjects(repo, async (objects) => {
     const names = files.map(({ name }) => name);
+    const store = new RescueStore(repo);
     const filters = new Filters(repo, names);
     const [before, after, unavailable]: [Leaf[], Leaf[], string[]] = [[], [], []];
     for (const file of files) {
-      const sides = await addSides({ repo, objects, filters }, file, selection.staged ?? false);
+      const sides = await addSides(
+        { repo, store, objects, filters },
+        file,
+        selection.staged ?? false,
+      );
       if (!sides) unavailable.push(pathOf(file.name));
       if (sides?.[0]) before.push({ ...sides[0], name: file.name });
       if (sides?.[1]) after.push({ ...sides[1], name: file.name });
@@ -41,17 +46,17 @@ export async function diffSaved(repo: Repository, selection: Selection = {}): Pr
 
 interface Comparison {
   repo: Repository;
+  store: RescueStore;
   objects: ScratchObjects;
   filters: Filters;
 }
 
 /** Adds a file's base and saved version. Null when the content of either cannot be had. */
 async function addSides(
-  { repo, objects, filters }: Comparison,
+  { repo, store, objects, filters }: Comparison,
   file: SavedFile,
   staged: boolean,
 ): Promise<(Version | null)[] | null> {
-  const store = new RescueStore(repo);
   const saved = staged ? (file.staged ?? null) : file.work;
   const [base, work] = await Promise.all(
     [file.base, saved].map(async (version) => (version ? store.readBlob(version.oid) : undefined)),

@@ -146,7 +146,7 @@ class Planner {
     if (!content) return GONE;
     if (!this.options.staged || saved.mode === MODE.link) return { version: saved, content };
     const { name, work } = file;
-    const onDisk = work && this.store.read(work.oid);
+    const onDisk = work && (await this.store.read(work.oid));
     // A filter need not give back all that it was given, so the file that was staged is preferred.
     const wasStaged =
       onDisk && (await this.isStoredAs(name, { version: work, content: onDisk }, [saved]));

@@ -4,7 +4,7 @@ import { cannot, UserError } from "../../support/errors.js";
 import { observe } from "../../worktree/observe.js";
 import type { Present } from "../../worktree/present.js";
 import { blobOrNull, dirtyFiles } from "../../worktree/rescue/dirty.js";
-import { putManifest } from "../../worktree/rescue/manifest.js";
+import { keepList } from "../../worktree/rescue/manifest.js";
 import { BEFORE_RESTORE } from "../../worktree/rescue/rescued.js";
 import { rescueSettings } from "../../worktree/rescue/settings.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
@@ -35,13 +35,20 @@ export async function safeguard(
 ): Promise<Entry> {
   try {
     const store = new RescueStore(repo);
-    const files = steps.map(({ name, current, head }) => {
-      // This is about to be the only copy, and an older one may have been damaged.
-      if (current) store.replace(current.version.oid, current.content);
-      return { name, work: current && current.version, base: blobOrNull(head) };
+    const files = steps.map(({ name, current, head }) => ({
+      name,
+      work: current && current.version,
+      base: blobOrNull(head),
+    }));
+    const keeping = keepList(store, async () => {
+      for (const { current } of steps) {
+        // This is about to be the only copy, and an older one may have been damaged.
+        if (current) store.replace(current.version.oid, current.content);
+        await store.flushIfFull();
+      }
+      return files;
     });
-    const manifest = putManifest(repo, store, files);
-    const [observation] = await Promise.all([observe(repo), store.flush()]);
+    const [observation, manifest] = await Promise.all([observe(repo), keeping]);
     const content = {
       title: `Before restoring ${source.id}`,
       titleInferred: true,

@@ -4,14 +4,12 @@ import type { Repository } from "../../git/repository.js";
 import { errorText, UserError } from "../../support/errors.js";
 import type { Observation } from "../observe.js";
 import type { RenderedFiles } from "../rendered.js";
-import { expire } from "./expire.js";
-import { rescueSettings } from "./settings.js";
-import { RescueStore } from "./store.js";
+import { keepUpStore } from "./upkeep.js";
 
 /** Keeps the uncommitted files, and says what the entry should record about them. Never throws. */
 export async function captureWork(
   repo: Repository,
-  entry: Entry,
+  entry: Pick<Entry, "kind" | "git">,
   seen: Observation,
   rendered: RenderedFiles,
 ): Promise<Rescue | undefined> {
@@ -28,14 +26,8 @@ export async function captureWork(
     return { unavailable: errorText(error) };
   } finally {
     // This comes last, so that what the save reuses has already been refreshed.
-    tryToExpire(repo);
-  }
-}
-
-function tryToExpire(repo: Repository): void {
-  try {
-    expire(new RescueStore(repo), rescueSettings(repo).days);
-  } catch (error) {
-    repo.reporter.warn(`cannot expire rescued files: ${errorText(error)}`);
+    await keepUpStore(repo).catch((error: unknown) =>
+      repo.reporter.warn(`cannot compact the rescued files: ${errorText(error)}`),
+    );
   }
 }

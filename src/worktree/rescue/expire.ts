@@ -1,52 +1,49 @@
-import * as fs from "node:fs";
-import { join } from "node:path";
-import { errorCode } from "../../support/errors.js";
-import { ownerIsDead } from "../../support/owner.js";
-import { renameOver } from "../../support/rename.js";
+import { key } from "../../log/keys.js";
+import { openLog } from "../../log/log.js";
+import { createdTime } from "../../entry/record.js";
+import type { Repository } from "../../git/repository.js";
 import { SECONDS_IN } from "../../support/time.js";
-import { EXPIRING, removeIfExists, UNFINISHED, type RescueStore } from "./store.js";
+import { rescueSettings } from "./settings.js";
+import type { StoredFile } from "./usage.js";
 
-// Its time is that of the last sweep. It holds the name to go on from, when one was cut short.
-const MARKER = "swept";
-const SWEEPS_PER_LIFETIME = 120;
-const NAMES_PER_SAVE = 1000;
+const DAY_MS = SECONDS_IN.day * 1000;
+// Room to spare, so that a full store is not compacted again at the very next save.
+const FILLED_TO = 0.9;
 
-/** Removes content that no save has needed for `days`. Most calls cost one look at a file. */
-export function expire(store: RescueStore, days: number): void {
-  const lifetime = days * SECONDS_IN.day * 1000;
-  const marker = join(store.folder, MARKER);
-  if (!fs.existsSync(`${store.folder}/.`)) return;
-  const last = fs.statSync(marker, { throwIfNoEntry: false });
-  const isRecent = last && Math.abs(Date.now() - last.mtimeMs) < lifetime / SWEEPS_PER_LIFETIME;
-  if (isRecent && last.size === 0) return;
-  const after = last?.size ? fs.readFileSync(marker, "utf8") : "";
-  const waiting = store.names().filter((name) => name > after && name !== MARKER);
-  const names = waiting.sort().slice(0, NAMES_PER_SAVE);
-  for (const name of names) {
-    const path = join(store.folder, name);
-    if (name.startsWith(UNFINISHED) && ownerIsDead(name.slice(UNFINISHED.length))) {
-      removeIfExists(path);
-    } else removeIfOlder(path, Date.now() - lifetime);
-  }
-  const next = names.length < waiting.length ? (names.at(-1) ?? "") : "";
-  fs.writeFileSync(marker, next, { mode: 0o600 });
+/** The lists that no save has needed for `checkpoint.rescueDays`. */
+export async function expiredLists(repo: Repository, lists: StoredFile[]): Promise<StoredFile[]> {
+  const lifetime = rescueSettings(repo).days * DAY_MS;
+  if (lifetime === 0) return lists;
+  const olderThan = (cutoff: number): StoredFile[] => lists.filter(({ time }) => time <= cutoff);
+  if (olderThan(Date.now() - lifetime).length === 0) return [];
+  return olderThan((await trustedTime(repo, lifetime / 2)) - lifetime);
 }
 
 /**
- * A save may reuse the file between our look and its removal. So it is moved aside and looked at
- * again: a save that came before the move has changed its time, and one after it writes it anew.
+ * A clock that has leapt ahead looks just like a long holiday. So after a gap of more than `maxGap`
+ * between saves, time stands still until the new date has lasted for a day.
  */
-function removeIfOlder(found: string, cutoff: number): void {
-  const path = found.endsWith(EXPIRING) ? found.slice(0, -EXPIRING.length) : found;
-  const aside = path + EXPIRING;
-  const isOld = (file: string): boolean => fs.statSync(file).mtimeMs <= cutoff;
-  try {
-    if (found === path && !isOld(path)) return;
-    if (found === path) renameOver(path, aside);
-    if (isOld(aside)) fs.unlinkSync(aside);
-    else renameOver(aside, path);
-  } catch (error) {
-    // Another save is sweeping too.
-    if (errorCode(error) !== "ENOENT") throw error;
-  }
+async function trustedTime(repo: Repository, maxGap: number): Promise<number> {
+  const now = Date.now();
+  const log = await openLog(repo, { pulled: false });
+  const witness = await log.first({ keys: [key.madeHere], until: new Date(now - DAY_MS) });
+  const seen = witness ? createdTime(witness) : now;
+  return now - seen > maxGap + DAY_MS ? seen : now;
+}
+
+/**
+ * The oldest lists, which must go for the rest to fit in `limit`. They are never the newest, and at
+ * least one if there are others. `sizeOf` gives the bytes that a list adds to those before it.
+ */
+export function listsPastLimit(
+  lists: StoredFile[],
+  limit: number,
+  sizeOf: (list: StoredFile) => number,
+): StoredFile[] {
+  // A date in the future came from a wrong clock, and must not outrank today's saves.
+  const isFuture = ({ time }: StoredFile): number => Number(time > Date.now() + 60_000);
+  const newestFirst = lists.toSorted((a, b) => isFuture(a) - isFuture(b) || b.time - a.time);
+  let total = 0;
+  const fitting = newestFirst.findIndex((list) => (total += sizeOf(list)) > limit * FILLED_TO);
+  return newestFirst.slice(Math.max(1, fitting < 0 ? lists.length - 1 : fitting));
 }

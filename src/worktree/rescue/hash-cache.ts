@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { readIfExists } from "../../support/files.js";
 import { isObject, tryParseJson } from "../../support/json.js";
-import type { RescueStore } from "./store.js";
 
 const MIN_CACHED_BYTES = 128 * 1024;
 // File times are coarse, so a file written this recently could change again and look the same.
@@ -16,8 +15,8 @@ export class HashCache {
   private facts: Map<string, unknown> | undefined;
   private changed = false;
 
-  constructor(private readonly store: RescueStore) {
-    this.path = join(store.folder, "hashes");
+  constructor(private readonly folder: string) {
+    this.path = join(folder, "hashes");
   }
 
   /** The blob id of a file that has not been touched since it was last read. */
@@ -42,7 +41,7 @@ export class HashCache {
   }
 
   save(): void {
-    if (!this.changed || !existsSync(this.store.folder)) return;
+    if (!this.changed || !existsSync(this.folder)) return;
     const latest = Object.fromEntries([...this.load()].slice(-MAX_KEPT));
     writeFileAtomic(this.path, JSON.stringify(latest), { mode: 0o600, durable: false });
   }

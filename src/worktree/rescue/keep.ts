@@ -7,8 +7,8 @@ import { defined } from "../../support/json.js";
 import { chunksOf } from "../../support/lists.js";
 import type { RenderedFiles } from "../rendered.js";
 import { dirtyFiles, isNested, withoutLargeFolders, type DirtyFile } from "./dirty.js";
-import { HashCache } from "./hash-cache.js";
-import { putManifest, type DiskVersion, type SavedFile } from "./manifest.js";
+import type { HashCache } from "./hash-cache.js";
+import { keepList, type DiskVersion, type SavedFile } from "./manifest.js";
 import { markOf, markOfUnread, MAX_MARKS } from "./marks.js";
 import { rescueSettings, type RescueSettings } from "./settings.js";
 import { describeSkipped } from "./skipped.js";
@@ -32,13 +32,13 @@ export async function keepFiles(
   if (work.length + largeFolders.length === 0) return undefined;
   const own = work.filter((item) => !isNested(item));
   const maxFiles = settings.capture ? settings.maxFiles : MAX_MARKS;
-  const files = await keeper.readWork([...dirtyFiles(own.slice(0, maxFiles)).values()]);
+  const dirty = [...dirtyFiles(own.slice(0, maxFiles)).values()];
+  const { manifest, files } = await keeper.keep(dirty);
   const marks = listed
     .slice(0, MAX_MARKS)
     .map(({ path, pathBytes }) => keeper.marks.get(nameOf(path, pathBytes)) ?? "");
   while (marks.at(-1) === "") marks.pop();
   if (!settings.capture) return { unavailable: CAPTURE_IS_OFF, marks };
-  const manifest = files.length > 0 ? await keeper.finish(files) : undefined;
   const skipped: Skipped[] = [
     ...largeFolders,
     ...keeper.skipped,
@@ -57,7 +57,7 @@ export async function keepFiles(
 }
 
 /** A render can make its files again, unless a person has written in them. */
-async function withoutRendered(
+export async function withoutRendered(
   repo: Repository,
   items: StatusItem[],
   rendered: RenderedFiles,
@@ -75,20 +75,35 @@ class Keeper {
   private readonly store: RescueStore;
   private readonly cache: HashCache;
   private readonly tree: WorkTree;
-  private room: number;
+  private room = 0;
 
   constructor(
     private readonly repo: Repository,
     private readonly settings: RescueSettings,
   ) {
     this.store = new RescueStore(repo);
-    this.cache = new HashCache(this.store);
+    this.cache = this.store.hashes;
     this.tree = new WorkTree(repo);
-    this.room = settings.maxSize;
+  }
+
+  /** Makes it all durable. There is no manifest when nothing could be kept. */
+  async keep(dirty: DirtyFile[]): Promise<{ manifest?: string; files: SavedFile[] }> {
+    let files = await this.readWork(dirty);
+    if (!this.settings.capture || files.length === 0) return { files };
+    let attempts = 0;
+    const manifest = await keepList(this.store, async () => {
+      if (attempts++ > 0) files = await this.readWork(dirty);
+      await this.addVersionsFromGit(files);
+      return files;
+    });
+    this.cache.save();
+    return { manifest, files };
   }
 
   /** The smallest go first, so that a few large files cannot crowd out the source. */
-  async readWork(dirty: DirtyFile[]): Promise<SavedFile[]> {
+  private async readWork(dirty: DirtyFile[]): Promise<SavedFile[]> {
+    this.room = this.settings.maxSize;
+    this.skipped.length = 0;
     const found = dirty.flatMap((file) =>
       this.orSkip(file.name, () => [{ file, stat: this.tree.stat(file.name) }]),
     );
@@ -104,18 +119,13 @@ class Keeper {
     return files.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** Adds the staged and base versions, makes it all durable, and returns the manifest's id. */
-  async finish(files: SavedFile[]): Promise<string> {
+  private async addVersionsFromGit(files: SavedFile[]): Promise<void> {
     const lacking = await this.copyBlobs(files.flatMap(({ staged }) => staged?.oid ?? []));
     for (const { name, staged } of files) {
       if (staged && lacking.has(staged.oid)) this.skip(name, "its staged version, past the caps");
     }
     // A base that does not fit is no loss of work: it is committed.
     await this.copyBlobs(files.flatMap(({ base }) => base?.oid ?? []));
-    const manifest = putManifest(this.repo, this.store, files);
-    await this.store.flush();
-    this.cache.save();
-    return manifest;
   }
 
   private readWithinCaps(name: string, stat: Stats): DiskVersion[] {

@@ -1,15 +1,17 @@
-import { statSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
 import { readIfExists } from "../../support/files.js";
-import { unique } from "../../support/lists.js";
+import { chunksOf, unique } from "../../support/lists.js";
 import { SECONDS_IN } from "../../support/time.js";
-import { contentIdsOf, readList, readManifest } from "./manifest.js";
-import { EXPIRING, MANIFEST, removeIfExists, RescueStore } from "./store.js";
+import { listCarried } from "./carried.js";
+import { compactStore } from "./compact.js";
+import { contentIdsOf, listIdOf, listPaths, readList, readListBytes } from "./manifest.js";
+import { removeIfExists, RescueStore, UNFINISHED } from "./store.js";
+import { inventoryOf, listsIn } from "./usage.js";
 
 export interface RescuePurge {
   /** How many stored files went. */
@@ -18,72 +20,123 @@ export interface RescuePurge {
   shared: number;
 }
 
-/** Removes the rescued content of some entries, except what other checkpoints hold too. */
-export async function purgeRescuedEntries(
+/** Blobs and lists, by id. */
+interface Stored {
+  blobs: Set<string>;
+  lists: Set<string>;
+}
+
+const countOf = ({ blobs, lists }: Stored): number => blobs.size + lists.size;
+
+/**
+ * Removes the rescued content of some entries, except what other checkpoints hold too, and every
+ * rescued file that holds one of some texts, whichever checkpoints need it.
+ */
+export async function purgeRescued(
   repo: Repository,
   entries: readonly Entry[],
+  texts: readonly string[],
 ): Promise<RescuePurge> {
   const store = new RescueStore(repo);
   // A snapshot.md that was kept for the sake of someone's notes in it quotes entries whole.
   const markers = entries.map(({ id }) => `<!-- git-checkpoint snapshot ids=${id}`);
-  const quoting = removeHolding(store, markers);
-  const toRemove = new Set(entries.flatMap((entry) => namesHeldBy(store, entry)));
-  const wanted = toRemove.size;
-  if (wanted === 0) return { removed: quoting, shared: 0 };
-  const ids = new Set(entries.map(({ id }) => id));
-  const since = new Date(oldestTimeIn(store) - SECONDS_IN.day * 1000);
-  const log = await openLog(repo, { pulled: false });
-  for await (const other of log.entries({ keys: [key.local, key.hasRescue], since })) {
-    if (!ids.has(other.id)) for (const name of namesHeldBy(store, other)) toRemove.delete(name);
-  }
-  // The lists come last, so that a purge that was cut short can still find the rest.
-  const names = [...toRemove].sort((a, b) => a.length - b.length);
-  const paths = names.flatMap((name) => [name, name + EXPIRING].map((n) => join(store.folder, n)));
-  return { removed: quoting + paths.filter(removeIfExists).length, shared: wanted - toRemove.size };
-}
-
-/** Removes some lists of files, and the content that no other list names. */
-export async function dropLists(store: RescueStore, ids: readonly string[]): Promise<void> {
-  const contentOf = (id: string): string[] => readList(store, id)?.flatMap(contentIdsOf) ?? [];
-  const toRemove = new Set(ids.flatMap(contentOf));
-  for (const name of store.names().filter((each) => each.endsWith(MANIFEST))) {
-    const id = name.slice(0, -MANIFEST.length);
-    if (!ids.includes(id)) for (const oid of contentOf(id)) toRemove.delete(oid);
-  }
-  const names = [...toRemove, ...ids.map((id) => id + MANIFEST)];
-  await Promise.all(names.map((name) => rm(join(store.folder, name), { force: true })));
-}
-
-/** Removes every rescued file that holds a text, whichever checkpoints need it. Returns how many. */
-export function purgeRescuedText(repo: Repository, text: string, { dryRun = false } = {}): number {
-  return text === "" ? 0 : removeHolding(new RescueStore(repo), [text], dryRun);
-}
-
-/** The bytes of a text in each encoding, and in a list of files. */
-function formsOf(text: string): Buffer[] {
-  const wide = Buffer.from(text, "utf16le");
-  const asListed = JSON.stringify(Buffer.from(text).toString("latin1")).slice(1, -1);
-  const texts = unique([text, text.replace(/\r?\n/g, "\r\n"), asListed]);
-  return [...texts.map((form) => Buffer.from(form)), wide, Buffer.from(wide).swap16()];
-}
-
-function removeHolding(store: RescueStore, texts: readonly string[], dryRun = false): number {
-  const forms = texts.flatMap(formsOf);
-  return store.names().filter((name) => {
+  const holds = matcherOf([...markers, ...texts]);
+  const matching = await findHolding(store, holds);
+  const own = heldBy(store, entries);
+  const wanted = countOf(own);
+  if (wanted > 0) await spareShared(store, own, entries);
+  const blobs = new Set([...own.blobs, ...matching.blobs]);
+  const lists = new Set([...own.lists, ...matching.lists]);
+  for (const name of store.names().filter((each) => each.startsWith(UNFINISHED))) {
     const path = join(store.folder, name);
-    const content = readIfExists(path);
-    return forms.some((form) => content?.includes(form)) && (dryRun || removeIfExists(path));
-  }).length;
+    if (lstatSync(path, { throwIfNoEntry: false })?.isFile() && holds(readIfExists(path))) {
+      removeIfExists(path);
+    }
+  }
+  // The entries' lists go last, so that a purge that was cut short can still find the rest.
+  removeLists(
+    store,
+    [...matching.lists].filter((id) => !own.lists.has(id)),
+  );
+  await compactStore(repo, { erase: new Set([...blobs, ...matching.damaged]) });
+  removeLists(store, own.lists);
+  return { removed: countOf({ blobs, lists }), shared: wanted - countOf(own) };
 }
 
-function namesHeldBy(store: RescueStore, entry: Entry): string[] {
-  const files = readManifest(store, entry);
-  return files ? [...files.flatMap(contentIdsOf), `${entry.rescue?.manifest}${MANIFEST}`] : [];
+/** How many rescued files hold one of some texts. */
+export async function countRescued(repo: Repository, texts: readonly string[]): Promise<number> {
+  if (texts.length === 0) return 0;
+  return countOf(await findHolding(new RescueStore(repo), matcherOf(texts)));
 }
 
-function oldestTimeIn(store: RescueStore): number {
-  return store.names().reduce((oldest, name) => {
-    const stat = statSync(join(store.folder, name), { throwIfNoEntry: false });
-    return Math.min(oldest, stat?.mtimeMs ?? oldest);
-  }, Date.now());
+/** Removes some lists, and the content that no other list names. */
+export async function eraseLists(repo: Repository, ids: Iterable<string>): Promise<void> {
+  if (removeLists(new RescueStore(repo), ids) > 0) await compactStore(repo);
+}
+
+function removeLists(store: RescueStore, ids: Iterable<string>): number {
+  return [...ids].flatMap((id) => listPaths(store, id)).filter(removeIfExists).length;
+}
+
+type Matcher = (content: Buffer | null) => boolean;
+
+/** Looks for the bytes of each text in each encoding, and as a list of files spells them. */
+function matcherOf(texts: readonly string[]): Matcher {
+  const forms = texts.filter(Boolean).flatMap((text) => {
+    const wide = Buffer.from(text, "utf16le");
+    const asListed = JSON.stringify(Buffer.from(text).toString("latin1")).slice(1, -1);
+    const narrow = unique([text, text.replace(/\r?\n/g, "\r\n"), asListed]);
+    return [...narrow.map((form) => Buffer.from(form)), wide, Buffer.from(wide).swap16()];
+  });
+  return (content) => forms.some((form) => content?.includes(form));
+}
+
+/** Nobody can say what a damaged blob holds, so those are named too. */
+async function findHolding(
+  store: RescueStore,
+  holds: Matcher,
+): Promise<Stored & { damaged: string[] }> {
+  const { lists, unpacked } = inventoryOf(store);
+  const packed = store.objects.packs().flatMap((pack) => pack.ids());
+  const [blobs, damaged] = [new Set<string>(), [] as string[]];
+  for (const batch of chunksOf(unique([...unpacked.map(({ oid }) => oid), ...packed]), 16)) {
+    const contents = await Promise.all(batch.map((oid) => store.read(oid)));
+    for (const [at, oid] of batch.entries()) {
+      if (!contents[at]) damaged.push(oid);
+      else if (holds(contents[at])) blobs.add(oid);
+    }
+  }
+  const holding = lists.filter(({ oid }) => holds(readListBytes(store, oid)));
+  return { blobs, damaged, lists: new Set(holding.map(({ oid }) => oid)) };
+}
+
+function heldBy(store: RescueStore, entries: readonly Entry[]): Stored {
+  const held: Stored = { blobs: new Set(), lists: new Set() };
+  for (const id of entries.flatMap((entry) => listIdOf(store, entry) ?? [])) {
+    const files = readList(store, id);
+    if (files) held.lists.add(id);
+    for (const oid of files?.flatMap(contentIdsOf) ?? []) held.blobs.add(oid);
+  }
+  return held;
+}
+
+/** A forgotten checkpoint's list may still be in the store, and it spares nothing. */
+async function spareShared(
+  store: RescueStore,
+  own: Stored,
+  entries: readonly Entry[],
+): Promise<void> {
+  const ids = new Set(entries.map(({ id }) => id));
+  const oldest = listsIn(store).reduce((least, { time }) => Math.min(least, time), Date.now());
+  const since = new Date(oldest - SECONDS_IN.day * 1000);
+  const log = await openLog(store.repo, { pulled: false });
+  const spare = (list: string | undefined): void => {
+    if (!list) return;
+    own.lists.delete(list);
+    for (const oid of readList(store, list)?.flatMap(contentIdsOf) ?? []) own.blobs.delete(oid);
+  };
+  for await (const other of log.entries({ keys: [key.local, key.hasRescue], since })) {
+    if (!ids.has(other.id)) spare(other.rescue?.manifest);
+  }
+  for (const { id, manifest } of listCarried(store.repo)) if (!ids.has(id)) spare(manifest);
 }

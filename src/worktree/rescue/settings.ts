@@ -8,6 +8,7 @@ export interface RescueSettings {
   maxFileSize: number;
   maxSize: number;
   maxFiles: number;
+  maxTotal: number;
 }
 
 export function rescueSettings({ config }: Repository): RescueSettings {
@@ -18,5 +19,6 @@ export function rescueSettings({ config }: Repository): RescueSettings {
     maxFileSize: config.number("checkpoint.rescueMaxFileSize", 10 * MIB),
     maxSize: config.number("checkpoint.rescueMaxSize", 64 * MIB),
     maxFiles: config.number("checkpoint.rescueMaxFiles", 1000),
+    maxTotal: config.number("checkpoint.rescueMaxTotal", 1024 * MIB),
   };
 }

@@ -1,6 +1,8 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { looseObject, ObjectFolder } from "../../git/object-folder.js";
 import { blobId } from "../../git/object-format.js";
+import type { PackIndex } from "../../git/pack-index.js";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
 import { storePath } from "../../stores/paths.js";
@@ -9,49 +11,62 @@ import { errorCode } from "../../support/errors.js";
 import { readIfExists } from "../../support/files.js";
 import { chunksOf } from "../../support/lists.js";
 import { ownerTag } from "../../support/owner.js";
+import { HashCache } from "./hash-cache.js";
 
-/** Ends the name of a list of files, so that no rescued file can pass for one. */
-export const MANIFEST = ".json";
-/** Ends the name of a file while expiry makes sure that nobody has just reused it. */
+/** The first release put this at the end of a file's name for a moment, while it expired it. */
 export const EXPIRING = ".expiring";
 export const UNFINISHED = "tmp-";
+/** Gains a byte for each block that a save writes, so that its size says when to compact. */
+export const TALLY = "added";
+export const BLOCK = 4096;
 
 const OPEN_AT_ONCE = 64;
 const MAX_PENDING_BYTES = 16 * 2 ** 20;
 
-/** Plain files named by their content. A file's time is that of the last save that needed it. */
+/**
+ * The content of kept files, as blobs in a git object directory. A blob stays for as long as a list
+ * in manifest.ts names it. The first release kept plain files named by their id, which are read too.
+ */
 export class RescueStore {
   readonly folder: string;
+  readonly objects: ObjectFolder;
+  readonly hashes: HashCache;
+  /** Held while a compaction decides what to remove, and removes it. */
+  readonly removalLock: string;
+  /** The blobs that were put or reused since `keptPromises` last ran. */
+  private readonly promised = new Set<string>();
   private readonly pending = new Map<string, Buffer>();
   private pendingBytes = 0;
+  private packs: PackIndex[] | undefined;
 
   constructor(readonly repo: Repository) {
     this.folder = folderOf(repo);
+    this.objects = new ObjectFolder(repo, join(this.folder, "objects"));
+    this.hashes = new HashCache(this.folder);
+    this.removalLock = join(this.folder, "removing.lock");
   }
 
-  /** Restarts the expiry of stored content. False when it is not there. */
-  reuse(name: string): boolean {
-    const path = join(this.folder, name);
-    if (this.pending.has(name)) return true;
-    if (!fs.existsSync(path)) return false;
-    try {
-      const now = new Date();
-      fs.utimesSync(path, now, now);
-      return true;
-    } catch {
-      return false;
-    }
+  /** Relies on a stored copy. False when there is none, or it is damaged. */
+  reuse(oid: string, content?: Buffer): boolean {
+    const isSound = this.promised.has(oid) || this.isSound(oid, content);
+    if (isSound) this.promised.add(oid);
+    return isSound;
   }
 
   /** The content is not in place before `flush`. */
-  put(name: string, content: Buffer): void {
-    if (!this.reuse(name)) this.replace(name, content);
+  put(oid: string, content: Buffer): void {
+    if (!this.reuse(oid, content)) this.replace(oid, content);
   }
 
   /** Like `put`, but it does not trust a copy that is already there. */
-  replace(name: string, content: Buffer): void {
-    this.pending.set(name, content);
-    this.pendingBytes += content.length;
+  replace(oid: string, content: Buffer): void {
+    this.promised.add(oid);
+    this.putFile(this.objects.loosePath(oid), looseObject("blob", content));
+  }
+
+  putFile(path: string, bytes: Buffer): void {
+    this.pending.set(path, bytes);
+    this.pendingBytes += bytes.length;
   }
 
   async flushIfFull(): Promise<void> {
@@ -65,36 +80,88 @@ export class RescueStore {
       makeSharedFolder(this.repo, dirname(this.folder));
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     }
+    const blocks = Math.floor(this.pendingBytes / BLOCK) + this.pending.size;
+    fs.appendFileSync(join(this.folder, TALLY), ".".repeat(blocks), { mode: 0o600 });
     for (const batch of chunksOf([...this.pending], OPEN_AT_ONCE)) {
-      await Promise.all(batch.map(([name, content]) => this.write(name, content)));
+      await Promise.all(batch.map(([path, bytes]) => this.write(path, bytes)));
     }
     this.pending.clear();
     this.pendingBytes = 0;
   }
 
-  has(name: string): boolean {
-    return [name, name + EXPIRING].some((each) => fs.existsSync(join(this.folder, each)));
+  /** Whether all that was put or reused is still there. It then starts afresh. */
+  keptPromises(): boolean {
+    // A blob is packed before its loose file goes, so the packs are listed second.
+    const rest = [...this.promised].filter((oid) => !fs.existsSync(this.objects.loosePath(oid)));
+    const packs = rest.length > 0 ? this.objects.packs() : [];
+    this.promised.clear();
+    this.packs = undefined;
+    return rest.every((oid) => packs.some((pack) => pack.has(oid)));
   }
 
-  /** Null when it has expired or was purged. A damaged file reads as missing too. */
-  read(name: string): Buffer | null {
-    const path = join(this.folder, name);
-    const content = readIfExists(path) ?? readIfExists(path + EXPIRING);
-    return content && name.startsWith(blobId(this.repo, content)) ? content : null;
+  has(oid: string): boolean {
+    const paths = [...this.plainPaths(oid), this.objects.loosePath(oid)];
+    return paths.some((path) => fs.existsSync(path)) || this.isPacked(oid);
+  }
+
+  /** Null when it has expired or was purged. A damaged copy reads as missing too. */
+  async read(oid: string): Promise<Buffer | null> {
+    const unpacked = this.readPlain(oid) ?? this.readLoose(oid);
+    if (unpacked || !this.isPacked(oid)) return unpacked;
+    return this.checked(oid, await this.objects.readPacked(oid));
   }
 
   /** A blob from this store, else from git's own. Null when neither has it. */
   async readBlob(oid: string): Promise<Buffer | null> {
-    return this.read(oid) ?? (await this.repo.objects.read(oid))?.content ?? null;
+    return (await this.read(oid)) ?? (await this.repo.objects.read(oid))?.content ?? null;
   }
 
+  readLoose(oid: string): Buffer | null {
+    return this.checked(oid, this.objects.readLoose(oid));
+  }
+
+  /** A copy that the first release made. */
+  readPlain(oid: string): Buffer | null {
+    const [path, aside] = this.plainPaths(oid);
+    return this.checked(oid, readIfExists(path) ?? readIfExists(aside));
+  }
+
+  plainPaths(name: string): [string, string] {
+    return [join(this.folder, name), join(this.folder, name + EXPIRING)];
+  }
+
+  /** What is directly in the store's folder. */
   names(): string[] {
-    return fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : [];
+    return fs.existsSync(`${this.folder}/.`) ? fs.readdirSync(this.folder) : [];
   }
 
-  private write(name: string, content: Buffer): Promise<void> {
-    const temporary = join(this.folder, UNFINISHED + ownerTag());
-    return replaceFileAsync(join(this.folder, name), content, { temporary, createMode: 0o600 });
+  private checked(oid: string, content: Buffer | null): Buffer | null {
+    return content && blobId(this.repo, content) === oid ? content : null;
+  }
+
+  private isPacked(oid: string): boolean {
+    return this.objects.packs().some((pack) => pack.has(oid));
+  }
+
+  private isSound(oid: string, content: Buffer | undefined): boolean {
+    const path = this.objects.loosePath(oid);
+    const stat = fs.existsSync(path) && fs.statSync(path, { throwIfNoEntry: false });
+    if (!stat) {
+      return (this.packs ??= this.objects.packs()).some((pack) => pack.has(oid) && pack.isIntact());
+    }
+    if (this.hashes.idOf(stat) === oid) return true;
+    const stored = this.objects.readLoose(oid, content);
+    if (!stored || (content && !stored.equals(content))) return false;
+    this.hashes.rememberId(stat, oid);
+    return true;
+  }
+
+  private write(path: string, bytes: Buffer): Promise<void> {
+    return replaceFileAsync(path, bytes, {
+      temporary: join(this.folder, UNFINISHED + ownerTag()),
+      createMode: 0o600,
+      beforeRename: () => void fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 }),
+    });
   }
 }
 

@@ -10,7 +10,7 @@ import type { Present } from "../../../worktree/present.js";
 import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
 import { dirtyFiles, type DirtyFile } from "../../../worktree/rescue/dirty.js";
 import { Filters } from "../../../worktree/rescue/filters.js";
-import { HashCache } from "../../../worktree/rescue/hash-cache.js";
+import type { HashCache } from "../../../worktree/rescue/hash-cache.js";
 import { markOfUnread } from "../../../worktree/rescue/marks.js";
 import { rescueSettings } from "../../../worktree/rescue/settings.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
@@ -68,7 +68,7 @@ export class FileJudge {
     this.dirty = dirtyFiles(status.items);
     this.tree = new WorkTree(repo);
     this.store = new RescueStore(repo);
-    this.cache = new HashCache(this.store);
+    this.cache = this.store.hashes;
     this.atHead = new CommitFiles(repo, status.head);
   }
 
@@ -221,7 +221,7 @@ export class FileJudge {
     filters: Filters,
   ): Promise<(Version | null)[] | null> {
     if (!work) return [null];
-    const content = this.store.read(work.oid);
+    const content = await this.store.read(work.oid);
     if (content) return filters.storedForms(name, { version: work, content });
     return (await filters.converts(name)) ? null : [work];
   }
