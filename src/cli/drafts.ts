@@ -1,6 +1,4 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { MAX_RECORD_BYTES } from "../entry/limits.js";
 import { makeSharedFolder } from "../git/permissions.js";
 import type { Repository } from "../git/repository.js";
@@ -51,7 +49,7 @@ export async function withDraft<Result>(
 
   const editor = await findEditor(repo);
   const earlier = childrenOf(folder).filter((path) => path !== kept && path.endsWith(".md"));
-  const path = kept ?? writeDraft(repo, given ?? template);
+  const path = kept ?? (await writeDraft(repo, given ?? template));
   const typed = (): string => decodeText(readIfExists(path) ?? Buffer.alloc(0));
   const isUnchanged = (): boolean => !kept && typed() === (given ?? template);
   try {
@@ -69,14 +67,12 @@ export async function withDraft<Result>(
   }
 }
 
-function writeDraft(repo: Repository, text: string): string {
+async function writeDraft(repo: Repository, text: string): Promise<string> {
   const now = new Date();
   const name = `${localDate(now)}-${localSeconds(now).replaceAll(":", "")}-${process.pid}.md`;
-  // Outside a repository there is no store until the first save has made one.
-  const path = repo.exists()
-    ? storePath(repo, "drafts", name)
-    : join(mkdtempSync(join(tmpdir(), "git-checkpoint-")), name);
-  if (repo.exists()) makeSharedFolder(repo, dirname(path));
+  const path = storePath(repo, "drafts", name);
+  await repo.ensureExists();
+  makeSharedFolder(repo, dirname(path));
   writeFileAtomic(path, text, { mode: 0o600, durable: false });
   return path;
 }

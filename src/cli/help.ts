@@ -18,11 +18,12 @@ export const FIRST_STEPS: readonly Described[] = [
   ["init --agent claude", "Have a coding agent save and resume by itself"],
 ];
 
+/** As in git's own help, three dots mark an option that can be repeated. */
 export const placeholderOf = ({ type, value = "<text>" }: Flag): string =>
-  type === "switch" ? "" : value;
+  ({ switch: "", text: value, list: `${value}...` })[type];
 
-export const meaningOf = ({ type, choices, help }: Flag): string =>
-  `${help}${choices ? `: ${choices.join(", ")}` : ""}${type === "list" ? " (repeatable)" : ""}`;
+export const meaningOf = ({ choices, help }: Flag): string =>
+  `${help}${choices ? `: ${choices.join(", ")}` : ""}`;
 
 export function usageLines(name: string, { usage }: Command): string[] {
   return usage.map((form) => `git checkpoint ${name === "save" ? "[save]" : name} ${form}`.trim());

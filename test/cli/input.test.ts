@@ -20,6 +20,7 @@ test.each([
   [["-m"], "", 129, "'--message' needs a value"],
   [["--pin=yes"], "", 129, "'--pin' takes no value"],
   [["restore", "-n5"], "", 129, "'--dry-run' takes no value"],
+  [["push", "-nf"], "", 129, "unknown option '-f'"],
   [["--no-status"], "", 129, "unknown option '--no-status'"],
   [["-m", "x", "--$0", "y"], "", 129, "unknown option"],
   [["-m", "x", "--_", "y"], "", 129, "unknown option"],

@@ -178,3 +178,14 @@ test("it survives a bad line, answers what it was sent, and ends with its input"
   expect(JSON.parse(stdout)).toMatchObject({ id: 1, result: { content: [{ type: "text" }] } });
   expect(await entries(repo)).toHaveLength(1);
 });
+
+test("search falls back to the nearest and says so, and save finishes a step", async () => {
+  const { call } = await connect(await scratchRepo());
+  await call("save", { title: "Chose Postgres for the queue", next: ["Migrate", "Benchmark"] });
+  expect(await call("search", { query: "why did we choose postgres" })).toMatchObject({
+    note: expect.stringContaining("No checkpoint holds every word"),
+    results: [{ title: "Chose Postgres for the queue" }],
+  });
+  expect(await call("search", { query: "postgres" })).not.toHaveProperty("note");
+  expect(await call("save", { done: ["migrate"] })).toMatchObject({ next: ["Benchmark"] });
+});

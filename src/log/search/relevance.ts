@@ -25,6 +25,9 @@ function* wordsIn(folded: string): Generator<string> {
   }
 }
 
+/** Porter's rules give "try" and "tries" different stems, unless the last letter is evened out. */
+const stemOf = (word: string): string => stemmer(word).replace(/(?<=..)y$/, "i");
+
 const NEEDLE_LENGTH = 4;
 const MIN_FUZZY_LENGTH = 6;
 const BATCH = 1000;
@@ -32,7 +35,7 @@ const FIELDS = { title: 3, fields: 2, response: 1 };
 
 /** Stemming turns "try" and "tries" into "tri", so a stem's last vowel may be in neither. */
 function needleOf(word: string): string {
-  const stem = stemmer(word);
+  const stem = stemOf(word);
   const start = stem.slice(0, NEEDLE_LENGTH);
   const isChanged =
     start === stem && stem.length > 2 && (/[ie]$/.test(stem) || !word.startsWith(stem));
@@ -72,7 +75,7 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
       const index = new MiniSearch({
         fields: Object.keys(FIELDS),
         tokenize: (text) => text.split(" "),
-        processTerm: (word) => word && stemmer(word),
+        processTerm: (word) => word && stemOf(word),
       });
       index.addAll(
         batch.map(({ parts }, id) => {
@@ -95,7 +98,7 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
         .map(({ row, terms }) => ({
           row,
           wordsFound: (text) =>
-            candidatesIn(fold(text)).filter((word) => terms.includes(stemmer(word))),
+            candidatesIn(fold(text)).filter((word) => terms.includes(stemOf(word))),
         }));
     }
   })();
@@ -107,9 +110,9 @@ function withRarity<Candidate extends { row: Row; parts: string[][] }>(
   words: readonly string[],
 ): Candidate[] {
   if (candidates.length <= BATCH) return candidates;
-  const stems = unique(words.map((word) => stemmer(word)));
+  const stems = unique(words.map((word) => stemOf(word)));
   const held = candidates.map(({ parts }) => {
-    const own = unique(parts.flat()).map((word) => stemmer(word));
+    const own = unique(parts.flat()).map((word) => stemOf(word));
     return stems.map((stem) => own.some((each) => each.startsWith(stem)));
   });
   const weights = stems.map((_, at) =>
