@@ -71,11 +71,12 @@ export async function countRescued(repo: Repository, texts: readonly string[]): 
 
 /** Removes some lists, and the content that no other list names. */
 export async function eraseLists(repo: Repository, ids: Iterable<string>): Promise<void> {
-  if (removeLists(new RescueStore(repo), ids) > 0) await compactStore(repo);
+  removeLists(new RescueStore(repo), ids);
+  await compactStore(repo);
 }
 
-function removeLists(store: RescueStore, ids: Iterable<string>): number {
-  return [...ids].flatMap((id) => listPaths(store, id)).filter(removeIfExists).length;
+function removeLists(store: RescueStore, ids: Iterable<string>): void {
+  for (const id of ids) for (const path of listPaths(store, id)) removeIfExists(path);
 }
 
 type Matcher = (content: Buffer | null) => boolean;

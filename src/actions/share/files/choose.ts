@@ -106,7 +106,7 @@ function sortOut(
 ): ChosenFiles {
   const findSecret = secretFinder(repo);
   const judged = saved.map((file) => {
-    const content = file.work ? store.read(file.work.oid) : undefined;
+    const content = file.work ? await store.read(file.work.oid) : undefined;
     const path = pathOf(file.name);
     return {
       file,

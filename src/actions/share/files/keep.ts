@@ -1,8 +1,8 @@
 import { ownAuthorKey } from "../../../entry/author-key.js";
 import type { Repository } from "../../../git/repository.js";
 import { listCarried, writeCarried, type Carried } from "../../../worktree/rescue/carried.js";
-import { putManifest, readList } from "../../../worktree/rescue/manifest.js";
-import { dropLists } from "../../../worktree/rescue/purge.js";
+import { keepList, readList } from "../../../worktree/rescue/manifest.js";
+import { eraseLists } from "../../../worktree/rescue/purge.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import { sizeOf, type Parcel } from "./parcel.js";
 import type { FilesRef } from "./refs.js";
@@ -17,11 +17,12 @@ export async function keepParcel(
   parcel: Parcel,
 ): Promise<void> {
   const store = new RescueStore(repo);
-  for (const [oid, content] of parcel.contents) store.put(oid, content);
   // The extra field keeps this list apart from any of a save, which must not go when this one does.
   const files = parcel.files.map((file) => ({ ...file, carried: true }));
-  const manifest = putManifest(repo, store, files);
-  await store.flush();
+  const manifest = await keepList(store, () => {
+    for (const [oid, content] of parcel.contents) store.put(oid, content);
+    return files;
+  });
   const kept: Carried = { remote, authorKey, id, commit, manifest, bytes: sizeOf(parcel) };
   const rows = listCarried(repo);
   const earlier = rows.filter(
@@ -75,6 +76,6 @@ export function isWhole(repo: Repository, { manifest }: Carried): boolean {
 async function replaceRows(repo: Repository, kept: Carried[], dropped: Carried[]): Promise<void> {
   const needed = new Set(kept.map(({ manifest }) => manifest));
   const unneeded = dropped.flatMap(({ manifest }) => (needed.has(manifest) ? [] : manifest));
-  if (unneeded.length > 0) await dropLists(new RescueStore(repo), unneeded);
+  if (unneeded.length > 0) await eraseLists(repo, unneeded);
   writeCarried(repo, kept);
 }

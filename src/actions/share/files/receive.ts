@@ -96,14 +96,13 @@ const SHARE_OF_STORE = 1 / 4;
 /** Reads and checks the files in a ref of another repository. */
 export async function admit(repo: Repository, from: Repository, ref: FilesRef): Promise<Parcel> {
   const parcel = await readParcel(repo, from, ref);
-  const room = MAX_TOTAL * SHARE_OF_STORE;
+  const room = rescueSettings(repo).maxTotal * SHARE_OF_STORE;
   const others = listCarried(repo).filter(({ id }) => id !== ref.id);
   if (others.reduce((total, { bytes }) => total + bytes, sizeOf(parcel)) <= room) return parcel;
   throw new UserError(`files from other clones may take only ${formatBytes(room)} here`, {
     hint: "raise checkpoint.rescueMaxTotal, of which that is a quarter",
   });
 }
-const MAX_TOTAL = 2 ** 30;
 
 /** Files that cannot be taken cost neither their checkpoint nor anyone else's files. */
 export async function orWarn(
