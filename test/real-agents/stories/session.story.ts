@@ -52,7 +52,7 @@ for (const agent of DRIVERS) {
       agent: { name: agent.name, sessionId: end?.agent.sessionId },
       tokens: { total: expect.any(Number) },
     };
-    if (agent.sandboxed) expect.soft(run.news(), "the refusal").toMatch(/hint: .*\bMCP\b/);
+    if (agent.sandboxed) expect.soft(run.news(), "the refusal").toMatch(/fatal: .*\bMCP\b/);
     else
       expect.soft(saved("Saved from the shell"), "the shell's save").toMatchObject(ofThisSession);
     if (mcp) {
