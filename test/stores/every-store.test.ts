@@ -89,6 +89,8 @@ beforeAll(async () => {
   for (const format of ["snapshot", "memory", "session", "conversations"]) {
     await repo.ok("render", format);
   }
+  const editor = { env: { GIT_EDITOR: `echo ${SECRET} >` } };
+  await repo.run("-e", "--resolve", "no such question", editor);
   await repo.ok("export", "../backup.bundle");
   await repo.ok("import", "../backup.bundle");
   await repo.run("restore", id);
