@@ -62,7 +62,7 @@ export async function chooseFiles(
   const store = new RescueStore(repo);
   const saved = entry ? await filesOf(present, store, entry) : NO_CHECKPOINT;
   const chosen =
-    entry && sortOut(repo, store, entry, typeof saved === "string" ? [] : saved, paths);
+    entry && (await sortOut(repo, store, entry, typeof saved === "string" ? [] : saved, paths));
   if (typeof saved === "string") {
     const hint = present.status.items.length > 0 ? SAVE_FIRST : undefined;
     repo.reporter.warn(`there are no files to send: ${saved}`, hint);
@@ -97,16 +97,17 @@ async function filesOf(
   return `the files of ${latest} have all been committed`;
 }
 
-function sortOut(
+async function sortOut(
   repo: Repository,
   store: RescueStore,
   entry: Entry,
   saved: SavedFile[],
   paths: readonly string[],
-): ChosenFiles {
+): Promise<ChosenFiles> {
   const findSecret = secretFinder(repo);
-  const judged = saved.map((file) => {
-    const content = file.work ? await store.read(file.work.oid) : undefined;
+  const contents = await Promise.all(saved.map(async ({ work }) => work && store.read(work.oid)));
+  const judged = saved.map((file, at) => {
+    const content = file.work ? (contents[at] ?? null) : undefined;
     const path = pathOf(file.name);
     return {
       file,
