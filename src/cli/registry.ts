@@ -7,6 +7,7 @@ export const COMMAND_GROUPS: Record<string, Loaders> = {
   "Every day": {
     save: () => import("./commands/save.js"),
     resume: () => import("./commands/resume.js"),
+    status: () => import("./commands/status.js"),
     decisions: () => import("./commands/decisions.js"),
     log: () => import("./commands/log.js"),
     show: () => import("./commands/show.js"),
