@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { inForce } from "../threads/support.js";
-import { scratchTeam } from "./team.js";
+import { filesOn, scratchTeam } from "./team.js";
 
 test.skipIf(!hasFirstRelease)(
   "a teammate on the first release pulls and lists all that this one pushes, and is understood",
   async () => {
     const launcher = buildFirstRelease();
-    const { join } = await scratchTeam();
+    const { remote, join } = await scratchTeam();
     const [ann, bob] = [await join("a"), await join("b")];
     const old = async (...words: string[]) => {
       const result = await bob.exec(process.execPath, launcher, ...words);
@@ -48,5 +48,19 @@ test.skipIf(!hasFirstRelease)(
     await old("push", "--yes");
     await ann.pull();
     expect(await inForce(ann)).toEqual(["Max 3"]);
+
+    // It neither sees nor disturbs files, on the remote, in a bundle or in its own clone.
+    ann.write("work.txt", "work\n");
+    const { id } = await ann.save("Half done");
+    await ann.push({ withFiles: true });
+    expect(await old("pull")).toContain("Half done");
+    expect((await bob.pull()).files).toHaveLength(1);
+    await old("-m", "Later");
+    await old("push");
+    await old("resume");
+    await old("doctor");
+    expect(await filesOn(remote)).toEqual([id]);
+    await ann.ok("export", "--with-files", "../work.bundle");
+    expect(await old("import", "../work.bundle")).toMatch(/imported \d+ records/);
   },
 );

@@ -8,6 +8,8 @@ import {
   save,
 } from "../../src/index.js";
 import type { Entry, EntryInput, PurgeTarget, PushOptions } from "../../src/index.js";
+import { blobId } from "../../src/git/object-format.js";
+import { RescueStore } from "../../src/worktree/rescue/store.js";
 import { Scratch, scratchRepo } from "../support/scratch.js";
 
 /** A clone, driven through the library. Each step opens it afresh, as a command would. */
@@ -76,4 +78,17 @@ export function everyObject(repo: Scratch) {
 export async function afterPruning(repo: Scratch) {
   await repo.git("gc", "--quiet", "--prune=now");
   return everyObject(repo);
+}
+
+/** The ids of the checkpoints whose files a remote holds. */
+export async function filesOn(remote: Scratch) {
+  const format = "--format=%(refname:lstrip=4)";
+  const ids = await remote.git("for-each-ref", format, "refs/checkpoints/files");
+  return ids.split("\n").filter(Boolean).sort();
+}
+
+/** Whether a clone has a file's content, in the rescue store or among git's objects. */
+export async function holdsContent(clone: Scratch, content: string) {
+  const repo = await clone.open();
+  return (await new RescueStore(repo).readBlob(blobId(repo, Buffer.from(content)))) !== null;
 }

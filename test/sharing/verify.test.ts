@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join as joinPath } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -59,6 +59,35 @@ describe.skipIf(!has("ssh-keygen"))("checkpoint.verify with ssh keys", () => {
       refused: [{ id: forged.id }, { id: tombstone.id }],
     });
     expect(await b.titles()).toEqual(["One", "Two"]);
+  });
+
+  it("takes files only when their author signed them", async () => {
+    const { a, b } = await sshTeam();
+    a.write("work.txt", "work\n");
+    await a.save("One");
+    await a.push();
+    await a.git("config", "checkpoint.sign", "false");
+    await a.push({ withFiles: true });
+    expect((await b.pull()).files).toBeUndefined();
+    expect(b.warnings).toEqual([expect.stringMatching(/skipped the files .* no signature/)]);
+    await a.git("config", "checkpoint.sign", "true");
+    await a.push({ withFiles: true });
+    expect((await b.pull()).files).toMatchObject([{ paths: ["work.txt"] }]);
+  });
+
+  it("names checkpoint.sign when a remote wants signed commits, and not for a sign-off", async () => {
+    const { remote, m } = await sshTeam();
+    const refusal = async (words: string) => {
+      const hook = `#!/bin/sh\nprintf 'Rules:\\n1\\n2\\n3\\n- ${words}\\n'; exit 1\n`;
+      chmodSync(remote.write("hooks/pre-receive", hook), 0o755);
+      return (await m.run("push")).stderr;
+    };
+    await m.save("One");
+    for (const words of ["Commits must have verified signatures.", "unsigned commit 1a2b3c"])
+      expect(await refusal(words)).toMatch(
+        `${words}; it takes only signed commits; run 'git config checkpoint.sign true'`,
+      );
+    expect(await refusal("missing Signed-off-by")).not.toContain("checkpoint.sign");
   });
 
   it("asks for as much trust as gpg.minTrustLevel does", async () => {

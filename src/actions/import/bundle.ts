@@ -2,8 +2,7 @@ import { unpackBundle } from "../../git/bundles.js";
 import { readIncoming } from "../../log/merge.js";
 import { FILES_REFS, LOG_REF } from "../../log/refs.js";
 import { UsageError, UserError } from "../../support/errors.js";
-import { noteBundled } from "../../worktree/rescue/carried.js";
-import { takeBundledFiles } from "../share/files/bundled.js";
+import { noteImported, takeBundledFiles } from "../share/files/bundled.js";
 import { filesRefsIn } from "../share/files/refs.js";
 import type { Job, Plan, Reader, SourceFile } from "./plan.js";
 import { readRange } from "./source.js";
@@ -70,7 +69,7 @@ export async function planBundle(job: Job, file: SourceFile): Promise<Plan> {
     candidates,
     passedOver: otherRefs(refs).map((what) => ({ what, reason: "not the log" })),
     async finish(added) {
-      if (!dryRun) noteBundled(repo, added);
+      if (!dryRun) await noteImported(repo, added);
       return takeBundledFiles(repo, unpacked, files, dryRun);
     },
   };

@@ -18,6 +18,6 @@ export async function checkBase(
   const hint = commands.length > 0 ? `to get there, run '${commands.join(" && ")}'` : undefined;
   if (isInClone || !required) return repo.reporter.warn(problem, hint);
   throw new NegativeAnswer(problem, {
-    hint: `${hint}; if that does not bring it, its author has yet to push it, and --force writes the files without it`,
+    hint: `${hint}; if it was never pushed, --force writes the files without it`,
   });
 }

@@ -1,7 +1,9 @@
 import { createdTime } from "../../entry/record.js";
+import type { Entry } from "../../entry/schema.js";
 import { findEntry } from "../../log/find.js";
+import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
-import { NegativeAnswer } from "../../support/errors.js";
+import { NegativeAnswer, UserError } from "../../support/errors.js";
 import type { Present } from "../../worktree/present.js";
 import { readManifest } from "../../worktree/rescue/manifest.js";
 import {
@@ -90,6 +92,7 @@ async function latestWithMissingWork(
 export async function rescuedIn(log: Log, name: string): Promise<Rescued> {
   const entry = await findEntry(log, name);
   const files = readManifest(new RescueStore(log.repo), entry);
+  if (files && !log.isOwn(entry)) await requireOneAuthor(log, entry);
   if (files) return { entry, files };
   throw new NegativeAnswer(
     `checkpoint ${entry.id} holds no files: ${whyNoFiles(log.repo, entry)}`,
@@ -97,4 +100,16 @@ export async function rescuedIn(log: Log, name: string): Promise<Rescued> {
       hint: "name another, or none for the latest that holds missing work",
     },
   );
+}
+
+/** Anyone can give a checkpoint of their own the id under which a teammate's files were offered. */
+async function requireOneAuthor(log: Log, { id, sharedBy }: Entry): Promise<void> {
+  const rival = await log.first({
+    keys: [key.id(id)],
+    where: (other) => other.sharedBy?.authorKey !== sharedBy?.authorKey,
+  });
+  if (!rival) return;
+  throw new UserError(`two authors have shared a checkpoint with the id ${id}`, {
+    hint: "ask the one whose files you want to save and push them again",
+  });
 }

@@ -35,8 +35,10 @@ export async function missingBase(
   const commands = base ? [] : [fetchCommand(repo, branch)];
   const isElsewhere = branch !== undefined && branch !== here;
   const tip = isElsewhere ? await repo.objects.resolve(`refs/heads/${branch}`) : head;
-  if (isElsewhere) commands.push(`git switch ${branch}`);
-  // A branch that this clone lacks is made from the remote's, which has the commit.
+  // A branch with no commits of its own is rarely pushed, so `git switch` would not find it.
+  const isNew = !tip && git.ownHead === false;
+  if (isElsewhere)
+    commands.push(isNew ? `git switch -c ${branch} ${commit}` : `git switch ${branch}`);
   const isBehind = tip && (!base || (tip !== base && (await isAncestor(repo, tip, base))));
   if (isBehind) commands.push(`git merge --ff-only ${commit}`);
   return { commit, isInClone: !!base, commands };

@@ -26,7 +26,7 @@ export interface Carried {
 
 const TABLE = "files.json";
 const BUNDLED = "bundled";
-const MAX_BUNDLED = 2000;
+export const MAX_BUNDLED = 2000;
 
 export function listCarried(repo: Repository): Carried[] {
   const text = readCache(repo, "carried", TABLE);

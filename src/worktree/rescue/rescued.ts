@@ -60,8 +60,8 @@ export function whyNoFiles(repo: Repository, entry: Entry): string {
   if (isFromElsewhere(repo, entry) && entry.git?.changes.length !== 0) {
     if (carriedFor(repo, entry)) return "those that came with it have expired or were purged";
     return sharedBy
-      ? "none came with it, or they have since been replaced or removed; 'push --with-files' sends them"
-      : "it came in a bundle without them; 'export --with-files' includes them";
+      ? "its author did not push it --with-files, or has since replaced or removed them"
+      : "it came in a bundle that was not exported --with-files";
   }
   if (rescue?.manifest) {
     const age = timeAgo(new Date(createdTime(entry)), new Date());

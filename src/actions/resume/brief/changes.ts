@@ -8,7 +8,7 @@ import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
 import { whyNoFiles } from "../../../worktree/rescue/rescued.js";
 import type { Drift } from "../drift/drift.js";
 import type { FileDrift, FileState } from "../drift/files.js";
-import { offerLine, stayedLine } from "./carried.js";
+import { cameLine, offerLine, stayedLine } from "./carried.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, listed, listPaths, shellWord, type Line } from "./words.js";
@@ -23,8 +23,13 @@ export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[
   const { repo } = log;
   const isForeign = isFromElsewhere(repo, checkpoint);
   const { files, missingBase } = drift;
+  // Once they are applied, another clone's files are this one's work like any other.
+  const isOffered = isForeign && !otherLoss?.wasApplied;
   const lost = changes("lost", [
-    ...(isForeign
+    isForeign &&
+      (drift.notCheckedOut || drift.unavailable !== undefined) &&
+      cameLine(log, checkpoint),
+    ...(isOffered
       ? [
           offerLine(log, { entry: checkpoint, files, missingBase }, true),
           ...stashLines(checkpoint, files, "", undefined),
@@ -47,7 +52,7 @@ export function changeParts({ log, checkpoint, drift, otherLoss }: Facts): Part[
     ...changes("drift", [isQuiet && nothingChanged(drift, isForeign)]),
     ...history,
     ...changes("driftDetail", [
-      ...fileLines(drift, checkpoint, isForeign),
+      ...fileLines(drift, checkpoint, isOffered),
       isForeign && stayedLine(log, checkpoint),
     ]),
   ];
@@ -186,10 +191,9 @@ const STATE_WORDS: [FileState, string][] = [
 function fileLines(
   { files, newlyDirty, worktree }: Drift,
   { id }: Entry,
-  isForeign: boolean,
+  isOffered: boolean,
 ): Line[] {
-  // Another clone's files that differ here are offered instead.
-  const states = STATE_WORDS.filter(([state]) => !isForeign || state !== "changed");
+  const states = STATE_WORDS.filter(([state]) => !isOffered || state !== "changed");
   // What is only inferred, such as a folder of dependencies, must not bury what is known.
   const lines = [undefined, true].flatMap((inferred) =>
     states.flatMap(([state, words]) => {

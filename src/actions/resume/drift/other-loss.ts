@@ -8,14 +8,13 @@ import { cameInBundle } from "../../../worktree/rescue/carried.js";
 import { rescuedOnBranch } from "../../../worktree/rescue/rescued.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
 import { FileJudge, type FileDrift } from "./files.js";
-import { findOffers, type Offer } from "./offers.js";
+import { findOffers, type Offers } from "./offers.js";
 
 /** Work that the branch's other checkpoints hold, and that is not on disk. */
-export interface OtherLoss {
+export interface OtherLoss extends Offers {
   /** The checkpoint of this clone that `files` were lost from, if there is one. */
   entry?: Entry;
   files: FileDrift[];
-  offers: Offer[];
 }
 
 const MAX_LOOKED_AT = 4;
@@ -28,9 +27,9 @@ export async function findOtherLoss(
 ): Promise<OtherLoss> {
   const [lost, offers] = await Promise.all([
     findLost(log, clock, present, chosen),
-    findOffers(log, clock, present, chosen),
+    findOffers(log, present, chosen),
   ]);
-  return { files: [], ...lost, offers };
+  return { files: [], ...lost, ...offers };
 }
 
 /**
@@ -43,7 +42,7 @@ async function findLost(
   clock: Clock,
   present: Present,
   chosen: Entry,
-): Promise<Omit<OtherLoss, "offers"> | undefined> {
+): Promise<Omit<OtherLoss, keyof Offers> | undefined> {
   const superseded = new Set<string>();
   let judge: FileJudge | undefined;
   for await (const { entry, files } of rescuedOnBranch(log, present, MAX_LOOKED_AT)) {

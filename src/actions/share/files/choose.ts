@@ -14,7 +14,7 @@ import { whyNoFiles } from "../../../worktree/rescue/rescued.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import { pathOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
 import { SAVE_FIRST, warnOfGaps } from "./gaps.js";
-import type { Parcel } from "./parcel.js";
+import { asSent, type Parcel } from "./parcel.js";
 import { hasExpired } from "./refs.js";
 import { secretFinder } from "./secrets.js";
 
@@ -62,7 +62,7 @@ export async function chooseFiles(
   const store = new RescueStore(repo);
   const saved = entry ? await filesOf(present, store, entry) : NO_CHECKPOINT;
   const chosen =
-    entry && (await sortOut(repo, store, entry, typeof saved === "string" ? [] : saved, paths));
+    entry && (await sortOut(store, entry, typeof saved === "string" ? [] : saved, paths));
   if (typeof saved === "string") {
     const hint = present.status.items.length > 0 ? SAVE_FIRST : undefined;
     repo.reporter.warn(`there are no files to send: ${saved}`, hint);
@@ -70,6 +70,7 @@ export async function chooseFiles(
   return chosen;
 }
 
+const GONE = "its copy has expired or was purged";
 const NO_CHECKPOINT = "no shareable checkpoint of this branch was saved in this clone";
 
 function latestShareable(log: Log, { repo, status }: Present): Promise<Entry | undefined> {
@@ -98,23 +99,20 @@ async function filesOf(
 }
 
 async function sortOut(
-  repo: Repository,
   store: RescueStore,
   entry: Entry,
   saved: SavedFile[],
   paths: readonly string[],
 ): Promise<ChosenFiles> {
+  const { repo } = store;
   const findSecret = secretFinder(repo);
-  const contents = await Promise.all(saved.map(async ({ work }) => work && store.read(work.oid)));
+  const contents = await Promise.all(
+    saved.map(async ({ work }) => (work ? store.read(work.oid) : undefined)),
+  );
   const judged = saved.map((file, at) => {
-    const content = file.work ? (contents[at] ?? null) : undefined;
-    const path = pathOf(file.name);
-    return {
-      file,
-      path,
-      content,
-      secret: content === null ? undefined : findSecret(path, content),
-    };
+    const [path, content] = [pathOf(file.name), contents[at]];
+    const secret = content === null ? undefined : findSecret(path, content);
+    return { file, path, content, secret };
   });
   const { isNamed, isWanted } = readPaths(repo, entry, judged, paths);
   const parcel: Parcel = { files: [], contents: new Map() };
@@ -122,21 +120,13 @@ async function sortOut(
   for (const { file, path, content, secret } of judged.filter(({ path }) => isWanted(path))) {
     const { name, work, base } = file;
     if (content === null) {
-      report.withheld.push({
-        path,
-        reason: "its copy has expired or was purged",
-        canBeNamed: false,
-      });
+      report.withheld.push({ path, reason: GONE, canBeNamed: false });
     } else if (secret && !isNamed(path)) {
       report.withheld.push({ path, reason: secret, canBeNamed: true });
     } else {
       const bytes = content?.length ?? 0;
       if (work && content) parcel.contents.set(work.oid, content);
-      parcel.files.push({
-        name,
-        work: work && { mode: work.mode, oid: work.oid, size: bytes },
-        base,
-      });
+      parcel.files.push({ name, work: work && asSent(work, bytes), base });
       const change = !work ? "deleted" : base ? "modified" : "added";
       report.sent.push({ path, change, bytes, ...(secret && { despite: secret }) });
     }

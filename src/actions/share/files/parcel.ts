@@ -10,7 +10,7 @@ import { UserError } from "../../../support/errors.js";
 import { isObject, tryParseJson } from "../../../support/json.js";
 import { formatBytes, truncate } from "../../../support/text.js";
 import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
-import type { SavedFile } from "../../../worktree/rescue/manifest.js";
+import type { DiskVersion, SavedFile } from "../../../worktree/rescue/manifest.js";
 import { rescueSettings } from "../../../worktree/rescue/settings.js";
 import { isSafeName, MODE, parentOf, pathOf } from "../../../worktree/rescue/work-tree.js";
 
@@ -29,6 +29,13 @@ const LIST = "files.json";
 const FORMAT = 1;
 const MAX_LIST_BYTES = 2 ** 24;
 const MAX_NAME_BYTES = 4096;
+
+// Like git, a file takes the receiver's usual permissions, unless only its owner could read it.
+const OWNER_ONLY = [0o400, 0o500, 0o600, 0o700];
+
+export function asSent({ mode, oid, permissions = 0 }: DiskVersion, size: number): DiskVersion {
+  return { mode, oid, size, ...(OWNER_ONLY.includes(permissions) && { permissions }) };
+}
 
 export const sizeOf = ({ files }: Parcel): number =>
   files.reduce((total, { work }) => total + (work?.size ?? 0), 0);
@@ -59,7 +66,8 @@ export async function readParcel(
   const tree = new CommitFiles(from, commit);
   const contents = new Map<string, Buffer>();
   let total = 0;
-  for (const { name, work } of files) {
+  for (const file of files) {
+    const { name, work } = file;
     if (!work) continue;
     // Content must come with the list, or it could name something that only this clone has.
     const isThere = (await tree.get(work.oid))?.oid === work.oid;
@@ -70,7 +78,7 @@ export async function readParcel(
       throw malformed(`the content of ${quoted(name)} is missing or damaged`);
     if ((total += blob.size) > maxSize)
       throw tooMuch(`they come to over ${formatBytes(maxSize)}`, "rescueMaxSize");
-    work.size = blob.size;
+    file.work = asSent(work, blob.size);
     contents.set(work.oid, blob.content);
   }
   return { files, contents };
@@ -86,6 +94,7 @@ async function readList(from: Repository, commit: string, id: string): Promise<S
     v.object({
       mode: v.picklist(Object.values(MODE)),
       oid: v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/)),
+      permissions: v.optional(v.number()),
     }),
   );
   const schema = v.object({
@@ -95,7 +104,7 @@ async function readList(from: Repository, commit: string, id: string): Promise<S
       v.nonEmpty(),
     ),
   });
-  // Parsing drops every other field, such as permissions that would let anyone write to a file.
+  // Parsing drops every other field, such as a staged version whose content did not come.
   const parsed = v.safeParse(schema, list, { abortEarly: true });
   if (!parsed.success) throw malformed("their list is malformed, or is another checkpoint's");
   return parsed.output.files;
@@ -130,7 +139,7 @@ const quoted = (name: string): string => `'${truncate(describePath(pathOf(name))
 const malformed = (fault: string): UserError =>
   new UserError(fault, { hint: "ask their author to send them again" });
 
-export const tooMuch = (fact: string, setting: string): UserError =>
+const tooMuch = (fact: string, setting: string): UserError =>
   new UserError(`${fact}, which is past checkpoint.${setting}`, {
     hint: "raise that setting to take them",
   });
