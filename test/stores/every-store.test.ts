@@ -98,7 +98,7 @@ beforeAll(async () => {
   addManyTranscripts(repo);
   await repo.ok("resume");
 
-  await repo.push();
+  await repo.push({ withFiles: true, paths: ["notes.txt"] });
   await teammate.pull();
   await teammate.checkpoint("Asked around", "--resolve", "Who else has it?");
   await teammate.push();

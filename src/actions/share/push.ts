@@ -94,7 +94,7 @@ class Push {
     this.inHook = repo.inHook || options.withinMs !== undefined;
     this.key = pushingKey(repo);
     this.remote = transport.remote;
-    this.files = new FilesPush(repo, transport, this.key);
+    this.files = new FilesPush(repo, transport, this.key, this.inHook);
     const addresses = [repo.author().email, "", ...repo.config.all("checkpoint.formerEmail")];
     this.rules = {
       withResponses: !!options.withResponses,

@@ -33,6 +33,7 @@ export class FilesPush {
     private readonly repo: Repository,
     private readonly transport: Transport,
     private readonly authorKey: string,
+    private readonly inHook: boolean,
   ) {}
 
   async choose(paths?: readonly string[]): Promise<void> {
@@ -135,6 +136,8 @@ export class FilesPush {
       );
       return [];
     }
+    // Erasing our copy compacts the store, which a hook cannot wait for. The next pull does it.
+    if (this.inHook) return removals;
     const names = refs.map(nameOfRef);
     await dropCarried(
       repo,
