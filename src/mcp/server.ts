@@ -4,8 +4,8 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { ErrorCode, McpError, type CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { isInitialised } from "../actions/setup/initialised.js";
-import { agentOfClient } from "../agents/list.js";
-import { currentAgent, openRepository, UserError } from "../index.js";
+import { agentBehind } from "../agents/current.js";
+import { openRepository, UserError } from "../index.js";
 import type { Reporter, Repository } from "../index.js";
 import { errorText } from "../support/errors.js";
 import { oneLine, truncate } from "../support/text.js";
@@ -85,8 +85,8 @@ async function call(
   try {
     const input = inputOf(tool, given);
     const repo = await open(server, reporter);
-    const known = agentOfClient(server.getClientVersion()?.name ?? "");
-    const result = await tool.run({ repo, agent: currentAgent(repo, known) }, input);
+    const agent = agentBehind(repo, server.getClientVersion()?.name ?? "");
+    const result = await tool.run({ repo, agent }, input);
     const text =
       typeof result === "string" ? result : JSON.stringify(bounded(result, MAX_CHARACTERS));
     return { content: blocks(text) };

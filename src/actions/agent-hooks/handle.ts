@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/dialogue/substance.js";
 import type { AgentEvent } from "../../agents/events.js";
@@ -7,6 +6,7 @@ import type { Payload } from "../../agents/payload.js";
 import type { HookOutput } from "../../agents/protocol.js";
 import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
 import { spools } from "../../agents/spool.js";
+import { writtenAt } from "../../agents/transcripts/written.js";
 import { createdTime } from "../../entry/record.js";
 import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
@@ -122,7 +122,7 @@ async function transcriptResponse(
   { transcriptPath }: Payload,
 ): Promise<string | undefined> {
   const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
-  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (!path || (await writtenAt(path)) === 0) return undefined;
   const { readTranscript } = await import("../../agents/transcripts/read.js");
   // The next save reads it again, and reports a fault.
   const transcript = await readTranscript(path, { glance: true }).catch(() => undefined);

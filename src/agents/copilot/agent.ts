@@ -3,7 +3,7 @@ import { homeFolder } from "../../git/repository.js";
 import type { Environment } from "../../git/run.js";
 import type { Agent } from "../agent.js";
 import { COMMON_REPLIES, firstText, type HookOutput, type RawPayload } from "../protocol.js";
-import { mcpArguments, mcpServer, type SetUp, type Target } from "../set-up.js";
+import { mcpArguments, mcpServer, sharedSkills, type SetUp, type Target } from "../set-up.js";
 import { copilotFolder, EVENTS, SESSIONS } from "./home.js";
 
 const OWN_TRANSCRIPT = /[\\/]session-state[\\/][^\\/]+[\\/]events\.jsonl$/;
@@ -57,7 +57,7 @@ function isClaudeForm(raw: RawPayload, env: Environment): boolean {
 function setUp(target: Target): SetUp {
   const { global, env, home } = target;
   const own = copilotFolder(env, home);
-  const server = { type: "stdio", command: "git", args: mcpArguments(target) };
+  const server = { command: "git", args: mcpArguments(target) };
   return {
     hooks: {
       files: [
@@ -89,7 +89,7 @@ function setUp(target: Target): SetUp {
         server,
       ),
     ],
-    skills: global ? join(home, ".agents", "skills") : ".agents/skills",
+    skills: sharedSkills(target),
     todo: "restart Copilot CLI and trust this folder; it asks before it first saves",
   };
 }

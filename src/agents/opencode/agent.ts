@@ -2,7 +2,14 @@ import { join } from "node:path";
 import type { Agent } from "../agent.js";
 import { ALLOWED_TOOLS } from "../allowed.js";
 import { COMMON_REPLIES, firstText } from "../protocol.js";
-import { MCP_NAME, mcpArguments, mcpServer, type SetUp, type Target } from "../set-up.js";
+import {
+  MCP_NAME,
+  mcpArguments,
+  mcpServer,
+  sharedSkills,
+  type SetUp,
+  type Target,
+} from "../set-up.js";
 import { databasePath } from "./home.js";
 
 export const opencode: Agent<"opencode"> = {
@@ -38,10 +45,12 @@ function setUp(target: Target): SetUp {
       text: async () => (await import("./plugin.js")).pluginText(target),
     },
     settings: [
+      // OpenCode would add this itself, and `uninstall` could then not take the file away.
+      { files, what: "sets", at: [], members: { $schema: "https://opencode.ai/config.json" } },
       mcpServer(files, "mcp", { type: "local", command: ["git", ...mcpArguments(target)] }),
       { files, what: "allows", at: ["permission"], members: Object.fromEntries(rules) },
     ],
-    skills: global ? join(home, ".agents", "skills") : ".agents/skills",
+    skills: sharedSkills(target),
     todo: "restart OpenCode",
   };
 }

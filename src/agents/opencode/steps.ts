@@ -3,6 +3,7 @@ import type { Json, Result, Step } from "../dialogue/types.js";
 import { idIn, objectIn, objectsIn, textIn, todosIn } from "../dialogue/values.js";
 
 const REFUSAL = /^The user (?:rejected permission|has specified a rule|dismissed)/;
+const ABORTED = /^User aborted the command$/m;
 const FEEDBACK = /^The user rejected permission .{0,80} feedback: ([^]+)/;
 // `opencode run` puts each argument that has a space in it between quotes.
 const QUOTED = /^"((?:[^"\\]|\\"|\\(?!"))* (?:[^"\\]|\\"|\\(?!"))*)"$/;
@@ -95,11 +96,12 @@ function answersIn({ questions }: Json, { answers }: Json): string | undefined {
   return textIn(lines.join("\n"));
 }
 
-/** A command that fails is still a call that completed. One that was stopped has a null status. */
+/** A command that fails is still a call that completed. One that was killed has a null status. */
 function judge(tool: unknown, state: Json): Result {
   const { exit, interrupted } = objectIn(state.metadata);
   const [error = "", output = ""] = [textIn(state.error), textIn(state.output)];
-  if (interrupted === true) return { outcome: "pending" };
+  if (interrupted === true || (exit === null && ABORTED.test(output.slice(-200))))
+    return { outcome: "pending" };
   if (state.status === "error")
     return REFUSAL.test(error) ? { outcome: "refused" } : resultOf("failed", error);
   const start = tool === "task" ? output.indexOf("<task_result>") : -1;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Agent } from "../agent.js";
 import { COMMON_REPLIES } from "../protocol.js";
+import { sharedSkills } from "../set-up.js";
 import { agentFolder } from "./home.js";
 
 export const pi: Agent<"pi"> = {
@@ -17,7 +18,7 @@ export const pi: Agent<"pi"> = {
       comment: "//",
       text: async () => (await import("./extension.js")).extensionText(target),
     },
-    skills: target.global ? join(target.home, ".agents", "skills") : ".agents/skills",
+    skills: sharedSkills(target),
     todo: target.global
       ? "restart Pi, or run /reload there"
       : "restart Pi at the top of this work tree; it reads extensions only where it starts",
