@@ -1,6 +1,14 @@
 import { defineConfig } from "vitest/config";
+import { PAGE_MODULE, pageSource } from "./bin/timeline-page.mjs";
 
 export default defineConfig({
+  plugins: [
+    {
+      name: "timeline-page",
+      resolveId: (id) => (id === PAGE_MODULE ? `\0${id}` : undefined),
+      load: (id) => (id === `\0${PAGE_MODULE}` ? pageSource() : undefined),
+    },
+  ],
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/stress/**"],

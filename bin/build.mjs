@@ -3,6 +3,7 @@ import fs, { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { leanIsomorphicGit, leanYargs } from "./lean-libraries.mjs";
 import { licencesOf } from "./licences.mjs";
+import { PAGE_MODULE, pageFrom, pageSource } from "./timeline-page.mjs";
 
 const { version, devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -16,6 +17,10 @@ const shared = {
   plugins: [leanIsomorphicGit, leanYargs],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
 };
+
+// Only `render timeline` needs the page's script and style, so they are a bundle of their own.
+const page = await pageSource();
+const LOAD_PAGE = `export const { script, style } = require("bundle:timeline_page");`;
 
 // The MCP SDK is as large as all the rest, so only its own bundle has it.
 const OWN_BUNDLES =
@@ -83,7 +88,7 @@ async function buildBundle(name, entry = { entryPoints: ["src/cli/start.ts"] }) 
   const result = await build({
     ...shared,
     ...entry,
-    plugins: [...shared.plugins, only(name)],
+    plugins: [...shared.plugins, only(name), pageFrom(name === "timeline_page" ? page : LOAD_PAGE)],
     format: "cjs",
     minify: !process.env.CHECKPOINT_DEBUG_BUILD,
     write: false,
@@ -104,6 +109,7 @@ async function buildLibrary() {
   const { metafile } = await build({
     ...shared,
     entryPoints: ["src/index.ts"],
+    plugins: [...shared.plugins, pageFrom(page)],
     format: "esm",
     splitting: true,
     outdir: "dist/library",
@@ -122,6 +128,7 @@ mkdirSync("dist", { recursive: true });
 const built = await Promise.all([
   ...["cli", ...OWN_BUNDLES].map((name) => buildBundle(name)),
   buildBundle("on_demand", { stdin: { contents: ON_DEMAND_ENTRY, resolveDir: "." } }),
+  buildBundle("timeline_page", { stdin: { contents: `export * from "${PAGE_MODULE}";` } }),
   buildLibrary(),
 ]);
 const inputs = built.flatMap((metafile) => Object.keys(metafile.inputs));

@@ -9,8 +9,9 @@ import { pr } from "./pr/format.js";
 import { quickStart, session } from "./session/format.js";
 import { snapshot } from "./snapshot/format.js";
 import { namesToRender } from "./target.js";
+import { timeline } from "./timeline/format.js";
 
-const DECLARED = [snapshot, memory, session, quickStart, conversations, pr] as const;
+const DECLARED = [snapshot, memory, session, quickStart, conversations, pr, timeline] as const;
 
 // All that follows is derived from that list.
 

@@ -61,17 +61,24 @@ function toOptions(name: ProjectionName, flags: FlagValues<typeof FLAGS>): Rende
 }
 
 export default defineCommand({
-  summary: "write the log out as a Markdown file",
+  summary: "write the log out as Markdown, or as a page for the browser",
   usage: [`${PROJECTIONS.join("|")} [--output <file>] [--stdout] [--check]`],
   description: `\`snapshot\` adds to snapshot.md the checkpoints that it lacks, newest first and
-    verbatim. \`memory\` adds one State Snapshot to MEMORY.md for your saves since your last one.
-    Both only insert, and what you trim from the file does not come back.
+    verbatim. \`memory\` adds one State Snapshot to MEMORY.md for your new saves that reach this
+    branch. Both only insert, and what you trim from the file does not come back. After a merge
+    conflict in MEMORY.md, \`memory\` keeps both sides' blocks, or exits 1 if other text differs too.
 
     \`session\` and \`quick-start\` rewrite their own block in docs/SESSION_MEMORY.md and
     docs/QUICK_START_NEXT_SESSION.md, and exit 1 rather than overwrite an edit inside it.
     \`conversations\` writes the files under .scratch, and takes a folder for \`--output\`.
 
-    All but snapshot.md are meant to be committed: they are redacted and hold no private entry.`,
+    \`pr\` prints a description of this branch against its base, for \`gh pr create --body-file -\`.
+    It exits 1 when there is nothing to describe.
+
+    \`timeline\` writes checkpoint-timeline.html: one page, which needs no network, with a lane for
+    each branch, its checkpoints and merges, and the decisions in force.
+
+    All but snapshot.md are meant to be shared: they are redacted and hold no private entry.`,
   flags: FLAGS,
   words: [1, 1],
   subcommands: PROJECTIONS,
@@ -79,6 +86,8 @@ export default defineCommand({
     ["render snapshot", "Bring snapshot.md up to date"],
     ['render memory --headline "Phase 1 closed"', "Add a State Snapshot to MEMORY.md"],
     ["render session --check", "Exit 1 if SESSION_MEMORY.md is stale"],
+    ['render pr | gh pr create --title "Fix the race" --body-file -', "Open a pull request"],
+    ["render timeline", "Write the team's checkpoints as a page to open in a browser"],
   ],
   settings: formatSettings(),
   environment: [

@@ -28,8 +28,7 @@ export async function asSeenHere(inForce: InForce, saves: readonly Entry[]): Pro
     marked.map(async (save): Promise<Entry> => {
       if (isOnBranch(save, place.branch)) return save;
       const { status, phase, finished, ...work } = save;
-      if (!save.pinned || (await reach.has({ ...save, pinned: false })))
-        return { ...work, next: [] };
+      if (!save.pinned || (await reach.hasWorkOf(save))) return { ...work, next: [] };
       const { id, createdAt, author, git, decisions, questions, lessons, context } = save;
       const items = { decisions, questions, lessons, context };
       return completeEntry({ id, createdAt, author, git, titleInferred: true, ...items });

@@ -29,8 +29,7 @@ export async function latestSave(log: Log, place: Place): Promise<Entry | undefi
   // The branch may be checked out under another name, or as a detached HEAD.
   const pulled = await log.list({ ...saves(key.pulled, key.explicit), limit: MAX_PULLED_TRIED });
   for (const entry of await clock.newestFirst(pulled)) {
-    const isWorkHere = await reach.has({ ...entry, pinned: false });
-    if (isWorkHere) return entry;
+    if (await reach.hasWorkOf(entry)) return entry;
   }
   return undefined;
 }

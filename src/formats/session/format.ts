@@ -19,7 +19,7 @@ export interface View {
 
 const FLAGS = {
   decisions: { type: "text", value: "<count>", help: "how many decisions to show" },
-  force: { type: "switch", help: "replace the block although it was edited" },
+  force: { type: "switch", help: "replace what was edited by hand" },
 } as const;
 
 function sharedParts(view: View, savedAs: string): Omit<Format<SessionOptions>, "name" | "flags"> {
