@@ -190,7 +190,18 @@ describe("push --with-files", () => {
     const confirmFirst = (plan) => (printSummary(out, plan), true);
     await a.push({ withFiles: true, confirmFirst, confirmFiles });
     expect(confirmFiles).not.toHaveBeenCalled();
-    expect(shown.replaceAll(id, "ID")).toMatchInlineSnapshot();
+    expect(shown.replaceAll(id, "ID")).toMatchInlineSnapshot(`
+      "About to push 1 checkpoint to origin:
+        ID Half done (main, 2 decisions, 1 next step)
+      Each has your name and address, its branch and commit, and the changed files' names.
+      To see every value that would leave, run 'git checkpoint push --dry-run'.
+      About to push 1 uncommitted file of ID (5 bytes) to origin, not redacted:
+        added    work.txt
+      Withheld 1 file:
+        .env (an environment file)
+      To send one anyway, name it: --with-files -- <path>
+      "
+    `);
   });
 
   it("works over HTTP, from and to shallow clones", async () => {

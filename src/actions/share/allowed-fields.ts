@@ -96,11 +96,7 @@ export const ENTRY: Record<string, Policy> = {
   ...all("as-is", "sessionId", "titleInferred"),
   automatic: "text",
   git,
-  imported: {
-    ...all("text", "format", "dateInferred"),
-    ...all("never", "source", "text"),
-    replaces: "as-is",
-  },
+  imported: { ...all("text", "format", "dateInferred"), ...all("never", "source", "text") },
   // A response that goes is described again, since the original's hash would confirm a guess at it.
   ...all("never", "responseInfo", "fingerprint", "rescue", "activity", "sessionFrom"),
 };

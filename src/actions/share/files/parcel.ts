@@ -60,6 +60,11 @@ export async function readParcel(
   { commit, id }: { commit: string; id: string },
 ): Promise<Parcel> {
   const { maxFiles, maxFileSize, maxSize } = rescueSettings(repo);
+  if (from.layout.objectFormat !== repo.layout.objectFormat) {
+    throw new UserError(`they are from a ${from.layout.objectFormat} repository, and this is not`, {
+      hint: "import them into a clone of the repository that they came from",
+    });
+  }
   const files = await readList(from, commit, id);
   if (files.length > maxFiles) throw tooMuch(`there are ${files.length}`, "rescueMaxFiles");
   checkNames(repo, files);
