@@ -88,7 +88,7 @@ function detailsOf(row: StatusRow, where: string): Detail[] {
   if (conversation && branch) details.push(["Branch", branch]);
   if (row.worktree && !row.current) details.push(["Worktree", row.worktree]);
   if (lost) {
-    const remedy = lost.restorable ? `; see 'git checkpoint diff ${lost.checkpoint}'` : "";
+    const remedy = lost.restorable ? `; run 'git checkpoint restore ${lost.checkpoint}'` : "";
     details.push([`Lost ${plural(lost.paths.length, "file")}`, lost.paths.join(", "), remedy]);
   }
   if (request) details.push(["Asked", request]);

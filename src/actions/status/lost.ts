@@ -12,7 +12,7 @@ export function lossFinder(log: Log, clock: Clock): (latest: Entry) => Promise<S
   const here = memoised(() => readPresent(repo).catch(() => null));
   return async (latest) => {
     const { branch, worktree } = latest.git ?? {};
-    if (latest.sharedBy || !worktree) return undefined;
+    if (latest.sharedBy || latest.imported || !worktree) return undefined;
     const keys = [key.local, key.branch(branch), ...(branch ? [] : [key.worktree(worktree)])];
     const [noted, rescued] = await Promise.all([
       log.first({ keys: [...keys, key.meaningful, key.kind("snapshot")] }),

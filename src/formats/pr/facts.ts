@@ -142,7 +142,7 @@ const isSaid = (entry: Entry): boolean => entry.kind === "snapshot" && !entry.au
 /** How many checkpoints came after one. What it says of the present may have been overtaken. */
 function ageOf(entry: Entry, entries: Entry[]): string | undefined {
   const later = entries.slice(0, entries.indexOf(entry)).filter(isSaid).length;
-  return later > 0 ? `as of ${plural(later, "checkpoint")} ago` : undefined;
+  return later > 0 ? `said ${plural(later, "checkpoint")} before the latest` : undefined;
 }
 
 function statusOf(entries: Entry[]): Point[] {

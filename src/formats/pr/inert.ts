@@ -25,9 +25,9 @@ const REFERENCE = new RegExp(
 // GitLab looks for these in the source, as both forges do in a squash's message, so there a code
 // span is no protection. A backtick between the word and the reference is.
 const CLOSING_WORD =
-  /(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):?/;
+  /(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):*/;
 const CLOSES = new RegExp(CLOSING_WORD.source, "i");
-const BEFORE_NUMBER = new RegExp(`(?<=${CLOSING_WORD.source})(?=#|gh-|https?:)`, "i");
+const AFTER_CLOSING_WORD = new RegExp(`(?<=${CLOSING_WORD.source})(?:(?<=:)(?!:)|(?=#))`, "i");
 
 const CODE_SPAN = /(?<!`)(`+)(?!`)(.*?[^`])\1(?!`)/g;
 const PUNCTUATED = /^([("']*)(.*?)([)"',.:;?!]*)$/;
@@ -81,7 +81,9 @@ function joinCode(runs: Run[]): Run[] {
 
 function codeSpans(text: string): string {
   const mayClose = CLOSES.test(text) && REFERENCE.test(text);
-  const parts = mayClose ? text.split(" ").flatMap((word) => word.split(BEFORE_NUMBER)) : [text];
+  const parts = mayClose
+    ? text.split(" ").flatMap((word) => word.split(AFTER_CLOSING_WORD))
+    : [text];
   return parts.filter(Boolean).map(codeSpan).join(" ");
 }
 

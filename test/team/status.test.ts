@@ -1,0 +1,210 @@
+import { rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { save, status } from "../../src/index.js";
+import { widthOf } from "../../src/support/width.js";
+import { writeSession } from "../resume/sessions.js";
+import { scratchTeam } from "../sharing/team.js";
+import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
+import { daysAgo, rowsOf, work } from "./support.js";
+
+const states = async (repo: Scratch, all = false) =>
+  (await rowsOf(repo, { all })).map((row) => `${row.conversation ?? row.branch} ${row.state}`);
+
+test("each person's work has a row, with lost, interrupted and blocked work first", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  await ben.git("switch", "-qc", "billing");
+  await ben.save("Begun", { questions: ["Which currency?", "Refunds too?"], next: ["Sign it"] });
+  await save(
+    await ben.open(),
+    { title: "Signed", status: "Blocked on sandbox keys", agent: { name: "codex" } },
+    { resolve: ["currency"] },
+  );
+  await ben.save("Secret", { private: true });
+  await ben.push();
+  await ann.git("worktree", "add", "-qb", "cache", "../cache");
+  const linked = ann.at("../cache");
+  linked.write("cache.ts", "half written\n");
+  const lost = await linked.checkpoint("Cache half written");
+  rmSync(linked.path("cache.ts"));
+  await ann.git("switch", "-qc", "docs");
+  await ann.save("Docs drafted", { next: ["Proofread"] });
+  await ann.git("switch", "-q", "main");
+  writeSession(ann, "claude", [{ ask: "Fix the flaky test" }, { edit: "a.ts" }], {
+    ago: 3_600_000,
+  });
+  await ann.pull();
+
+  expect(await rowsOf(ann)).toMatchObject([
+    {
+      ...{ state: "lost", branch: "cache", worktree: linked.dir, own: true },
+      lost: { checkpoint: lost.id, paths: ["cache.ts"], restorable: true },
+    },
+    {
+      state: "interrupted",
+      branch: "main",
+      current: true,
+      agent: "claude",
+      request: "Fix the flaky test",
+    },
+    {
+      ...{ state: "blocked", branch: "billing", own: false, author: { name: "Developer BEN" } },
+      ...{ agent: "codex", title: "Signed", waitingFor: "sandbox keys" },
+      ...{ next: ["Sign it"], questions: ["Refunds too?"] },
+    },
+    { state: "active", branch: "docs", title: "Docs drafted", next: ["Proofread"] },
+  ]);
+  const before = ann.fingerprints(".", /^\.git[\\/]checkpoint/);
+  const text = await ann.ok("status");
+  expect(ann.fingerprints(".", /^\.git[\\/]checkpoint/)).toEqual(before);
+  const steady = text
+    .replace(/[k-z]{16}/, "<id>")
+    .replace(/Worktree: .*/, "Worktree: <path>")
+    .replace(/\d{4}-\d\d-\d\d/, "<date>")
+    .replace(/ \dm /g, "now ")
+    .replace(/\d minutes? ago/, "just now");
+  expect(steady).toMatchInlineSnapshot(`
+    "  cache    you                     now  LOST Cache half written
+        Worktree: <path>
+        Lost 1 file: cache.ts; run 'git checkpoint restore <id>'
+    * main     you (claude)             1h  INTERRUPTED Fix the flaky test
+        Asked: Fix the flaky test
+      billing  Developer BEN (codex)   now  BLOCKED Signed
+        Status: Blocked on sandbox keys
+        Next: Sign it
+        Question: Refunds too?
+      docs     you                     now  Docs drafted
+        Next: Proofread
+
+    Live work since <date>; --since looks further back.
+    Last pull: just now; 'git checkpoint pull' fetches teammates' latest.
+    "
+  `);
+  const lines = await ann.lines("status");
+  expect(lines.map(({ state }) => state)).toEqual(["lost", "interrupted", "blocked", "active"]);
+  expect(Date.now() - Date.parse(lines[0].lastPull)).toBeLessThan(180_000);
+});
+
+test("merged and deleted branches drop out, and an unpushed or continued one stays", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  for (const name of ["merged", "squashed", "dropped", "continued", "unpushed"]) {
+    await ben.git("switch", "-qc", name, "main");
+    await work(ben, `Do the work of ${name}`);
+    await ben.save(`On ${name}`);
+    if (name !== "unpushed") await ben.git("push", "-q", "origin", name);
+  }
+  await ben.git("switch", "-qc", "only-cut", "main");
+  await ben.save("Only planned");
+  await ben.push();
+  await ann.git("fetch", "-q");
+  await ann.pull();
+  await ann.git("merge", "-q", "--no-ff", "--no-edit", "origin/merged");
+  await ann.git("merge", "-q", "--no-ff", "--no-edit", "origin/continued");
+  await ann.git("merge", "-q", "--squash", "origin/squashed");
+  await ann.commit("Squash it (#2)");
+  await ann.git("push", "-q", "origin", "main", ":dropped");
+  await ben.git("switch", "-q", "continued");
+  await work(ben, "Go on after the merge");
+  await ben.git("push", "-q", "origin", "continued");
+  await ben.git("fetch", "-q", "--prune");
+  await ben.git("branch", "-qD", "dropped");
+  await ann.git("fetch", "-q");
+
+  const live = ["continued active", "only-cut active", "unpushed active"];
+  for (const member of [ann, ben]) {
+    expect((await states(member)).sort()).toEqual(live);
+    expect((await status(await member.open())).ended).toBe(3);
+    expect((await states(member, true)).slice(3).sort()).toEqual([
+      ...["dropped deleted", "merged merged", "squashed merged"],
+    ]);
+  }
+});
+
+test("a renamed branch keeps its row, and a detached HEAD has one until it is left", async () => {
+  const repo = await scratchRepo();
+  await repo.git("switch", "-qc", "old");
+  await repo.checkpoint("Named badly");
+  await repo.git("branch", "-m", "new");
+  await repo.git("switch", "-q", "--detach");
+  await repo.checkpoint("Bisecting");
+  expect((await states(repo)).sort()).toEqual(["new active", "null active"]);
+  await repo.git("switch", "-q", "new");
+  expect(await states(repo)).toEqual(["new active"]);
+});
+
+test("a conversation has one row, whoever saved it last, and none once it is closed", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  await ann.ok("-m", "Asked", "--conversation", "keys", "--waiting-user", "Rotate or revoke?");
+  await ann.ok("-m", "Shelved", "--conversation", "later", "--park", "after the release");
+  await ann.ok("-m", "Begun", "--conversation", "docs", "--next", "Write the guide");
+  await ann.push();
+  await ben.pull();
+  expect(await rowsOf(ben)).toMatchObject([
+    { conversation: "keys", state: "blocked", waitingFor: "an answer: Rotate or revoke?" },
+    { conversation: "docs", state: "active", next: ["Write the guide"] },
+    { conversation: "later", state: "parked", waitingFor: "after the release" },
+  ]);
+  await ben.ok("-m", "Written", "--conversation", "docs", "--close", "published");
+  const rows = await rowsOf(ben);
+  expect(rows.flatMap(({ conversation }) => conversation ?? [])).toEqual(["keys", "later"]);
+  expect(rows.flatMap(({ next }) => next)).toEqual([]);
+});
+
+test.each([
+  ["Blocked: no keys", "no keys"],
+  ["Tests pass; waiting for review", "review"],
+  ["blocked", undefined],
+])("the status %j is blocked, and waits for %j", async (words, waitingFor) => {
+  const folder = scratchFolder();
+  await save(await folder.open(), { title: "Work", status: words });
+  const [row] = await rowsOf(folder);
+  expect([row.state, row.waitingFor]).toEqual(["blocked", waitingFor]);
+});
+
+test("words that only mention waiting block nothing", async () => {
+  const folder = scratchFolder();
+  for (const input of [
+    { title: "Unblocked", status: "No longer blocked on keys" },
+    { title: "Blocked users see a 403" },
+    { title: "Stop waiting for the lock" },
+  ]) {
+    await save(await folder.open(), input);
+    expect(await states(folder)).toEqual(["null active"]);
+  }
+});
+
+test("--since widens the view, and a date in the future gains a teammate nothing", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  await ben.save("Last month", { createdAt: daysAgo(30).toISOString() });
+  await ben.push();
+  expect(await ann.ok("status")).toMatch(/^No live work since .*\nNever pulled/);
+  await ann.pull();
+  expect(await rowsOf(ann)).toEqual([]);
+  expect(await ann.lines("status", "--since", "2 months ago")).toMatchObject([
+    { title: "Last month" },
+  ]);
+  await ben.save("Next year", { createdAt: daysAgo(-365).toISOString() });
+  await ben.push();
+  await ann.pull();
+  expect(Date.parse((await rowsOf(ann))[0].updatedAt)).toBeLessThanOrEqual(Date.now());
+});
+
+test("it fits 100 columns, and stored text cannot drive the terminal or forge a row", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  const wide = "対応🎉\t\u001b[2J\n* main  you  now  ".repeat(20);
+  await ben.git("config", "user.name", "長い名前".repeat(20));
+  await ben.git("switch", "-qc", "機能".repeat(30));
+  const lists = { next: [wide, "b"], questions: [wide, `${wide}?`, "c"] };
+  await ben.save(wide, { status: `Blocked on ${wide}`, agent: { name: wide }, ...lists });
+  await ben.push();
+  await ann.pull();
+  const lines = (await ann.ok("status")).split("\n");
+  expect(Math.max(...lines.map(widthOf))).toBeLessThanOrEqual(100);
+  expect(Math.max(...lines.map(widthOf))).toBeGreaterThan(90);
+  expect(lines.join()).not.toMatch(/[\u0000-\u001f]/);
+  expect(lines.filter((line) => /^[* ] \S/.test(line))).toHaveLength(1);
+});
