@@ -8,6 +8,8 @@ export interface HookCall {
   args: string[];
   env: Record<string, string>;
   input: string;
+  /** How long each transcript was at the time, by its path. */
+  lineCounts: Record<string, number>;
   output: string;
   errors: string;
   /** False when the agent killed it. */
@@ -26,6 +28,7 @@ mkdir "$call"
 printf '%s\\0' "$@" >"$call/args"
 env -0 >"$call/env"
 cat >"$call/input"
+find "$HOME" -name '*.jsonl' -exec wc -l {} + >"$call/line-counts" 2>/dev/null
 ${command} <"$call/input" >"$call/output" 2>"$call/errors"
 status=$?
 cat "$call/output"
@@ -50,6 +53,9 @@ export function readHookCalls(calls: string): HookCall[] {
         args: list("args"),
         env: Object.fromEntries(list("env").map((pair) => pair.split(/=(.*)/s))),
         input: read("input"),
+        lineCounts: Object.fromEntries(
+          [...read("line-counts").matchAll(/(\d+) (.+)/g)].map(([, n, path]) => [path, Number(n)]),
+        ),
         output: read("output"),
         errors: read("errors"),
         finished: has("finished"),

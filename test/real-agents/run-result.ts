@@ -4,7 +4,7 @@ import type { Body } from "./mock/wire.js";
 const BRIEF_OPENING = "[git-checkpoint] Everything below";
 
 /** Every string in a JSON value. */
-function strings(value: unknown): string[] {
+export function strings(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return value && typeof value === "object" ? Object.values(value).flatMap(strings) : [];
 }
@@ -29,10 +29,11 @@ export class Run {
 
   /** What the last request has and the first had not, such as the results of tools. */
   news() {
-    const first = new Set(strings(this.requests[0]));
-    return strings(this.requests.at(-1))
-      .filter((text) => !first.has(text))
-      .join("\n");
+    const last = strings(this.requests.at(-1));
+    for (const text of strings(this.requests[0])) {
+      if (last.includes(text)) last.splice(last.indexOf(text), 1);
+    }
+    return last.join("\n");
   }
 
   /** The newest brief that a hook gave and the request holds whole, or "" if there is none. */

@@ -86,20 +86,11 @@ export class World {
     const hung = new Promise<"hung">((resolve) => (hang = () => resolve("hung")));
     this.model.play(killAfter ? [...steps, { hang }] : steps, agent.compaction);
 
-    const log = join(this.root, "agent.log");
-    const output = fs.openSync(log, "a");
     const args = [...agent.args(prompt, resume), ...(defaultPermissions ? [] : agent.permissions)];
-    const own = agent.env(this.model.url, join(SCRATCH_ROOT, "cache"));
-    const child = spawn(join(AGENT_PROGRAMS, agent.name), args, {
-      cwd: place.dir,
-      env: { ...place.env, ...own, PWD: place.dir },
-      stdio: ["ignore", output, output],
-    });
-    fs.closeSync(output);
-    const status = await Promise.race([once(child, "exit").then(([code]) => code), hung]);
+    const status = await Promise.race([this.exec(agent, args, place), hung]);
     if (killAfter && status === "hung") await this.kill(agent, killAfter);
     else if (killAfter || status !== 0 || this.model.stepsLeft > 0) {
-      const said = fs.readFileSync(log, "utf8").slice(-2000);
+      const said = fs.readFileSync(join(this.root, "agent.log"), "utf8").slice(-2000);
       throw new Error(
         `${agent.name} exited with ${status} and ${this.model.stepsLeft} steps to go:\n${said}`,
       );
@@ -109,9 +100,23 @@ export class World {
     return new Run(this.model.requests, calls, calls.slice(earlierCalls)).checkHooks();
   }
 
+  /** Runs the agent's program, and returns its exit status. */
+  async exec(agent: Driver, args: string[], place = this.repo) {
+    const output = fs.openSync(join(this.root, "agent.log"), "a");
+    const own = agent.env(this.model.url, join(SCRATCH_ROOT, "cache"));
+    const child = spawn(join(AGENT_PROGRAMS, agent.name), args, {
+      cwd: place.dir,
+      env: { ...place.env, ...own, PWD: place.dir },
+      stdio: ["ignore", output, output],
+    });
+    fs.closeSync(output);
+    const [status] = await once(child, "exit");
+    return status as number | null;
+  }
+
   /** The log, newest first. */
-  entries(repo = this.repo) {
-    return repo.lines("log");
+  entries() {
+    return this.repo.lines("log");
   }
 
   async response(entry?: { id: string; responseInfo?: object }) {

@@ -11,10 +11,19 @@ export const copilot: Driver = {
     // It would otherwise unpack itself, over 200 MB, into each story's home.
     COPILOT_CACHE_HOME: cache,
   }),
-  args: (prompt, resume) => ["--prompt", prompt, ...(resume ? ["--continue"] : [])],
+  // It asks before it first saves.
+  args: (prompt, resume) => [
+    "--prompt",
+    prompt,
+    "--allow-tool=checkpoint(save)",
+    ...(resume ? ["--continue"] : []),
+  ],
   permissions: ["--allow-all-tools"],
   tools: {
-    shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
+    shell: (command) => ({
+      name: "bash",
+      args: { command, description: "Run a command", initial_wait: 120 },
+    }),
     write: (path, file_text) => ({ name: "create", args: { path, file_text } }),
     todo: (title) => ({
       name: "sql",

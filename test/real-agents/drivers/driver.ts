@@ -26,8 +26,16 @@ export interface Driver {
     /** Set when it compacts only between turns. */
     betweenTurns?: true;
   };
-  /** Where it keeps sessions: a folder of the home, and the paths below that. */
-  transcripts: { folder: string; file: RegExp };
+  transcripts: {
+    /** From the home folder. */
+    folder: string;
+    /** Matches the paths, below that folder, of the files that hold sessions. */
+    file: RegExp;
+    /** A file, from a transcript's folder, that says which project it is of. */
+    marker?: string;
+    /** For a database, the arguments that fold its write-ahead log into it. */
+    foldDatabase?: string[];
+  };
 }
 
 export const MADE_UP_KEY = "made-up";

@@ -35,5 +35,9 @@ export const gemini: Driver = {
     tag: "state_snapshot",
     betweenTurns: true,
   },
-  transcripts: { folder: ".gemini/tmp", file: /\/chats\/[^/]+\.jsonl$/ },
+  transcripts: {
+    folder: ".gemini/tmp",
+    file: /\/chats\/[^/]+\.jsonl$/,
+    marker: "../.project_root",
+  },
 };

@@ -35,5 +35,9 @@ export const opencode: Driver = {
     mcp: (tool, args) => ({ name: `checkpoint_${tool}`, args }),
   },
   compaction: { request: /anchored summary/ },
-  transcripts: { folder: ".local/share/opencode", file: /^opencode\.db(-wal)?$/ },
+  transcripts: {
+    folder: ".local/share/opencode",
+    file: /^opencode\.db(-wal)?$/,
+    foldDatabase: ["db", "PRAGMA wal_checkpoint(TRUNCATE)"],
+  },
 };
