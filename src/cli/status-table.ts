@@ -84,8 +84,10 @@ type Detail = [label: string, text: string, ending?: string];
 function detailsOf(row: StatusRow, where: string): Detail[] {
   const { lost, request, status, waitingFor, next, questions, conversation, branch } = row;
   const details: Detail[] = [];
-  if (where !== nameOf(row)) details.push([conversation ? "Conversation" : "Branch", nameOf(row)]);
-  if (conversation && branch) details.push(["Branch", branch]);
+  if (conversation && where !== nameOf(row)) details.push(["Conversation", conversation]);
+  if (branch && (conversation || row.notFetched || where !== nameOf(row))) {
+    details.push(["Branch", branch, row.notFetched && " (not in this clone)"]);
+  }
   if (row.worktree && !row.current) details.push(["Worktree", row.worktree]);
   if (lost) {
     const remedy = lost.restorable ? `; run 'git checkpoint restore ${lost.checkpoint}'` : "";

@@ -165,6 +165,14 @@ export const STORES = {
     ifDeleted: REBUILT,
     purge: "none",
   },
+  mergedBranches: {
+    path: "checkpoint/merged-branches",
+    kind: "cache",
+    holds: "Which branches [`status`](team.md) found merged, by checkpoint id and commit",
+    kept: "The latest 5,000",
+    ifDeleted: REBUILT,
+    purge: "none",
+  },
   transcriptFolders: {
     path: "checkpoint/transcript-folders/",
     kind: "cache",
@@ -210,7 +218,8 @@ export const STORES = {
     path: "checkpoint/last-request.json",
     perWorktree: true,
     kind: "cache",
-    holds: "The id of the checkpoint from before an agent's latest request, and a hash of the files",
+    holds:
+      "The id of the checkpoint from before an agent's latest request, and a hash of the files",
     kept: REPLACED,
     ifDeleted: "[`rewind`](rewind.md) needs an id until the next request.",
     purge: { deletes: "files", holding: "ids" },

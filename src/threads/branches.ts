@@ -73,7 +73,11 @@ export class Branches {
 
   /** Whether this clone has the branch, or remembers having been on it. */
   async isKnown(branch: string): Promise<boolean> {
-    return (await this.refsOf(branch)).length > 0 || (await this.visits()).moves.has(branch);
+    return (await this.refsOf(branch)).length > 0 || this.wasVisited(branch);
+  }
+
+  async wasVisited(branch: string): Promise<boolean> {
+    return (await this.visits()).moves.has(branch);
   }
 
   /** Where a branch began, and each name that it has had. Null stands for a detached HEAD. */

@@ -5,6 +5,7 @@ import { inForceCase, sessionCases } from "./brief-cases.mjs";
 import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
 import * as machine from "./machine.mjs";
+import { TEAM_COMMANDS, teamCase } from "./team-case.mjs";
 
 const { median, printTable, ROOT, run, runMeasured } = machine;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
@@ -145,6 +146,21 @@ function printInForce() {
   );
 }
 
+function printTeam() {
+  const count = Number(process.env.BENCH_ENTRIES ?? 100_000);
+  const { dir } = teamCase(`team-of-${count}`, { count, authors: 20 });
+  const rows = TEAM_COMMANDS.map(({ name, words, before }) => {
+    const command = ["git", "checkpoint", ...words];
+    const [node, ms] = interleave([
+      () => run(ROOT, BARE_NODE).ms,
+      () => (before?.(dir), run(dir, command).ms),
+    ]);
+    const { mb } = runMeasured(dir, command);
+    return [name, `${ms.toFixed(0)} / ${node.toFixed(0)}`, against(ms / node, 4), mb.toFixed(0)];
+  });
+  printTable(["Command", "ms / `node -e 0`", `${count} entries, × \`node -e 0\``, "Peak MB"], rows);
+}
+
 function printCommands() {
   const rows = COMMANDS.filter(({ name }) => wanted(name));
   if (rows.length === 0 && !wanted("other")) return;
@@ -172,6 +188,7 @@ try {
   machine.installPackage();
   console.log(`${machine.describeMachine()}; medians of ${ROUNDS} interleaved runs\n`);
   printCommands();
+  if (wanted("team")) printTeam();
   if (wanted("in-force")) printInForce();
   // These leave sessions in the home folder, which the other cases must not find.
   if (wanted("sessions")) printSessions();

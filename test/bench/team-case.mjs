@@ -92,3 +92,17 @@ export function teamCase(name, { count, authors }) {
     if (rows !== authors) throw new Error(`status has ${rows} rows for ${authors} live branches`);
   });
 }
+
+/** `before` is not timed. Here it moves the main line, as the morning's fetch does. */
+export const TEAM_COMMANDS = [
+  { name: "`status`", words: ["status"] },
+  { name: "`render pr`", words: ["render", "pr"] },
+  {
+    name: "`status`, first after `main` has moved",
+    words: ["status"],
+    before(dir) {
+      const commit = ["commit-tree", "-p", "origin/main", "-m", words(5), "origin/main^{tree}"];
+      git(dir, "update-ref", "refs/remotes/origin/main", git(dir, ...commit));
+    },
+  },
+];

@@ -28,11 +28,11 @@ async function connect(repo: Scratch, { name = "test", env = {}, root = "" } = {
   return { client, call };
 }
 
-test("it offers seven tools with the entry's own schema, and no way to push or forget", async () => {
+test("it offers eight tools with the entry's own schema, and no way to push or forget", async () => {
   const { client, call } = await connect(await scratchRepo());
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).join()).toBe(
-    "save,resume,search,show,why,savepoint,decisions",
+    "save,resume,search,show,why,savepoint,decisions,status",
   );
   expect(tools[0].inputSchema.properties).toMatchObject({
     decisions: {
@@ -188,4 +188,15 @@ test("search falls back to the nearest and says so, and save finishes a step", a
   });
   expect(await call("search", { query: "postgres" })).not.toHaveProperty("note");
   expect(await call("save", { done: ["migrate"] })).toMatchObject({ next: ["Benchmark"] });
+});
+
+test("status lists the live work, and says when checkpoints were last pulled", async () => {
+  const repo = await scratchRepo();
+  await repo.checkpoint("Stuck", "--status", "Waiting for keys", "--next", "Sign it");
+  const { client } = await connect(repo);
+  const { content } = await client.callTool({ name: "status", arguments: { since: "2020-01-01" } });
+  expect(JSON.parse(content[0].text)).toMatchObject({
+    results: [{ branch: "main", state: "blocked", waitingFor: "keys", next: ["Sign it"] }],
+    lastPull: null,
+  });
 });

@@ -97,6 +97,7 @@ beforeAll(async () => {
   await repo.ok("search", SECRET);
   addManyTranscripts(repo);
   await repo.ok("resume");
+  await repo.ok("status", "--all");
 
   await repo.push({ withFiles: true, paths: ["notes.txt"] });
   await teammate.pull();

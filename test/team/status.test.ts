@@ -70,6 +70,7 @@ test("each person's work has a row, with lost, interrupted and blocked work firs
     * main     you (claude)             1h  INTERRUPTED Fix the flaky test
         Asked: Fix the flaky test
       billing  Developer BEN (codex)   now  BLOCKED Signed
+        Branch: billing (not in this clone)
         Status: Blocked on sandbox keys
         Next: Sign it
         Question: Refunds too?

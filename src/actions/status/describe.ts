@@ -1,14 +1,12 @@
 import { statesNext } from "../../entry/describe.js";
-import { listedTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
-import { matches, type Log, type Query } from "../../log/log.js";
-import { unique, uniqueBy } from "../../support/lists.js";
+import { matches } from "../../log/log.js";
+import { uniqueBy } from "../../support/lists.js";
 import { localTimestamp } from "../../support/time.js";
-import type { Clock } from "../../threads/clock.js";
 import type { Conversation } from "../../threads/conversations/state.js";
 import { identityOf, itemsOf, type InForce, type Item } from "../../threads/in-force.js";
-import type { Group } from "./groups.js";
+import { latestWith, within, type Group } from "./groups.js";
 import type { StatusRow, WorkState } from "./row.js";
 
 const MAX_QUESTIONS = 5;
@@ -16,29 +14,13 @@ const MAX_QUESTIONS = 5;
 const QUESTIONS_READ = [MAX_QUESTIONS + 1, 100];
 const SAID = [key.explicit, key.meaningful, key.kind("snapshot")];
 
-/** A query for the entries of a group. Nobody joins the user's by claiming their address. */
-function within(log: Log, { keys = [], anyOf }: Group, more: string[] = []): Query {
-  return { keys: [...keys, ...more], anyOf, where: anyOf && ((entry) => log.isOwn(entry)) };
-}
-
-export async function latestIn(
-  log: Log,
-  clock: Clock,
-  group: Group,
-  keys?: string[],
-): Promise<Entry | undefined> {
-  const first = await log.first(within(log, group, keys));
-  const isDoubtful = first?.sharedBy && clock.timeOf(first) !== listedTime(first);
-  return isDoubtful ? clock.latest(within(log, group, keys)) : first;
-}
-
 /** The latest entry in which someone said where the work stands. */
 export function lastSaid(
   { log, clock }: InForce,
   group: Group,
   latest: Entry,
 ): Promise<Entry | undefined> | Entry {
-  return matches(latest, { keys: SAID }) ? latest : latestIn(log, clock, group, SAID);
+  return matches(latest, { keys: SAID }) ? latest : latestWith(log, clock, group, SAID);
 }
 
 /** One person's work on one branch. */
@@ -50,7 +32,7 @@ export async function describeWork(
 ): Promise<StatusRow> {
   const { log, clock } = inForce;
   const [stated, questions] = await Promise.all([
-    statesNext(latest) ? latest : latestIn(log, clock, group, [key.hasNext]),
+    statesNext(latest) ? latest : latestWith(log, clock, group, [key.hasNext]),
     openQuestions(inForce, group),
   ]);
   const described = said ?? latest;
@@ -143,7 +125,7 @@ async function openQuestions(inForce: InForce, group: Group): Promise<Questions>
 
 async function stillOpen(inForce: InForce, questions: Item[]): Promise<string[]> {
   const open = (await inForce.judge(questions)).filter(({ retiredBy }) => !retiredBy);
-  return unique(uniqueBy(open, identityOf).map(({ text }) => text));
+  return uniqueBy(open, identityOf).map(({ text }) => text);
 }
 
 function firstFew(open: string[], isCut: boolean): Questions {

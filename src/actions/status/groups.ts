@@ -1,8 +1,11 @@
+import { listedTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import type { KeyFilter } from "../../log/index/lookup.js";
 import type { Row } from "../../log/index/row.js";
 import { key } from "../../log/keys.js";
-import type { Log } from "../../log/log.js";
+import type { Log, Query } from "../../log/log.js";
+import { unique } from "../../support/lists.js";
+import type { Clock } from "../../threads/clock.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
 
 /** Entries that belong together: a conversation's, or one person's on one branch. */
@@ -10,19 +13,22 @@ export interface Group extends KeyFilter {
   name: string;
   /** One of its entries. */
   member: Entry;
+  /** True when the index lists that one first. */
+  isNewest?: boolean;
 }
 
-const SAMPLE_SIZE = 24;
+/** The fewest entries that are read in one round trip. */
+const MIN_SAMPLE = 8;
 
 /** Each person's work on each branch since a time. A detached HEAD is told by its worktree. */
 export function workSince(log: Log, since: number): Promise<Group[]> {
   return groupsSince(log, {}, since, (member) => {
     const { git, author, sharedBy } = member;
-    const place = git?.branch ? [] : [git?.worktree ? key.worktree(git.worktree) : undefined];
-    const keys = [key.branch(git?.branch), ...place.flatMap((name) => name ?? [])];
+    const keys = [key.branch(git?.branch)];
+    if (git?.worktree && !git.branch) keys.push(key.worktree(git.worktree));
     if (sharedBy && !log.isOwn(member)) {
-      const owner = key.sharedBy(sharedBy.authorKey);
-      return [{ name: [...keys, owner].join("\n"), member, keys: [...keys, owner] }];
+      keys.push(key.sharedBy(sharedBy.authorKey));
+      return [{ name: keys.join("\n"), member, keys }];
     }
     // An import may have brought other people's entries into the user's log.
     const address = `<${author.email.toLowerCase()}>`;
@@ -39,6 +45,28 @@ export async function conversationsSince(log: Log, since: number): Promise<strin
   return groups.map(({ name }) => name);
 }
 
+/** A query for one person's work on a branch. Nobody joins the user's by claiming their address. */
+export function within(log: Log, { keys = [], anyOf }: Group, more: string[] = []): Query {
+  return { keys: [...keys, ...more], anyOf, where: anyOf && ((entry) => log.isOwn(entry)) };
+}
+
+/** The group's latest entry with some keys. A date in the future gains a pulled one nothing. */
+export async function latestWith(
+  log: Log,
+  clock: Clock,
+  group: Group,
+  keys: string[],
+): Promise<Entry | undefined> {
+  const isKnown = keys.length === 0 && group.isNewest;
+  const first = isKnown ? group.member : await log.first(within(log, group, keys));
+  const isDoubtful = first?.sharedBy && clock.timeOf(first) !== listedTime(first);
+  return isDoubtful ? clock.latest(within(log, group, keys)) : first;
+}
+
+export async function latestOf(log: Log, clock: Clock, group: Group): Promise<Entry> {
+  return (await latestWith(log, clock, group, [])) ?? group.member;
+}
+
 /**
  * Reads about one entry for each group, however many it has. The index cannot list a row's keys,
  * but once an entry has shown a group, it can say which other rows are in that group too.
@@ -52,17 +80,27 @@ async function groupsSince(
   const groups = new Map<string, Group>();
   const known = new Set<number>();
   for (let left = rowsSince(log, filter, since); left.length > 0;) {
-    const step = Math.ceil(left.length / SAMPLE_SIZE);
-    const sample = left.filter((_, at) => at % step === 0);
+    const sample = sampleOf(left);
     for (const { sequence } of sample) known.add(sequence);
     for (const group of (await log.replay(sample)).flatMap(groupsOf)) {
       if (groups.has(group.name)) continue;
-      groups.set(group.name, group);
-      for (const { sequence } of rowsSince(log, group, since)) known.add(sequence);
+      const rows = rowsSince(log, group, since);
+      for (const { sequence } of rows) known.add(sequence);
+      const { row } = (await log.provenance(group.member))?.original ?? {};
+      groups.set(group.name, { ...group, isNewest: row?.sequence === rows[0]?.sequence });
     }
     left = left.filter(({ sequence }) => !known.has(sequence));
   }
   return [...groups.values()];
+}
+
+/** The newest row of each ref, which is its group's latest, and where those are few some others. */
+function sampleOf(rows: readonly Row[]): Row[] {
+  const newest = new Map<string, Row>();
+  for (const row of rows) if (!newest.has(row.ref)) newest.set(row.ref, row);
+  const step = Math.ceil(rows.length / MIN_SAMPLE);
+  const spread = newest.size < MIN_SAMPLE ? rows.filter((_, at) => at % step === 0) : [];
+  return unique([...newest.values(), ...spread]);
 }
 
 function rowsSince({ records }: Log, { keys = [], anyOf }: KeyFilter, since: number): Row[] {

@@ -22,6 +22,8 @@ export interface StatusRow {
   worktree?: string;
   /** True for what is checked out here. */
   current?: true;
+  /** True when this clone lacks the branch: it was not pushed or fetched, or is gone. */
+  notFetched?: true;
   author: Person;
   /** True for the user's work, from any of their machines. */
   own: boolean;

@@ -1,3 +1,4 @@
+import { listRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { listWorktrees } from "../../git/worktrees.js";
 import { openLog } from "../../log/log.js";
@@ -30,9 +31,13 @@ export interface TeamStatus {
 export async function status(repo: Repository, options: StatusOptions = {}): Promise<TeamStatus> {
   const { all = false, since = new Date(Date.now() - DEFAULT_DAYS * SECONDS_IN.day * 1000) } =
     options;
-  const [log, worktrees] = await Promise.all([openLog(repo), listWorktrees(repo)]);
+  const [log, worktrees, refs] = await Promise.all([
+    openLog(repo),
+    listWorktrees(repo),
+    listRefs(repo, "refs/heads", "refs/remotes"),
+  ]);
   log.records.reportUnreadable();
-  const survey = new Survey(log, worktrees, since.getTime(), all);
+  const survey = new Survey(log, { worktrees, refs }, since.getTime(), all);
   const rows = await survey.rows();
   const pulled = lastPullTime(log);
   return {

@@ -1,14 +1,13 @@
 import type { Entry } from "../../entry/schema.js";
-import type { Worktree } from "../../git/worktrees.js";
 import type { Log } from "../../log/log.js";
-import { groupBy, uniqueBy } from "../../support/lists.js";
+import { groupBy, unique, uniqueBy } from "../../support/lists.js";
 import { memoised } from "../../support/memoised.js";
 import { Clock } from "../../threads/clock.js";
 import { readStatus } from "../../threads/conversations/read.js";
 import { InForce } from "../../threads/in-force.js";
-import { describeConversation, describeWork, lastSaid, latestIn } from "./describe.js";
-import { Fates } from "./fates.js";
-import { conversationsSince, workSince, type Group } from "./groups.js";
+import { describeConversation, describeWork, lastSaid } from "./describe.js";
+import { Fates, type Checkouts } from "./fates.js";
+import { conversationsSince, latestOf, workSince, type Group } from "./groups.js";
 import { hasEnded, type Found, type StatusRow, type WorkState } from "./row.js";
 import { withUnfinished } from "./unfinished.js";
 
@@ -22,58 +21,50 @@ export class Survey {
 
   constructor(
     private readonly log: Log,
-    private readonly worktrees: readonly Worktree[],
+    private readonly checkouts: Checkouts,
     private readonly since: number,
     private readonly all: boolean,
   ) {
     this.clock = new Clock(log);
-    this.fates = new Fates(log, this.clock, worktrees);
+    this.fates = new Fates(log, this.clock, checkouts);
   }
 
   async rows(): Promise<StatusRow[]> {
     const [work, conversations] = await Promise.all([this.work(), this.conversations()]);
-    this.fates.finish();
-    // A conversation's row stands for the branch's, if that has nothing newer to say.
-    const speaksFor = ({ said }: Found): StatusRow | undefined =>
-      conversations.find(({ row, latest }) => latest?.id === said?.id && !hasEnded(row.state))?.row;
-    const rows = [...conversations, ...work.filter((each) => !speaksFor(each))].map(
-      ({ row }) => row,
-    );
-    const own = work
-      .filter(({ row }) => row.own && !hasEnded(row.state))
-      .map((each) => ({ ...each, row: speaksFor(each) ?? each.row }));
-    const { log, clock, worktrees, since, visited } = this;
-    return withUnfinished({ log, clock, worktrees, since, visited }, rows, own);
+    await this.fates.finish();
+    const joined = work.map((each) => joinConversation(each, conversations));
+    const rows = unique([...conversations, ...joined].map(({ row }) => row));
+    const own = joined.filter(({ row }) => row.own && !hasEnded(row.state));
+    const { log, clock, checkouts, since, visited } = this;
+    return withUnfinished({ log, clock, since, visited, ...checkouts }, rows, own);
   }
 
   private async work(): Promise<Found[]> {
     const { log, clock, fates } = this;
     const finding = (await workSince(log, this.since)).map(async (group) => {
-      const latest = (await latestIn(log, clock, group)) ?? group.member;
-      return { group, latest, time: clock.timeOf(latest), branch: await fates.nameNow(latest) };
+      const latest = await latestOf(log, clock, group);
+      const person = log.isOwn(latest) ? latest.author.email : latest.sharedBy?.authorKey;
+      const branch = await fates.nameNow(latest);
+      return { group, latest, person, branch, time: clock.timeOf(latest) };
     });
     const recent = (await Promise.all(finding))
-      .filter(({ latest, time }) => time >= this.since && !(latest.imported && !latest.git?.branch))
+      .filter(({ latest, branch, time }) => time >= this.since && (branch || !latest.imported))
       .sort((a, b) => b.time - a.time);
-    const personOf = ({ sharedBy, author }: Entry): string =>
-      `${sharedBy && sharedBy.authorKey !== log.ownKey ? sharedBy.authorKey : author.email}`;
-    const newest = groupBy(recent, ({ latest }) => personOf(latest));
-    // A renamed branch has a group under each name, and a teammate leaves a detached HEAD unseen.
-    const distinct = uniqueBy(recent, ({ latest, branch, group }) =>
-      branch === null ? group : `${branch} ${personOf(latest)}`,
-    ).filter(
-      (each) =>
-        each.branch !== null ||
-        !each.latest.sharedBy ||
-        newest.get(personOf(each.latest))?.[0] === each,
-    );
-    const found = distinct.map(({ group, latest, branch }) => this.workOf(group, latest, branch));
+    const byPerson = groupBy(recent, ({ person }) => person);
+    // A renamed branch has a group under each name.
+    const distinct = uniqueBy(recent, (at) => (at.branch ? `${at.branch} ${at.person}` : at));
+    const found = distinct.map(async (each) => {
+      const { group, latest, person, branch } = each;
+      // Only later work shows that another clone has left a detached HEAD.
+      const hasMovedOn = !branch && latest.sharedBy && byPerson.get(person)?.[0] !== each;
+      return hasMovedOn ? [] : this.workOf(group, latest, branch);
+    });
     return (await Promise.all(found)).flat();
   }
 
   private async workOf(group: Group, latest: Entry, branch: string | null): Promise<Found[]> {
     if (this.log.isOwn(latest)) this.visited.add(branch);
-    const fate = await this.fates.of(latest, this.all);
+    const fate = await this.fates.of(latest, branch, this.all);
     if (this.isLeftOut(fate)) return [];
     const inForce = await this.inForceOn(branch, latest);
     const said = await lastSaid(inForce, group, latest);
@@ -87,10 +78,10 @@ export class Survey {
       const conversation = await readStatus(log, id);
       if (!conversation || clock.timeOf(conversation.latest) < this.since) return [];
       const { latest } = conversation;
-      const inForce = await this.inForceOn(await fates.nameNow(latest), latest);
-      const row = await describeConversation(inForce, conversation);
+      const branch = await fates.nameNow(latest);
+      const row = await describeConversation(await this.inForceOn(branch, latest), conversation);
       // What waits for an answer or an event does not end with its branch.
-      const fate = row.state === "active" ? await fates.of(latest, this.all) : undefined;
+      const fate = row.state === "active" ? await fates.of(latest, branch, this.all) : undefined;
       const state = fate ?? row.state;
       return this.isLeftOut(state) ? [] : [{ row: this.placed({ ...row, state }, latest), latest }];
     });
@@ -104,17 +95,36 @@ export class Survey {
   }
 
   private readonly inForceOn = memoised(async (branch: string | null, { git }: Entry) => {
-    const [ref] = branch === null ? [] : await this.fates.branches.refsOf(branch);
+    const [ref] = branch === null ? [] : this.fates.refsOf(branch);
     const tip = ref?.oid ?? (git?.head ? await this.log.repo.objects.resolve(git.head) : null);
     return new InForce(this.log, { branch, tip });
   });
 
-  private placed(row: StatusRow, latest?: Entry): StatusRow {
-    const worktree = this.worktrees.find(
+  /** Adds where the row's branch is in this clone. */
+  private placed(row: StatusRow, { git }: Entry): StatusRow {
+    const worktree = this.checkouts.worktrees.find(
       ({ path, branch }) =>
-        row.own && branch === row.branch && (branch !== null || path === latest?.git?.worktree),
+        row.own && branch === row.branch && (branch !== null || path === (git?.worktree ?? path)),
     );
-    const current = worktree?.path === this.log.repo.root || undefined;
-    return { ...row, worktree: worktree?.path, current };
+    const isAbsent = row.branch !== null && !this.fates.exists(row.branch);
+    return {
+      ...row,
+      worktree: worktree?.path,
+      current: worktree?.path === this.log.repo.root || undefined,
+      notFetched: (isAbsent && !hasEnded(row.state)) || undefined,
+    };
   }
+}
+
+/** When the last thing said on a branch was said in a conversation, that row stands for both. */
+function joinConversation(work: Found, conversations: readonly Found[]): Found {
+  const { row } =
+    conversations.find(({ row, latest }) => latest.id === work.said?.id && !hasEnded(row.state)) ??
+    {};
+  if (!row) return work;
+  row.next = unique([...row.next, ...work.row.next]);
+  row.questions = unique([...row.questions, ...work.row.questions]);
+  row.moreQuestions ??= work.row.moreQuestions;
+  row.updatedAt = work.row.updatedAt;
+  return { ...work, row };
 }
