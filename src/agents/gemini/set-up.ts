@@ -42,11 +42,20 @@ const policy = (folder: string): OwnFile => ({
   path: `${folder}/policies/git-checkpoint.toml`,
   what: `allows git checkpoint ${ALLOWED_COMMANDS.join(", ")}, without ${WRITING_FLAG}`,
   comment: "#",
-  // The pattern is matched against the command as a JSON string, which a quote ends.
-  text: () => `[[rule]]
-toolName = "run_shell_command"
-commandRegex = 'git checkpoint (?!.*${WRITING_FLAG})(${ALLOWED_COMMANDS.join("|")})[ "]'
-decision = "allow"
-priority = 100
-`,
+  text: () =>
+    [
+      rule(`commandPrefix = ${JSON.stringify(ALLOWED_COMMANDS.map(withGit))}`, "allow", 100),
+      rule(`commandRegex = "${withGit(`.*${WRITING_FLAG}`)}"`, "ask_user", 101),
+    ].join("\n"),
 });
+
+const withGit = (words: string): string => `git checkpoint ${words}`;
+
+// Plan mode goes on refusing every command, and YOLO mode on allowing them.
+const rule = (match: string, decision: string, priority: number): string => `[[rule]]
+toolName = "run_shell_command"
+${match}
+decision = "${decision}"
+priority = ${priority}
+modes = ["default", "autoEdit"]
+`;
