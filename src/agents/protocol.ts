@@ -24,7 +24,9 @@ export interface PayloadFacts {
   tentative?: boolean;
   /** True when the agent throws away the answer to this start. */
   dropsBrief?: boolean;
-  /** True when a `prompt` follows a tool call, and not a request. */
+  /** What the user has just asked. */
+  request?: string;
+  /** True when a `prompt` comes of a tool call, and not of a request. */
   midTurn?: boolean;
   /** The turn's final text. */
   text?: string;
@@ -51,6 +53,7 @@ export function commonFacts(raw: RawPayload): PayloadFacts {
     model: firstText(raw.model),
     subagent: !!firstText(raw.agent_id) || /^subagent/i.test(firstText(raw.hook_event_name) ?? ""),
     cause: firstText(raw.source, raw.trigger),
+    request: firstText(raw.prompt),
     text: firstText(raw.last_assistant_message),
     turnId: firstText(raw.turn_id),
     stopping: (firstText(raw.status) ?? "completed") === "completed",

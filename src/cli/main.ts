@@ -14,7 +14,7 @@ import { ClosedPipe } from "./output.js";
 import { COMMAND_NAMES, loadAllCommands, loadCommand } from "./registry.js";
 
 // After these commands the install is not checked: they do that themselves, or no person reads them.
-const NO_UPKEEP = ["init", "uninstall", "doctor", "hook", "mcp", "completion"];
+const NO_UPKEEP = ["init", "uninstall", "doctor", "hook", "mcp", "completion", "gc"];
 
 export async function main(argv: readonly string[]): Promise<number> {
   const context = new Context();

@@ -17,7 +17,7 @@ const THEIRS = `// Mine
 \t},
 }`;
 
-test("all four agents install once, and uninstall leaves nothing", async () => {
+test("all the agents install once, and uninstall leaves nothing", async () => {
   const repo = await scratchRepo();
   const opened = await repo.open();
   const planned = await installAgent(opened, "codex", { dryRun: true });
@@ -60,7 +60,7 @@ test("however a file was saved, it keeps its content and gets its bytes back", a
     expect((await installAgent(opened, "claude")).problems).toEqual([]);
     const text = new TextDecoder(encoding).decode(repo.bytes(CLAUDE));
     expect(inspectAgents(opened)).toMatchObject([{ agent: "claude", missing: [] }]);
-    expect(text.match(/git checkpoint hook /g)).toHaveLength(4);
+    expect(text.match(/git checkpoint hook /g)).toHaveLength(5);
     if (bytes.length > 20) expect(isSubsequence(THEIRS, text)).toBe(true);
     if (text.includes("\r")) expect(text).not.toMatch(/[^\r]\n/);
     await uninstallAgents(opened);

@@ -29,9 +29,12 @@ test("any payload is read or refused", () => {
     } catch (error) {
       return void expect(error).toBeInstanceOf(UserError);
     }
-    expect(AGENTS).toContain(payload.agent);
+    expect([...AGENTS, "unknown"]).toContain(payload.agent);
     expect(payload.sessionId).not.toBe("");
-    expect(Object.values(payload).filter((value) => typeof value === "object")).toEqual([]);
+    const { roots = [], ...facts } = payload;
+    expect(
+      [...Object.values(facts), ...roots].filter((value) => typeof value === "object"),
+    ).toEqual([]);
   });
   fc.assert(property, { seed: 8, numRuns: 500 });
 });

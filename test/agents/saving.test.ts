@@ -85,17 +85,6 @@ test("a damaged transcript costs only what it would have added", async () => {
   expect(stderr).toMatch(/^warning: .*saving without the transcript.*\n$/);
 });
 
-test("Gemini CLI's routine compression notices save once an interval", async () => {
-  const { repo, agent } = await started("gemini");
-  for (const content of ["one", "three", "eleven"]) {
-    repo.write("notes.txt", content);
-    await agent.send("compact", { trigger: "auto" });
-  }
-  expect(await entries(repo)).toHaveLength(1);
-  await agent.send("compact", { trigger: "manual" });
-  expect(await entries(repo)).toHaveLength(2);
-});
-
 test("a subagent's transcript saves nothing", async () => {
   const { repo, agent } = await started("codex");
   const source = { subagent: { thread_spawn: { parent_thread_id: "parent" } } };

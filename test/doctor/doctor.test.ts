@@ -36,7 +36,7 @@ async function expectMended(repo: Scratch, kept: string[]) {
 describe("doctor", () => {
   it("passes a healthy, an empty and a missing repository", async () => {
     const repo = await savedRepo();
-    expect(await repo.ok("doctor")).toMatch(/^(ok {7}\w+: .+\n){6}$/);
+    expect(await repo.ok("doctor")).toMatch(/^(ok {7}\w+: .+\n){7}$/);
     expect(await problems(await scratchRepo({ empty: true }))).toEqual([]);
     expect(await problems(scratchFolder(), true)).toEqual([]);
   });

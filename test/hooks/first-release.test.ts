@@ -1,13 +1,12 @@
 import * as fs from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
-import { AGENTS } from "../../src/index.js";
 import { Agent, writeTranscript } from "../agents/support.js";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { script } from "./support.js";
 
 const SECRET = "made-up-credential";
-const EVERY_AGENT = AGENTS.flatMap((agent) => ["--agent", agent]);
+const EVERY_AGENT = ["claude", "codex", "gemini", "cursor"].flatMap((agent) => ["--agent", agent]);
 
 /** Every file and folder that set-up may touch, with its mode and bytes. */
 function state(repo: Scratch) {
@@ -38,6 +37,10 @@ describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
     const settings = `{ // mine\r\n\t"env": {"KEY": "${SECRET}"},\r\n\t"hooks": {"AfterAgent": [ ]}\r\n}`;
     repo.write(".gemini/settings.json", settings);
     repo.write(".codex/hooks.json", "\n");
+    repo.write(".claude/settings.local.json", '{"permissions": {"allow": [ ], "ask": []}}');
+    // That release's manual had users register the server by hand.
+    const checkpoint = { command: "git", args: ["checkpoint", "mcp"] };
+    repo.write(".mcp.json", JSON.stringify({ mcpServers: { checkpoint } }));
     repo.write(".cursor/hooks.json", '{"version":1}');
     script(repo, ".git/hooks/post-commit", "#!/bin/sh\necho mine");
     script(repo, ".git/hooks/pre-push", "#!/usr/bin/env node\n");
@@ -49,7 +52,9 @@ describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
     const copy = Buffer.from(settings).toString("base64");
     expect(receipts(repo)).toContain(copy);
     if (when !== "at once") {
+      expect(await repo.ok("doctor")).toContain("lacks our hooks for UserPromptSubmit");
       await repo.ok("init", ...EVERY_AGENT);
+      expect(await repo.ok("doctor")).not.toContain("lacks");
       for (const text of [copy, SECRET, "KEY"]) expect(receipts(repo)).not.toContain(text);
     }
     await repo.ok("uninstall");

@@ -53,10 +53,13 @@ describe("the receipt of an agent's set-up", () => {
     const repo = await scratchRepo();
     repo.write(SETTINGS, ORIGINAL);
     await init(repo, { agents: ["claude"] });
-    expect(JSON.parse(repo.read(`.git/${RECEIPT}`)).outlines).toEqual({
+    const receipt = JSON.parse(repo.read(`.git/${RECEIPT}`));
+    expect(receipt.outlines).toEqual({
       [SETTINGS]: '{"hooks":{"Stop":[ ],"":0},"":0}',
+      ".mcp.json": null,
     });
-    expect(Object.keys(JSON.parse(repo.read(`.git/${RECEIPT}`)))).toEqual(["outlines", "folders"]);
+    expect(Object.keys(receipt).sort()).toEqual(["added", "folders", "outlines"]);
+    expect(JSON.stringify(receipt)).not.toMatch(new RegExp(`${SECRET}|KEY`));
   });
 
   const ERASERS: Record<string, (repo: Scratch) => Promise<unknown>> = {

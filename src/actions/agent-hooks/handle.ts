@@ -1,18 +1,12 @@
-import { resolve } from "node:path";
-import { isSubstantive, MAX_SAVE_CHECK_REPLY } from "../../agents/dialogue/substance.js";
 import type { AgentEvent } from "../../agents/events.js";
-import { agentNamed } from "../../agents/list.js";
 import type { Payload } from "../../agents/payload.js";
 import type { HookOutput } from "../../agents/protocol.js";
-import { sessions, updateSession, type AgentSession } from "../../agents/sessions.js";
-import { spools } from "../../agents/spool.js";
-import { writtenAt } from "../../agents/transcripts/written.js";
+import { updateSession, type AgentSession } from "../../agents/sessions.js";
 import { createdTime } from "../../entry/record.js";
-import { currentBranch } from "../../git/head.js";
 import type { Repository } from "../../git/repository.js";
-import { sha256 } from "../../support/hash.js";
-import { noticeCompaction, oweBrief, takeOwedBrief, type Delivery } from "./brief-state.js";
+import { noticeCompaction, oweBrief, type Delivery } from "./brief-state.js";
 import { isIgnored } from "./ignored.js";
+import { spoolResponse } from "./response.js";
 import { intervalPassed, promptIsOn } from "./settings.js";
 
 export async function handleEvent(
@@ -23,7 +17,7 @@ export async function handleEvent(
   if (isIgnored(repo, payload)) return {};
   await repo.ensureExists();
   if (event === "start") return (await import("./start.js")).onStart(repo, payload);
-  if (event === "prompt") return onPrompt(repo, payload);
+  if (event === "prompt") return (await import("./request.js")).onRequest(repo, payload);
   if (event === "turn") return onTurn(repo, payload);
   const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
   if (event === "end") await autoSave(repo, "end", payload, session);
@@ -60,17 +54,6 @@ async function onCompaction(
   await (await import("./prompt.js")).queueCause(repo, payload, "post-compaction");
 }
 
-/** The user is waiting, so this does nothing that it can leave to another hook. */
-async function onPrompt(repo: Repository, payload: Payload): Promise<HookOutput> {
-  const { replies } = agentNamed(payload.agent);
-  if (!replies.briefAtPrompt) return {};
-  await noticeCompaction(repo, payload);
-  const owed = await takeOwedBrief(repo, payload);
-  if (!owed) return {};
-  const brief = await (await import("./start.js")).briefFor(repo, payload, owed === "compaction");
-  return brief === undefined ? {} : replies.briefAtPrompt(brief);
-}
-
 async function onTurn(repo: Repository, payload: Payload): Promise<HookOutput> {
   const spooled = await spoolResponse(repo, payload);
   const session = updateSession(repo, payload, { ...spooled, activeAt: Date.now(), ended: false });
@@ -90,41 +73,4 @@ async function lastSaveByHand(repo: Repository): Promise<number | undefined> {
   const keys = [key.madeHere, key.kind("snapshot"), key.explicit, key.worktree(repo.root)];
   const latest = await log.first({ keys });
   return latest && createdTime(latest);
-}
-
-async function spoolResponse(repo: Repository, payload: Payload): Promise<Partial<AgentSession>> {
-  const { agent, sessionId, text, continued } = payload;
-  const known = sessions.read(repo, sessionId);
-  // An event with no text may follow one that had it, and the transcript may lag behind that one.
-  const fromTranscript = text === undefined && known?.fromTranscript !== false;
-  const response = fromTranscript
-    ? await transcriptResponse(repo, payload)
-    : await lastMessage(repo, payload);
-  if (response === undefined || !isSubstantive(response)) return {};
-  if (continued && response.length <= MAX_SAVE_CHECK_REPLY && promptIsOn(repo)) return {};
-  const responseHash = sha256(response);
-  if (known?.responseHash === responseHash) return {};
-  const branch = await currentBranch(repo);
-  const at = Date.now();
-  spools.write(repo, { agent, sessionId, worktree: repo.root, branch, at, response });
-  return { responseHash, respondedAt: at, fromTranscript };
-}
-
-/** When the text is all the messages of the turn, the transcript tells where the last begins. */
-async function lastMessage(repo: Repository, payload: Payload): Promise<string | undefined> {
-  const { text, textIsJoined } = payload;
-  const last = textIsJoined && text ? await transcriptResponse(repo, payload) : undefined;
-  return last !== undefined && text?.includes(last.trim()) ? last : text;
-}
-
-async function transcriptResponse(
-  repo: Repository,
-  { transcriptPath }: Payload,
-): Promise<string | undefined> {
-  const path = transcriptPath && resolve(repo.layout.cwd, transcriptPath);
-  if (!path || (await writtenAt(path)) === 0) return undefined;
-  const { readTranscript } = await import("../../agents/transcripts/read.js");
-  // The next save reads it again, and reports a fault.
-  const transcript = await readTranscript(path, { glance: true }).catch(() => undefined);
-  return transcript?.bestAvailable ? undefined : transcript?.response;
 }

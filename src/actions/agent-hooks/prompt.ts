@@ -10,7 +10,7 @@ import { storePath } from "../../stores/paths.js";
 import { sha256 } from "../../support/hash.js";
 import { unique } from "../../support/lists.js";
 import { withLock } from "../../support/lock.js";
-import { DEFAULTS, minutesSince, promptIsForced } from "./settings.js";
+import { DEFAULTS, minutesSince, promptIsForced, SAVE_CHECK } from "./settings.js";
 
 const cadenceSchema = v.object({
   sessionId: text,
@@ -94,7 +94,7 @@ function causesFor({ config }: Repository, { causes, turns, since }: Cadence): s
 }
 
 const saveCheck = (causes: string[]): string =>
-  `[git-checkpoint save check: ${causes.join(", ")}] Your answer stands; do not redo or repeat it. \
+  `${SAVE_CHECK} ${causes.join(", ")}] Your answer stands; do not redo or repeat it. \
 Save only if this session holds a decision, direction, lesson or next step that git and the files \
 would not show, and the work is at a milestone or a pause, or context may soon be lost. If so, save \
 once and privately, with the checkpoint server's save tool or git checkpoint --private -m "title" and \

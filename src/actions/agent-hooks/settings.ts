@@ -2,6 +2,9 @@ import type { Repository } from "../../git/repository.js";
 
 export const DEFAULTS = { interval: 5, promptTurns: 8, promptMinutes: 45 } as const;
 
+/** How our request for a save begins. */
+export const SAVE_CHECK = "[git-checkpoint save check:";
+
 /** A clock that stepped back must not hold things up until it has caught up. */
 export function minutesSince(time: number): number {
   return Math.abs(Date.now() - time) / 60_000;

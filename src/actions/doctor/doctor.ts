@@ -5,6 +5,7 @@ import { agentsToCheck, checkAgent } from "./check-agents.js";
 import { checkCaches, checkNotes } from "./check-derived.js";
 import { checkHooks } from "./check-hooks.js";
 import { checkLog } from "./check-log.js";
+import { checkRescue } from "./check-rescue.js";
 import { checkLocks, checkVersions } from "./check-system.js";
 import { asDone, type Checked, type CheckName, type Finding, type Observed } from "./finding.js";
 
@@ -38,6 +39,7 @@ export async function doctor(
     ["log", checkLog],
     ["caches", checkCaches],
     ["notes", checkNotes],
+    ["rescue", checkRescue],
     ["hooks", (current) => checkHooks(current, launcher)],
     ...agentsToCheck(repo).map((agent): [CheckName, Check] => [
       agent,

@@ -1,6 +1,7 @@
 import type { AgentName } from "../../agents/list.js";
 
-export type CheckName = "versions" | "locks" | "log" | "caches" | "notes" | "hooks" | AgentName;
+export type CheckName =
+  "versions" | "locks" | "log" | "caches" | "notes" | "rescue" | "hooks" | AgentName;
 
 export interface Finding {
   check: CheckName;

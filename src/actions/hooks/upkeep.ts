@@ -2,11 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { makeSharedFolder, shareWithGroup } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
+import type { Environment } from "../../git/run.js";
 import { storePath } from "../../stores/paths.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { readIfExists } from "../../support/files.js";
 import { isObject, tryParseJson } from "../../support/json.js";
 import { hooksAreOff } from "../setup/events.js";
+import { isInitialised } from "../setup/initialised.js";
 import type { Review } from "../setup/review.js";
 
 /**
@@ -29,7 +31,7 @@ export async function keepUpInstall(
   version: string,
   audience: Audience,
 ): Promise<void> {
-  if (!existsSync(storePath(repo, "hookScripts")) || hooksAreOff(repo.env)) return;
+  if (!isInitialised(repo) || hooksAreOff(repo.env) || movesHooks(repo.env)) return;
   // A relative core.hooksPath gives each worktree hooks of its own.
   const path = storePath(repo, "hooksReview");
   try {
@@ -47,6 +49,13 @@ export async function keepUpInstall(
   } catch {
     // The command has done its own work, and `doctor` reports whatever stopped this.
   }
+}
+
+/** Gemini CLI turns git's hooks off for each command that it runs, which no `init` would mend. */
+function movesHooks(env: Environment): boolean {
+  const count = Math.min(Number(env.GIT_CONFIG_COUNT) || 0, 1000);
+  const keys = Array.from({ length: count }, (_, at) => env[`GIT_CONFIG_KEY_${at}`]);
+  return keys.some((key) => key?.toLowerCase() === "core.hookspath");
 }
 
 async function reviewAgain(repo: Repository, version: string): Promise<LastReview> {

@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.js";
-import { COMMON_REPLIES, isOfSession } from "../protocol.js";
+import { COMMON_REPLIES, firstText, isOfSession } from "../protocol.js";
 import { setUp } from "./set-up.js";
 
 export const claude: Agent<"claude"> = {
@@ -15,6 +15,8 @@ export const claude: Agent<"claude"> = {
   setUp,
   // Its payloads have no field that the other agents' lack.
   detect: (raw, env) => (isOfSession(raw, env.CLAUDE_CODE_SESSION_ID) ? "likely" : "fallback"),
+  // A background task that finishes is announced as if the user had typed it.
+  readPayload: (raw) => ({ midTurn: firstText(raw.prompt)?.startsWith("<task-notification>") }),
   subagent: { path: /\/subagents\/(.*\/agent-)?[^/]+$/ },
   replies: COMMON_REPLIES,
   finder: () => import("./find.js"),

@@ -16,6 +16,8 @@ export const gemini: Agent<"gemini"> = {
   readPayload: (raw) => ({
     text: firstText(raw.prompt_response),
     textIsJoined: true,
+    // Headless, it puts the brief before the first request.
+    request: firstText(raw.prompt)?.replace(/^<hook_context>[^]*?<\/hook_context>\s*/, ""),
     // It announces a compression before most model calls, and only then sees if one is needed.
     tentative: raw.trigger === "auto",
     dropsBrief: raw.source === "clear",

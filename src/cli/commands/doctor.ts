@@ -8,8 +8,8 @@ export default defineCommand({
   summary: "check the log, notes, caches and hooks, and mend them",
   usage: ["[--fix]"],
   description: `Checks the versions of git and Node, stale locks, every object and record of the logs,
-    the index, the notes, the hooks and their past failures, and says when each agent's hooks last
-    ran. Each finding comes with its remedy. It exits with 1 if anything is wrong.
+    the index, the notes, the hooks and their past failures, and says how much the rescued files take
+    and when each agent's hooks last ran. Each finding comes with its remedy. It exits with 1 if anything is wrong.
 
     \`--fix\` brings back a log that vanished, rebuilds a damaged chain from every record that can
     still be read, rebuilds the notes and the index, and installs hooks again.`,
