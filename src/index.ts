@@ -32,6 +32,11 @@ export { diffSaved, type SavedChange, type SavedDiff } from "./actions/restore/d
 export { restore } from "./actions/restore/restore.js";
 export type { Restoration, RestoredFile, RestoreOptions } from "./actions/restore/restore.js";
 export type { Selection as RescueSelection } from "./actions/restore/select.js";
+export { keepBeforeRequest } from "./actions/rewind/request.js";
+export type { AgentRequest } from "./actions/rewind/request-entry.js";
+export { rewind, type Rewinding, type RewindOptions } from "./actions/rewind/rewind.js";
+export { compactStore as compactRescued } from "./worktree/rescue/compact.js";
+export { rescueUsage, type RescueUsage } from "./worktree/rescue/usage.js";
 export {
   DEFAULT_BUDGET,
   resume,

@@ -12,6 +12,7 @@ export const COMMAND_GROUPS: Record<string, Loaders> = {
     log: () => import("./commands/log.js"),
     show: () => import("./commands/show.js"),
     search: () => import("./commands/search.js"),
+    rewind: () => import("./commands/rewind.js"),
     why: () => import("./commands/why.js"),
   },
   "Get files back": {
@@ -37,7 +38,7 @@ export const COMMAND_GROUPS: Record<string, Loaders> = {
     uninstall: () => import("./commands/uninstall.js"),
     completion: () => import("./commands/completion.js"),
     gc: () => import("./commands/gc.js"),
-  watch: () => import("./commands/watch.js"),
+    watch: () => import("./commands/watch.js"),
   },
   "Run by hooks and agents": {
     hook: () => import("./commands/hook.js"),

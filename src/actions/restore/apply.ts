@@ -3,16 +3,21 @@ import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { replaceFile } from "../../support/atomic-write.js";
 import { errorText, UserError } from "../../support/errors.js";
-import { ownerTag } from "../../support/owner.js";
+import { tryUnlink } from "../../support/files.js";
+import { unique } from "../../support/lists.js";
+import { ownerIsDead, ownerTag } from "../../support/owner.js";
 import { ChangedMeanwhile, requireUnchanged } from "../../support/rename.js";
 import {
+  isSafeName,
   MODE,
   nameOf,
   parentOf,
   WorkTree,
   type DiskFile,
 } from "../../worktree/rescue/work-tree.js";
-import type { Step } from "./plan.js";
+import type { Step } from "./step.js";
+
+const TEMPORARY = ".restore.checkpoint-tmp-";
 
 /** Carries out a plan. A step that fails becomes a skip, and the others still happen. */
 export function applySteps(repo: Repository, steps: readonly Step[]): Step[] {
@@ -33,8 +38,24 @@ export function applySteps(repo: Repository, steps: readonly Step[]): Step[] {
   );
 }
 
+/** Removes the half-written files that a killed restore or rewind left beside some names. */
+export function sweepLeftovers(repo: Repository, names: readonly string[]): void {
+  const tree = new WorkTree(repo);
+  for (const folder of unique(names.filter(isSafeName).map(parentOf))) {
+    try {
+      if (folder !== "" && !tree.stat(folder)?.isDirectory()) continue;
+      for (const child of fs.readdirSync(tree.locate(folder), "latin1")) {
+        if (!child.startsWith(TEMPORARY) || !ownerIsDead(child.slice(TEMPORARY.length))) continue;
+        tryUnlink(tree.locate(`${folder}/${child}`));
+      }
+    } catch {
+      // The step for a file in a folder that cannot be read reports it.
+    }
+  }
+}
+
 function describeFailure(error: unknown): string {
-  if (error instanceof ChangedMeanwhile) return "it changed while the restore ran";
+  if (error instanceof ChangedMeanwhile) return "it changed while the command ran";
   const hint = error instanceof UserError && error.hint;
   return errorText(error) + (hint ? `; ${hint}` : "");
 }
@@ -66,7 +87,7 @@ function write(
   fs.mkdirSync(tree.locate(folder), { recursive: true });
   if (tree.stat(name)?.isDirectory()) removeEmptyFolders(tree, name);
   replaceFile(tree.locate(name), content, {
-    temporary: tree.locate(`${folder && `${folder}/`}.restore.checkpoint-tmp-${ownerTag()}`),
+    temporary: tree.locate(`${folder && `${folder}/`}${TEMPORARY}${ownerTag()}`),
     symlink: version.mode === MODE.link,
     mode: version.permissions === undefined ? undefined : version.permissions & 0o777,
     createMode: version.mode === MODE.executable ? 0o777 : 0o666,

@@ -5,6 +5,7 @@ import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { NegativeAnswer, UserError } from "../../support/errors.js";
 import type { Present } from "../../worktree/present.js";
+import { isFromElsewhere } from "../../worktree/rescue/carried.js";
 import { readManifest } from "../../worktree/rescue/manifest.js";
 import {
   carriedOnBranch,
@@ -97,7 +98,10 @@ export async function rescuedIn(log: Log, name: string): Promise<Rescued> {
   throw new NegativeAnswer(
     `checkpoint ${entry.id} holds no files: ${whyNoFiles(log.repo, entry)}`,
     {
-      hint: "name another, or none for the latest that holds missing work",
+      hint:
+        entry.git?.changes.length === 0 && !isFromElsewhere(log.repo, entry)
+          ? `to put the work tree back as it was then, run 'git checkpoint rewind ${entry.id}'`
+          : "name another, or none for the latest that holds missing work",
     },
   );
 }

@@ -1,14 +1,31 @@
 import { readdirSync } from "node:fs";
 import { describePath } from "../../entry/describe.js";
+import { SUBMODULE_MODE } from "../../git/listings.js";
 import { TREE_MODE } from "../../git/object-format.js";
 import type { Present } from "../../worktree/present.js";
 import { CommitFiles } from "../../worktree/rescue/commit-files.js";
-import { nameOf, parentOf, pathOf, WorkTree } from "../../worktree/rescue/work-tree.js";
+import { isSafeName, nameOf, parentOf, pathOf, WorkTree } from "../../worktree/rescue/work-tree.js";
+import { skip, type Step } from "./step.js";
 
-const SUBMODULE_MODE = "160000";
+/** Turns into skips the steps that another repository, a link or a folder is in the way of. */
+export async function withoutObstructed(present: Present, planned: Step[]): Promise<Step[]> {
+  const obstacles = new Obstacles(present);
+  const steps: Step[] = [];
+  for (const step of planned) {
+    const { action, name } = step;
+    const obstacle =
+      action !== "unchanged" && isSafeName(name) && (await obstacles.toTouching(name));
+    steps.push(obstacle ? { ...step, ...skip(obstacle) } : step);
+  }
+  const deleted = new Set(steps.flatMap(({ action, name }) => (action === "delete" ? name : [])));
+  return steps.map((step) => {
+    const obstacle = step.action === "write" && obstacles.toWriting(step.name, deleted);
+    return obstacle ? { ...step, ...skip(obstacle) } : step;
+  });
+}
 
-/** Finds what stands in the way of a restore. Each answer is the reason, if there is one. */
-export class Obstacles {
+/** Each answer is the reason, if there is one. */
+class Obstacles {
   private readonly tree: WorkTree;
   private readonly atHead: CommitFiles;
   private readonly changedSubmodules: Map<string, boolean>;

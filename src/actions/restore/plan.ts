@@ -2,68 +2,33 @@ import { mergeFile } from "../../git/merge-file.js";
 import { blobId } from "../../git/object-format.js";
 import type { Repository } from "../../git/repository.js";
 import type { Version } from "../../git/status.js";
-import { cannot } from "../../support/errors.js";
 import { CommitFiles } from "../../worktree/rescue/commit-files.js";
-import { dirtyFiles, type DirtyFile } from "../../worktree/rescue/dirty.js";
 import { Filters, isLfsPointer } from "../../worktree/rescue/filters.js";
 import { hasCrlf, isBinary, withCrlf } from "../../worktree/rescue/line-ends.js";
 import type { DiskVersion, SavedFile } from "../../worktree/rescue/manifest.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
-import {
-  isSafeName,
-  MODE,
-  pathOf,
-  WorkTree,
-  type DiskFile,
-} from "../../worktree/rescue/work-tree.js";
-import { Obstacles } from "./obstacles.js";
+import { isSafeName, MODE, type WorkTree, type DiskFile } from "../../worktree/rescue/work-tree.js";
+import { CurrentFiles, isUnread } from "./current.js";
+import { withoutObstructed } from "./obstacles.js";
 import type { Selected, Selection } from "./select.js";
-
-/** What a restore does about one path. */
-export interface Step {
-  name: string;
-  action: "write" | "delete" | "unchanged" | "skip";
-  /** What is there now. */
-  current: DiskFile | null;
-  /** What is to be written. */
-  target?: DiskFile;
-  /** The file at HEAD. */
-  head: Version | null;
-  note?: string;
-}
+import { GONE, skip, UNSAFE, type Outcome, type Step } from "./step.js";
 
 export interface PlanOptions extends Selection {
   /** Writes the saved bytes even where commits have changed the file since. */
   force?: boolean;
 }
 
-type Outcome = Pick<Step, "action" | "target" | "note">;
-
-const skip = (note: string): Outcome => ({ action: "skip", note });
 const EDITED = "its saved work is committed, so the later edits stay; name it to overwrite them";
 const NEWER = "its newer edits are replaced, and the undo checkpoint keeps them";
-const GONE = "its content has expired, was purged or is damaged";
 const UNFILTERED = "its smudge filter did not give its content; check that git can check it out";
 const CONFLICT = "commits since have changed it, and the changes conflict; --force overwrites them";
 
 /** Decides everything before anything is written. */
 export async function planRestore(selected: Selected, options: PlanOptions): Promise<Step[]> {
   const planner = new Planner(selected, options);
-  const obstacles = new Obstacles(selected.present);
   const steps: Step[] = [];
-  for (const file of selected.files) {
-    const step = await planner.stepFor(file);
-    const obstacle =
-      step.action !== "unchanged" &&
-      isSafeName(file.name) &&
-      (await obstacles.toTouching(file.name));
-    steps.push(obstacle ? { ...step, ...skip(obstacle) } : step);
-  }
-  const deleted = new Set(steps.flatMap(({ action, name }) => (action === "delete" ? name : [])));
-  return steps.map((step) => {
-    const obstacle = step.action === "write" && obstacles.toWriting(step.name, deleted);
-    return obstacle ? { ...step, ...skip(obstacle) } : step;
-  });
+  for (const file of selected.files) steps.push(await planner.stepFor(file));
+  return withoutObstructed(selected.present, steps);
 }
 
 class Planner {
@@ -71,30 +36,31 @@ class Planner {
   private readonly tree: WorkTree;
   private readonly store: RescueStore;
   private readonly atHead: CommitFiles;
-  private readonly dirty: Map<string, DirtyFile>;
+  private readonly onDisk: CurrentFiles;
   private readonly filters: Filters;
   /** False for a bare restore, which leaves alone later edits of work that was committed. */
   private readonly isAskedFor: boolean;
 
   constructor(
-    { present: { repo, status }, files }: Selected,
+    { present, files }: Selected,
     private readonly options: PlanOptions,
   ) {
+    const { repo, status } = present;
+    const names = files.map(({ name }) => name).filter(isSafeName);
     this.repo = repo;
-    this.tree = new WorkTree(repo);
+    this.onDisk = new CurrentFiles(present, names);
+    this.tree = this.onDisk.tree;
     this.store = new RescueStore(repo);
     this.atHead = new CommitFiles(repo, status.head);
-    this.dirty = dirtyFiles(status.items);
-    this.filters = new Filters(repo, files.map(({ name }) => name).filter(isSafeName));
+    this.filters = new Filters(repo, names);
     this.isAskedFor = options.name !== undefined || !!options.paths?.length || !!options.force;
   }
 
   async stepFor(file: SavedFile): Promise<Step> {
     const { name } = file;
-    if (!isSafeName(name)) {
-      return { name, current: null, head: null, ...skip("it is not a path inside the work tree") };
-    }
-    const [current, head] = [this.readCurrent(name), await this.atHead.get(name)];
+    if (!isSafeName(name)) return { name, current: null, head: null, ...skip(UNSAFE) };
+    const head = await this.atHead.get(name);
+    const current = this.onDisk.read(name, head, file.work?.size);
     return { name, current, head, ...(await this.decide(file, current, head)) };
   }
 
@@ -104,12 +70,12 @@ class Planner {
     head: Version | null,
   ): Promise<Outcome> {
     const saved: DiskVersion | null = this.options.staged ? (file.staged ?? null) : file.work;
-    if (this.isInPlace(current, saved)) return { action: "unchanged" };
+    if (this.onDisk.isInPlace(current, saved)) return { action: "unchanged" };
     const target = saved && (await this.load(file, saved));
     if (typeof target === "string") return skip(target);
     const isEdited = !!current && (await this.hasNewerEdits(file, current, head));
     const outcome = (wanted: DiskFile | null, ...notes: string[]): Outcome => {
-      const isInPlace = this.isInPlace(current, wanted && wanted.version);
+      const isInPlace = this.onDisk.isInPlace(current, wanted && wanted.version);
       if (isEdited && !isInPlace) notes.push(NEWER);
       const note = notes.join("; ") || undefined;
       if (isInPlace) return { action: "unchanged", note };
@@ -117,7 +83,7 @@ class Planner {
     };
     if (this.tree.same(head, file.base)) return outcome(target);
     // Writing what HEAD has can revert no commit.
-    if (await this.isStoredAs(file.name, target, [head])) {
+    if (await this.filters.isStoredAs(file.name, target, [head])) {
       return isEdited && !this.isAskedFor ? { action: "unchanged", note: EDITED } : outcome(target);
     }
     if (this.options.force) return outcome(target, "overwriting what commits have changed since");
@@ -133,11 +99,12 @@ class Planner {
     current: DiskFile,
     head: Version | null,
   ): Promise<boolean> {
-    if (head && !this.dirty.has(name)) return false;
+    if (this.onDisk.isCommitted(name, head)) return false;
+    if (isUnread(current)) return true;
     // A change of mode alone is no edit.
     const { mode } = current.version;
     const known = [work, staged, base, head].flatMap((each) => (each ? { ...each, mode } : []));
-    return !(await this.isStoredAs(name, current, known));
+    return !(await this.filters.isStoredAs(name, current, known));
   }
 
   /** A saved version as it goes on disk, or the reason why it cannot. */
@@ -149,7 +116,7 @@ class Planner {
     const onDisk = work && (await this.store.read(work.oid));
     // A filter need not give back all that it was given, so the file that was staged is preferred.
     const wasStaged =
-      onDisk && (await this.isStoredAs(name, { version: work, content: onDisk }, [saved]));
+      onDisk && (await this.filters.isStoredAs(name, { version: work, content: onDisk }, [saved]));
     const bytes = wasStaged ? onDisk : await this.filters.smudge(name, content);
     const permissions = work?.mode === saved.mode ? work.permissions : undefined;
     return bytes ? this.fileOf({ ...saved, permissions }, bytes) : UNFILTERED;
@@ -192,31 +159,5 @@ class Planner {
 
   private fileOf(like: DiskVersion, content: Buffer): DiskFile {
     return { version: { ...like, oid: blobId(this.repo, content) }, content };
-  }
-
-  /** Whether a file is one of some versions, as it is or as git would store it. */
-  private async isStoredAs(
-    name: string,
-    file: DiskFile | null,
-    versions: readonly (Version | null)[],
-  ): Promise<boolean> {
-    const isAmong = (form: Version | null): boolean =>
-      versions.some((version) => this.tree.same(form, version));
-    if (isAmong(file && file.version)) return true;
-    return !!file && !!(await this.filters.storedForms(name, file))?.some(isAmong);
-  }
-
-  private isInPlace(current: DiskFile | null, wanted: DiskVersion | null): boolean {
-    const permissions = wanted?.permissions ?? current?.version.permissions;
-    const same = this.tree.same(current && current.version, wanted);
-    return same && permissions === current?.version.permissions;
-  }
-
-  private readCurrent(name: string): DiskFile | null {
-    try {
-      return this.tree.read(name);
-    } catch (error) {
-      throw cannot(`checkpoint '${pathOf(name)}' before overwriting it`, error);
-    }
   }
 }

@@ -3,34 +3,28 @@ import { recordEntry } from "../../record/record.js";
 import { cannot, UserError } from "../../support/errors.js";
 import { observe } from "../../worktree/observe.js";
 import type { Present } from "../../worktree/present.js";
-import { blobOrNull, dirtyFiles } from "../../worktree/rescue/dirty.js";
+import { blobOrNull } from "../../worktree/rescue/dirty.js";
 import { keepList } from "../../worktree/rescue/manifest.js";
 import { BEFORE_RESTORE } from "../../worktree/rescue/rescued.js";
-import { rescueSettings } from "../../worktree/rescue/settings.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
-import type { Step } from "./plan.js";
+import { isWriting, type Step } from "./step.js";
 
 /** Refuses to overwrite uncommitted content that the user's settings forbid us to keep. */
-export function checkKeepable({ repo, status }: Present, steps: readonly Step[]): void {
-  const { capture, days, maxFileSize } = rescueSettings(repo);
-  const dirty = dirtyFiles(status.items);
-  for (const { name, current, head } of steps) {
-    const isCommitted = head !== null && !dirty.has(name);
-    if (!current || isCommitted || (capture && current.content.length <= maxFileSize)) continue;
-    const [cause, setting] = capture
-      ? ["it is past the cap", `checkpoint.rescueMaxFileSize=${current.content.length}`]
-      : ["capture is turned off", `checkpoint.${days ? "captureWorktree=true" : "rescueDays=1"}`];
+export function checkKeepable(steps: readonly Step[]): void {
+  for (const { name, current } of steps.filter(isWriting)) {
+    if (!current?.unkeepable) continue;
+    const { cause, setting } = current.unkeepable;
     throw new UserError(`cannot checkpoint '${pathOf(name)}' before overwriting it: ${cause}`, {
       hint: `move it away, or run 'git -c ${setting} checkpoint restore …'; nothing was restored`,
     });
   }
 }
 
-/** Checkpoints exactly the paths that a restore will touch, absent ones too, so as to undo it. */
+/** Checkpoints exactly the paths that some steps will touch, absent ones too, so as to undo them. */
 export async function safeguard(
   { repo }: Present,
-  source: Entry,
+  title: string,
   steps: readonly Step[],
 ): Promise<Entry> {
   try {
@@ -50,7 +44,7 @@ export async function safeguard(
     });
     const [observation, manifest] = await Promise.all([observe(repo), keeping]);
     const content = {
-      title: `Before restoring ${source.id}`,
+      title,
       titleInferred: true,
       automatic: BEFORE_RESTORE,
       private: true,

@@ -1,11 +1,12 @@
 import { restore, type Restoration } from "../../actions/restore/restore.js";
-import { describePath } from "../../entry/describe.js";
+import { listPaths } from "../../actions/resume/brief/words.js";
 import { EXIT } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { describeSkipped } from "../../worktree/rescue/skipped.js";
 import { defineCommand } from "../command.js";
 import { entryLine } from "../entry-line.js";
-import { styled, type Output } from "../output.js";
+import type { Output } from "../output.js";
+import { printFiles, undoLine } from "../restore-report.js";
 
 export default defineCommand({
   summary: "bring back the uncommitted files that a checkpoint kept",
@@ -19,7 +20,9 @@ export default defineCommand({
 
     Where commits since have changed a file, the saved work is merged with them. A file that
     conflicts, or that a link, a folder or a submodule is in the way of, is skipped, and the exit
-    status is 1. Newer uncommitted edits are replaced, and the output names each such file.`,
+    status is 1. Newer uncommitted edits are replaced, and the output names each such file.
+
+    Files that the checkpoint does not hold are left alone. \`rewind\` puts those back too.`,
   flags: {
     "dry-run": { type: "switch", short: "n", help: "name the files and write nothing" },
     staged: { type: "switch", help: "write the versions that were staged, to the work tree" },
@@ -54,18 +57,17 @@ export default defineCommand({
   },
 });
 
-const STYLES = { restored: "green", deleted: "yellow", unchanged: "dim", skipped: "red" } as const;
-const WOULD = { restored: "restore", deleted: "delete", unchanged: "leave", skipped: "skip" };
-
-function print(out: Output, { checkpoint, files, undo, dryRun }: Restoration): void {
+function print(out: Output, done: Restoration): void {
+  const { checkpoint, files, undo, others } = done;
   out.line("From ", ...entryLine(checkpoint));
-  for (const { path, action, note } of files) {
-    if (action === "unchanged" && !note) continue;
-    const word = dryRun ? `would ${WOULD[action]}`.padEnd(13) : action.padEnd(9);
-    out.line("  ", styled(STYLES[action], word), ` ${describePath(path)}`, note ? `: ${note}` : "");
-  }
+  printFiles(out, done);
   const inPlace = files.filter(({ action }) => action === "unchanged").length;
   if (inPlace === files.length) out.line("Nothing to restore: its work is already in place.");
   else if (inPlace > 0) out.line(`  ${plural(inPlace, "file")} already in place`);
-  if (undo) out.line(`To undo this: git checkpoint restore ${undo}`);
+  if (others.length > 0) {
+    const differ = plural(others.length, "other file differs", "other files differ");
+    out.line(`${differ} from that checkpoint: ${listPaths(others)}`);
+    out.line(`To put the whole work tree back: git checkpoint rewind ${checkpoint.id}`);
+  }
+  if (undo) out.line(undoLine(undo));
 }

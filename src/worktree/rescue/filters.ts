@@ -7,7 +7,7 @@ import type { Version } from "../../git/status.js";
 import { sha256 } from "../../support/hash.js";
 import { memoised } from "../../support/memoised.js";
 import { hasCrlf, withLf } from "./line-ends.js";
-import { MODE, pathOf, type DiskFile } from "./work-tree.js";
+import { MODE, pathOf, WorkTree, type DiskFile } from "./work-tree.js";
 
 const ATTRIBUTES = ["filter", "ident", "working-tree-encoding"];
 const LFS = "lfs";
@@ -47,6 +47,19 @@ export class Filters {
     if (!isConverted && !hasCrlf(content)) return [version];
     const stored = isConverted ? await this.clean(name, content) : withLf(content);
     return stored && [version, { mode: version.mode, oid: blobId(this.repo, stored) }];
+  }
+
+  /** Whether a file is one of some versions, as it is or as git would store it. */
+  async isStoredAs(
+    name: string,
+    file: DiskFile | null,
+    versions: readonly (Version | null)[],
+  ): Promise<boolean> {
+    const tree = new WorkTree(this.repo);
+    const isAmong = (form: Version | null): boolean =>
+      versions.some((version) => tree.same(form, version));
+    if (isAmong(file && file.version)) return true;
+    return !!file && !!(await this.storedForms(name, file))?.some(isAmong);
   }
 
   /** What `git add` would store. Null when the filter fails. */
