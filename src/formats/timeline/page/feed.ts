@@ -4,6 +4,7 @@ import { isMerge, laneOf, type Model, type Point } from "./model.js";
 import { dayOf, fullDay, timeOfDay } from "./words.js";
 
 const PAGE = 50;
+const DAY_HEADING_HEIGHT = 30;
 
 /** The points as a list by day, newest first. It shows the page that holds the selected one. */
 export class Feed {
@@ -45,8 +46,9 @@ export class Feed {
     if (!row) return;
     if (hadFocus) row.focus({ preventScroll: true });
     // `scrollIntoView` would move the whole page too.
-    const below = row.offsetTop + row.offsetHeight + 8 - element.clientHeight;
-    element.scrollTop = Math.min(Math.max(element.scrollTop, below), row.offsetTop - 36);
+    const top = row.offsetTop - element.scrollTop;
+    if (top < DAY_HEADING_HEIGHT || top + row.offsetHeight > element.clientHeight)
+      element.scrollTop = row.offsetTop - element.clientHeight / 3;
   }
 
   private goTo(index: number): void {

@@ -18,7 +18,7 @@ export class Filters {
     const labelled = (label: string, name: keyof Filter): HTMLElement =>
       html(
         "div",
-        { class: `field ${name}` },
+        { class: `field by-${name}` },
         html("label", { for: name }, label),
         this.fields[name],
       );
