@@ -6,6 +6,7 @@ import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
 import * as machine from "./machine.mjs";
 import { TEAM_COMMANDS, teamCase } from "./team-case.mjs";
+import { printTimeline } from "./timeline.mjs";
 
 const { median, printTable, ROOT, run, runMeasured } = machine;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
@@ -189,6 +190,7 @@ try {
   console.log(`${machine.describeMachine()}; medians of ${ROUNDS} interleaved runs\n`);
   printCommands();
   if (wanted("team")) printTeam();
+  if (wanted("timeline")) printTimeline(interleave);
   if (wanted("in-force")) printInForce();
   // These leave sessions in the home folder, which the other cases must not find.
   if (wanted("sessions")) printSessions();
