@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { borrowObjects } from "./quarantine.js";
 import { openRepository, type Repository } from "./repository.js";
-import { gitComplaint } from "./run.js";
+import { gitComplaint, type Environment } from "./run.js";
 
 /**
  * Writes some commits and all their history to a file, each under a ref's name. Git bundles only
@@ -31,11 +31,21 @@ export async function unpackBundle(
   return { unpacked, complaint: result.status === 0 ? undefined : gitComplaint(result) };
 }
 
+/** Opens a git directory other than the user's. */
+export async function openBare(repo: Repository, folder: string): Promise<Repository> {
+  const env = { ...repo.env, ...(await pointedAt(repo, folder)) };
+  return openRepository({ cwd: folder, env, reporter: repo.reporter });
+}
+
 async function createBare(repo: Repository, folder: string, hash: string): Promise<Repository> {
   mkdirSync(folder);
-  // These variables would point git back at the user's repository.
-  const local = (await repo.git(["rev-parse", "--local-env-vars"])).split("\n");
-  const env = { ...Object.fromEntries(local.map((name) => [name, undefined])), GIT_DIR: folder };
+  const env = await pointedAt(repo, folder);
   await repo.git(["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`], { env });
   return openRepository({ cwd: folder, env: { ...repo.env, ...env }, reporter: repo.reporter });
+}
+
+async function pointedAt(repo: Repository, folder: string): Promise<Environment> {
+  // These variables would point git back at the user's repository.
+  const local = (await repo.git(["rev-parse", "--local-env-vars"])).split("\n");
+  return { ...Object.fromEntries(local.map((name) => [name, undefined])), GIT_DIR: folder };
 }

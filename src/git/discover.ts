@@ -69,11 +69,7 @@ async function standIn(failure: GitResult, cwd: string, env: Environment): Promi
       hint: "run 'git status' to see git's advice",
     });
   }
-  const { sha256 } = await import("../support/hash.js");
-  const name = `${basename(cwd)
-    .replace(/[^\w.-]/g, "_")
-    .slice(0, 40)}-${sha256(cwd).slice(0, 16)}`;
-  const gitDir = join(userStateDir(env), "git-checkpoint", `${name}.git`);
+  const gitDir = await storeOfFolder(cwd, env);
   return {
     cwd,
     workTree: null,
@@ -83,6 +79,15 @@ async function standIn(failure: GitResult, cwd: string, env: Environment): Promi
     objectFormat: "sha1",
     standalone: true,
   };
+}
+
+/** The bare repository that keeps a folder's log while the folder is in no repository. */
+export async function storeOfFolder(folder: string, env: Environment): Promise<string> {
+  const { sha256 } = await import("../support/hash.js");
+  const name = basename(folder)
+    .replace(/[^\w.-]/g, "_")
+    .slice(0, 40);
+  return join(userStateDir(env), "git-checkpoint", `${name}-${sha256(folder).slice(0, 16)}.git`);
 }
 
 export function homeFolder(env: Environment): string {

@@ -1,5 +1,6 @@
 import { isBare, statesNext } from "../entry/describe.js";
 import type { Change } from "../entry/fields/git.js";
+import { isImportedNote } from "../entry/fields/imported.js";
 import { allPatchIds } from "../entry/fields/link.js";
 import { ITEM_KINDS, type ItemKind } from "../entry/items.js";
 import { MIN_PREFIX_LENGTH } from "../entry/limits.js";
@@ -9,7 +10,7 @@ import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
-export const INDEX_VERSION = 8;
+export const INDEX_VERSION = 9;
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;
@@ -26,6 +27,10 @@ export const key = {
   sharedBy: (authorKey: string) => `shared-by:${authorKey}`,
   /** Local and not imported. */
   madeHere: "made-here",
+  /** An entry that was read from hand-kept notes. */
+  importedNote: "imported-note",
+  /** Such an entry, from the file at this path. */
+  importedFrom: (source: string) => `source:${source}`,
   /** An entry that is not private. */
   shareable: "shareable",
   /** An entry that someone asked for, as against a hook's or a timer's. */
@@ -130,6 +135,8 @@ function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
     git?.head && key.commit(git.head),
     git?.cut?.from && key.cutFrom(git.cut.from),
     git?.worktree && key.worktree(git.worktree),
+    isImportedNote(entry) && key.importedNote,
+    isImportedNote(entry) && entry.imported?.source && key.importedFrom(entry.imported.source),
     !entry.private && key.shareable,
     !entry.automatic && entry.kind !== "commit" && key.explicit,
     (entry.activity || !isBare(entry)) && key.meaningful,

@@ -5,7 +5,16 @@ import { importPaths, UserError } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
 import { HANDOFF, MEMORY, SESSION, SNAPSHOTS } from "./support.js";
 
-const NAMES = ["snapshot.md", "MEMORY.md", "SESSION_MEMORY.md", "HANDOFF.md", "a.jsonl", "other"];
+const NAMES = [
+  "snapshot.md",
+  "MEMORY.md",
+  "SESSION_MEMORY.md",
+  "HANDOFF.md",
+  "a.jsonl",
+  "other",
+  "TODO.md",
+  "adr/1.md",
+];
 const LINES = [
   ...[SNAPSHOTS, MEMORY, SESSION, HANDOFF].join("").split("\n"),
   ...[

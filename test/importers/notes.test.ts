@@ -66,7 +66,7 @@ describe("snapshot.md", () => {
 });
 
 describe("MEMORY.md", () => {
-  it("gives each State Snapshot whole, and names the rest", async () => {
+  it("gives each State Snapshot whole, and the rest as one entry", async () => {
     const { source, entries } = await imported("MEMORY.md", MEMORY);
     expect(entries).toMatchObject([
       {
@@ -81,21 +81,22 @@ describe("MEMORY.md", () => {
         cost: "About $3",
       },
       { title: "Cache designed", findings: ["One list, no sections"] },
+      { title: "Memory", createdAt: "2026-06-20T00:00:00+00:00", context: ["Read this first."] },
     ]);
     const block = MEMORY.slice(MEMORY.indexOf("## State"), MEMORY.indexOf("\n\n---"));
     expect(entries[0].imported).toEqual({ format: "memory", source: "MEMORY.md", text: block });
-    expect(source.passedOver.map(({ line, what }) => `${line} ${what}`)).toEqual([
-      "1 # Memory",
-      "5 ## Pinned",
-      "46 ## Glossary",
-    ]);
+    expect(entries[2].imported?.text).toContain("## Glossary\n\nNot part of the block above.");
+    expect(source).toMatchObject({
+      passedOver: [],
+      understood: { textOnly: ["Glossary", "Mood"] },
+    });
   });
 
   it("takes only a block that was put above the others", async () => {
     const { repo } = await imported("MEMORY.md", MEMORY);
     const block = "## State Snapshot (2026-06-20, session 16 - Later that day)\n- More\n\n---\n\n";
     repo.write("MEMORY.md", MEMORY.replace("## State", `${block}## State`));
-    expect(await importIn(repo, "MEMORY.md")).toMatchObject({ added: 1, present: 2 });
+    expect(await importIn(repo, "MEMORY.md")).toMatchObject({ added: 1, present: 3 });
     expect((await titlesOf(repo))[0]).toBe("Later that day");
   });
 });

@@ -69,7 +69,7 @@ describe("a folder", () => {
     repo.write("docs/data.jsonl", jsonl({ title: "A row of something else" }));
     symlinkSync(repo.path("docs"), repo.path("docs/loop"), "junction");
     const { added, sources } = await importIn(repo, "docs");
-    expect(added).toBe(3);
+    expect(added).toBe(4);
     expect(sources.at(-1)?.passedOver.map(({ what }) => what)).toEqual(
       ["data.jsonl", "guide.md", "loop"].map((name) => join("docs", name)),
     );
@@ -81,27 +81,46 @@ describe("the command", () => {
     const repo = await scratchRepo();
     repo.write("docs/MEMORY.md", MEMORY);
     const before = repo.fingerprints("..");
-    const output = await repo.ok("import", "--dry-run", "MEMORY.md", "../README.md", {
-      cwd: "docs",
-    });
+    const output = await repo.ok(
+      "import",
+      "--dry-run",
+      "--date=2026-01-02",
+      "MEMORY.md",
+      "../README.md",
+      {
+        cwd: "docs",
+      },
+    );
     expect(output.replace(/[k-z]{16}/g, "<id>")).toBe(
       [
-        "MEMORY.md (memory): would import 2 checkpoints, private",
+        "MEMORY.md (memory): would import 3 checkpoints, private",
+        "  <id> 2026-06-20 00:00 Memory",
         "  <id> 2026-06-20 00:00 Cache designed",
         "  <id> 2026-06-20 00:00 Cache shipped (finally)",
-        "  passed over, not a State Snapshot:",
-        "    line 1: # Memory",
-        "    line 5: ## Pinned",
-        "    line 46: ## Glossary",
-        "../README.md: passed over, as it is in no known format\n",
+        "  understood: 1 open question, 1 lesson, 1 context note, 2 findings or finished steps",
+        "  kept only as text: Glossary; Mood",
+        "../README.md (notes): would import 1 checkpoint",
+        "  <id> 2026-01-02 00:00 Project",
+        "  kept only as text, for 'show' and 'search': all of it\n",
       ].join("\n"),
     );
     expect(repo.fingerprints("..")).toEqual(before);
   });
 
+  it("counts the files that a folder's import skips", async () => {
+    const repo = await scratchRepo();
+    repo.write("docs/TODO.md", "- Backfill\n");
+    for (let at = 0; at < 30; at++) repo.write(`docs/page-${at}.md`, "# A page\n");
+    const output = await repo.ok("import", "--dry-run", "docs");
+    expect(output).toContain(
+      "docs (folder): skipped 30 files\n  30: nothing that looks like notes",
+    );
+    expect(output).not.toContain("page-");
+  });
+
   it("exits 1 when there is nothing to import, and 128 for a missing file", async () => {
     const repo = await scratchRepo();
-    expect(await repo.run("import", "README.md")).toMatchObject({ status: 1 });
+    expect(await repo.run("import", repo.write("empty.md", "\n"))).toMatchObject({ status: 1 });
     const { status, stderr } = await repo.run("import", "nope.md");
     expect([status, stderr]).toEqual([128, expect.stringMatching(/^.*cannot read 'nope.md'.*\n$/)]);
     await expect(importIn(repo, "")).rejects.toThrow("cannot read ''");

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { createdTime } from "../../entry/record.js";
 import { daysMeant, settledOrder, spell, toCreatedAt } from "../../formats/notes/dates.js";
 import type { DateOrder, WrittenDate } from "../../formats/notes/dates.js";
 import { committedAt } from "../../git/file-history.js";
@@ -49,6 +50,35 @@ export class Calendar {
       stated: spell(day, date),
       caveat: zone ? { phrase: `named the zone '${zone}', so local time stands in` } : undefined,
     };
+  }
+
+  /**
+   * Dates a whole file, which is imported even if its date cannot be read. `asOf` is the latest
+   * date in its text, and counts if it is later than the stated one and not in the future.
+   */
+  async dateDocument(
+    date: WrittenDate | undefined,
+    asOf: WrittenDate | undefined,
+    line: number,
+  ): Promise<Dating> {
+    let problem: UserError | undefined;
+    const tried = (written: WrittenDate | undefined): Promise<Dating | undefined> | undefined =>
+      written &&
+      this.date(written, line).catch((error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+        problem ??= error;
+        return undefined;
+      });
+    const [stated, latest] = [await tried(date), await tried(asOf)];
+    const isLater =
+      latest?.stated &&
+      createdTime(latest) <= Date.now() &&
+      (!stated || createdTime(latest) > createdTime(stated));
+    if (isLater) return { ...latest, stated: stated?.stated ?? "" };
+    const dating = stated ?? (await this.date(undefined, line));
+    if (!problem || !dating.caveat || stated) return dating;
+    const phrase = `had a date that is unclear ('${(date ?? asOf)?.text}'), so ${dating.inferred} stands in`;
+    return { ...dating, caveat: { phrase, hint: `${problem.hint} on a first import` } };
   }
 
   private async undated(): Promise<Dating> {

@@ -8,7 +8,8 @@ import { openSource } from "./source.js";
 
 const SKIPPED_FOLDERS = new Set([".git", ".hg", ".svn", "node_modules", ".venv", "tool-results"]);
 const MANAGED = /^(?:CONVERSATIONS?\.md|_conversations)$/;
-const READABLE = /\.(?:md|markdown|mdx|txt|jsonl?|ndjson|bundle)(?:\.gz|\.zst)?$/i;
+const READABLE =
+  /\.(?:md|markdown|mdx|txt|jsonl?|ndjson|bundle)(?:\.gz|\.zst)?$|\b(?:TODO|NOTES)$/i;
 
 /** A plan for each file that holds entries, then the folder's own, which names the others. */
 export async function planFolder(job: Job, name: string): Promise<Planned[]> {
@@ -58,7 +59,7 @@ class Walk {
     } catch (error) {
       return this.pass(name, errorText(error));
     }
-    const source = openSource(this.job, name);
+    const source = { ...openSource(this.job, name), isFound: true };
     const reader = await readerOf(source);
     if (reader?.onlyWhenNamed) {
       return this.pass(name, "JSON or a bundle, which is read only when named");
@@ -66,7 +67,7 @@ class Walk {
     const plan = await reader?.plan(this.job, source);
     if (plan && plan.candidates.length + (plan.present ?? 0) + plan.passedOver.length > 0)
       this.planned.push({ ...source, plan });
-    else this.pass(name, "nothing to import");
+    else this.pass(name, "nothing that looks like notes; name a file to import it anyway");
   }
 
   private pass(what: string, reason: string): void {

@@ -11,6 +11,8 @@ import type { Candidate, ImportOptions, Job, PassedOver, Planned, Taken } from "
 import { readerOf } from "./readers.js";
 import { isScratchFolder, planScratch } from "./scratch.js";
 import { openSource } from "./source.js";
+import { isStore, planStore } from "./store.js";
+import { sumUnderstood, type Understood } from "./understood.js";
 import { withWorkspace } from "./workspace.js";
 
 export interface ImportedSource {
@@ -23,6 +25,8 @@ export interface ImportedSource {
   /** The entries added. Empty for a bundle, whose records are copied unread. */
   taken: Taken[];
   passedOver: PassedOver[];
+  /** What the added entries took from hand-kept notes. */
+  understood?: Understood;
   /** The uncommitted files that came in a bundle. */
   files?: ArrivedFiles[];
 }
@@ -59,7 +63,11 @@ export function importPaths(
 
 async function planPath(job: Job, name: string): Promise<Planned[]> {
   const path = resolve(job.repo.layout.cwd, name);
-  if (name !== "-" && isFolder(path, name)) return planFolder(job, name);
+  if (name !== "-" && isFolder(path, name)) {
+    const label = `'${name}'`;
+    if (!isStore(path)) return planFolder(job, name);
+    return [{ name, label, plan: await planStore(job, { path, label }) }];
+  }
   const source = openSource(job, name);
   const plan = isScratchFolder(source.path)
     ? await planScratch(job, source)
@@ -92,6 +100,7 @@ async function account(
     added: added.length,
     present: plan.candidates.length - added.length + (plan.present ?? 0),
     taken: added.flatMap(({ taken }) => taken ?? []),
+    understood: sumUnderstood(added.flatMap(({ understood }) => understood ?? [])),
     passedOver: plan.passedOver.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)),
   };
 }

@@ -1,7 +1,9 @@
 import type { DateOrder } from "../../formats/notes/dates.js";
 import type { Repository } from "../../git/repository.js";
+import type { Log } from "../../log/log.js";
 import type { Incoming } from "../../log/merge.js";
 import type { ArrivedFiles } from "../share/files/receive.js";
+import type { Understood } from "./understood.js";
 import type { Workspace } from "./workspace.js";
 
 export interface ImportOptions {
@@ -20,6 +22,8 @@ export interface Job {
   repo: Repository;
   options: ImportOptions;
   workspace: Workspace;
+  /** The log as it was before the import, once a reader has needed it. */
+  log?: Promise<Log>;
 }
 
 export interface Source {
@@ -31,6 +35,8 @@ export interface Source {
   path: string;
   /** What entries record as their source. Undefined for a stream. */
   origin: string | undefined;
+  /** True when it was found in a folder, and so may be anything. */
+  isFound?: boolean;
 }
 
 export type SourceFile = Pick<Source, "path" | "label">;
@@ -55,6 +61,8 @@ export interface Candidate extends Incoming {
   taken?: Taken;
   /** What to tell the user if it is added: a phrase that follows "3 checkpoints from 'file'". */
   caveat?: Caveat;
+  /** Present for a hand-kept note. */
+  understood?: Understood;
 }
 
 export interface Caveat {

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { activityOf } from "../../agents/activity.js";
-import { isInside, modified } from "../../agents/folders.js";
+import { isInside } from "../../agents/folders.js";
 import { sessions } from "../../agents/sessions.js";
 import { spools } from "../../agents/spool.js";
 import { transcriptsOf } from "../../agents/transcripts/find.js";
 import { readSessionFile, type SessionFile } from "../../agents/transcripts/read.js";
+import { writtenAt } from "../../agents/transcripts/written.js";
 import type { Activity } from "../../entry/fields/activity.js";
 import type { Entry } from "../../entry/schema.js";
 import { sameBranchSince } from "../../git/head.js";
@@ -62,7 +63,7 @@ export async function namedWork(
 ): Promise<FoundWork> {
   const path = resolve(repo.layout.cwd, name);
   try {
-    const work = toWork(repo, await readSessionFile(path, { glance: true }), branch);
+    const work = toWork(repo, await readSessionFile(path, { glance: true, repo }), branch);
     return work ? { sessions: [work] } : { sessions: [], problem: `'${path}' holds no request` };
   } catch (error) {
     return { sessions: [], problem: errorText(error) };
@@ -104,12 +105,12 @@ async function* candidates(
 ): AsyncGenerator<{ path: string; time: number }> {
   const { agentSessionId, prefersOwn } = wanted;
   const since = Math.min(wanted.since(undefined), wanted.since(agentSessionId));
-  const fromHooks = [...sessions.newest(repo)]
-    .flatMap(({ transcriptPath: path, worktree, sessionId }) =>
-      path && worktree === repo.root
-        ? { path, time: modified(path), isOwn: sessionId === agentSessionId }
-        : [],
-    )
+  const named = [...sessions.newest(repo)].flatMap(
+    ({ transcriptPath: path, worktree, sessionId }) =>
+      path && worktree === repo.root ? { path, isOwn: sessionId === agentSessionId } : [],
+  );
+  const timed = named.map(async (each) => ({ ...each, time: await writtenAt(each.path) }));
+  const fromHooks = (await Promise.all(timed))
     .filter(({ time }) => time > 0 && time >= since)
     .sort((a, b) => b.time - a.time);
   const own = fromHooks.find(({ isOwn }) => isOwn);
@@ -126,8 +127,7 @@ async function* candidates(
   yield* waiting;
 }
 
-const timeOf = ({ dialogue: { progress }, writtenAt }: SessionFile): number =>
-  progress.at ?? writtenAt;
+const timeOf = (file: SessionFile): number => file.dialogue.progress.at ?? file.writtenAt;
 
 const isEmpty = ({ dialogue: { progress } }: SessionFile): boolean =>
   progress.turn.request === undefined && progress.turn.steps.length === 0;
@@ -149,7 +149,8 @@ function toWork(
   const isHere = cwd === undefined || known?.worktree === repo.root || isInside(repo, cwd);
   const quiet = activity.steps.at(-1)?.outcome === "pending" ? QUIET_MS.calling : QUIET_MS.thinking;
   return {
-    ...{ agent, sessionId, activity, transcript: file.path },
+    // A hook knows its agent better than a transcript's format does, which others imitate.
+    ...{ agent: known?.agent ?? agent, sessionId, activity, transcript: file.path },
     todos: todos.length > 0 ? todos.map(createRedactor(repo).secrets) : [],
     branch:
       isHere && sameBranchSince(repo, timeOf(file)) ? current : (file.branch ?? known?.branch),

@@ -1,3 +1,4 @@
+import { isImportedNote } from "../../entry/fields/imported.js";
 import type { Entry } from "../../entry/schema.js";
 import { findEntry } from "../../log/find.js";
 import { key } from "../../log/keys.js";
@@ -5,6 +6,7 @@ import type { Log } from "../../log/log.js";
 import type { Clock } from "../../threads/clock.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
 import { formerNames } from "../../worktree/branch-moves.js";
+import { newestNote } from "./imported.js";
 
 export interface Choice {
   checkpoint: Entry;
@@ -87,6 +89,9 @@ export async function chooseCheckpoint(
   for (const [when, find, by, reason] of rules) {
     const checkpoint = when && (await find());
     if (!checkpoint) continue;
+    const note =
+      isImportedNote(checkpoint) && !checkpoint.sharedBy && (await newestNote(log, branch));
+    if (note) return { checkpoint: note, by: "place", reason: "the newest of the imported notes" };
     const isElsewhere =
       by === "recency" && branch !== null && (checkpoint.git?.branch ?? branch) !== branch;
     return { checkpoint, by: isElsewhere ? "elsewhere" : by, reason };

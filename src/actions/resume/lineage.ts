@@ -1,4 +1,6 @@
 import { sessions } from "../../agents/sessions.js";
+import { statesNext } from "../../entry/describe.js";
+import { isImportedNote } from "../../entry/fields/imported.js";
 import { createdTime, listedTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
@@ -9,6 +11,7 @@ import { MAX_CONVERSATION_ENTRIES, readRecent } from "../../threads/conversation
 import type { Conversation } from "../../threads/conversations/state.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
 import type { Choice } from "./choose.js";
+import { MAX_NOTE_GAP_MS } from "./imported.js";
 
 const EXPLICIT_NOTES = [key.explicit, key.meaningful, key.kind("snapshot")];
 
@@ -34,6 +37,9 @@ export class Lineage {
         ? key.session(checkpoint, checkpoint.sharedBy)
         : key.conversation(conversationId),
     ];
+    // A note with no steps of its own takes them from one beside it, such as a TODO.md.
+    if (isImportedNote(checkpoint) && conversationId === undefined)
+      this.addSessionOf({ ...checkpoint, session: undefined });
   }
 
   /** Finds the latest entry in which someone described the work. Automatic saves do not count. */
@@ -44,9 +50,9 @@ export class Lineage {
     const isExplicit = !checkpoint.automatic && (checkpoint.kind === "snapshot" || by === "id");
     if (by === "conversation") return checkpoint;
     const isDescribed = isExplicit && namesTheWork(checkpoint);
-    if (by !== "id" && !(isDescribed && checkpoint.next.length > 0)) await this.addOtherClone();
+    if (by !== "id" && !(isDescribed && statesNext(checkpoint))) await this.addOtherClone();
     const isByAgent = checkpoint.agent?.sessionId !== undefined;
-    if (isByAgent && !(isDescribed && checkpoint.next.length > 0)) await this.addHandOver();
+    if (isByAgent && !(isDescribed && statesNext(checkpoint))) await this.addHandOver();
     if (isDescribed) return checkpoint;
     const inSession =
       (await this.first(EXPLICIT_NOTES, namesTheWork)) ??
@@ -138,6 +144,8 @@ export class Lineage {
     const ids = conversationIdsOf(entry);
     if (this.conversationId && ids.length > 0 && !ids.includes(this.conversationId)) return false;
     const { by, checkpoint } = this.choice;
+    if (isImportedNote(entry) && listedTime(checkpoint) - listedTime(entry) > MAX_NOTE_GAP_MS)
+      return false;
     // Two agents that began from one person's session share it, but only up to the hand-over.
     if (
       by === "agent" &&

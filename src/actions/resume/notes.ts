@@ -1,3 +1,5 @@
+import { statesNext } from "../../entry/describe.js";
+import { isImportedNote } from "../../entry/fields/imported.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
@@ -43,7 +45,7 @@ export async function readNotes(log: Log, clock: Clock, choice: Choice): Promise
   const isStated = ({ nextInferred }: Entry): boolean => !nextInferred;
   // The session may go on past the checkpoint, in another worktree, but its own steps come first.
   const findStated = async (): Promise<Entry | undefined> =>
-    checkpoint.next.length > 0 && isStated(checkpoint)
+    statesNext(checkpoint) && isStated(checkpoint)
       ? checkpoint
       : lineage.first([key.hasNext], isStated);
   // If the steps were stated in a conversation, it is read to see which of them are done.
@@ -57,7 +59,7 @@ export async function readNotes(log: Log, clock: Clock, choice: Choice): Promise
     await Promise.all([
       own.length === 1 ? lineage.follow(own[0] ?? "") : undefined,
       source === described ? findStated() : source,
-      lineage.recent(({ next }) => next.length > 0),
+      lineage.recent(statesNext),
       lineage.recent(({ responseInfo }) => !!responseInfo),
       lineage.recent((entry) => isMilestone(entry, described)),
       isNamed ? [] : recentConversationIds(log, [key.branch(checkpoint.git?.branch)]),
@@ -79,7 +81,11 @@ async function openConversations(log: Log, ids: string[]): Promise<Conversation[
 }
 
 const isMilestone = (entry: Entry, described: Entry): boolean =>
-  entry.id !== described.id && !entry.titleInferred && entry.title !== described.title;
+  entry.id !== described.id &&
+  !entry.titleInferred &&
+  entry.title !== described.title &&
+  // Another file's title is no milestone of this note's.
+  (!isImportedNote(entry) || entry.imported?.source === described.imported?.source);
 
 async function teammatesNotes(log: Log, clock: Clock, checkpoint: Entry): Promise<Entry[]> {
   const keys = [key.pulled, key.branch(checkpoint.git?.branch), key.meaningful];

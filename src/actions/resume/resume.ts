@@ -16,6 +16,7 @@ import { findOtherLoss } from "./drift/other-loss.js";
 import { currentFindings } from "./drift/stale.js";
 import { readItems } from "./items.js";
 import { readNotes } from "./notes.js";
+import { offersFor, storeOffers } from "./offers.js";
 import { driftIn, openView } from "./view.js";
 
 export const DEFAULT_BUDGET = 8000;
@@ -78,11 +79,16 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     branch,
     isCheckedOut,
   });
+  const offering = choice ? storeOffers(log) : offersFor(log);
   const base = { log, spool, agentSessionId, budget, branch };
   if (!choice) {
     log.records.reportUnreadable();
-    const [currentWork, drift] = await Promise.all([finding, driftIn(view, undefined)]);
-    const { text: brief, omitted } = writeEmptyBrief({ ...base, ...currentWork, drift });
+    const [currentWork, drift, offers] = await Promise.all([
+      finding,
+      driftIn(view, undefined),
+      offering,
+    ]);
+    const { text: brief, omitted } = writeEmptyBrief({ ...base, ...currentWork, drift, offers });
     const { work, otherWork } = currentWork;
     return {
       checkpoint: null,
@@ -112,7 +118,14 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
   ]);
   const saved = notes.withResponse && !spool ? await log.response(notes.withResponse) : null;
   const response = spool?.response ?? (saved ? decodeText(saved) : undefined);
-  const facts = { ...base, ...currentWork, ...choice, ...notes, ...briefItems };
+  const facts = {
+    ...base,
+    ...currentWork,
+    ...choice,
+    ...notes,
+    ...briefItems,
+    offers: await offering,
+  };
   const { text: brief, omitted } = writeBrief({ ...facts, drift, otherLoss, response, current });
   const conversations = [notes.conversation ?? [], notes.otherConversations]
     .flat()

@@ -1,25 +1,24 @@
 import { importPaths, type ImportedSource } from "../../actions/import/import.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
-import { groupBy } from "../../support/lists.js";
-import { oneLine, plural, truncate } from "../../support/text.js";
 import { parseTimestamp } from "../../support/time.js";
 import { defineCommand } from "../command.js";
 import type { Context } from "../context.js";
-import { minuteOf } from "../entry-line.js";
-import { printArrivedFiles } from "../files-report.js";
-import { styled, type Output } from "../output.js";
-
-const MAX_LISTED = 40;
+import { printSource } from "../import-report.js";
 
 export default defineCommand({
-  summary: "add entries from files, folders and bundles",
+  summary: "bring in the notes that you already keep, or an export",
   usage: ["<path>... [--dry-run] [<options>]"],
-  description: `Reads a \`.jsonl\` file of entries, a bundle from \`export\`, snapshot.md, the State
-    Snapshots of a MEMORY.md, SESSION_MEMORY.md, a HANDOFF.md, a \`.scratch\` folder, and the
-    savepoint tags in any file, folder, transcript or chat export. \`-\` is standard input.
+  description: `Reads any Markdown or text file that you name, whole, and takes its next steps,
+    decisions, questions, lessons and context: a TODO.md, a HANDOFF.md, a MEMORY.md, a memory bank,
+    a progress log or decision records. It says what it understood and what it kept only as text.
+    From a folder it takes the files that are named or laid out like notes.
 
-    Original dates and text are kept, and no source changes. Importing again adds nothing. If one
-    source is bad, nothing is written.
+    It also reads snapshot.md, a \`.scratch\` folder, savepoint tags in any file or chat, a
+    \`.jsonl\` file of entries, a bundle from \`export\`, and the store of a folder that was not
+    yet a repository. \`-\` is standard input.
+
+    No source changes, and if one is bad, nothing is written. Importing again adds nothing. After
+    you edit a file, importing it again retires what it no longer says.
 
     Entries from snapshot.md, from chat history and from notes that git does not track are
     private.`,
@@ -37,7 +36,7 @@ export default defineCommand({
   words: [1, Infinity],
   examples: [
     ["import --dry-run snapshot.md docs/", "See what would be taken"],
-    ["import MEMORY.md", "Take each State Snapshot"],
+    ["import TODO.md memory-bank docs/adr", "Take the steps, decisions and lessons"],
     ["import ~/backups/project.bundle", "Merge an export"],
   ],
   async run(context, { flags, words }) {
@@ -71,36 +70,4 @@ function explainPrivacy({ out, err }: Context, sources: ImportedSource[]): void 
     "hint: entries from snapshot.md, chats and files that git does not track are private, so ",
     "'push' and committed files leave them out; --no-private on a first import makes them shareable",
   );
-}
-
-function summary({ format, added, present, taken }: ImportedSource, dryRun: boolean): string {
-  if (format === "unknown") return ": passed over, as it is in no known format";
-  if (format === "folder") return " (folder)";
-  const hidden = taken.filter((entry) => entry.private).length;
-  const count = plural(added, format === "bundle" ? "record" : "checkpoint");
-  const parts = [
-    `${dryRun ? "would import" : "imported"} ${count}`,
-    hidden > 0 && (hidden === added ? "private" : `${hidden} private`),
-    present > 0 && `${present} already in the log`,
-  ];
-  return ` (${format}): ${parts.filter(Boolean).join(", ")}`;
-}
-
-function printSource(out: Output, source: ImportedSource, dryRun: boolean): void {
-  const { path, format, taken, passedOver } = source;
-  if (format === "folder" && passedOver.length === 0) return;
-  out.line(styled("bold", oneLine(path)), summary(source, dryRun));
-  printArrivedFiles(out, source.files);
-  for (const entry of dryRun || taken.length <= MAX_LISTED ? taken : []) {
-    const when = minuteOf(entry.createdAt);
-    out.line("  ", styled("yellow", entry.id), ` ${when} ${truncate(oneLine(entry.title), 100)}`);
-  }
-  for (const [reason, group] of groupBy(passedOver, (item) => item.reason)) {
-    const listed = dryRun ? group : group.slice(0, MAX_LISTED / 4);
-    out.line(`  passed over, ${oneLine(reason)}:`);
-    for (const { line, what } of listed) {
-      out.line(`    ${line ? `line ${line}: ` : ""}${truncate(oneLine(what), 100)}`);
-    }
-    if (listed.length < group.length) out.line(`    … and ${group.length - listed.length} more`);
-  }
 }

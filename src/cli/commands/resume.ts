@@ -54,7 +54,7 @@ export default defineCommand({
     if (flags.json) return context.out.json(resumption);
     await context.page();
     for (const line of resumption.brief.split("\n").slice(0, -1)) {
-      context.out.line(line.startsWith("#") ? styled("bold", line) : line);
+      context.out.wrapped(line.startsWith("#") ? styled("bold", line) : line);
     }
   },
 });

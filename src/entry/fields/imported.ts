@@ -15,3 +15,16 @@ export const importedFields = {
     }),
   ),
 };
+
+type Imported = { imported?: { format: string } };
+
+/** These hold decisions or standing facts, and do not say where the work stands. */
+const REFERENCE_FORMATS = ["decisions", "background"];
+const NOTE_FORMATS = ["snapshot", "memory", "session", "handoff", "notes", ...REFERENCE_FORMATS];
+
+/** True for an entry that was read from hand-kept notes, as against one that was once saved. */
+export const isImportedNote = ({ imported }: Imported): boolean =>
+  NOTE_FORMATS.includes(imported?.format ?? "");
+
+export const isReference = ({ imported }: Imported): boolean =>
+  REFERENCE_FORMATS.includes(imported?.format ?? "");

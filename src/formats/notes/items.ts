@@ -5,12 +5,24 @@ import { blocksIn } from "../../markdown/outline.js";
 import { isRule } from "./note.js";
 
 const BULLET = /^([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)/;
+// In plain text a box, a mark, a timestamp or a label starts an item as well as a bullet does.
+const MARKED = /^([ \t]*)(?=\[[ xX]\] |[✅✔✓☑☐⬜❌⏳🚧]|\[\d{4}-\d\d-\d\d)/u;
+const LABELLED = /^(?:\*\*[^*\n]{1,50}(?::\*\*|\*\*:)|\p{Lu}[\p{L} ]{1,24}: )/u;
 const TABLE_HEADER = "|a|\n|-|\n";
+
+export const isBullet = (line: string): boolean => BULLET.test(line) || MARKED.test(line);
+export const withoutBullet = (line: string): string => line.replace(BULLET, "").trimStart();
+
+export interface Item {
+  text: string;
+  /** False for prose. */
+  isListed: boolean;
+}
 
 /** What a section says. */
 export interface Content {
   /** Its bullets, paragraphs and table rows. Nested lines stay with their bullet. */
-  items: string[];
+  items: Item[];
   /** The cells of its table rows, without the headers. */
   rows: string[][];
 }
@@ -21,7 +33,8 @@ interface Passage extends Span {
 }
 
 /** remark finds the blocks, and their text is cut from the source so that it stays as typed. */
-export function contentOf(body: string): Content {
+export function contentOf(written: string): Content {
+  const body = dedent(written);
   const found: (Passage | string[])[] = [];
   let open: Passage | undefined;
   const markdown = asCommonMark(body);
@@ -43,13 +56,40 @@ export function contentOf(body: string): Content {
         if (open?.isBullet && isNested(from)) open.end = item.end;
         else found.push((open = item));
       }
-    } else if (open && body.slice(startOfLine(body, start - 1), start).trim()) open.end = end;
+    } else if (
+      open &&
+      (node.type === "code" || body.slice(startOfLine(body, start - 1), start).trim())
+    )
+      open.end = end;
     else found.push((open = { start, end, isBullet: false }));
   }
   const items = found.map((each) =>
-    Array.isArray(each) ? each.filter(Boolean).join(" — ") : textOf(body, each),
+    Array.isArray(each)
+      ? { text: each.filter(Boolean).join(" — "), isListed: true }
+      : { text: textOf(body, each), isListed: isBullet(body.slice(each.start, each.end)) },
   );
-  return { items: items.filter(saysSomething), rows: found.filter((each) => Array.isArray(each)) };
+  return {
+    items: items.filter(({ text }) => saysSomething(text)),
+    rows: found.filter((each) => Array.isArray(each)),
+  };
+}
+
+export function withoutCode(text: string): string {
+  const fences = new FenceScanner("loose");
+  return text
+    .split("\n")
+    .filter((line) => !fences.take(line))
+    .join("\n");
+}
+
+/** Plain text indents what stands under a label, which Markdown would take for code. */
+function dedent(body: string): string {
+  const lines = body.split("\n");
+  const margin = lines.reduce(
+    (least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least),
+    Infinity,
+  );
+  return lines.map((line) => line.slice(margin)).join("\n");
 }
 
 const startOf = (node: Nodes, { base }: Block): number => base + (node.position?.start.offset ?? 0);
@@ -62,13 +102,18 @@ const startOfLine = (text: string, offset: number): number =>
  */
 function asCommonMark(body: string): string {
   const lines = body.split("\n");
-  const bullets = lines.map((line) => (isRule(line) ? null : BULLET.exec(line)));
+  const fences = new FenceScanner();
+  const inCode = lines.map((line) => fences.take(line));
+  const bullets = lines.map((line, at) =>
+    inCode[at] || isRule(line) ? null : (BULLET.exec(line) ?? MARKED.exec(line)),
+  );
+  const isLabel = lines.map((line, at) => !inCode[at] && LABELLED.test(line));
   const indents = bullets.map((bullet) => bullet?.[1]?.length ?? Infinity);
   const outermost = indents.reduce((least, indent) => Math.min(least, indent));
   return lines
     .map((line, at) => {
-      const mark = bullets[at]?.[0];
-      if (!mark || (indents[at] ?? 0) > outermost + 1) return line.replace(/^( *)</, "$1x");
+      const startsItem = bullets[at] ? (indents[at] ?? 0) <= outermost + 1 : isLabel[at];
+      if (!startsItem) return line.replace(/^( *)</, "$1x");
       return "+ ".padEnd(line.length, "x").slice(0, line.length);
     })
     .join("\n");
@@ -120,10 +165,20 @@ function cellsOf(text: string, block: Block): string[][] {
   });
 }
 
-/** The formats fill an empty section with a few set words. */
+const NOTHING =
+  /^(?:(?:currently )?(?:none|nothing)|n\/a|tbd|not recorded|all (?:done|complete)|no (?:\w+ ){0,2}(?:blockers?|issues?|questions?|gaps?|tasks?|steps?|items?|bugs?|work))(?: (?:currently|known|yet|recorded|identified|open|left|remaining|outstanding|pending|blocking|so far|right now|for now|to do|at (?:this time|the moment|present)))*(?:$|[.!,;]| ?[—–(]| -)/i;
+const PLACEHOLDER =
+  /^(?:|-|\[[^\]]*\]|\{.*\}|<[^>]*>|no new .*since last snapshot\.?|.* log of updates made\.)$/i;
+
+/** An empty section is often filled with a few set words, or still has its template's. */
 function saysSomething(item: string): boolean {
-  if (item.length > 100) return true;
-  const empty =
-    /^(?:|-|none(?: currently| known| yet| recorded)?|n\/a|not recorded|no new .*since last snapshot)\.?$/i;
-  return !empty.test(item.replace(/[*_()]/g, "")) && !/^<!--.*-->$/.test(item);
+  const words = item
+    .slice(0, 300)
+    .replace(/^\[[ x]\] |[*_]/g, "")
+    .replace(/^\((.*)\)\.?$/, "$1");
+  return (
+    !NOTHING.test(words.replace(/^\P{L}{1,4}/u, "")) &&
+    !PLACEHOLDER.test(words) &&
+    !/^[*_]\(.*\)[*_]$/.test(item)
+  );
 }

@@ -25,3 +25,12 @@ export function labelsIn(text: string): Map<string, Labelled> {
 export function labelled(labels: Map<string, Labelled>, ...names: string[]): string | undefined {
   return names.map((name) => labels.get(name)).find(Boolean)?.value;
 }
+
+/** The label and the value of an item such as `**Next:** ship it`. */
+export function splitLabel(text: string): [label: string, value: string] | undefined {
+  const [head, label] =
+    /^(?:\[[\d :-]{10,20}\][ -]*)?[*_]{0,2}([^:：*`\n]{1,50})[*_]{0,2}[:：][*_]{0,2}(?=\s|$)/.exec(
+      text,
+    ) ?? [];
+  return head && label ? [label, text.slice(head.length).replace(/^ +/, "")] : undefined;
+}

@@ -1,10 +1,11 @@
 import { defined } from "../../support/json.js";
 import { oneLine } from "../../support/text.js";
+import { classify } from "./classify.js";
 import { findDate } from "./dates.js";
 import { contentOf } from "./items.js";
 import { isTemplate, leftoverIn, withoutSeparator } from "./note.js";
 import type { Note, NoteFormat, Parsed } from "./note.js";
-import { fieldsFrom, plainHeading, sectionsIn, type Section } from "./sections.js";
+import { plainHeading, sectionsIn, type Section } from "./sections.js";
 
 const OUTSIDE = "not a State Snapshot";
 
@@ -28,28 +29,30 @@ function parseMemory(text: string): Parsed {
   }
   const firstStart = blocks[0]?.[0].start ?? text.length;
   const parsed: Parsed = { notes: [], leftovers: leftoverIn(text, 0, firstStart, OUTSIDE) };
-  for (const [at, [top, ...parts]] of blocks.entries()) {
+  for (const [at, [top]] of blocks.entries()) {
     const end = blocks[at + 1]?.[0].start ?? text.length;
     if (isSnapshot(top) && !isTemplate(top.text)) {
-      parsed.notes.push(toNote(withoutSeparator(text.slice(top.start, end)), top, parts));
+      parsed.notes.push(toNote(withoutSeparator(text.slice(top.start, end)), top));
     } else {
-      const reason = isSnapshot(top) ? "a template" : OUTSIDE;
-      parsed.leftovers.push(...leftoverIn(text, top.start, end, reason));
+      const found = leftoverIn(text, top.start, end, OUTSIDE);
+      const template = isSnapshot(top) && { reason: "a template", text: undefined };
+      parsed.leftovers.push(...found.map((each) => ({ ...each, ...template })));
     }
   }
   return parsed;
 }
 
-function toNote(text: string, top: Section, parts: Section[]): Note {
+function toNote(text: string, top: Section): Note {
   const heading = oneLine(top.text);
   const date = findDate(heading);
-  const fields = fieldsFrom(parts);
+  const { fields, ...report } = classify(text.slice(top.end - top.start + top.body.length));
   // Blocks from before the format had sections are one list.
-  const lead = contentOf(top.body).items;
+  const lead = contentOf(top.body).items.map((item) => item.text);
   return {
     start: top.start,
     text,
     date,
+    ...report,
     fields: defined({
       ...fields,
       ...labelAndHeadline(date ? heading.replace(date.text, "") : heading),

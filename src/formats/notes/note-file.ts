@@ -1,24 +1,44 @@
+import { posix } from "node:path";
+import { MAX_RECORD_BYTES } from "../../entry/limits.js";
 import { headings } from "../../markdown/outline.js";
 import { decodeText } from "../../support/text.js";
 import { renderedRanges, type RenderedRange } from "../markers.js";
-import { sessionNotes } from "./document.js";
+import { readDocument, sessionNotes } from "./document.js";
 import { NOTE_FORMATS } from "./list.js";
-import { plainSpaces, type NoteFormat, type Parsed } from "./note.js";
+import { hintFor, type NameHint } from "./names.js";
+import { plainSpaces, type Note, type NoteFormat, type Parsed } from "./note.js";
 
 const ENTRY_LISTS = NOTE_FORMATS.filter(({ headingWord }) => headingWord);
 const DOCUMENTS = NOTE_FORMATS.filter(({ headingWord }) => !headingWord);
+
+export type KnownNotes = Parsed & { format: NoteFormat };
+
+/** A note with the format to store it under. */
+export type Document = Note & Pick<NameHint, "format">;
+
+interface Circumstances {
+  /** False when the file was found in a folder. */
+  isNamed: boolean;
+  /** True when it holds savepoints, which are entries of their own. */
+  hasTags: boolean;
+}
+
+const MAX_PREAMBLE_WORDS = 40;
 
 /** A text file, divided into what a person wrote and what we rendered. */
 export class NoteFile {
   /** With LF line ends, however it was saved. */
   readonly text: string;
   readonly rendered: RenderedRange[];
+  private readonly name: string;
   private readonly lineStarts: number[] = [0];
 
   constructor(
     bytes: Buffer,
-    private readonly name: string,
+    /** With forward slashes. Empty for a stream. */
+    private readonly path: string,
   ) {
+    this.name = posix.basename(path);
     // Putting a block above a file's first line moves its BOM to a later one.
     this.text = decodeText(bytes).replace(/(?:\r{0,2}\n|\r)\ufeff?/g, "\n");
     this.rendered = renderedRanges(this.text);
@@ -36,11 +56,11 @@ export class NoteFile {
   }
 
   /** The hand-written entries. Undefined when the file is in none of the formats. */
-  parse(): (Parsed & { format: NoteFormat }) | undefined {
+  parse(): KnownNotes | undefined {
     const named = documentNamed(this.name);
     const renderedKind = this.rendered[0]?.kind;
     // The name or our markers settle the format only if no other format finds an entry.
-    let expected: (Parsed & { format: NoteFormat }) | undefined;
+    let expected: KnownNotes | undefined;
     for (const format of ENTRY_LISTS) {
       const isExpected = format.name === renderedKind || format.fileName.test(this.name);
       if (!isExpected && (named || !format.headingWord?.test(this.text))) continue;
@@ -55,6 +75,33 @@ export class NoteFile {
     // The other blocks that we render, a session and its quick start, belong to session memory.
     const format = named ?? (renderedKind ? sessionNotes : documentTitled(written));
     return format && { ...format.parse(written, this.name), format };
+  }
+
+  /**
+   * Whatever `parse` did not take, as one note: the whole of a file in no format, or the text around
+   * a file's entries. A file that was only found must look like notes.
+   */
+  readRest(
+    known: KnownNotes | undefined,
+    { isNamed, hasTags }: Circumstances,
+  ): Document | undefined {
+    if (known && !known.format.headingWord) return undefined;
+    const hint = hintFor(this.path);
+    if (!isNamed && !known && !hint && !mayBeRecord(this.path, this.text)) return undefined;
+    const hasEntries = !!known && known.notes.length + this.rendered.length > 0;
+    const text = hasEntries
+      ? known.leftovers.flatMap((each) => each.text ?? []).join("\n\n")
+      : this.text;
+    if (text.trim() === "" || (hasTags && text.length > MAX_RECORD_BYTES / 2)) return undefined;
+    if ((hasEntries || hasTags) && isOnlyPreamble(text)) return undefined;
+    const { isRecord, ...note } = readDocument(text, this.name, hint);
+    if (!isNamed && !known && !hint && !isRecord) return undefined;
+    const format = isRecord
+      ? "decisions"
+      : hasEntries || hasTags
+        ? "background"
+        : (hint?.format ?? "notes");
+    return { ...note, format };
   }
 
   /** What stands before, between and after the rendered blocks. */
@@ -73,6 +120,18 @@ export class NoteFile {
     return all;
   }
 }
+
+/** A title and a few words above a file's entries say how it is kept, and are no note. */
+function isOnlyPreamble(text: string): boolean {
+  if (text.length > 2 ** 16) return false;
+  const outsideTags = plainSpaces(text).replace(/<savepoint\b[^<]*?\/>/gi, "");
+  const hasSections = /^(?:#{2,6}|[-*+]) +\S/m.test(outsideTags);
+  return !hasSections && (outsideTags.match(/\S+/g) ?? []).length <= MAX_PREAMBLE_WORDS;
+}
+
+/** A quick test, since most of a folder's files are not worth parsing. */
+const mayBeRecord = (path: string, text: string): boolean =>
+  !/template/i.test(path) && /^\W{0,8}decision(?: outcome)?\W{0,4}$/im.test(text);
 
 function documentNamed(name: string): NoteFormat | undefined {
   return DOCUMENTS.find(({ fileName }) => fileName.test(name));

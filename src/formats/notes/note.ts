@@ -27,12 +27,20 @@ export interface Note {
   date: WrittenDate | undefined;
   /** Where the date is, when not on the note's first line. */
   dateOffset?: number;
+  /** The latest date that its text speaks of. It dates the entry, but is no part of its id. */
+  asOf?: WrittenDate;
   fields: EntryInput;
+  /** The headings under which nothing filled a field. */
+  textOnly: string[];
+  /** How many of its items it has itself struck out or superseded. */
+  dropped: number;
 }
 
 /** Text that is no entry. */
 export interface Leftover {
   start: number;
+  /** The whole of it, if it may be read as a note of its own. */
+  text?: string;
   what: string;
   reason: string;
 }
@@ -60,7 +68,7 @@ export function leftoverIn(text: string, start: number, end: number, reason: str
   const stretch = withoutSeparator(text.slice(start, end));
   const first = /^.*[\p{L}\p{N}].*/mu.exec(stretch);
   if (!first || (first[0].startsWith("# ") && first[0].trim() === stretch.trim())) return [];
-  return [{ start: start + first.index, what: first[0].trim(), reason }];
+  return [{ start: start + first.index, what: first[0].trim(), reason, text: stretch }];
 }
 
 export const isTemplate = (heading: string): boolean => /YYYY.MM.DD/i.test(heading);

@@ -1,12 +1,14 @@
 import type { Literal } from "../../markdown/chunks.js";
 import { leftOpen } from "../../markdown/outline.js";
 import { defined } from "../../support/json.js";
+import { classify } from "./classify.js";
 import { findDate } from "./dates.js";
 import { gitFactsIn } from "./git-facts.js";
 import { labelled, labelsIn } from "./labels.js";
+import { SNAPSHOT_NAME } from "./names.js";
 import { isRule, isTemplate, leftoverIn, plainSpaces, withoutSeparator } from "./note.js";
 import type { Note, NoteFormat, Parsed } from "./note.js";
-import { fieldsFrom, plainHeading, sectionsIn } from "./sections.js";
+import { plainHeading, sectionsIn } from "./sections.js";
 
 const HEADING = /^#[ \t]{0,8}([^\p{L}\p{N}#]{0,8})snapshot\b(.*)/iu;
 const RESPONSE = /^##[ \t]{1,8}last response\b.*/im;
@@ -15,7 +17,7 @@ const INFERRED = /\(inferred\)/i;
 
 export const snapshotNotes: NoteFormat = {
   name: "snapshot",
-  fileName: /^snapshot(?:-archive)?\.md$/i,
+  fileName: SNAPSHOT_NAME,
   headingWord: /snapshot/i,
   // It holds whatever was pasted into a chat, even where someone committed it.
   isPersonal: true,
@@ -91,13 +93,14 @@ function toNote(block: string, heading: string, start: number): Note {
   const [top, ...sections] = sectionsIn(head);
   const labels = labelsIn(top?.body ?? "");
   const [session, status] = [labelled(labels, "session"), labelled(labels, "status")];
-  const fields = fieldsFrom(sections);
+  const { fields, ...report } = classify(head.slice(sections[0]?.start ?? head.length));
   const gitSection = sections.find((section) => plainHeading(section).startsWith("git"));
   return {
     start,
     text: response ? block.slice(0, -answer.length).trimEnd() : block,
     response,
     date: findDate(heading),
+    ...report,
     fields: {
       ...fields,
       ...defined({

@@ -1,4 +1,5 @@
 import { describePosition } from "../../../entry/describe.js";
+import { isImportedNote } from "../../../entry/fields/imported.js";
 import { createdTime } from "../../../entry/record.js";
 import { HOW_TO_SAVE } from "../../../log/find.js";
 import { oneLine, plural } from "../../../support/text.js";
@@ -31,6 +32,7 @@ const NO_NOTES_HERE = [
   retirementParts,
   itemParts,
   responseParts,
+  offerParts,
   gapParts,
 ];
 
@@ -42,7 +44,7 @@ export function writeBrief(facts: Facts): Fitted {
           ...[headerParts, forkParts],
           ...(opensWithWork(facts) ? [workParts, nextParts] : [nextParts, workParts]),
           ...[otherWorkParts, conversationParts, changeParts, retirementParts, itemParts],
-          ...[evidenceParts, teammateParts, milestoneParts, responseParts, gapParts],
+          ...[evidenceParts, teammateParts, milestoneParts, responseParts, offerParts, gapParts],
         ];
   const parts = sections.flatMap((section) => section(facts));
   return fit(parts, facts.budget);
@@ -69,7 +71,11 @@ export function writeEmptyBrief(facts: BaseFacts): Fitted {
       ]
     : [top("next", "", none), ...(spool ? spoolParts(spool, budget) : [])];
   const gaps = listed("Gaps", "gap", "gap", [unread(transcriptProblem)]);
-  return fit([...parts, ...otherWorkParts(facts), ...gaps], budget);
+  return fit([...parts, ...otherWorkParts(facts), ...offerParts(facts), ...gaps], budget);
+}
+
+function offerParts({ offers }: BaseFacts): Part[] {
+  return listed("Not in the log yet", "choices", "suggestion", offers);
 }
 
 const unread = (problem: string | undefined): string | undefined =>
@@ -156,11 +162,15 @@ function gapParts(facts: Facts): Part[] {
     coverage === "partial" &&
       !checkpoint.activity &&
       "It was written with only part of the session in view.",
-    imported && `It was imported (${label(imported.format, 40)}), not checked when it was saved.`,
+    imported &&
+      `It was imported (${label(imported.source ?? imported.format, 80)}), not checked when it was saved.`,
+    imported?.text &&
+      isImportedNote(checkpoint) &&
+      `${command(`show ${checkpoint.id}`)} prints its whole text.`,
     skipped && `Not kept for rescue: ${label(skipped, 600)}.`,
     local?.unavailable && `Its files were not kept: ${label(local.unavailable, 200)}.`,
     unjudged && `${plural(git.changesOmitted ?? 0, "more changed file")} went unlisted.`,
-    ...Object.entries(git?.unavailable ?? {})
+    ...Object.entries((isImportedNote(checkpoint) ? undefined : git?.unavailable) ?? {})
       .slice(0, 3)
       .map(([part, why]) => `Git's ${label(part, 20)} could not be read then: ${label(why, 200)}.`),
     drift.unavailable && `What has changed since is unknown: ${oneLine(drift.unavailable)}.`,

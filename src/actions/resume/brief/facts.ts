@@ -18,6 +18,8 @@ export interface BaseFacts extends CurrentWork {
   /** The calling agent's session. */
   agentSessionId?: string;
   budget: number;
+  /** Sentences that say where more checkpoints could come from. */
+  offers: string[];
 }
 
 /** Everything that the brief of a checkpoint is written from. */

@@ -1,4 +1,6 @@
+import { basename } from "node:path";
 import { inferNextStep } from "../../../entry/describe.js";
+import { isImportedNote } from "../../../entry/fields/imported.js";
 import { createdTime } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import { oneLine } from "../../../support/text.js";
@@ -8,6 +10,7 @@ import type {
   ConversationItem,
   Standing,
 } from "../../../threads/conversations/state.js";
+import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, markOf, attributed } from "./words.js";
@@ -26,7 +29,9 @@ export function nextParts(facts: Facts): Part[] {
   const own = stated && isOutsideConversation(stated) ? stated.next.map(oneLine) : [];
   const isEarlier =
     stated && (opensWithWork(facts) || (stated.id !== described.id && stated.id !== checkpoint.id));
-  const provenance = isEarlier ? ` (from an earlier checkpoint, ${ageOf(stated)})` : "";
+  const file = stated && isImportedNote(stated) && stated.imported?.source;
+  const origin = file ? label(basename(file)) : "an earlier checkpoint";
+  const provenance = isEarlier ? ` (from ${origin}, ${ageOf(stated)})` : "";
   const open = work
     ? work.todos.map((text) => label(text, 300))
     : (inferred?.next ?? []).map((text) => attributed(log, inferred as Entry, text));
@@ -36,7 +41,8 @@ export function nextParts(facts: Facts): Part[] {
   // An unfinished request is what is next, so its to-dos come before an older plan.
   if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
   const steps = [...planned, ...toDos];
-  if (steps.length === 0) steps.push(`None was stated. Inferred: ${inferredStep(facts)}`);
+  const none = stated?.finished ? "All the stated steps are finished." : "None was stated.";
+  if (steps.length === 0) steps.push(`${none} Inferred: ${inferredStep(facts)}`);
   return nextSteps(steps, "next");
 }
 
@@ -57,9 +63,12 @@ export function nextSteps(steps: (string | Pick<Part, "text" | "mark">)[], first
 /** From the repository as it is now, since the checkpoint's own git state may be long past. */
 function inferredStep({ log, checkpoint, drift, otherLoss, items }: Facts): string {
   const files = [...drift.files, ...(otherLoss?.files ?? [])];
-  if (files.some(({ state, restorable, stash }) => state === "lost" && restorable && !stash)) {
-    return "restore the lost work below, if it is still wanted";
-  }
+  const isRestorable = files.some(
+    ({ state, restorable, stash }) => state === "lost" && restorable && !stash,
+  );
+  if (otherLoss?.offers?.length || (isRestorable && isFromElsewhere(log.repo, checkpoint)))
+    return "apply the files that came from the other clone (below), if they are wanted";
+  if (isRestorable) return "restore the lost work below, if it is still wanted";
   if (files.some(({ stash }) => stash)) return "pop the stashed work below, if it is still wanted";
   const question = items.find(({ kind }) => kind === "question");
   const git = drift.unavailable === undefined ? (drift.now ?? null) : null;
