@@ -52,8 +52,7 @@ export async function runAgentHook(
     const payload = parsePayload(await readHookInput(INPUT_TIMEOUT_MS), env, agent);
     if (payload.subagent) return {};
     repo = await openFor(payload, global, env, (cwd) => context.repo({ cwd, inHook: true }));
-    const route = global ? `${agent} --global` : `${agent}`;
-    const output = repo ? await handleEvent(repo, event, { ...payload, route }) : {};
+    const output = repo ? await handleEvent(repo, event, { ...payload, global }) : {};
     return event === "prompt"
       ? { ...agentNamed(payload.agent).replies.proceed, ...output }
       : output;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AGENTS, installAgent, showCheckpoint } from "../../src/index.js";
+import { installAgent, showCheckpoint } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
 import { Agent, entries, EVENTS, injected, type AgentEvent } from "./support.js";
 
@@ -9,6 +9,7 @@ const SETTINGS = {
   gemini: ".gemini/settings.json",
   cursor: ".cursor/hooks.json",
 };
+const AGENTS = Object.keys(SETTINGS) as (keyof typeof SETTINGS)[];
 
 test.each(AGENTS)("%s: start, turn, compact, start and end, as installed", async (name) => {
   const repo = await scratchRepo();

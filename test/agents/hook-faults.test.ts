@@ -51,6 +51,13 @@ test.each([
   expect(await entries(repo)).toHaveLength(saved);
 });
 
+test("a payload that comes two seconds late is still read", async () => {
+  const repo = await scratchRepo();
+  const input = JSON.stringify(new Agent(repo, "cursor").payload("end"));
+  await repo.exec("sh", "-c", "(sleep 2; cat) | git checkpoint hook end", { input });
+  expect(await entries(repo)).toHaveLength(1);
+});
+
 test("nothing happens inside a subagent", async () => {
   const repo = await scratchRepo();
   const agent = new Agent(repo);

@@ -4,31 +4,13 @@ import { addHooks, eventsOf, hookedEvents, removeHooks } from "../../src/agents/
 import { BadSettings } from "../../src/agents/settings/jsonc.js";
 import { outlineOf } from "../../src/agents/settings/outline.js";
 import { AGENTS } from "../../src/index.js";
+import { jsonList, jsonObject } from "./json-layouts.js";
 import { isSubsequence } from "./support.js";
 
 test("in any layout, adding only inserts text and removing takes out just that", () => {
-  const gap = fc.constantFrom("", " ", "\n", "\n  ", "\r\n\t", " // note, }\n", "/* ], */", "\n\n");
-  const list = (open: string, items: fc.Arbitrary<string[]>, close: string) =>
-    fc.tuple(items, gap, gap, gap, fc.boolean()).map(([members, lead, mid, tail, trailing]) => {
-      const comma = trailing && members.length > 0 ? "," : "";
-      return `${open}${lead}${members.join(`${mid},${lead}`)}${comma}${tail}${close}`;
-    });
-  const object = (...members: [string, fc.Arbitrary<string>][]) => {
-    const optional = members.map(([name, value]) =>
-      fc.option(
-        value.map((text) => `"${name}": ${text}`),
-        { freq: 3 },
-      ),
-    );
-    return list(
-      "{",
-      fc.tuple(...optional).map((found) => found.filter((text) => text !== null)),
-      "}",
-    );
-  };
-  const event = list("[", fc.array(fc.constant('{"command": "mine"}'), { maxLength: 2 }), "]");
-  const hooks = object(["Stop", event], ["stop", event], ["Other", event]);
-  const files = object(
+  const event = jsonList("[", fc.array(fc.constant('{"command": "mine"}'), { maxLength: 2 }), "]");
+  const hooks = jsonObject(["Stop", event], ["stop", event], ["Other", event]);
+  const files = jsonObject(
     ["version", fc.constant("1")],
     ["env", fc.json({ maxDepth: 1 })],
     ["hooks", hooks],

@@ -10,11 +10,30 @@ type Json = Record<string, unknown>;
 
 /** The agent's own name for each event. */
 export const EVENTS = {
-  claude: { start: "SessionStart", turn: "Stop", compact: "PreCompact", end: "SessionEnd" },
-  codex: { start: "SessionStart", turn: "Stop", compact: "PreCompact", end: "SessionEnd" },
-  gemini: { start: "SessionStart", turn: "AfterAgent", compact: "PreCompress", end: "SessionEnd" },
+  claude: {
+    start: "SessionStart",
+    prompt: "UserPromptSubmit",
+    turn: "Stop",
+    compact: "PreCompact",
+    end: "SessionEnd",
+  },
+  codex: {
+    start: "SessionStart",
+    prompt: "UserPromptSubmit",
+    turn: "Stop",
+    compact: "PreCompact",
+    end: "SessionEnd",
+  },
+  gemini: {
+    start: "SessionStart",
+    prompt: "BeforeAgent",
+    turn: "AfterAgent",
+    compact: "PreCompress",
+    end: "SessionEnd",
+  },
   cursor: {
     start: "sessionStart",
+    prompt: "beforeSubmitPrompt",
     turn: "afterAgentResponse",
     compact: "preCompact",
     end: "sessionEnd",
@@ -48,6 +67,7 @@ export class Agent {
     const own = {
       start: name === "cursor" ? {} : { source: "startup" },
       turn: { [textField ?? "last_assistant_message"]: text, stop_hook_active: false },
+      prompt: { prompt: "Go on" },
       compact: { trigger: "manual" },
       end: { reason: "other" },
     }[event];

@@ -4,21 +4,21 @@ import { orElse, readRange } from "../../agents/folders.js";
 import { agentNamed } from "../../agents/list.js";
 import type { Payload } from "../../agents/payload.js";
 import { SessionFiles } from "../../agents/session-files.js";
-import { count, text } from "../../entry/fields/common.js";
+import { count, flag, text } from "../../entry/fields/common.js";
 import type { Repository } from "../../git/repository.js";
 import { storePath } from "../../stores/paths.js";
 import { withLock } from "../../support/lock.js";
 
 /** An event as it reached us. */
 export interface Delivery extends Payload {
-  /** Tells apart the hooks that one event may run: the project's, the user's, another agent's. */
-  route: string;
+  /** Whether the hook is the user's. One event may run both that and the project's. */
+  global: boolean;
 }
 
 const stateSchema = v.object({
   sessionId: text,
   /** The last start that was answered. */
-  start: v.optional(v.object({ route: text, cause: v.optional(text), at: v.number() })),
+  start: v.optional(v.object({ global: flag, cause: v.optional(text), at: v.number() })),
   /** How the model lost the brief, until a request brings it back. */
   owed: v.optional(v.picklist(["start", "compaction"])),
   /** How much of the transcript has been searched for compactions, and the last one's mark. */
@@ -36,13 +36,13 @@ const MAX_SEARCH_BYTES = 16 * 2 ** 20;
 // A record may have been half written at the last search.
 const OVERLAP_BYTES = 1024;
 
-/** Whether this hook is the one to answer a start. Of several that one start runs, only one is. */
+/** Whether this hook is the one to answer a start. Of the user's and the project's, the first is. */
 export async function claimStart(repo: Repository, delivery: Delivery): Promise<boolean> {
-  const { route, cause, dropsBrief } = delivery;
-  const start = { route, cause, at: Date.now() };
+  const { global, cause, dropsBrief } = delivery;
+  const start = { global, cause, at: Date.now() };
   const isAnswered = ({ start: last }: State): boolean =>
     !!last &&
-    last.route !== route &&
+    last.global !== global &&
     last.cause === cause &&
     Math.abs(start.at - last.at) < SAME_START_MS;
   const [before] = await change(repo, delivery, (state) =>
