@@ -153,8 +153,12 @@ export class Range {
       const first = commits.reduce((time, { authored }) => Math.min(time, authored), Infinity);
       return { since: Math.min(first, start?.committed ?? 0) * 1000 - REVIEW_MS };
     }
+    const anyOf = [...oids].map(key.commit);
+    const own = log.records.rows({ keys: [key.branch(to.branch)], anyOf });
+    const known = new Set(Array.from(own, ({ sequence }) => sequence));
+    const rows = [...log.records.rows({ keys: [key.listed], anyOf })];
     const [atCommits, parents, children] = await Promise.all([
-      log.list({ anyOf: [...oids].map(key.commit) }),
+      log.replay(rows.filter(({ sequence }) => !known.has(sequence))),
       this.branchesCutFrom(),
       to.branch === null ? [] : branches.cutFrom(to.branch, 0),
     ]);

@@ -209,3 +209,52 @@ test("it fits 100 columns, and stored text cannot drive the terminal or forge a 
   expect(lines.join()).not.toMatch(/[\u0000-\u001f]/);
   expect(lines.filter((line) => /^[* ] \S/.test(line))).toHaveLength(1);
 });
+
+test("work that was edited further and committed, or stashed, is not lost on leaving its branch", async () => {
+  const repo = await scratchRepo();
+  for (const name of ["committed", "stashed", "discarded"]) {
+    await repo.git("switch", "-qc", name, "main");
+    repo.write(`${name}.ts`, `A draft of ${name}\n`);
+    await repo.checkpoint("Drafted");
+    if (name === "committed") await work(repo, "Finish it", `${name}.ts`);
+    else if (name === "stashed") await repo.git("stash", "-qu");
+    else await repo.git("clean", "-qf");
+  }
+  await repo.git("switch", "-q", "main");
+  expect((await states(repo)).sort()).toEqual([
+    "committed active",
+    "discarded lost",
+    "stashed active",
+  ]);
+});
+
+test("a merge that is undone brings the row back", async () => {
+  const repo = await scratchRepo();
+  await repo.git("switch", "-qc", "feature");
+  await work(repo, "Write the feature");
+  await repo.checkpoint("Written");
+  await repo.git("switch", "-q", "main");
+  expect(await states(repo)).toEqual(["feature active"]);
+  await repo.git("merge", "-q", "--no-ff", "--no-edit", "feature");
+  expect(await states(repo)).toEqual([]);
+  await work(repo, "Go on with something else");
+  expect(await states(repo)).toEqual([]);
+  await repo.git("reset", "-q", "--hard", "HEAD~2");
+  expect(await states(repo)).toEqual(["feature active"]);
+});
+
+test("an agent in another worktree is seen through its hooks, and a finished one interrupts nothing", async () => {
+  const repo = await scratchRepo();
+  await repo.git("worktree", "add", "-qb", "agent", "../agent");
+  const linked = repo.at("../agent");
+  const turn = [{ ask: "Port the parser" }, { edit: "parser.ts" }];
+  const transcript_path = writeSession(linked, "codex", turn);
+  const payload = { session_id: "codex-1", cwd: linked.dir, transcript_path };
+  const input = JSON.stringify({ ...payload, hook_event_name: "SessionStart", source: "startup" });
+  await linked.ok("hook", "start", "--agent", "codex", { input });
+  expect(await rowsOf(repo)).toMatchObject([
+    { state: "running", branch: "agent", worktree: linked.dir, request: "Port the parser" },
+  ]);
+  writeSession(linked, "codex", [...turn, { answer: "It is ported." }]);
+  expect(await states(repo)).toEqual(["agent active"]);
+});

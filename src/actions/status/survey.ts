@@ -8,6 +8,7 @@ import { InForce } from "../../threads/in-force.js";
 import { describeConversation, describeWork, lastSaid } from "./describe.js";
 import { Fates, type Checkouts } from "./fates.js";
 import { conversationsSince, latestOf, workSince, type Group } from "./groups.js";
+import { Losses } from "./lost.js";
 import { hasEnded, type Found, type StatusRow, type WorkState } from "./row.js";
 import { withUnfinished } from "./unfinished.js";
 
@@ -30,13 +31,22 @@ export class Survey {
   }
 
   async rows(): Promise<StatusRow[]> {
-    const [work, conversations] = await Promise.all([this.work(), this.conversations()]);
+    const { log, clock, checkouts, since, visited } = this;
+    const losses = new Losses(log, clock);
+    // Git looks at this worktree's files while the log is read.
+    const ownLoss = checkouts.worktrees
+      .slice(0, 1)
+      .map(({ branch, path }) => losses.on(branch, path));
+    const [work, conversations] = await Promise.all([
+      this.work(),
+      this.conversations(),
+      ...ownLoss,
+    ]);
     await this.fates.finish();
     const joined = work.map((each) => joinConversation(each, conversations));
     const rows = unique([...conversations, ...joined].map(({ row }) => row));
     const own = joined.filter(({ row }) => row.own && !hasEnded(row.state));
-    const { log, clock, checkouts, since, visited } = this;
-    return withUnfinished({ log, clock, since, visited, ...checkouts }, rows, own);
+    return withUnfinished({ log, clock, losses, since, visited, ...checkouts }, rows, own);
   }
 
   private async work(): Promise<Found[]> {

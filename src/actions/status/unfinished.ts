@@ -7,12 +7,13 @@ import { uniqueBy } from "../../support/lists.js";
 import { localTimestamp } from "../../support/time.js";
 import type { Clock } from "../../threads/clock.js";
 import { findWork, namedWork, storedWork, type AgentWork } from "../resume/agent-work.js";
-import { lossFinder } from "./lost.js";
+import type { Losses } from "./lost.js";
 import type { Found, StatusRow } from "./row.js";
 
 interface Surroundings {
   log: Log;
   clock: Clock;
+  losses: Losses;
   worktrees: readonly Worktree[];
   since: number;
   /** The branches where the user has checkpoints, also those whose work is over. */
@@ -24,20 +25,21 @@ interface Surroundings {
  * not finished, and the files that are lost. `own` are the user's rows among `rows`.
  */
 export async function withUnfinished(
-  { log, clock, worktrees, since, visited }: Surroundings,
+  { log, clock, losses, worktrees, since, visited }: Surroundings,
   rows: readonly StatusRow[],
   own: readonly Found[],
 ): Promise<StatusRow[]> {
   const { repo } = log;
-  const findLoss = lossFinder(log, clock);
+  const lossAfter = async ({ latest: { git } }: Found): Promise<StatusRow["lost"]> =>
+    git?.worktree ? losses.on(git.branch, git.worktree) : undefined;
   const savedAt = ({ path }: Worktree): number => {
     const { said } = own.find(({ row }) => row.worktree === path) ?? {};
     // An entry's time is cut to the second.
     return Math.max(since, said ? clock.timeOf(said) + 999 : 0);
   };
-  const [live, losses] = await Promise.all([
+  const [live, lostFiles] = await Promise.all([
     agentsAtWork(repo, worktrees, savedAt),
-    Promise.all(own.map(({ latest }) => findLoss(latest))),
+    Promise.all(own.map(lossAfter)),
   ]);
   const unclaimed = new Set(live);
   const changed = new Map<StatusRow, StatusRow>();
@@ -49,7 +51,7 @@ export async function withUnfinished(
     if (seen) unclaimed.delete(seen);
     // A transcript is never behind the checkpoint that a hook made from it.
     const work = seen?.work ?? (latest.automatic ? storedWork(latest) : undefined);
-    const lost = losses[at];
+    const lost = lostFiles[at];
     changed.set(row, {
       ...(work ? withWork(row, work) : row),
       ...(lost && { lost, state: "lost" }),
@@ -95,14 +97,18 @@ async function agentsAtWork(
   const found = worktrees.map(async (worktree) => {
     const { path, branch } = worktree;
     const since = savedAt(worktree);
-    const { transcriptPath } = seen.find((session) => session.worktree === path) ?? {};
+    const session = path === repo.root ? undefined : seen.find((each) => each.worktree === path);
+    const transcriptPath = session?.transcriptPath;
     const { sessions: all = [] } =
       path === repo.root
         ? await findWork(repo, { branch, prefersOwn: false, since: () => since })
         : transcriptPath && modified(transcriptPath) > since
           ? await namedWork(repo, transcriptPath, branch)
           : {};
-    const later = all.filter(({ activity }) => Date.parse(activity.at) >= since);
+    // Some transcripts name only the branch that they began on.
+    const later = all
+      .filter(({ activity }) => Date.parse(activity.at) >= since)
+      .map((work) => ({ ...work, branch: session?.branch ?? work.branch }));
     return uniqueBy(later, (work) => work.branch ?? branch).map((work) => ({ worktree, work }));
   });
   return (await Promise.all(found)).flat();
