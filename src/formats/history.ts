@@ -23,6 +23,8 @@ const historySchema = v.object({
   floor: v.optional(v.string()),
   /** The ids of entries before `through` that had not reached the branch being rendered. */
   waiting: v.optional(v.array(v.string())),
+  /** The branch and commit that they had not reached. */
+  waitingAt: v.optional(v.string()),
   /** The once-only hints that were given. */
   said: v.optional(v.array(v.string())),
 });

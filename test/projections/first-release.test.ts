@@ -50,6 +50,24 @@ describe.skipIf(!hasFirstRelease)("a file that the first release rendered", () =
     expect((await repo.checkpoint("Edited")).rescue).toBeDefined();
   });
 
+  it("has its State Snapshots merged newest first, and a trimmed one left out", async () => {
+    const repo = await scratchRepo();
+    const old = (...words: string[]) => repo.exec(process.execPath, launcher, ...words);
+    for (const name of ["older", "newer"]) {
+      await repo.git("switch", "--quiet", "-c", name, "main");
+      await old("-m", name, "--render", "memory");
+      await repo.commit(name, { [FILES.memory]: repo.read(FILES.memory) });
+    }
+    await repo.ok("init");
+    await repo.git("switch", "--quiet", "older");
+    await repo.git("merge", "--no-edit", "newer");
+    expect(repo.read(FILES.memory).match(/— \w+\)$/gm)).toEqual(["— newer)", "— older)"]);
+    repo.write(FILES.memory, "# Memory\n");
+    await repo.ok("render", "memory");
+    await repo.git("switch", "--quiet", "-c", "later");
+    expect(await repo.ok("render", "memory")).toBe("Nothing new for MEMORY.md\n");
+  });
+
   it.each(["snapshot", "memory"] as const)("has the same text as ours: %s", async (name) => {
     const { repo } = await renderedByRelease(name);
     const theirs = withoutMarkers(repo.read(FILES[name]));

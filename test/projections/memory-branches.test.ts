@@ -92,6 +92,15 @@ describe("a block", () => {
     expect(sectionOf((await memoryOf(repo)).content, "Open questions")).toMatch(
       /^- Who pays\?\n- When\?$/,
     );
+    await repo.save("Asked more", { questions: Array.from({ length: 20 }, (_, at) => `Q${at}`) });
+    await memoryOf(repo);
+    await repo.save("Went on");
+    const lines = sectionOf((await memoryOf(repo)).content, "Open questions")?.split("\n") ?? [];
+    expect([lines.length, lines[0], lines[20]]).toEqual([
+      21,
+      expect.stringContaining("left out"),
+      "- Q19",
+    ]);
   });
 });
 

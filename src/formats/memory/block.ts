@@ -25,7 +25,7 @@ export interface BlockContent {
 
 const NONE = "None recorded.";
 const MAX_COMMIT_ROWS = 20;
-const MAX_EARLIER_QUESTIONS = 20;
+export const MAX_EARLIER_QUESTIONS = 20;
 
 export function blockNodes(content: BlockContent): RootContent[] {
   const { day, label, headline, saves, facts } = content;

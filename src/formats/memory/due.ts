@@ -2,7 +2,7 @@ import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
 import type { Log, Query } from "../../log/log.js";
-import { uniqueBy } from "../../support/lists.js";
+import { unique, uniqueBy } from "../../support/lists.js";
 import type { InForce } from "../../threads/in-force.js";
 import type { History } from "../history.js";
 import { caughtUp, pendingEntries, wasSaved, type Progress } from "../pending.js";
@@ -53,7 +53,11 @@ export async function dueSaves(inForce: InForce, progress: Progress): Promise<Du
     where: (entry) => !isHere(entry) && wasSaved(entry),
     limit: MAX_FROM_ELSEWHERE,
   });
-  const waiting = await savesWithIds(log, history.waiting ?? []);
+  // Only a new commit or another branch can bring what was passed over.
+  const waitingAt = `${branch} ${place.tip}`;
+  const hasMoved = history.waitingAt !== waitingAt;
+  const { waiting: earlier = [] } = history;
+  const waiting = hasMoved ? await savesWithIds(log, earlier) : [];
   const others = uniqueBy([...recent, ...waiting], ({ id }) => id).filter(
     (entry) => !isHere(entry) && !shown.has(entry.id),
   );
@@ -69,7 +73,8 @@ export async function dueSaves(inForce: InForce, progress: Progress): Promise<Du
       ...now,
       floor,
       branches: [...marks].slice(-MAX_BRANCHES),
-      waiting: passedOver.slice(0, MAX_FROM_ELSEWHERE),
+      waiting: unique([...passedOver, ...(hasMoved ? [] : earlier)]).slice(0, MAX_FROM_ELSEWHERE),
+      waitingAt,
     },
   };
 }

@@ -2,15 +2,16 @@ import { completeEntry } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
 import { createRedactor } from "../../redaction/redactor.js";
-import { collect, groupBy, uniqueBy } from "../../support/lists.js";
-import type { InForce } from "../../threads/in-force.js";
+import { collect, groupBy } from "../../support/lists.js";
+import type { InForce, Item } from "../../threads/in-force.js";
 import { listInForce } from "../../threads/list.js";
 import { publishable } from "../publishable.js";
 import { withRetiredMarked } from "../retired.js";
 
 // What a block may say of the checkpoints that reach its branch. It all still needs redacting.
 
-const MAX_ENTRIES_WITH_QUESTIONS = 200;
+/** How many checkpoints with questions are read, at each try, until enough open ones are found. */
+const READ_LIMITS = [40, 200, 2000];
 
 /** Whether it was saved where the block is rendered. A detached HEAD stands for any branch. */
 export const isOnBranch = ({ git }: Entry, branch: string | null): boolean =>
@@ -36,24 +37,22 @@ export async function asSeenHere(inForce: InForce, saves: readonly Entry[]): Pro
   );
 }
 
-/** The shareable questions that are open on the branch, whoever asked them. The newest is last. */
-export async function openQuestions(inForce: InForce): Promise<string[]> {
-  const { log, place } = inForce;
-  const lists = await Promise.all(
-    [[key.pinned], [key.branch(place.branch)], []].map((keys) =>
-      log.list({
-        keys: [key.has("question"), key.shareable, ...keys],
-        limit: MAX_ENTRIES_WITH_QUESTIONS,
-      }),
-    ),
-  );
-  const among = await inForce.clock.newestFirst(uniqueBy(lists.flat(), ({ id }) => id));
-  const open = await collect(
-    listInForce(inForce, {
-      among,
-      wants: ({ kind, entry }) => kind === "question" && !entry.private,
-    }),
-  );
+/** The latest shareable questions that are open on the branch, whoever asked. The newest is last. */
+export async function openQuestions(inForce: InForce, enough: number): Promise<string[]> {
+  const { log, place, clock } = inForce;
+  const wants = ({ kind, entry }: Item): boolean => kind === "question" && !entry.private;
+  const read = new Map<string, Entry>();
+  let open: Item[] = [];
+  // The branch's own come before the rest, which each need a search of the history.
+  for (const keys of [[key.pinned], [key.branch(place.branch)], []]) {
+    for (const limit of open.length < enough ? READ_LIMITS : []) {
+      const found = await log.list({ keys: [key.has("question"), key.shareable, ...keys], limit });
+      for (const entry of found) if (!read.has(entry.id)) read.set(entry.id, entry);
+      const among = await clock.newestFirst([...read.values()]);
+      open = await collect(listInForce(inForce, { among, wants }));
+      if (open.length >= enough || found.length < limit) break;
+    }
+  }
   const { excerptsOf } = createRedactor(log.repo);
   return [...groupBy(open, ({ entry }) => entry)].reverse().flatMap(([{ imported }, items]) => {
     const hide = excerptsOf([imported?.text ?? ""]);

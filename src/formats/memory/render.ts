@@ -16,7 +16,7 @@ import { titleOf } from "../items.js";
 import { markBlock, renderedRanges, type Piece } from "../markers.js";
 import { updateFile } from "../update.js";
 import { workMatcher } from "../work-state.js";
-import { blockNodes } from "./block.js";
+import { blockNodes, MAX_EARLIER_QUESTIONS } from "./block.js";
 import { dueSaves, MAX_SAVES } from "./due.js";
 import { gatherFacts, type Previous } from "./facts.js";
 import { TITLE, type MemoryOptions } from "./format.js";
@@ -127,7 +127,10 @@ async function compose(
   const firstDay = previous.day ?? localDate(new Date(createdTime(saves.at(-1) as Entry)));
   const [facts, questions, fromGitHub] = await Promise.all([
     gatherFacts(repo, isWork, saves, previous),
-    openQuestions(inForce),
+    openQuestions(
+      inForce,
+      saves.flatMap((save) => save.questions).length + MAX_EARLIER_QUESTIONS + 1,
+    ),
     options.gh && !options.check ? (await import("./github.js")).askGitHub(repo, firstDay) : [],
   ]);
   // A save's list of changed files is long, and no part of the block.

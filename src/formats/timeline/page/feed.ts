@@ -47,8 +47,10 @@ export class Feed {
     if (hadFocus) row.focus({ preventScroll: true });
     // `scrollIntoView` would move the whole page too.
     const top = row.offsetTop - element.scrollTop;
-    if (top < DAY_HEADING_HEIGHT || top + row.offsetHeight > element.clientHeight)
-      element.scrollTop = row.offsetTop - element.clientHeight / 3;
+    if (top >= DAY_HEADING_HEIGHT && top + row.offsetHeight <= element.clientHeight) return;
+    const rowsShown = [...element.querySelectorAll<HTMLElement>(".row")];
+    const above = rowsShown[rowsShown.indexOf(row) - 2];
+    element.scrollTop = above ? above.offsetTop - DAY_HEADING_HEIGHT : 0;
   }
 
   private goTo(index: number): void {

@@ -9,6 +9,8 @@ export type Select = (point: Point) => void;
 
 /** The authors past these share a grey. */
 const COLOURS = 8;
+/** A short first page keeps what follows the list within reach. */
+const [FIRST_PAGE, PAGE] = [8, 50];
 
 export const colourOf = (author: number): string => `colour-${Math.min(author, COLOURS)}`;
 
@@ -37,13 +39,12 @@ export function originLine(model: Model, origin: Origin, select: Select): HTMLEl
 
 /** A list that shows a page of its values at a time, since there may be thousands. */
 export function pagedList<T>(values: readonly T[], rowOf: (value: T) => Node): HTMLElement {
-  const PAGE = 25;
   const list = html("ul");
   const more = button({ class: "more" }, () => extend()?.focus());
   const extend = (): HTMLElement | undefined => {
     const from = list.childElementCount;
     const rows = values
-      .slice(from, from + PAGE)
+      .slice(from, from === 0 ? FIRST_PAGE : from + PAGE)
       .map((value) => html("li", { tabindex: -1 }, rowOf(value)));
     list.append(...rows);
     const left = values.length - list.childElementCount;
