@@ -1,16 +1,37 @@
 import * as fs from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
+import { readIfExists } from "../support/files.js";
 import { withScratchFolder } from "../support/scratch-folder.js";
 import { asRecords, readRecords } from "./listings.js";
-import { FILE_MODE } from "./object-format.js";
 import type { Repository } from "./repository.js";
-import { ScratchObjects, type Leaf } from "./scratch-objects.js";
+import type { Environment } from "./run.js";
+import type { Leaf } from "./scratch-objects.js";
 
 /** The content of some `.gitignore` or `.gitattributes` files, by name. It stands in for the disk's. */
 export type RuleFiles = ReadonlyMap<string, Buffer>;
 
+const NO_PATHSPEC_MAGIC = Object.fromEntries(
+  ["LITERAL", "GLOB", "NOGLOB", "ICASE"].map((kind) => [`GIT_${kind}_PATHSPECS`, undefined]),
+);
+
 const under = (folder: string, name: string): Buffer =>
   Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, "latin1")]);
+
+interface Tree {
+  args: string[];
+  env: Environment;
+}
+
+/** Makes a work tree that holds only some rule files, and says how to run git in it. */
+function treeOfRules(repo: Repository, rules: RuleFiles, folder: string): Tree {
+  fs.mkdirSync(folder, { recursive: true });
+  for (const [name, content] of rules) {
+    if (content.length === 0) continue;
+    fs.mkdirSync(under(folder, name.replace(/[^/]+$/, "")), { recursive: true });
+    fs.writeFileSync(under(folder, name), content);
+  }
+  return { args: ["-C", folder], env: { GIT_DIR: repo.layout.gitDir, GIT_WORK_TREE: folder } };
+}
 
 /** Those of some names that git would ignore, were these the work tree's `.gitignore` files. */
 export async function ignoredUnder(
@@ -20,19 +41,11 @@ export async function ignoredUnder(
 ): Promise<Set<string>> {
   if (names.length === 0) return new Set();
   return withScratchFolder(async (folder) => {
-    for (const [name, content] of rules) {
-      if (content.length === 0) continue;
-      fs.mkdirSync(under(folder, name.replace(/[^/]+$/, "")), { recursive: true });
-      fs.writeFileSync(under(folder, name), content);
-    }
-    const env = {
-      ...{ GIT_DIR: repo.layout.gitDir, GIT_WORK_TREE: folder },
-      ...{ GIT_LITERAL_PATHSPECS: undefined, GIT_GLOB_PATHSPECS: undefined },
-      ...{ GIT_NOGLOB_PATHSPECS: undefined, GIT_ICASE_PATHSPECS: undefined },
-    };
+    const tree = treeOfRules(repo, rules, folder);
     // The dot keeps a name that starts with a colon from being read as magic.
     const input = asRecords(names.map((name) => `./${name}`));
-    const args = ["-C", folder, "check-ignore", "--no-index", "-z", "--stdin"];
+    const args = [...tree.args, "check-ignore", "--no-index", "-z", "--stdin"];
+    const env = { ...tree.env, ...NO_PATHSPEC_MAGIC };
     const ignored = await readRecords(repo, args, { env, input }, [0, 1]);
     return new Set(ignored.map((name) => name.slice("./".length)));
   });
@@ -56,34 +69,18 @@ export async function checkOutUnder(
 ): Promise<Map<string, CheckedOut>> {
   if (files.length === 0) return new Map();
   return withScratchFolder(async (folder) => {
-    const [objects, out] = [join(folder, "objects"), join(folder, "out")];
-    fs.mkdirSync(objects);
-    const scratch = new ScratchObjects(repo, objects);
-    const alternates = [
-      JSON.stringify(repo.layout.objectsDir),
-      repo.env.GIT_ALTERNATE_OBJECT_DIRECTORIES,
-    ];
-    const env = {
-      GIT_INDEX_FILE: join(folder, "index"),
-      GIT_OBJECT_DIRECTORY: objects,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.filter(Boolean).join(delimiter),
-    };
+    const out = join(folder, "out");
+    // A filter may be a script in the work tree, so git runs there if the rules are still the same.
+    const tree: Tree = areOnDisk(repo, attributes)
+      ? { args: [], env: {} }
+      : treeOfRules(repo, attributes, join(folder, "rules"));
+    const env = { ...tree.env, GIT_INDEX_FILE: join(folder, "index") };
     const config = [...settingsForCheckout(repo), `core.hooksPath=${folder}`];
-    // A checkout takes its attributes from the index first.
-    const rules = Array.from(attributes, ([name, content]) => ({
-      name,
-      mode: FILE_MODE,
-      oid: scratch.addBlob(content),
-    }));
-    const entries = [...rules, ...files].map(({ mode, oid, name }) => `${mode} ${oid}\t${name}`);
-    await repo.git(["update-index", "-z", "--index-info"], {
-      env,
-      config,
-      input: asRecords(entries),
-    });
+    const input = asRecords(files.map(({ mode, oid, name }) => `${mode} ${oid}\t${name}`));
+    await repo.git(["update-index", "-z", "--index-info"], { env, config, input });
     const found = new Map<string, CheckedOut>();
     const checkOut = async (names: string[]): Promise<boolean> => {
-      const args = ["checkout-index", "--force", "-z", "--stdin", `--prefix=${out}/`];
+      const args = [...tree.args, "checkout-index", "--force", "-z", "--stdin", `--prefix=${out}/`];
       if ((await repo.tryGit(args, { env, config, input: asRecords(names) })).status !== 0)
         return false;
       for (const name of names) {
@@ -99,6 +96,16 @@ export async function checkOutUnder(
     if (!(await checkOut(names)) && names.length > 1)
       for (const name of names) await checkOut([name]);
     return found;
+  });
+}
+
+function areOnDisk(repo: Repository, rules: RuleFiles): boolean {
+  const textOf = (bytes: Buffer | null): string =>
+    bytes?.toString("latin1").replaceAll("\r", "") ?? "";
+  return [...rules].every(([name, content]) => {
+    const path = under(repo.root, name);
+    const isFile = fs.existsSync(path) && fs.lstatSync(path).isFile();
+    return textOf(isFile ? readIfExists(path) : null) === textOf(content);
   });
 }
 

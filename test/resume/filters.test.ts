@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { rewind } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { briefOf, numbered, restoreIn, saveIn, statesIn, wipe } from "./support.js";
 
@@ -145,6 +146,19 @@ describe.skipIf(!hasLfs)("under Git LFS (needs git-lfs)", () => {
     fs.rmSync(repo.path(".git/lfs/objects"), { recursive: true });
     const { files } = await restoreIn(repo, { name: id, staged: true });
     expect([files[0]?.action, repo.bytes("a.psd")]).toEqual(["skipped", picture("base")]);
+  });
+
+  it("rewind checks out committed content, and never a pointer", async () => {
+    const repo = await tracked();
+    const { id } = await saveIn(repo);
+    repo.write("a.psd", picture("broken"));
+    fs.rmSync(repo.path(".git/hooks"), { recursive: true });
+    await rewind(await repo.open(), { name: id });
+    expect([repo.bytes("a.psd"), repo.exists(".git/hooks")]).toEqual([picture("base"), false]);
+    repo.write("a.psd", picture("broken"));
+    fs.rmSync(repo.path(".git/lfs/objects"), { recursive: true });
+    const { files } = await rewind(await repo.open(), { name: id });
+    expect([files[0]?.action, repo.bytes("a.psd")]).toEqual(["skipped", picture("broken")]);
   });
 
   it("saving, the brief and diff change nothing in the repository, LFS's store included", async () => {

@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { expect, inject, test } from "vitest";
+import { storeSize } from "../resume/store.js";
+import { contentsOf, restoreIn } from "../resume/support.js";
 import { LAUNCHER } from "../support/environment.mjs";
 import { seeded } from "../support/random.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
@@ -44,7 +46,7 @@ interface Victim {
   /** Sets up one round and gives the command to kill. */
   prepare(round: number): Promise<string[]>;
   /** Checks what a kill left, and runs the next command. */
-  recover(round: number, args: string[], acknowledged: boolean): Promise<void>;
+  recover(round: number, args: string[], acknowledged: boolean, output: string): Promise<void>;
 }
 
 /** Goes on until enough kills have landed on a running command. */
@@ -59,7 +61,7 @@ async function killRepeatedly(repo: Scratch, { prepare, recover }: Victim) {
     if (status === null) kills++;
     else expect(status, output).toBe(0);
     if (status === 0) typicalMs = ms;
-    await recover(round, args, status === 0 || output.includes("saved to"));
+    await recover(round, args, status === 0 || output.includes("saved to"), output);
   }
   await expectCleanFsck(repo);
 }
@@ -90,6 +92,56 @@ posixTest("kills during save", async () => {
     },
   });
   await expectKept(repo, kept);
+});
+
+posixTest("kills during rewind", async () => {
+  const repo = await scratchRepo();
+  const names = Array.from({ length: 60 }, (_, at) => `src/${at % 5}/${at}`);
+  await repo.commit("Base", Object.fromEntries(names.map((name) => [name, name])));
+  repo.write(names[0], "my work");
+  const then = contentsOf(repo);
+  const { id } = await repo.checkpoint("Before the turn");
+  let later = then;
+  await killRepeatedly(repo, {
+    prepare(round) {
+      for (const name of names)
+        for (const path of [name, `new/${name}`]) repo.write(path, `${round} ${path}`);
+      later = contentsOf(repo);
+      return Promise.resolve(["rewind", id]);
+    },
+    async recover(_, args, __, output) {
+      const [, undo] = /To undo this: git checkpoint (.+)/.exec(output) ?? [];
+      if (undo) await runNext(repo, undo.split(" "));
+      expect(contentsOf(repo)).toEqual(later);
+      await runNext(repo, args);
+      expect(contentsOf(repo)).toEqual(then);
+    },
+  });
+});
+
+posixTest("kills during compaction, beside saves", async () => {
+  const repo = await scratchRepo();
+  const kept = new Map<string, string>();
+  const bulk = Array.from({ length: 120_000 }, () => random.next().toString(36)).join("\n");
+  const save = async (text: string) => {
+    repo.write("work.txt", bulk + text);
+    kept.set((await repo.checkpoint(text)).id, bulk + text);
+  };
+  let beside = Promise.resolve();
+  await killRepeatedly(repo, {
+    async prepare(round) {
+      await save(`Before ${round}`);
+      beside = save(`Beside ${round}`);
+      return ["gc"];
+    },
+    recover: () => beside,
+  });
+  await runNext(repo, ["gc"]);
+  expect(storeSize(repo)).toBeLessThan(3 * bulk.length);
+  for (const [name, content] of kept) {
+    await restoreIn(repo, { name });
+    expect(repo.read("work.txt") === content, name).toBe(true);
+  }
 });
 
 posixTest("kills during render", async () => {

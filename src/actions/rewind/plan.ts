@@ -1,7 +1,7 @@
 import { errorText } from "../../support/errors.js";
 import { blobOrNull } from "../../worktree/rescue/dirty.js";
 import { Filters } from "../../worktree/rescue/filters.js";
-import { rescueSettings } from "../../worktree/rescue/settings.js";
+import { rescueSettings, type RescueSettings } from "../../worktree/rescue/settings.js";
 import { CurrentFiles, type CurrentFile } from "../restore/current.js";
 import { withoutObstructed } from "../restore/obstacles.js";
 import { isWriting, skip, type Step } from "../restore/step.js";
@@ -49,6 +49,7 @@ export async function planRewind(ends: Ends, names: readonly string[]): Promise<
 const byName = (a: Step, b: Step): number => (a.name < b.name ? -1 : 1);
 
 class Planner {
+  private readonly settings: RescueSettings;
   /** How much more uncommitted content the undo checkpoint may keep. */
   private room: number;
 
@@ -57,7 +58,8 @@ class Planner {
     private readonly onDisk: CurrentFiles,
     private readonly targetOf: (candidate: Candidate) => Promise<Target>,
   ) {
-    this.room = rescueSettings(ends.present.repo).maxSize;
+    this.settings = rescueSettings(ends.present.repo);
+    this.room = this.settings.maxSize;
   }
 
   async stepFor(candidate: Candidate): Promise<Step> {
@@ -101,7 +103,9 @@ class Planner {
     if (!saved && !stat) return unreadStep(name, leave());
     if (protection && past.was !== "kept") return unreadStep(name, leave(protection));
     const cost = stat && !onDisk.isCommitted(name, head) ? stat.size : 0;
-    if (!saved && cost > this.room) return unreadStep(name, skip(NO_ROOM));
+    // There may be tens of thousands of new files, and those that do not fit are not read.
+    const isPastRoom = cost > this.room && cost <= this.settings.maxFileSize;
+    if (!saved && isPastRoom) return unreadStep(name, skip(NO_ROOM));
     // A kept file that is still in place needs no copy, which may have expired.
     const checkedOut = past.was === "committed" ? await this.targetOf(candidate) : undefined;
     if (typeof checkedOut === "string") return unreadStep(name, skip(checkedOut));
