@@ -5,6 +5,7 @@ import { inForceCase, sessionCases } from "./brief-cases.mjs";
 import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
 import * as machine from "./machine.mjs";
+import { printRescue } from "./rescue.mjs";
 import { TEAM_COMMANDS, teamCase } from "./team-case.mjs";
 import { printTimeline } from "./timeline.mjs";
 
@@ -191,6 +192,7 @@ try {
   printCommands();
   if (wanted("team")) printTeam();
   if (wanted("timeline")) printTimeline(interleave);
+  if (wanted("rescue")) printRescue(against, ROUNDS);
   if (wanted("in-force")) printInForce();
   // These leave sessions in the home folder, which the other cases must not find.
   if (wanted("sessions")) printSessions();
