@@ -47,9 +47,9 @@ class Session {
     this.brief = this.send("start", { source }).then((reply) => reply.additionalContext);
   }
 
-  prompt() {
+  prompt(prompt) {
     if (!this.brief) this.start(this.source);
-    return this.send("prompt");
+    return this.send("prompt", { prompt });
   }
 
   /** Gives the text to send the model back to work with, if there is one. */

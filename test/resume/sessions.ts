@@ -4,6 +4,7 @@ import type { AgentName } from "../../src/index.js";
 import type { Scratch } from "../support/scratch.js";
 import { sha256 } from "../support/stored.js";
 import { claude, codex, cursor, gemini, jsonl } from "../transcripts/records.js";
+import { copilot, opencode, pi, writeOpenCode } from "../transcripts/stores.js";
 
 /** What happens in a session, to be written as each agent writes it. */
 export type Event =
@@ -113,6 +114,39 @@ const WRITERS: Record<
       ? call("Read", { path: event.read })
       : call("Shell", { command: event.run });
   },
+  copilot(event, id) {
+    const call = (name: string, given: object) => copilot.reply("", copilot.tool(id, name, given));
+    if ("ask" in event) return [copilot.user(event.ask)];
+    if ("say" in event) return [copilot.reply(event.say, copilot.tool(id, "report_intent", {}))];
+    if ("answer" in event) return [copilot.reply(event.answer)];
+    if ("edit" in event) return [call("edit", { path: event.edit }), copilot.result(id, "Done")];
+    if ("read" in event)
+      return [call("view", { path: event.read }), copilot.result(id, "text ".repeat(2000))];
+    const { run, exit, output = "" } = event;
+    const ended = copilot.result(id, `${output}\n<shellId: 0 completed with exit code ${exit}>`);
+    return [call("bash", { command: run }), ...(exit === undefined ? [] : [ended])];
+  },
+  opencode(event) {
+    if ("ask" in event) return [opencode.user(event.ask)];
+    if ("say" in event) return [opencode.reply(event.say, "tool-calls")];
+    if ("answer" in event) return [opencode.reply(event.answer)];
+    if ("edit" in event) return [opencode.tool("edit", { filePath: event.edit })];
+    if ("read" in event) return [opencode.tool("read", { filePath: event.read })];
+    const { run, exit, output } = event;
+    const state = exit === undefined ? { status: "running" } : { output, metadata: { exit } };
+    return [opencode.tool("bash", { command: run }, state)];
+  },
+  pi(event, id) {
+    if ("ask" in event) return [pi.user(event.ask)];
+    if ("say" in event) return [pi.reply(event.say, "toolUse")];
+    if ("answer" in event) return [pi.reply(event.answer)];
+    if ("edit" in event) return [pi.tool(id, "edit", { path: event.edit }), pi.result(id, "Done")];
+    if ("read" in event)
+      return [pi.tool(id, "read", { path: event.read }), pi.result(id, "text ".repeat(2000))];
+    const { run, exit, output = "" } = event;
+    const ended = exit === undefined ? [] : [pi.result(id, output, { isError: exit !== 0 })];
+    return [pi.tool(id, "bash", { command: run }), ...ended];
+  },
 };
 
 /** Writes a session where its agent keeps it, as last active `ago` milliseconds ago. */
@@ -128,6 +162,7 @@ export function writeSession(
   const body = events.flatMap((event, at) =>
     "raw" in event ? event.raw : WRITERS[agent](event, `e${at}`),
   );
+  if (agent === "opencode") return writeOpenCode(repo, id, body, { time: time.getTime() });
   let parentUuid: unknown = null;
   const chained = (record: { uuid?: string }) => {
     const linked = {
@@ -153,6 +188,14 @@ export function writeSession(
       [gemini.header({ sessionId: id }), ...timed],
     ],
     cursor: [`.cursor/projects/${dashed(dir.slice(1))}/agent-transcripts/${id}/${id}.jsonl`, body],
+    copilot: [
+      `.copilot/session-state/${id}/events.jsonl`,
+      [copilot.start(id, dir), ...body.map((record) => ({ ...record, timestamp }))],
+    ],
+    pi: [
+      `.pi/agent/sessions/-${dir.replaceAll("/", "-")}--/1_${id}.jsonl`,
+      [pi.header(id, dir), ...pi.chain(timed)],
+    ],
   }[agent] as [string, object[]];
   const written = repo.write(join(repo.home, path), jsonl(records));
   if (ago > 0) utimesSync(written, time, time);

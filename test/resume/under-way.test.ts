@@ -4,7 +4,9 @@ import { describe, expect, it } from "vitest";
 import { AGENTS } from "../../src/index.js";
 import { Agent, entries, injected } from "../agents/support.js";
 import { scratchRepo } from "../support/scratch.js";
+import { Caller } from "../transcripts/callers.js";
 import { claude, codex, jsonl } from "../transcripts/records.js";
+import { hasSqlite3 } from "../transcripts/sqlite3.js";
 import { writeSession, type Event } from "./sessions.js";
 import { briefOf, resumeIn, saveIn, sectionOf } from "./support.js";
 
@@ -21,7 +23,7 @@ const KILLED: Event[] = [
   { run: "go vet ./..." },
 ];
 
-describe.each(AGENTS)("%s", (name) => {
+describe.each(AGENTS.filter((name) => hasSqlite3 || name !== "opencode"))("%s", (name) => {
   it("is resumed with no set-up after a kill in the first turn", async () => {
     const repo = await scratchRepo();
     writeSession(repo, name, KILLED, { ago: 12 * MINUTES });
@@ -51,7 +53,7 @@ describe.each(AGENTS)("%s", (name) => {
       { run: "npm test", exit: 0 },
       { answer: "The flags are in 1 file now." },
     ];
-    const agent = new Agent(repo, name);
+    const agent = new Caller(repo, name);
     const transcript_path = writeSession(repo, name, first);
     await agent.send("start", { transcript_path });
     await agent.send("turn", { transcript_path, text: "The flags are in 1 file now." });
@@ -101,7 +103,7 @@ describe.each(AGENTS)("%s", (name) => {
       { ask },
       { answer: "I have 0 things to record." },
     ]);
-    await new Agent(repo, name).send("end", { transcript_path: path });
+    await new Caller(repo, name).send("end", { transcript_path: path });
     expect(await repo.ok("show", "--response")).toBe(OFFER);
     expect(sectionOf(await briefOf(repo), "Answer")).toBe(`> ${OFFER}`);
   });

@@ -6,6 +6,7 @@ import { readRecords } from "../../src/agents/transcripts/records.js";
 import { UserError } from "../../src/index.js";
 import { collect } from "../support/collect.js";
 import { chatGpt, claude, claudeAi, codex, cursor, gemini, jsonl, read } from "./records.js";
+import { copilot, opencode, pi } from "./stores.js";
 
 const SEEDS = [
   [
@@ -37,6 +38,28 @@ const SEEDS = [
     ]),
   ],
   [claudeAi("Chat", "Go", "An answer.")],
+  [
+    copilot.start(),
+    copilot.user("Go"),
+    copilot.reply("Looking.", copilot.tool("a", "update_todo", { todos: "- [ ] Test" })),
+    copilot.result("a", "ok"),
+    { type: "session.usage_record", data: { usage: { inputTokens: 1 } } },
+  ],
+  [
+    pi.header(),
+    ...pi.chain([pi.user("Go"), pi.tool("a", "bash", { command: "make" }), pi.result("a", "ok")]),
+    pi.reply("An answer.", "stop", { usage: { input: 1 } }),
+  ],
+  [
+    { info: { id: "ses_1", directory: "/work", tokens: { input: 1 } } },
+    opencode.user("Go"),
+    opencode.tool(
+      "question",
+      { questions: [{ question: "A?" }] },
+      { metadata: { answers: [["B"]] } },
+    ),
+    opencode.reply("An answer.", "stop", { time: { completed: 1 } }),
+  ],
 ];
 
 /** A copy in which the chosen values, counted in order, are replaced. */

@@ -106,6 +106,8 @@ class ClaudeReader implements SessionReader {
 export const format: TranscriptFormat = {
   recognises: (record) =>
     typeof record.type === "string" &&
+    // Qwen Code's records have the same links, around another kind of message.
+    !("parts" in objectIn(record.message) || "systemPayload" in record) &&
     ("parentUuid" in record ||
       "leafUuid" in record ||
       record.type === "file-history-snapshot" ||

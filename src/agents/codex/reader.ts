@@ -119,8 +119,7 @@ export const format: TranscriptFormat = {
   recognises: (record) =>
     (isObject(record.payload) && WRAPPERS.includes(record.type as string)) ||
     isBareHeader(record) ||
-    "record_type" in record ||
-    (record.type === "message" && "role" in record && Array.isArray(record.content)),
+    "record_type" in record,
   steps,
   reader: () => new CodexReader(),
   marks: {

@@ -65,6 +65,8 @@ function toolSteps({ toolCallId, name, arguments: given }: Json): Step[] {
   const id = idIn(toolCallId);
   const input = typeof given === "string" ? { input: given } : objectIn(given);
   if (name === "update_todo") return [{ kind: "todos", todos: checklist(input.todos), call: id }];
+  if (name === "ask_user")
+    return callSteps(id, name, { question: input.message ?? input.question });
   if (name === "sql" && TODO_QUERY.test(textIn(input.query) ?? "")) return [];
   const shell =
     name === "read_bash" || name === "read_powershell" ? idIn(input.shellId) : undefined;

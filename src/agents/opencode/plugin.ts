@@ -44,11 +44,12 @@ export const GitCheckpoint = async ({ client, directory }) => {
       if (type === "session.error") session.status = "error";
       if (type === "session.idle" && session.status !== "idle") await onIdle(session, id);
     },
-    async "chat.message"({ sessionID }, { message }) {
+    async "chat.message"({ sessionID }, { message, parts }) {
       const session = await open(sessionID);
       if (!session) return;
       Object.assign(session, { agent: message.agent, model: message.model, status: "completed" });
-      if (!session.sentBack) await session.prompt();
+      const typed = parts.find(({ type, synthetic }) => type === "text" && !synthetic);
+      if (!session.sentBack) await session.prompt(typed?.text);
     },
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
       // The small model that names the session has no use for it.

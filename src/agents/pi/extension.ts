@@ -21,7 +21,7 @@ export default function (pi) {
     process.env.PI_SESSION_ID = facts.session_id;
   });
 
-  pi.on("before_agent_start", async () => void (await session?.prompt()));
+  pi.on("before_agent_start", async ({ prompt }) => void (await session?.prompt(prompt)));
 
   // What is added here is not stored, so a resumed session never holds an old brief.
   pi.on("context", async ({ messages }) => {

@@ -13,10 +13,8 @@ const MAX_SQL_BYTES = 2 ** 16;
 const TOKENS = /--.*|\/\*[^]*?(?:\*\/|$)|"[^"]*"|`[^`]*`|'[^']*'|\[[^\]]*\]|[(),]|[^\s(),]+/g;
 const CONSTRAINT = /^(?:constraint|primary|foreign|unique|check)$/;
 
-/** A row is read only when one of its values is asked for. */
+/** A row is read only when one of its values is asked for, and holds on to nothing. */
 export class Row {
-  private cell: Cell | undefined;
-
   constructor(
     private readonly columns: readonly string[],
     private readonly load: () => Cell,
@@ -24,11 +22,11 @@ export class Row {
 
   /** Null for a column that the table lacks. A text or a blob is cut at `limit` bytes. */
   value(column: string, limit?: number): Value {
-    return (this.cell ??= this.load()).valueOf(this.columns.indexOf(column), limit);
+    return this.load().valueOf(this.columns.indexOf(column), limit);
   }
 
   size(column: string): number {
-    return (this.cell ??= this.load()).lengthOf(this.columns.indexOf(column));
+    return this.load().lengthOf(this.columns.indexOf(column));
   }
 }
 
@@ -81,8 +79,12 @@ export class Database {
       .filter(([, columns]) => columns[0] === column)
       .sort(([, a], [, b]) => b.length - a.length);
     if (table && index) {
+      // The values of one row are usually asked for together.
+      let last: { id: number; cell: Cell } | undefined;
+      const load = (id: number): Cell =>
+        (last = last?.id === id ? last : { id, cell: rowWithId(this.pages, table.root, id) }).cell;
       for (const id of rowIdsOf(this.pages, index[0], Buffer.from(text))) {
-        yield new Row(table.columns, () => rowWithId(this.pages, table.root, id));
+        yield new Row(table.columns, () => load(id));
       }
     } else for (const row of this.rows(name)) if (row.value(column) === text) yield row;
   }

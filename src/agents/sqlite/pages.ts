@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 const MAGIC = "SQLite format 3\0";
 const HEADER_BYTES = 100;
 const UTF_8 = 1;
+const MAX_RECENT_BYTES = 2 ** 20;
 
 const WAL = { headerBytes: 32, frameHeaderBytes: 24, magic: 0x377f0682, framesPerRead: 64 };
 
@@ -20,6 +21,8 @@ export class Pages {
   count: number;
   /** Where the log has the latest committed copy of each page. */
   private readonly logged = new Map<number, number>();
+  /** Every search goes through the same few pages at the top of a tree. */
+  private readonly recent = new Map<number, Buffer>();
   private readonly stamp: string;
 
   constructor(
@@ -39,6 +42,13 @@ export class Pages {
   }
 
   read(page: number): Buffer {
+    const bytes = this.recent.get(page) ?? this.load(page);
+    if (this.recent.size * this.size > MAX_RECENT_BYTES) this.recent.clear();
+    this.recent.set(page, bytes);
+    return bytes;
+  }
+
+  private load(page: number): Buffer {
     if (page < 1 || page > this.count) throw damaged();
     const offset = this.logged.get(page);
     const bytes =
