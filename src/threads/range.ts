@@ -6,15 +6,12 @@ import type { Log, Query } from "../log/log.js";
 import { UserError } from "../support/errors.js";
 import { unique } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
-import { SECONDS_IN } from "../support/time.js";
 import { tipOf } from "./branches.js";
 import { InForce } from "./in-force.js";
 import type { End, Ends } from "./range-ends.js";
+import { scopeOf, type Scope } from "./range-scope.js";
 
-/** How long before its merge a branch's checkpoints are looked for, when only a squash is left. */
-const REVIEW_MS = SECONDS_IN.month * 1000;
 const BATCH = 64;
-const SQUASH = / \([#!]\d+\)$|^Squashed commit|^(?:commit [0-9a-f]{40,64}|See merge request .*)$/m;
 
 /** The checkpoints of a revision range: those that reach one end and not the other. */
 export class Range {
@@ -118,7 +115,11 @@ export class Range {
 
   /** Batches of the entries that may be in the range, newest first. */
   private async *candidates(query: Query): AsyncGenerator<Entry[]> {
-    const scope = await this.scope();
+    const { log, commits, bases } = this;
+    const { from, to } = this.ends;
+    const { branches } = this.inForce.reach.ancestry;
+    const scope: Scope =
+      from && !this.reverse ? await scopeOf(log, branches, { from, to, commits, bases }) : {};
     const since = Math.max(scope.since ?? -Infinity, query.since?.getTime() ?? -Infinity);
     const { anyOf } = scope;
     // A query has room for one set of alternatives, so the caller's is checked on each entry.
@@ -130,54 +131,11 @@ export class Range {
         (anyOf?.includes(key.branch(entry.git?.branch)) ?? true) && (query.where?.(entry) ?? true),
     };
     let batch: Entry[] = [];
-    for await (const entry of this.log.entries(wanted)) {
+    for await (const entry of log.entries(wanted)) {
       if (batch.push(entry) < BATCH) continue;
       yield batch;
       batch = [];
     }
     yield batch;
-  }
-
-  /** Narrows the log to some branches or, where any branch may have been merged, to a time. */
-  private async scope(): Promise<{ anyOf?: string[]; since?: number }> {
-    const { log, commits, oids } = this;
-    const { from, to } = this.ends;
-    if (!from || this.reverse) return {};
-    const { branches } = this.inForce.reach.ancestry;
-    const holdsMerges = commits.some(
-      ({ parents, subject, body }) =>
-        parents.slice(1).some((oid) => oids.has(oid)) || SQUASH.test(`${subject}\n${body}`),
-    );
-    if (holdsMerges || branches.isTrunk(to.branch)) {
-      const start = await readCommit(log.repo, this.bases.at(-1) ?? to.tip ?? "");
-      const first = commits.reduce((time, { authored }) => Math.min(time, authored), Infinity);
-      return { since: Math.min(first, start?.committed ?? 0) * 1000 - REVIEW_MS };
-    }
-    const anyOf = [...oids].map(key.commit);
-    const own = log.records.rows({ keys: [key.branch(to.branch)], anyOf });
-    const known = new Set(Array.from(own, ({ sequence }) => sequence));
-    const rows = [...log.records.rows({ keys: [key.listed], anyOf })];
-    const [atCommits, parents, children] = await Promise.all([
-      log.replay(rows.filter(({ sequence }) => !known.has(sequence))),
-      this.branchesCutFrom(),
-      to.branch === null ? [] : branches.cutFrom(to.branch, 0),
-    ]);
-    const names = [
-      ...[to.branch, ...parents, ...children.map(({ branch }) => branch)],
-      ...atCommits.map(({ git }) => git?.branch),
-    ];
-    return { anyOf: unique(names.map(key.branch)) };
-  }
-
-  /** The newer end's former names, and the branches between it and the older end. */
-  private async branchesCutFrom(): Promise<string[]> {
-    const { branches } = this.inForce.reach.ancestry;
-    const names = new Set([this.ends.to.branch ?? ""]);
-    for (const name of names) {
-      for (const { from } of name === "" ? [] : await branches.cutsOf(name)) {
-        if (from && from !== this.ends.from?.branch && !branches.isTrunk(from)) names.add(from);
-      }
-    }
-    return [...names].filter(Boolean);
   }
 }

@@ -113,3 +113,22 @@ test("a release's range has the checkpoints of a squashed and deleted branch", a
   await ann.git("branch", "-qD", "feature");
   expect(await titlesIn(ann, "v1..main")).toEqual(["Feature written"]);
 });
+
+test("a teammate's branch that was squashed or merged into this one is part of its range", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  for (const name of ["squashed", "merged", "unrelated"]) {
+    await ben.git("switch", "-qc", name, "main");
+    await ben.save(`Planned ${name}`);
+    await work(ben, `Do the work of ${name}`);
+    await ben.git("push", "-q", "origin", name);
+  }
+  await ben.push();
+  await ann.git("fetch", "-q");
+  await ann.pull();
+  await ann.git("switch", "-qc", "feature");
+  await ann.git("merge", "-q", "--squash", "origin/squashed");
+  await ann.git("commit", "-q", "--no-edit");
+  await ann.git("merge", "-q", "--no-edit", "origin/merged");
+  expect(await titlesIn(ann, "main..")).toEqual(["Planned squashed", "Planned merged"]);
+});
