@@ -5,7 +5,7 @@ import { rewind, type RewindOptions } from "../../src/index.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { LOG_REF } from "../support/stored.js";
-import { briefOf, contentsOf, restoreIn, saveIn, STORE } from "./support.js";
+import { briefOf, contentsOf, restoreIn, saveIn, statesIn, STORE, wipe } from "./support.js";
 
 const rewindIn = async (repo: Scratch, options?: RewindOptions) =>
   rewind(await repo.open(), options);
@@ -72,6 +72,22 @@ describe("rewind", () => {
     await expect(restoreIn(repo, { name: clean.id })).rejects.toMatchObject({
       hint: expect.stringContaining(`rewind ${clean.id}`),
     });
+  });
+
+  it("is not a loss to the brief, unless it was undone or the work went another way", async () => {
+    const { repo, id } = await afterTurn();
+    await saveIn(repo, { title: "The turn" });
+    const { undo } = await rewindIn(repo, { name: id });
+    const brief = await briefOf(repo);
+    expect(brief).toContain(
+      "Taken back on purpose, by a rewind: README.md, junk/new.ts, src/b.ts.",
+    );
+    expect(brief).not.toContain("lost");
+    await wipe(repo);
+    expect(await statesIn(repo, { name: id })).toEqual({ "src/a.ts": "lost" });
+    await restoreIn(repo, { name: undo ?? "" });
+    await wipe(repo);
+    expect(await briefOf(repo)).toContain("Uncommitted work lost: README.md, junk/new.ts");
   });
 
   it("needs --force to undo commits, but not for one that only holds the saved work", async () => {

@@ -9,6 +9,7 @@ import { NegativeAnswer, UserError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { otherWorktreeOf, readPresent, type Present } from "../../worktree/present.js";
 import { dirtyFiles } from "../../worktree/rescue/dirty.js";
+import { BEFORE_REWINDING } from "../../worktree/rescue/rewound.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
 import { sweepLeftovers } from "../restore/apply.js";
 import { carryOut, type WriteOptions, type Written } from "../restore/carry-out.js";
@@ -61,7 +62,7 @@ export async function rewind(repo: Repository, options: RewindOptions = {}): Pro
   const plan = await planRewind(ends, names);
   if (!options.force) await checkUnforced(present, checkpoint, plan, commits);
   const steps = plan.steps.filter(({ action, note }) => action !== "unchanged" || note);
-  const title = `Before rewinding to ${checkpoint.id}`;
+  const title = BEFORE_REWINDING + checkpoint.id;
   const written = await carryOut(present, { checkpoint, steps, title }, options);
   const earlier = (options.name === undefined && readLastRequest(repo).previous) || null;
   return { ...written, commits, staged: stagedSince(ends, names), earlier };

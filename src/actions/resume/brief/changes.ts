@@ -194,10 +194,12 @@ function fileLines(
   isOffered: boolean,
 ): Line[] {
   const states = STATE_WORDS.filter(([state]) => !isOffered || state !== "changed");
+  const rest = files.filter(({ rewound }) => !rewound);
+  const rewound = files.flatMap(({ path, rewound }) => (rewound ? path : []));
   // What is only inferred, such as a folder of dependencies, must not bury what is known.
   const lines = [undefined, true].flatMap((inferred) =>
     states.flatMap(([state, words]) => {
-      const group = files.filter((file) => file.state === state && file.inferred === inferred);
+      const group = rest.filter((file) => file.state === state && file.inferred === inferred);
       const paths = group.map(({ path }) => path);
       const isKept = state === "changed" && group.some(({ restorable }) => restorable);
       const hint = isKept ? ` ${command(`diff ${id}`)} shows what was saved.` : "";
@@ -206,6 +208,7 @@ function fileLines(
   );
   return [
     worktree && files.length > 0 && `Its files are in the worktree ${label(worktree, 200)}.`,
+    rewound.length > 0 && `Taken back on purpose, by a rewind: ${listPaths(rewound)}.`,
     ...lines,
     newlyDirty.length > 0 && `Other uncommitted files here: ${listPaths(newlyDirty)}.`,
   ];

@@ -12,6 +12,7 @@ import { dirtyFiles, type DirtyFile } from "../../../worktree/rescue/dirty.js";
 import { Filters } from "../../../worktree/rescue/filters.js";
 import type { HashCache } from "../../../worktree/rescue/hash-cache.js";
 import { markOfUnread } from "../../../worktree/rescue/marks.js";
+import { rewoundSince } from "../../../worktree/rescue/rewound.js";
 import { rescueSettings } from "../../../worktree/rescue/settings.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import {
@@ -40,9 +41,14 @@ export interface FileDrift {
   stash?: string;
   /** Set when that stash is known to have the saved content, and not a later edit of it. */
   stashed?: true;
+  /** Set when `rewind` took the work back on purpose: the id of the checkpoint that undoes that. */
+  rewound?: string;
 }
 
-interface JudgedFile extends Pick<FileDrift, "inferred" | "staged" | "stash" | "stashed"> {
+interface JudgedFile extends Pick<
+  FileDrift,
+  "inferred" | "staged" | "stash" | "stashed" | "rewound"
+> {
   file: KnownFile;
   state: FileState;
   /** The forms in which a commit would hold the work. Empty when nothing says what it was. */
@@ -82,19 +88,23 @@ export class FileJudge {
     );
     await this.lookInCommits(entry, judged, known);
     this.lookForMoves(judged, known);
+    await this.lookForRewinds(entry, judged);
     await this.lookInStashes(entry, judged);
-    const drifts = judged.map(({ file, state, inferred, staged, stash, stashed }): FileDrift => {
-      const wanted = staged ? file.staged : file.work;
-      return defined({
-        path: pathOf(file.name),
-        state,
-        restorable: file.kept && (!wanted || this.store.has(wanted.oid)),
-        inferred: file.work === undefined || inferred,
-        staged,
-        stash,
-        stashed,
-      });
-    });
+    const drifts = judged.map(
+      ({ file, state, inferred, staged, stash, stashed, rewound }): FileDrift => {
+        const wanted = staged ? file.staged : file.work;
+        return defined({
+          path: pathOf(file.name),
+          state,
+          restorable: file.kept && (!wanted || this.store.has(wanted.oid)),
+          inferred: file.work === undefined || inferred,
+          staged,
+          stash,
+          stashed,
+          rewound,
+        });
+      },
+    );
     return drifts.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
@@ -169,6 +179,17 @@ export class FileJudge {
       else if (each.isOpaque && each.state === "lost" && touched.has(each.file.name)) {
         Object.assign(each, { state: "committed", inferred: true });
       }
+    }
+  }
+
+  /** Nobody should be told to bring back what the user chose to throw away. */
+  private async lookForRewinds(entry: Entry, judged: JudgedFile[]): Promise<void> {
+    const lost = judged.filter(({ state }) => state === "lost");
+    if (lost.length === 0 || entry.sharedBy) return;
+    const rewound = await rewoundSince(this.store, entry);
+    for (const each of lost) {
+      each.rewound = rewound.get(each.file.name);
+      if (each.rewound) each.state = "changed";
     }
   }
 
