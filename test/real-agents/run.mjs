@@ -1,4 +1,4 @@
-// `npm run test:agents`. Other arguments than --keep and --record go to vitest.
+// `npm run test:agents`. Arguments that are not among its own flags go to vitest.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,9 +7,10 @@ import { PROJECT, sealedEnvironment } from "../support/environment.mjs";
 import { installAgents } from "./install.mjs";
 import { namespaceObstacle, runOffline } from "./namespace.mjs";
 
+const FLAGS = ["--keep", "--record", "--required"];
 const given = process.argv.slice(2);
-const [keep, record] = ["--keep", "--record"].map((flag) => given.includes(flag));
-const forVitest = given.filter((word) => word !== "--keep" && word !== "--record");
+const [keep, record, required] = FLAGS.map((flag) => given.includes(flag));
+const forVitest = given.filter((word) => !FLAGS.includes(word));
 
 /** A PATH without the folders where a developer's own agents are, but with this Node and git. */
 function barePath(folder) {
@@ -37,7 +38,7 @@ function runStories(root) {
 const obstacle = namespaceObstacle({ PATH: process.env.PATH });
 if (obstacle) {
   console.log(`The real agents did not run, since they need a network namespace: ${obstacle}`);
-  process.exitCode = record ? 1 : 0;
+  process.exitCode = record || required ? 1 : 0;
 } else {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "checkpoint-agents-")));
   // Ctrl-C stops vitest and the agents, and this process stays to clean up.

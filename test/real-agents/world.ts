@@ -114,9 +114,9 @@ export class World {
     return status as number | null;
   }
 
-  /** The log, newest first. */
-  entries() {
-    return this.repo.lines("log");
+  /** The log, newest first, without the entries that only keep the files before a request. */
+  async entries() {
+    return (await this.repo.lines("log")).filter(({ automatic }) => automatic !== "prompt");
   }
 
   async response(entry?: { id: string; responseInfo?: object }) {

@@ -25,6 +25,7 @@ export class Recording {
   readonly hooks: RecordedHook[];
   /** Where the agent keeps the transcript. It exists once it has been written. */
   readonly transcriptPath: string;
+  private readonly todosPath?: string;
   private linesWritten = 0;
 
   constructor(
@@ -33,8 +34,9 @@ export class Recording {
     private readonly name: "finished" | "killed" | "compacted",
   ) {
     this.hooks = this.lines("hooks.jsonl").map((line) => JSON.parse(line));
-    const { transcript, markers = {} } = JSON.parse(this.text("recording.json"));
+    const { transcript, markers = {}, todos } = JSON.parse(this.text("recording.json"));
     this.transcriptPath = join(repo.home, transcript);
+    this.todosPath = todos && join(dirname(this.transcriptPath), todos);
     for (const [path, text] of Object.entries<string>(markers)) {
       repo.write(join(dirname(this.transcriptPath), path), text);
     }
@@ -44,11 +46,9 @@ export class Recording {
   async writeTranscript(upTo = Infinity) {
     fs.mkdirSync(dirname(this.transcriptPath), { recursive: true });
     if (this.transcriptPath.endsWith(".db")) {
-      const database = new (await initSqlJs()).Database();
-      database.exec(datedNow(this.text("transcript.sql")));
-      fs.writeFileSync(this.transcriptPath, database.export());
-      return database.close();
+      return this.writeDatabase(this.transcriptPath, "transcript.sql");
     }
+    if (this.todosPath) await this.writeDatabase(this.todosPath, "todos.sql");
     const lines = this.lines("transcript.jsonl").slice(this.linesWritten, upTo);
     if (lines.length > 0) fs.appendFileSync(this.transcriptPath, datedNow(`${lines.join("\n")}\n`));
     this.linesWritten += lines.length;
@@ -60,6 +60,13 @@ export class Recording {
     const isBeforeWork = args[1] === "start" || args[1] === "prompt";
     if (lines !== undefined || !isBeforeWork) await this.writeTranscript(lines);
     return this.repo.run(...args, { env, input: datedNow(JSON.stringify(payload)) });
+  }
+
+  private async writeDatabase(path: string, dump: string) {
+    const database = new (await initSqlJs()).Database();
+    database.exec(datedNow(this.text(dump)));
+    fs.writeFileSync(path, database.export());
+    database.close();
   }
 
   private text(file: string) {

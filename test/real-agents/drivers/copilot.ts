@@ -35,5 +35,5 @@ export const copilot: Driver = {
     mcp: (tool, args) => ({ name: `checkpoint-${tool}`, args }),
   },
   compaction: { request: /create a detailed summary/, tag: "overview" },
-  transcripts: { folder: ".copilot/session-state", file: /\/events\.jsonl$/ },
+  transcripts: { folder: ".copilot/session-state", file: /\/events\.jsonl$/, todos: "session.db" },
 };

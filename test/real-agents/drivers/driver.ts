@@ -33,6 +33,8 @@ export interface Driver {
     file: RegExp;
     /** A file, from a transcript's folder, that says which project it is of. */
     marker?: string;
+    /** A database beside a transcript, which holds its to-dos. */
+    todos?: string;
     /** For a database, the arguments that fold its write-ahead log into it. */
     foldDatabase?: string[];
   };

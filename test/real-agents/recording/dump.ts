@@ -1,7 +1,7 @@
 import initSqlJs from "sql.js";
 
-/** The tables of OpenCode's database that hold sessions. The others are large, or about accounts. */
-const TABLES = ["session", "message", "part", "todo"];
+/** The tables that hold sessions and to-dos. The others are large, or about accounts. */
+const TABLES = ["session", "message", "part", "todo", "todos"];
 
 const literal = (value: unknown) =>
   typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value ?? "NULL");
@@ -15,7 +15,8 @@ export async function dumpDatabase(bytes: Buffer, edit: (value: unknown) => unkn
     typeof value === "string" && /^[{[]/.test(value)
       ? JSON.stringify(edit(JSON.parse(value)))
       : value;
-  const statements = TABLES.flatMap((table) => [
+  const present = rows("SELECT name FROM sqlite_master").flat();
+  const statements = TABLES.filter((table) => present.includes(table)).flatMap((table) => [
     ...rows("SELECT sql FROM sqlite_master WHERE tbl_name = ? AND sql NOT NULL", table).flat(),
     ...rows(`SELECT * FROM ${table} ORDER BY rowid`).map(
       (row) => `INSERT INTO ${table} VALUES (${row.map(edited).map(literal).join(", ")})`,

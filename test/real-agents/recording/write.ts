@@ -15,7 +15,7 @@ import { cutter } from "./cut.js";
 import { dumpDatabase } from "./dump.js";
 
 const AGENT_VARIABLE = /^(AI_AGENT$|AGENT$|CLAUDE|CODEX_|COPILOT_|GEMINI_|OPENCODE|PI_)/;
-const OF_ONE_PROCESS = /TOKEN|KEY|SOCKET|PID|ROOT/;
+const OF_ONE_PROCESS = /TOKEN|KEY|SOCKET|PID|ROOT|DIST_DIR|NOTES_DIR|COREDUMP/;
 
 const jsonLines = (values: unknown[]) => values.map((v) => `${JSON.stringify(v)}\n`).join("");
 
@@ -24,7 +24,7 @@ export async function writeRecording(world: World, agent: Driver, name: string) 
   const calls = world.hookCalls();
   const briefs = calls.flatMap(({ output }) => strings(JSON.parse(output)));
   const cut = cutter([...Object.values(WORK), TEST_FAILURE, SUMMARY, ...briefs]);
-  const { foldDatabase, marker } = agent.transcripts;
+  const { foldDatabase, marker, todos } = agent.transcripts;
   if (foldDatabase) await world.exec(agent, foldDatabase);
   const paths = world.transcripts(agent).filter((path) => !path.endsWith("-wal"));
   expect(paths).toHaveLength(1);
@@ -33,8 +33,9 @@ export async function writeRecording(world: World, agent: Driver, name: string) 
 
   const { name: packageName, version } = PACKAGES[agent.name];
   const transcript = relative(world.repo.home, paths[0]);
-  const markers = marker && { [marker]: readFileSync(join(dirname(paths[0]), marker), "utf8") };
-  const about = { package: packageName, version, transcript, markers };
+  const beside = (file: string) => readFileSync(join(dirname(paths[0]), file));
+  const markers = marker && { [marker]: beside(marker).toString() };
+  const about = { package: packageName, version, transcript, markers, todos };
   const files = {
     "recording.json": `${JSON.stringify(about, null, 2)}\n`,
     "hooks.jsonl": jsonLines(
@@ -48,6 +49,7 @@ export async function writeRecording(world: World, agent: Driver, name: string) 
     ...(foldDatabase
       ? { "transcript.sql": await dumpDatabase(bytes, cut) }
       : { "transcript.jsonl": jsonLines(records().map((line) => cut(JSON.parse(line)))) }),
+    ...(todos && { "todos.sql": await dumpDatabase(beside(todos), cut) }),
   };
   const folder = join(RECORDINGS, agent.name, name);
   rmSync(folder, { recursive: true, force: true });
