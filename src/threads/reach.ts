@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isImportedNote } from "../entry/fields/imported.js";
 import type { Entry } from "../entry/schema.js";
 import type { Log } from "../log/log.js";
 import { memoised } from "../support/memoised.js";
@@ -40,6 +41,8 @@ export class Reach {
     const branch = entry.git?.branch;
     if (entry.pinned || !branch) return true;
     if (entry.conversations?.some(({ id }) => id === this.place.conversation)) return true;
+    // Hand-written notes often name a branch that this clone has never had.
+    if (isImportedNote(entry) && !(await this.ancestry.branches.isKnown(branch))) return true;
     return this.hasWorkOf(entry);
   });
 

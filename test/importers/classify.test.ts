@@ -122,6 +122,8 @@ describe("sessions", () => {
       `---\n[Session ${n} — ${date}]\nSTATUS: At ${n}\nDECISIONS:\n  - Choice ${n}\nNEXT:\n  Step ${n}\n---\n`,
     boxes: (n, date) =>
       `=======\nSESSION ${n} - ${date}\n=======\nStatus: At ${n}\n\nNEXT STEPS\n------\n1. Step ${n}\n\nDecision: Choice ${n}\n`,
+    underlines: (n, date) =>
+      `Session ${n}: Paging\nDate: ${date}\n\nSTATUS:\n-----\nAt ${n}\n\nDECISIONS:\n-----\n- Choice ${n}\n\nNEXT STEPS:\n-----\n1. Step ${n}\n`,
     labels: (n, date) =>
       `## Session ${n}\n**Date:** ${date}\n**Status:** At ${n}\n**Decision:** Choice ${n}\n**Next:** Step ${n}\n`,
     "dated sections": (n, date) =>

@@ -94,6 +94,16 @@ describe("after several imports, resume", () => {
     expect(brief).not.toContain("Old step");
   });
 
+  it("holds to the decisions of a note whose branch was never here", async () => {
+    const repo = await scratchRepo();
+    await take(
+      repo,
+      "HANDOFF.md",
+      `${note("2026-03-01", "Step", "gone")}## Decisions\n- Stream it\n`,
+    );
+    expect(await inForce(repo)).toEqual(["Stream it"]);
+  });
+
   it("leaves another branch's note to that branch", async () => {
     const repo = await scratchRepo();
     await repo.git("branch", "other");

@@ -150,7 +150,9 @@ function underLabel(
 ): { topic: Topic; items: string[] } | undefined {
   const [label = "", value = ""] = (hasBox(text) ? undefined : splitLabel(text)) ?? [];
   const { topic, isExact } = topicOf(label) ?? {};
-  if (!topic || !isExact) return undefined;
+  // "Remaining: 12 tests" is a count, and no step.
+  if (!topic || !isExact || (topic === "remaining" && /^\d+\b(?![.)])/.test(value)))
+    return undefined;
   // A decision's context, status and consequences are not decisions.
   if (above === "decisions" && ["text", "context", "status"].includes(topic))
     return { topic: "text", items: [] };
@@ -159,7 +161,7 @@ function underLabel(
   const isDetail =
     topic === "status" ||
     (topic === "done" && !isWork(above)) ||
-    (topic === "reason" && above !== "decisions");
+    (topic === "reason" && above !== "decisions" && above !== "text");
   return isFirm && isDetail
     ? undefined
     : { topic, items: contentOf(value).items.map((item) => item.text) };

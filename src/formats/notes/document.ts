@@ -53,7 +53,9 @@ export function readDocument(
     classifier.addRecord(record);
     const { fields, ...report } = classifier.result();
     const named = { title: truncate(record.title || name, 200), status: record.status };
-    return { ...base, ...report, fields: defined({ ...fields, ...named }), isRecord: true };
+    // The date may share a line with the status.
+    const asOf = findDate(/\bdate\W{0,3}:(.*)/i.exec(header)?.[1] ?? "");
+    return { ...base, ...report, asOf, fields: defined({ ...fields, ...named }), isRecord: true };
   }
 
   const { fields, ...report } = classifier.read(hint?.topic).result();

@@ -46,8 +46,7 @@ export function outlineOf(written: string): Part {
     inComment ||= !fences.open && line.trimStart().startsWith("<!--");
     if (inComment) inComment = !line.includes("-->");
     else if (fences.take(line)) tree.add(line);
-    else if (/^\s*<\/?details[^<>]*>$/i.test(line))
-      tree.open({ title: "", depth: DEPTH.bold });
+    else if (/^\s*<\/?details[^<>]*>$/i.test(line)) tree.open({ title: "", depth: DEPTH.bold });
     else if (isRule(line) || BORDER.test(line)) tree.rule();
     else {
       const title = titleOf(line, lines[at - 1] ?? "", lines[at + 1] ?? "");
@@ -110,17 +109,21 @@ class Tree {
     return this.path.at(-1) ?? this.root;
   }
 
-  open({ title, depth }: Title): void {
+  open({ title, depth: typed, isUnderlined }: Title): void {
     const { path, last } = this;
+    // In plain text, underlined headings divide a session whose own line is bare.
+    const inSession = path.some((part) => part.depth === DEPTH.banner && namesSession(part.title));
+    const depth =
+      isUnderlined && inSession && !namesSession(title) ? DEPTH.banner + typed / 4 : typed;
     // A label with nothing under it but another label is that one's parent.
-    if (title && !this.hasText && last.depth === depth && depth > DEPTH.banner && last.title)
+    if (title && !this.hasText && last.depth === depth && depth >= DEPTH.capitals && last.title)
       last.depth -= 0.5;
     // Sessions follow each other, at whatever level each was typed.
     const startsSession = namesSession(title) && (depth >= DEPTH.banner || !!findDate(title));
     const session = startsSession ? path.findIndex((part) => namesSession(part.title)) : -1;
     if (session > 0) path.length = session;
     while (this.last.depth >= depth) path.pop();
-    if (depth <= DEPTH.banner) this.afterRule = false;
+    if (depth < DEPTH.capitals) this.afterRule = false;
     const part = { title, depth, body: "", children: [], afterRule: this.afterRule };
     this.last.children.push(part);
     path.push(part);
@@ -136,7 +139,7 @@ class Tree {
   addProse(line: string, before: string): void {
     const isListed = /^\s*(?:[-*+•]|\d+[.)])\s/.test(line);
     const leaves = this.hasList && before === "" && /^\S/.test(line) && !isListed;
-    if (leaves && this.last.title && this.last.depth > DEPTH.banner)
+    if (leaves && this.last.title && this.last.depth > DEPTH.capitals - 0.5)
       this.open({ title: "", depth: Math.ceil(this.last.depth) });
     this.hasList ||= isListed;
     this.add(line);

@@ -67,7 +67,7 @@ const VOCABULARY: [Topic, Words][] = [
   [
     "next",
     {
-      alone: `next(?: up| (?:session|agent|time|week|sprint))?(?: (?:${WORK}|priorit(?:y|ies)|plan|focus|should|todos?|start here))?|up next|${WHAT} (?:next|to do.*|in progress)|to ?dos?(?: list)?|(?:work |tasks? )?in (?:progress|flight)|wip|doing|now|(?:current|active|open|immediate) (?:tasks|items|priorities|actions)|action items?|(?:work|action) plan|follow ?ups?|(?:where|how) to (?:resume|continue|pick up|start)|(?:pick up|resume) here|下一步\\S*|待办\\S*|次のステップ|다음 (?:할 일|단계)|nächste schritte|pr[oó]ximos pas?sos|prochaines étapes|следующие шаги`,
+      alone: `next(?: up| (?:session|agent|time|week|sprint))?(?: (?:${WORK}|priorit(?:y|ies)|plan|focus|should(?: .*)?|todos?|start here))?|up next|${WHAT} (?:next|to do.*|in progress)|to ?dos?(?: list)?|(?:work |tasks? )?in (?:progress|flight)(?: (?:${WORK}))?|wip|doing|now|(?:current|active|open|immediate) (?:tasks|items|priorities|actions)|action items?|(?:work|action) plan|follow ?ups?|(?:where|how) to (?:resume|continue|pick up|start)|(?:pick up|resume) here|下一步\\S*|待办\\S*|次のステップ|다음 (?:할 일|단계)|nächste schritte|pr[oó]ximos pas?sos|prochaines étapes|следующие шаги`,
       last: "next (?:steps?|actions?)|start here|to ?dos|todo",
     },
   ],
@@ -116,7 +116,7 @@ const VOCABULARY: [Topic, Words][] = [
     "status",
     {
       alone:
-        "status|state|current (?:work|task|work focus|situation)|focus|where (?:we are|things stand|(?:we|i) left off)|working on",
+        "(?:progress |implementation |completion |work )?status|state|current (?:work|task|work focus|situation)|focus|where (?:we are|things stand|(?:we|i) left off)|working on",
     },
   ],
   [
@@ -138,7 +138,7 @@ const VOCABULARY: [Topic, Words][] = [
 ];
 
 const QUALIFIERS =
-  /^(?:(?:the|my|our|all|key|main|major|important|critical|open|known|current|currently|active|recent|recently|latest|prior|already|previously|just|still|immediate|suggested|recommended|hard|hard won|ground|common|other|new|overall|technical|design|architecture|architectural|project|user|exact|concrete|possible|executive|locked) )*$/;
+  /^(?:(?:the|my|our|all|key|main|major|important|critical|open|known|current|currently|active|recent|recently|latest|prior|already|previously|just|still|immediate|suggested|recommended|hard|hard won|ground|common|other|new|overall|technical|design|architecture|architectural|project|user|exact|concrete|possible|executive|final|locked) )*$/;
 const TAIL =
   "(?: (?:for|from|since|as of|in|on|at|during|after|before|when|if|by|that|this|last|so far|today|tonight|tomorrow|yesterday|earlier|already|to|made|taken|learn(?:ed|t)|preserved|established|discovered|encountered|found|identified|needed)(?: .*)?)?$";
 
