@@ -16,7 +16,10 @@ export async function* listCheckpoints(
   const log = await openLog(repo);
   log.records.reportUnreadable();
   const query = toQuery(log, filters);
-  if (range === undefined) return yield* log.entries(query);
+  if (range === undefined) {
+    yield* log.entries(query);
+    return;
+  }
   const [{ Range }, { resolveRange }] = await Promise.all([
     import("./range.js"),
     import("./range-ends.js"),

@@ -16,7 +16,7 @@ function expectInert(text: string) {
   expect(line).not.toMatch(/^\/|\n/);
   expect(line).not.toMatch(CLOSES);
   for (const source of [line, `- ${line} _(a remark)_`]) {
-    const [block, ...others] = parse(source).children as any[];
+    const [block, ...others] = parse(source).children;
     expect(others).toEqual([]);
     const paragraph = source === line ? block : block.children[0].children[0];
     expect(paragraph.type).toBe("paragraph");
