@@ -93,6 +93,11 @@ export default defineCommand({
   environment: [
     [PROJECT_VARIABLES.join(", "), "the workspace that snapshot.md goes in, outside a repository"],
   ],
+  // A format's name alone is the usual line, and needs no yargs.
+  quickParse: (argv) =>
+    argv.length === 1 && isProjectionName(argv[0] ?? "")
+      ? { flags: {}, words: [...argv], paths: [] }
+      : undefined,
   onError({ out }, error, argv) {
     if (!(error instanceof Refusal) || !argv.includes("--json")) return;
     out.json({ status: error.status, error: error.reason, details: error.details });
