@@ -90,7 +90,10 @@ function detailsOf(row: StatusRow, where: string): Detail[] {
   }
   if (row.worktree && !row.current) details.push(["Worktree", row.worktree]);
   if (lost) {
-    const remedy = lost.restorable ? `; run 'git checkpoint restore ${lost.checkpoint}'` : "";
+    const place = row.current ? "" : row.worktree ? " there" : " on its branch";
+    const remedy = lost.restorable
+      ? `; run 'git checkpoint restore ${lost.checkpoint}'${place}`
+      : "";
     details.push([`Lost ${plural(lost.paths.length, "file")}`, lost.paths.join(", "), remedy]);
   }
   if (request) details.push(["Asked", request]);

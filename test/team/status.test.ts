@@ -66,7 +66,7 @@ test("each person's work has a row, with lost, interrupted and blocked work firs
   expect(steady).toMatchInlineSnapshot(`
     "  cache    you                     now  LOST Cache half written
         Worktree: <path>
-        Lost 1 file: cache.ts; run 'git checkpoint restore <id>'
+        Lost 1 file: cache.ts; run 'git checkpoint restore <id>' there
     * main     you (claude)             1h  INTERRUPTED Fix the flaky test
         Asked: Fix the flaky test
       billing  Developer BEN (codex)   now  BLOCKED Signed
