@@ -46,6 +46,7 @@ describe.each(["HANDOFF.md", "anything.txt"])("in %s, only open work is next", (
     ["a box under any heading", "## Database\n- It is large\n- [ ] Backfill\n- [x] Drop it"],
     ["a template", "## Next\n- Backfill\n- [Describe the step]\n## Task template\n- [ ] Name"],
     ["plain labels", "COMPLETED:\n  - Drop it\nNEXT:\n  Backfill\n---\n"],
+    ["a terminal's colours", "## Next\n\x1b[32m- [x] Drop it\x1b[0m\n- Backfill"],
     ["a label on a line", "Dropped the table today.\n\nNext: Backfill"],
     [
       "a folded section",

@@ -40,7 +40,10 @@ it("keeps the text of whatever it takes as it was written", () => {
   fc.assert(
     fc.property(text, fc.constantFrom(...NAMES), (content, name) => {
       const file = new NoteFile(Buffer.from(content), name);
-      for (const note of file.parse()?.notes ?? []) {
+      const known = file.parse();
+      const rest = file.readRest(known, { isNamed: true, hasTags: false });
+      if (!known) expect(rest?.text ?? "").toBe(file.text.trim());
+      for (const note of known?.notes ?? []) {
         expect(file.text).toContain(note.text);
         expect(file.text).toContain(note.response?.trimEnd() ?? "");
       }
@@ -81,6 +84,7 @@ it.each([
   "(",
   "#",
   "a:",
+  "**a**\n",
   "- a\n",
   "## Next\n",
   "\r",

@@ -58,7 +58,9 @@ export function readDocument(
     return { ...base, ...report, asOf, fields: defined({ ...fields, ...named }), isRecord: true };
   }
 
-  const { fields, ...report } = classifier.read(hint?.topic).result();
+  const isMemory = /^(?:project |long.term )?memory\b(?! bank)/i.test(classifier.top.title);
+  const topic = hint?.topic ?? (isMemory ? "context" : undefined);
+  const { fields, ...report } = classifier.read(topic).result();
   const { latest, top } = classifier;
   if (text !== whole) report.textOnly.push("all after the first 2 MiB");
   const gitSection = parts.find((section) => /^git\b/.test(plainHeading(section)));

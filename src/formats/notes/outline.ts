@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { linesFrom } from "../../markdown/blocks.js";
 import { FenceScanner } from "../../markdown/fences.js";
 import { frontMatterEnd } from "../../markdown/outline.js";
@@ -36,7 +37,7 @@ export const isInformal = ({ depth }: Part): boolean => depth >= DEPTH.banner;
  * plain text: there `NEXT:` is a heading, and a paragraph above `---` is not.
  */
 export function outlineOf(written: string): Part {
-  const text = plainSpaces(written);
+  const text = plainSpaces(stripVTControlCharacters(written));
   const lines = Array.from(linesFrom(text, frontMatterEnd(text)), ({ line }) => line.trimEnd());
   const tree = new Tree();
   const fences = new FenceScanner();
@@ -115,9 +116,9 @@ class Tree {
     const inSession = path.some((part) => part.depth === DEPTH.banner && namesSession(part.title));
     const depth =
       isUnderlined && inSession && !namesSession(title) ? DEPTH.banner + typed / 4 : typed;
-    // A label with nothing under it but another label is that one's parent.
-    if (title && !this.hasText && last.depth === depth && depth >= DEPTH.capitals && last.title)
-      last.depth -= 0.5;
+    // A label with nothing under it but another label is that one's parent, once.
+    const isBare = !this.hasText && last.title && last.depth === depth && depth >= DEPTH.capitals;
+    if (title && isBare && path.at(-2)?.depth !== depth - 0.5) last.depth -= 0.5;
     // Sessions follow each other, at whatever level each was typed.
     const startsSession = namesSession(title) && (depth >= DEPTH.banner || !!findDate(title));
     const session = startsSession ? path.findIndex((part) => namesSession(part.title)) : -1;

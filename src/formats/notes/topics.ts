@@ -94,7 +94,7 @@ const VOCABULARY: [Topic, Words][] = [
   [
     "decisions",
     {
-      alone: `decided|${WHAT} decided|adrs?|decision (?:log|records?|outcome)`,
+      alone: `decided|${WHAT} decided|adrs?|decisions? (?:log|records?|outcome)`,
       last: "decisions?|design choices",
     },
   ],
