@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { installAgent, showCheckpoint } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
-import { Agent, entries, EVENTS, injected, type AgentEvent } from "./support.js";
+import { Agent, entries, injected, type AgentEvent } from "./support.js";
 
 const SETTINGS = {
   claude: ".claude/settings.local.json",
@@ -17,8 +17,9 @@ test.each(AGENTS)("%s: start, turn, compact, start and end, as installed", async
   const { hooks } = JSON.parse(repo.read(SETTINGS[name]));
   const agent = new Agent(repo, name);
   const fire = async (event: AgentEvent, more = {}) => {
-    const [item] = hooks[EVENTS[name][event]];
-    const input = JSON.stringify(agent.payload(event, more));
+    const payload = agent.payload(event, more);
+    const [item] = hooks[payload.hook_event_name as string];
+    const input = JSON.stringify(payload);
     const result = await repo.exec("sh", "-c", (item.hooks?.[0] ?? item).command, { input });
     expect(result).toMatchObject({ status: 0, stderr: "" });
     return JSON.parse(result.stdout);

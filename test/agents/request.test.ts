@@ -1,5 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { WORK } from "../real-agents/scripts.js";
+import { Recording } from "../support/recordings.js";
 import { scratchRepo } from "../support/scratch.js";
 import { Agent, entries, injected } from "./support.js";
 
@@ -22,6 +24,18 @@ test.each(["claude", "codex", "gemini", "cursor"] as const)(
     ]);
   },
 );
+
+test("Gemini CLI's recorded session has one compression, and its request is the title", async () => {
+  const repo = await scratchRepo();
+  const recording = new Recording(repo, "gemini", "compacted");
+  for (const hook of recording.hooks) {
+    repo.write("a.ts", `${hook.lines}\n`);
+    await recording.send(hook);
+  }
+  const saved = await entries(repo);
+  expect(saved.filter(({ automatic }) => automatic === "compact")).toHaveLength(1);
+  expect(saved.at(-1)?.title).toBe(`Before the request: ${WORK.request}`);
+});
 
 async function gemini() {
   const repo = await scratchRepo();

@@ -1,77 +1,55 @@
 import { readdirSync } from "node:fs";
 import { expect } from "vitest";
+import type { AgentEvent } from "../../src/agents/events.js";
 import { listCheckpoints, type AgentName } from "../../src/index.js";
 import { collect } from "../support/collect.js";
+import { Recording } from "../support/recordings.js";
 import type { Scratch } from "../support/scratch.js";
 import { SPOOL_FOLDER } from "../support/stored.js";
 
-export type AgentEvent = keyof typeof EVENTS.claude;
+export type { AgentEvent };
 type Json = Record<string, unknown>;
 
-/** The agent's own name for each event. */
-export const EVENTS = {
-  claude: {
-    start: "SessionStart",
-    prompt: "UserPromptSubmit",
-    turn: "Stop",
-    compact: "PreCompact",
-    end: "SessionEnd",
-  },
-  codex: {
-    start: "SessionStart",
-    prompt: "UserPromptSubmit",
-    turn: "Stop",
-    compact: "PreCompact",
-    end: "SessionEnd",
-  },
-  gemini: {
-    start: "SessionStart",
-    prompt: "BeforeAgent",
-    turn: "AfterAgent",
-    compact: "PreCompress",
-    end: "SessionEnd",
-  },
-  cursor: {
-    start: "sessionStart",
-    prompt: "beforeSubmitPrompt",
-    turn: "afterAgentResponse",
-    compact: "preCompact",
-    end: "sessionEnd",
-  },
-};
+/** Cursor cannot be run without an account, so its payloads are written from its documentation. */
+function cursorPayload({ dir }: Scratch, event: AgentEvent): Json {
+  const own = {
+    start: { hook_event_name: "sessionStart" },
+    prompt: { hook_event_name: "beforeSubmitPrompt", prompt: "Go on", attachments: [] },
+    turn: { hook_event_name: "afterAgentResponse" },
+    compact: { hook_event_name: "preCompact", trigger: "auto" },
+    end: { hook_event_name: "sessionEnd", reason: "completed" },
+  }[event];
+  const account = { cursor_version: "3.0", user_email: "account@example.com" };
+  return { ...account, workspace_roots: [dir], transcript_path: null, ...own };
+}
 
-/** One session of an agent. Its payloads are written from the agents' documentation. */
+/** The first payload of an event that the real agent wrote. Its transcript is left out. */
+function recordedPayload(repo: Scratch, name: AgentName, event: AgentEvent): Json {
+  const { hooks } = new Recording(repo, name, "compacted");
+  return hooks.find(({ args }) => args[1] === event)!.payload;
+}
+
+/** One session of an agent that has hooks. */
 export class Agent {
   constructor(
     readonly repo: Scratch,
-    readonly name: AgentName = "claude",
+    readonly name: "claude" | "codex" | "gemini" | "cursor" = "claude",
     readonly id = `${name}-1`,
   ) {}
 
   payload(event: AgentEvent, { text, ...more }: Json = {}): Json {
     const { name, id, repo } = this;
-    const place = { session_id: id, cwd: repo.dir, transcript_path: `${repo.home}/absent.jsonl` };
-    const common = {
-      claude: { ...place, permission_mode: "default" },
-      codex: { ...place, transcript_path: null, model: "gpt-x" },
-      gemini: { ...place, timestamp: "2026-01-01T00:00:00Z" },
-      cursor: {
-        conversation_id: id,
-        cursor_version: "3.0",
-        workspace_roots: [repo.dir],
-        transcript_path: null,
-        user_email: "account@example.com",
-      },
-    }[name];
+    const base =
+      name === "cursor"
+        ? { ...cursorPayload(repo, event), conversation_id: id }
+        : { ...recordedPayload(repo, name, event), session_id: id };
     const textField = { gemini: "prompt_response", cursor: "text" }[name as string];
     const own = {
-      start: name === "cursor" ? {} : { source: "startup" },
-      turn: { [textField ?? "last_assistant_message"]: text, stop_hook_active: false },
-      prompt: { prompt: "Go on" },
+      turn: { [textField ?? "last_assistant_message"]: text },
+      // An automatic one may come to nothing.
       compact: { trigger: "manual" },
-      end: { reason: "other" },
-    }[event];
-    return { ...common, hook_event_name: EVENTS[name][event], ...own, ...more };
+    }[event as string];
+    return { ...base, ...own, ...more };
   }
 
   /** Delivers an event to the command, which must succeed without a warning. */

@@ -60,6 +60,7 @@ async function runAnAgent(repo: Scratch) {
   const hook = (event: string, payload: object) =>
     repo.ok("hook", event, { input: JSON.stringify({ ...session, ...payload }) });
   await hook("start", { hook_event_name: "SessionStart", source: "startup" });
+  await hook("prompt", { hook_event_name: "UserPromptSubmit", prompt: "Go on" });
   await hook("compact", { hook_event_name: "PreCompact", trigger: "manual" });
   await hook("turn", { hook_event_name: "Stop", last_assistant_message: `It is ${SECRET}.` });
 }
