@@ -52,6 +52,9 @@ export default defineCommand({
     await folder?.finish();
     if (!empty || json) return;
     const filtered = Object.values(filters).some((value) => value !== undefined);
-    err.line(filtered ? "No checkpoint matches." : `No checkpoints yet; ${HOW_TO_SAVE}`);
+    if (filtered) return err.line("No checkpoint matches.");
+    err.line(`No checkpoints yet; ${HOW_TO_SAVE}`);
+    const { offersFor } = await import("../../actions/resume/offers.js");
+    for (const offer of await offersFor(await openLog(repo))) err.line(`hint: ${offer}`);
   },
 });
