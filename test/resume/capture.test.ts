@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { describe, expect, it, vi } from "vitest";
 import { purgeCheckpoints } from "../../src/index.js";
-import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { scratchRepo } from "../support/scratch.js";
 import { age, holds, stored } from "./store.js";
 import {
   briefOf,

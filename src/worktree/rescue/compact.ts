@@ -2,9 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { GitError } from "../../git/run.js";
+import { sha256 } from "../../support/hash.js";
 import { chunksOf } from "../../support/lists.js";
 import { withLock } from "../../support/lock.js";
-import { memoised } from "../../support/memoised.js";
 import { ownerIsDead } from "../../support/owner.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { expiredLists, listsPastLimit } from "./expire.js";
@@ -51,8 +51,6 @@ class Compaction {
   private readonly named = new Map<string, string[]>();
   /** For each blob, a word that is the same for the other versions of its file. */
   private readonly labels = new Map<string, string>();
-  private labelCount = 0;
-  private readonly labelOf = memoised((_name: string) => String(this.labelCount++));
 
   constructor(
     private readonly store: RescueStore,
@@ -171,7 +169,8 @@ class Compaction {
     const files = known ? null : readList(this.store, list);
     if (!files) return known ?? [];
     for (const file of files) {
-      for (const oid of contentIdsOf(file)) this.labels.set(oid, this.labelOf(file.name));
+      const unlabelled = contentIdsOf(file).filter((oid) => !this.labels.has(oid));
+      for (const oid of unlabelled) this.labels.set(oid, sha256(file.name).slice(0, 16));
     }
     this.named.set(list, files.flatMap(contentIdsOf));
     return this.blobsOf(list);
