@@ -184,9 +184,8 @@ describe.skipIf(!hasSqlite3)("against sqlite3", () => {
         cut !== null && cut % 8 === 0 ? bytes.subarray(0, cut) : bytes,
       );
       try {
-        outcomes.add(
-          [ours(path), ours(path, ["owner", "o1"]), ours(path, ["id", "id9"])] && "read",
-        );
+        for (const where of [undefined, ["owner", "o1"], ["id", "id9"]]) ours(path, where);
+        outcomes.add("read");
       } catch (error) {
         expect(error).toBeInstanceOf(UserError);
         expect(error.message).toMatch(/is damaged$|not a SQLite database$|not UTF-8$/);

@@ -5,7 +5,8 @@ import { History } from "../dialogue/history.js";
 import { isSaveCheck } from "../dialogue/tools.js";
 import type { Json, Step } from "../dialogue/types.js";
 import { addGrowth, combine, countIn, NO_USAGE, objectIn, textBlocks } from "../dialogue/values.js";
-import { textIn, timed, timeIn, toTokens, totalOf, type Usage } from "../dialogue/values.js";
+import { inclusiveUsage, textIn, timed, timeIn, toTokens, totalOf } from "../dialogue/values.js";
+import type { Usage } from "../dialogue/values.js";
 import { eventSteps, subagentSteps, toolSteps } from "./tools.js";
 
 const NOT_TYPED =
@@ -43,13 +44,14 @@ function untimedSteps(record: Json): Step[] {
   return text ? [{ kind: "request", text }] : blocks.flatMap(subagentSteps);
 }
 
-/** Cached tokens are counted inside the input, and reasoning inside the output. */
 function usageIn(value: unknown): Usage {
   const counts = objectIn(value);
-  const cacheRead = countIn(counts.cached_input_tokens);
-  const cacheWrite = countIn(counts.cache_write_input_tokens);
-  const input = Math.max(0, countIn(counts.input_tokens) - cacheRead - cacheWrite);
-  return { input, output: countIn(counts.output_tokens), cacheRead, cacheWrite };
+  return inclusiveUsage({
+    input: counts.input_tokens,
+    output: counts.output_tokens,
+    cacheRead: counts.cached_input_tokens,
+    cacheWrite: counts.cache_write_input_tokens,
+  });
 }
 
 class CodexReader implements SessionReader {

@@ -3,7 +3,7 @@ import { isObject } from "../../support/json.js";
 import { advance, NEW_DIALOGUE } from "../dialogue/dialogue.js";
 import type { Session, SessionReader, TranscriptFormat } from "../dialogue/format.js";
 import type { Json, Todo } from "../dialogue/types.js";
-import { addUsage, countIn, NO_USAGE, objectIn, textIn } from "../dialogue/values.js";
+import { addUsage, inclusiveUsage, NO_USAGE, objectIn, textIn } from "../dialogue/values.js";
 import { toTokens, type Usage } from "../dialogue/values.js";
 import { orElse } from "../folders.js";
 import { readDatabase } from "../sqlite/database.js";
@@ -12,13 +12,14 @@ import { isOfSubagent, steps } from "./steps.js";
 
 const MAX_TODO_BYTES = 4096;
 
-/** Cached tokens are counted inside the input, and reasoning inside the output. */
 function usageIn(value: unknown): Usage {
   const counts = objectIn(value);
-  const cacheRead = countIn(counts.cacheReadTokens);
-  const cacheWrite = countIn(counts.cacheWriteTokens);
-  const input = Math.max(0, countIn(counts.inputTokens) - cacheRead - cacheWrite);
-  return { input, output: countIn(counts.outputTokens), cacheRead, cacheWrite };
+  return inclusiveUsage({
+    input: counts.inputTokens,
+    output: counts.outputTokens,
+    cacheRead: counts.cacheReadTokens,
+    cacheWrite: counts.cacheWriteTokens,
+  });
 }
 
 class CopilotReader implements SessionReader {

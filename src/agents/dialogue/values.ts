@@ -63,6 +63,13 @@ export function combine(a: Usage, b: Usage, each: (a: number, b: number) => numb
   };
 }
 
+/** For an agent that counts cached tokens inside the input, and reasoning inside the output. */
+export function inclusiveUsage(counts: Record<keyof Usage, unknown>): Usage {
+  const [cacheRead, cacheWrite] = [countIn(counts.cacheRead), countIn(counts.cacheWrite)];
+  const input = Math.max(0, countIn(counts.input) - cacheRead - cacheWrite);
+  return { input, output: countIn(counts.output), cacheRead, cacheWrite };
+}
+
 export const addUsage = (a: Usage, b: Usage): Usage => combine(a, b, (x, y) => x + y);
 
 export const totalOf = (usage: Usage): number =>
