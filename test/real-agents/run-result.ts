@@ -49,16 +49,11 @@ export class Run {
     return this.sent(index).split(BRIEF_OPENING).length - 1;
   }
 
-  /**
-   * Agents kill a hook that outlasts its timeout, which for Codex's last one is 3 seconds. That
-   * says nothing about the product, so vitest.config.ts has the story played again.
-   */
+  /** Agents kill a hook that outlasts its timeout, and say nothing of one that complains. */
   checkHooks() {
     for (const { args, finished, errors } of this.hookCalls) {
       const command = `'${args.join(" ")}'`;
-      if (!finished || /gave up after/.test(errors)) {
-        throw new Error(`${command} was cut off, as if the machine was too busy`);
-      }
+      if (!finished) throw new Error(`${command} was cut off; is the machine very busy?`);
       if (errors) throw new Error(`${command} complained: ${errors}`);
     }
     return this;

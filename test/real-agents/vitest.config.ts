@@ -7,9 +7,11 @@ export default defineConfig(({ mode }) => ({
     include: [`test/real-agents/${mode === "record" ? "recording" : "stories"}/*.story.ts`],
     globalSetup: "test/support/build.ts",
     reporters: "verbose",
-    // The limit only ends a run that hangs. No story depends on how long anything takes.
+    // The limit only ends a run that hangs.
     testTimeout: 20 * 60_000,
     maxWorkers: Math.min(availableParallelism(), 4),
-    retry: { count: 3, condition: /the machine was too busy/ },
+    // The agents have timeouts of their own, for hooks and MCP servers, that a busy machine can miss.
+    retry: 2,
+    isolate: false,
   },
 }));

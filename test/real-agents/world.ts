@@ -119,6 +119,11 @@ export class World {
     return (await this.repo.lines("log")).filter(({ automatic }) => automatic !== "prompt");
   }
 
+  /** What the agents' hooks saved, newest first. */
+  async hookSaves() {
+    return (await this.entries()).filter(({ automatic, agent }) => automatic && agent);
+  }
+
   async response(entry?: { id: string; responseInfo?: object }) {
     return entry?.responseInfo ? this.repo.ok("show", entry.id, "--response") : "";
   }

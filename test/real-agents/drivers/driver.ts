@@ -15,6 +15,8 @@ export interface Driver {
   permissions: string[];
   /** Set when its sandbox keeps the commands that it runs from writing in `.git`. */
   sandboxed?: true;
+  /** Set when a headless run ends with its first turn, whatever a hook then asks. */
+  exitsWhenIdle?: true;
   tools: {
     shell(command: string): ToolCall;
     write(path: string, content: string): ToolCall;

@@ -25,6 +25,7 @@ export const opencode: Driver = {
   }),
   args: (prompt, resume) => ["run", ...(resume ? ["--continue"] : []), ...prompt.split(" ")],
   permissions: [],
+  exitsWhenIdle: true,
   tools: {
     shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
     write: (filePath, content) => ({ name: "write", args: { filePath, content } }),

@@ -11,7 +11,6 @@ for (const agent of DRIVERS) {
     await repo.git("checkpoint", "init", "--agent", agent.name, "--global");
     await repo.git("checkpoint", "init");
     await repo.checkpoint(EARLIER.title, "--decision", "Keep the lexer by hand");
-    const saves = async () => (await world.entries()).filter(({ automatic }) => automatic);
 
     await repo.git("worktree", "add", "--quiet", "../linked");
     const linked = await world.run(agent, "Audit the lexer", answer(2), {
@@ -19,13 +18,13 @@ for (const agent of DRIVERS) {
     });
     expect.soft(linked.brief(0), "the worktree's brief").toContain("Keep the lexer by hand");
     expect
-      .soft(await saves(), "saves in the worktree")
+      .soft(await world.hookSaves(), "saves in the worktree")
       .toMatchObject([{ git: { branch: "linked" } }]);
 
     await repo.git("checkpoint", "init", "--agent", agent.name);
     const both = await world.run(agent, "Audit it again", answer(3));
     expect.soft(both.briefCount(0), "briefs with both sets of hooks").toBe(1);
-    expect.soft(await saves(), "saves with both sets of hooks").toHaveLength(2);
+    expect.soft(await world.hookSaves(), "saves with both sets of hooks").toHaveLength(2);
 
     await repo.git("init", "--quiet", "../other");
     const other = repo.at("../other");

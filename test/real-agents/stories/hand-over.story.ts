@@ -15,7 +15,7 @@ DRIVERS.forEach((from, index) => {
     expect.soft(run.brief(0)).toContain(`by ${from.name}`);
     expect.soft(run.brief(0)).toContain(found);
     expect.soft(run.briefCount(0), "briefs in the request").toBe(1);
-    const saves = (await world.entries()).filter(({ automatic }) => automatic);
+    const saves = await world.hookSaves();
     expect.soft(saves.map(({ agent }) => agent.name)).toEqual([to.name, from.name]);
   });
 });

@@ -4,7 +4,7 @@ import { World } from "../world.js";
 
 const ANSWER = "The cache is keyed by tenant in 2 places.";
 
-for (const agent of DRIVERS) {
+for (const agent of DRIVERS.filter(({ exitsWhenIdle }) => !exitsWhenIdle)) {
   test(`${agent.name}: save check is asked once, and the answer before it is kept`, async () => {
     const world = await World.initialised("save-check", [agent]);
     await world.repo.git("config", "checkpoint.agentPrompt", "always");
