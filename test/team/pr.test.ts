@@ -93,6 +93,8 @@ test("it describes every author's work on the branch, and the same for a reviewe
   await reviewer.pull();
   await reviewer.git("switch", "-q", "--detach", "origin/feature");
   expect(await describePr(reviewer)).toBe(text);
+  await reviewer.save("Elsewhere", { git: { branch: "other" } });
+  expect(await reviewer.ok("render", "session", "--stdout")).toMatch(/Saved by: Developer/);
   expect(await ben.git("status", "--porcelain")).toBe("");
 });
 

@@ -1,8 +1,10 @@
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
 import type { Log, Query } from "../../log/log.js";
+import type { Clock } from "../../threads/clock.js";
 import { InForce } from "../../threads/in-force.js";
 import type { Place } from "../../threads/place.js";
+import { endNamed } from "../../threads/range-ends.js";
 import { wasSaved } from "../pending.js";
 
 const MAX_PULLED_TRIED = 50;
@@ -22,7 +24,7 @@ export async function latestSave(log: Log, place: Place): Promise<Entry | undefi
   const onBranch = key.branch(place.branch);
   const found =
     (await log.first(saves(key.local, onBranch, key.explicit))) ??
-    (place.branch ? await clock.latest(saves(key.pulled, onBranch, key.explicit)) : undefined) ??
+    (await pulledOn(log, clock, place)) ??
     (await log.first(saves(key.local, onBranch))) ??
     (await log.first(saves(key.local, key.explicit)));
   if (found) return found;
@@ -32,6 +34,13 @@ export async function latestSave(log: Log, place: Place): Promise<Entry | undefi
     if (await reach.hasWorkOf(entry)) return entry;
   }
   return undefined;
+}
+
+/** A HEAD that is detached at a branch's tip, as a reviewer's often is, counts as that branch. */
+async function pulledOn(log: Log, clock: Clock, place: Place): Promise<Entry | undefined> {
+  const detached = place.branch === null && place.tip ? await endNamed(log, place.tip) : undefined;
+  const branch = detached && !detached.isPast ? detached.branch : place.branch;
+  return branch ? clock.latest(saves(key.pulled, key.branch(branch), key.explicit)) : undefined;
 }
 
 export function entriesOfSession(log: Log, member: Entry): Promise<Entry[]> {
