@@ -37,7 +37,6 @@ describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
     const settings = `{ // mine\r\n\t"env": {"KEY": "${SECRET}"},\r\n\t"hooks": {"AfterAgent": [ ]}\r\n}`;
     repo.write(".gemini/settings.json", settings);
     repo.write(".codex/hooks.json", "\n");
-    repo.write(".claude/settings.local.json", '{"permissions": {"allow": [ ], "ask": []}}');
     // That release's manual had users register the server by hand.
     const checkpoint = { command: "git", args: ["checkpoint", "mcp"] };
     repo.write(".mcp.json", JSON.stringify({ mcpServers: { checkpoint } }));
@@ -52,7 +51,8 @@ describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
     const copy = Buffer.from(settings).toString("base64");
     expect(receipts(repo)).toContain(copy);
     if (when !== "at once") {
-      expect(await repo.ok("doctor")).toContain("lacks our hooks for UserPromptSubmit");
+      const { stdout } = await repo.run("doctor");
+      expect(stdout).toMatch(/^note +codex: .*lacks our hooks for UserPromptSubmit/m);
       await repo.ok("init", ...EVERY_AGENT);
       expect(await repo.ok("doctor")).not.toContain("lacks");
       for (const text of [copy, SECRET, "KEY"]) expect(receipts(repo)).not.toContain(text);
@@ -60,6 +60,17 @@ describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
     await repo.ok("uninstall");
     expect(state(repo)).toEqual(before);
     expect(repo.exists(".git/checkpoint/agent-setup.json")).toBe(false);
+  });
+
+  it("gains rules, and gives back the lists that the agent has written since", async () => {
+    const repo = await scratchRepo();
+    const path = ".claude/settings.local.json";
+    await old(repo, ["init", "--agent", "claude"]);
+    const permissions = '\n  "permissions": {"allow": [ ], "ask": []}';
+    repo.write(path, repo.read(path).replace("{", `{${permissions},`));
+    expect(await repo.ok("init", "--agent", "claude")).toContain("allows mcp__checkpoint__save");
+    await repo.ok("uninstall");
+    expect([repo.read(path), repo.exists(".mcp.json")]).toEqual([`{${permissions}\n}\n`, false]);
   });
 
   it("of a running session still tells a response from a transcript that lags", async () => {

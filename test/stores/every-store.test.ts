@@ -10,9 +10,9 @@ import type { Scratch } from "../support/scratch.js";
 const SECRET = "opensesame";
 const LOG = "refs/checkpoints/log";
 
-// Our refs and objects are git's files, and so are the hooks, settings and excludes that we edit.
+// Our refs and objects are git's files, and so are the hooks, settings and patterns that we edit.
 const GITS_OWN =
-  /^(objects\/|refs\/|logs\/|hooks\/|info\/(exclude|refs)$|([A-Z_]+|config|description|index|packed-refs|commondir|gitdir)$)/;
+  /^(objects\/|refs\/|logs\/|hooks\/|info\/(attributes|exclude|refs)$|([A-Z_]+|config|description|index|packed-refs|commondir|gitdir)$)/;
 const IN_WORKTREE = /^worktrees\/[^/]+\//;
 
 function ourFiles(repo: Scratch) {
