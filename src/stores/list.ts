@@ -26,7 +26,7 @@ export const STORES = {
   spool: {
     path: "checkpoint/spool/",
     kind: "data",
-    holds: "[An agent's latest response](agents.md)",
+    holds: "[An agent's latest response](agent-reference.md#hooks)",
     kept: "Until a checkpoint takes it, or 30 days",
     ifDeleted: "It is lost, unless a save took it.",
     purge: { deletes: "files", holding: "responses" },
@@ -42,7 +42,7 @@ export const STORES = {
   damaged: {
     path: "checkpoint/damaged/",
     kind: "data",
-    holds: "Records that [`doctor --fix`](doctor.md) took out of the log",
+    holds: "Records that [`doctor --fix`](storage.md#repairs) took out of the log",
     kept: "Until you delete them",
     ifDeleted: "They are lost.",
     purge: { deletes: "folders", holding: "ids" },
@@ -74,8 +74,7 @@ export const STORES = {
   mergedBy: {
     path: "checkpoint/merged-by",
     kind: "data",
-    holds:
-      "The hash of [the commit that merged each checkpoint](decisions.md#how-merges-are-found)",
+    holds: "The hash of [the commit that merged each checkpoint](edge-cases.md#merges)",
     kept: "The latest 50,000",
     ifDeleted: "It is rebuilt, except for old squashes whose commits git has pruned.",
     purge: "none",
@@ -125,7 +124,7 @@ export const STORES = {
   hookScripts: {
     path: "checkpoint-hooks/",
     kind: "data",
-    holds: "The scripts that [the git hooks](hooks.md) run, and what `init` changed",
+    holds: "The scripts that [the git hooks](setup.md) run, and what `init` changed",
     kept: "Until `uninstall`",
     ifDeleted: "The hooks do nothing until `init`, and `uninstall` cannot put everything back.",
     purge: "none",
@@ -221,14 +220,14 @@ export const STORES = {
     holds:
       "The id of the checkpoint from before an agent's latest request, and a hash of the files",
     kept: REPLACED,
-    ifDeleted: "[`rewind`](rewind.md) needs an id until the next request.",
+    ifDeleted: "[`rewind`](rescue.md) needs an id until the next request.",
     purge: { deletes: "files", holding: "ids" },
   },
   watchedRefs: {
     path: "checkpoint/watched-refs",
     perWorktree: true,
     kind: "cache",
-    holds: "A hash of the branches and tags that [`watch`](watch.md) last saw",
+    holds: "A hash of the branches and tags that [`watch`](saving.md#save-on-a-timer) last saw",
     kept: REPLACED,
     ifDeleted: "`watch` may overlook one change of a branch or tag.",
     purge: "none",

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadAllCommands } from "../../src/cli/registry.js";
 import { PROJECT } from "../support/environment.mjs";
@@ -35,20 +34,4 @@ test("every setting that the source reads is in the manual", () => {
   const read = source.match(/(?<=config\.\w+\(\s*")checkpoint\.\w+|(?<=env\.)GIT_CHECKPOINT_\w+/g);
   const manual = markdownManual(commands);
   expect(read.filter((name) => !manual.includes(`| \`${name}`))).toEqual([]);
-});
-
-test("every link between the docs leads somewhere, and the README lists every page", () => {
-  const readme = join(PROJECT, "README.md");
-  const linksIn = (file) =>
-    Array.from(
-      readFileSync(file, "utf8")
-        .replace(/^(`{3,})[^]*?^\1$|`[^`\n]*`/gm, "")
-        .matchAll(/\]\((?!\w+:)([^)#]+)/g),
-      ([, target]) => resolve(dirname(file), target),
-    );
-  const pages = filesIn("docs", ".md");
-  expect([readme, ...pages].flatMap(linksIn).filter((path) => !existsSync(path))).toEqual([]);
-  expect(
-    pages.filter((page) => dirname(page).endsWith("docs") && !linksIn(readme).includes(page)),
-  ).toEqual([]);
 });

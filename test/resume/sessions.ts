@@ -154,7 +154,7 @@ export function writeSession(
   repo: Scratch,
   agent: AgentName,
   events: Event[],
-  { id = `${agent}-1`, ago = 0 } = {},
+  { id = `${agent}-1`, ago = 0, branch = "main" } = {},
 ) {
   const { dir } = repo;
   const time = new Date(Date.now() - ago);
@@ -170,7 +170,7 @@ export function writeSession(
       ...(record.uuid && { parentUuid }),
       cwd: dir,
       sessionId: id,
-      gitBranch: "main",
+      gitBranch: branch,
       timestamp,
     };
     parentUuid = record.uuid ?? parentUuid;
@@ -181,7 +181,7 @@ export function writeSession(
     claude: [`.claude/projects/${dashed(dir)}/${id}.jsonl`, body.map(chained)],
     codex: [
       `.codex/sessions/2026/01/01/rollout-1-${id}.jsonl`,
-      [codex.meta({ id, cwd: dir, git: { branch: "main" } }), ...timed],
+      [codex.meta({ id, cwd: dir, git: { branch } }), ...timed],
     ],
     gemini: [
       `.gemini/tmp/${sha256(dir)}/chats/session-${id}.jsonl`,
