@@ -1,16 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { networkInterfaces } from "node:os";
-import { delimiter } from "node:path";
 
-/** Runs a program in a new network namespace that has only loopback, with exactly `env`. */
-export function runOffline(command, { env, ...options }) {
+/** Runs a program in a new network namespace that has only loopback, with exactly `options.env`. */
+export function runOffline(command, options) {
   // Anyone but root needs a user namespace to own the network namespace.
   const flags = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
   const script = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"';
-  return spawnSync("unshare", [...flags, "sh", "-c", script, "sh", ...command], {
-    ...options,
-    env: { ...env, PATH: [env.PATH, "/usr/bin", "/bin"].join(delimiter) },
-  });
+  return spawnSync("unshare", [...flags, "sh", "-c", script, "sh", ...command], options);
 }
 
 /** Why no such namespace can be made here, or undefined if one can. */
