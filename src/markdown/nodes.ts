@@ -20,7 +20,7 @@ export type Phrase = string | Strong | InlineCode;
 /** Phrases are joined by spaces. */
 export type Line = Phrase | readonly Phrase[];
 
-const text = (value: string): Text => ({ type: "text", value });
+export const text = (value: string): Text => ({ type: "text", value });
 
 // A backslash escape, a code span, or a run of backticks that opens none.
 const ESCAPE_OR_CODE = /\\([!-/:-@[-`{-~])|(`+)(?!`)(?:(.*?[^`])\2(?!`))?/g;
@@ -29,7 +29,8 @@ const OPEN_LABEL = /^\[(?!(?:[^\]\\]|\\.){0,999}\](?!:))/;
 // remark's escaping slows down with the square of a node's length.
 const SHORT_RUNS = /.{1,1000}/g;
 
-const escapedText = (value: string): Text => ({ ...text(value), data: { escaped: true } });
+/** One character, written after a backslash. */
+export const escapedText = (value: string): Text => ({ ...text(value), data: { escaped: true } });
 
 const textNodes = (value: string): Text[] => (value.match(SHORT_RUNS) ?? []).map(text);
 

@@ -73,7 +73,7 @@ const handlers: Handlers = {
 const processor = unified()
   .use(remarkGfm)
   .use(remarkFrontmatter)
-  .use(remarkStringify, { bullet: "-", rule: "-", handlers });
+  .use(remarkStringify, { bullet: "-", emphasis: "_", rule: "-", handlers });
 
 /** Markdown with LF line ends and a final one. Only for trees that we built, never a user's file. */
 export function stringify(children: RootContent[]): string {

@@ -1,13 +1,17 @@
 import fc from "fast-check";
 import { toString } from "mdast-util-to-string";
 import { expect, test } from "vitest";
-import { inert } from "../../src/formats/pr/inert.js";
+import { inert as inertNodes } from "../../src/formats/pr/inert.js";
+import { stringify } from "../../src/markdown/processor.js";
 import { parse } from "../support/markdown.js";
 
 // What the forges look for: references in rendered text outside code, and the rest in the source.
 const REFERENCE = /@\w|[#!&]\d|\bGH-\d|https?:\/\/|www\./i;
 const CLOSES =
   /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)(?:#\d|[: ]+(?:issues? +)?(?:[\w/.-]*#\d|https?:|[A-Z]+-\d))/i;
+
+const inert = (text: string) =>
+  stringify([{ type: "paragraph", children: inertNodes(text) }]).slice(0, -1);
 
 const withoutSpacing = (text: string) => text.replace(/[\s`]/g, "");
 

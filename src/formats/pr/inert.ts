@@ -1,3 +1,5 @@
+import type { PhrasingContent } from "mdast";
+import { code, escapedText, text as textNode } from "../../markdown/nodes.js";
 import { escapeControls, oneLine } from "../../support/text.js";
 
 // A forge acts on a description: it notifies people, links and closes issues, and runs commands. It
@@ -29,6 +31,10 @@ const CLOSING_WORD =
 const CLOSES = new RegExp(CLOSING_WORD.source, "i");
 const AFTER_CLOSING_WORD = new RegExp(`(?<=${CLOSING_WORD.source})(?:(?<=:)(?!:)|(?=#))`, "i");
 
+// Other projections keep an author's emphasis and links. Here they are escaped, as is the slash of a
+// quick action. An underscore inside a word, and an ampersand that starts no entity, do nothing.
+const MARKUP = /([\\`*<[\]|~$]|&(?=[a-z#])|(?<![a-z\d])_|_(?![a-z\d])|^\/)/i;
+
 const CODE_SPAN = /(?<!`)(`+)(?!`)(.*?[^`])\1(?!`)/g;
 const PUNCTUATED = /^([("']*)(.*?)([)"',.:;?!]*)$/;
 
@@ -37,16 +43,11 @@ interface Run {
   isCode: boolean;
 }
 
-/** Anyone's text as one line of Markdown that shows those words and does nothing else. */
-export function inert(text: string): string {
-  const runs = joinCode(runsOf(escapeControls(oneLine(text)).replace(/\s+/g, " ")));
-  const line = runs.map(({ text, isCode }) => (isCode ? codeSpans(text) : escaped(text))).join("");
-  // These start a heading, a quote, a list, a rule or a quick action.
-  return line.replace(/^[#>+=:/-]/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
+/** Anyone's text as one line that shows those words and does nothing else. */
+export function inert(text: string): PhrasingContent[] {
+  const runs = joinRuns(runsOf(escapeControls(oneLine(text)).replace(/\s+/g, " ")));
+  return runs.flatMap(({ text, isCode }) => (isCode ? inertCode(text) : literal(text)));
 }
-
-/** A name, such as a branch's, as code. */
-export const inertCode = (name: string): string => codeSpans(escapeControls(oneLine(name)));
 
 /** The author's own code spans stay code, and each word with a reference becomes code. */
 function runsOf(line: string): Run[] {
@@ -69,31 +70,31 @@ function wordsOf(text: string): Run[] {
 }
 
 /** The backticks of two spans that touch would run together and close neither. */
-function joinCode(runs: Run[]): Run[] {
+function joinRuns(runs: Run[]): Run[] {
   const joined: Run[] = [];
   for (const run of runs) {
     const last = joined.at(-1);
-    if (last?.isCode && run.isCode) last.text += run.text;
+    if (last?.isCode === run.isCode) last.text += run.text;
     else joined.push({ ...run });
   }
   return joined;
 }
 
-function codeSpans(text: string): string {
+/** Any text as code, such as a branch's name. */
+export function inertCode(name: string): PhrasingContent[] {
+  const text = escapeControls(name);
   const mayClose = CLOSES.test(text) && REFERENCE.test(text);
   const parts = mayClose
     ? text.split(" ").flatMap((word) => word.split(AFTER_CLOSING_WORD))
     : [text];
-  return parts.filter(Boolean).map(codeSpan).join(" ");
+  return parts
+    .filter(Boolean)
+    .flatMap((part, at) => (at > 0 ? [textNode(" "), code(part)] : code(part)));
 }
 
-function codeSpan(text: string): string {
-  const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const ticks = "`".repeat(longest + 1);
-  return longest > 0 ? `${ticks} ${text} ${ticks}` : `${ticks}${text}${ticks}`;
-}
-
-/** An underscore inside a word, and an ampersand that starts no entity, are left readable. */
-function escaped(text: string): string {
-  return text.replace(/[\\`*<[\]|~$]|&(?=[a-z#])|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
+/** Splitting on a group leaves the characters that it matched at the odd places. */
+function literal(text: string): PhrasingContent[] {
+  return text
+    .split(MARKUP)
+    .flatMap((part, at) => (at % 2 === 1 ? escapedText(part) : part ? textNode(part) : []));
 }

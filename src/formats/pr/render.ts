@@ -8,18 +8,16 @@ import { openLog, type Log } from "../../log/log.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { NegativeAnswer, UsageError, UserError } from "../../support/errors.js";
 import { collect, uniqueBy } from "../../support/lists.js";
-import { plural, truncate } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import { baseBranch, endNamed, type End } from "../../threads/range-ends.js";
 import { Range } from "../../threads/range.js";
 import type { Outcome } from "../format.js";
 import { isUnedited, markBlock, renderedRanges } from "../markers.js";
 import { readFacts } from "./facts.js";
 import type { PrOptions } from "./format.js";
-import { inert, inertCode } from "./inert.js";
 import { writeDescription } from "./text.js";
 
 const MAX_CHECKPOINTS = 2000;
-const MAX_NAMED = 8;
 
 export async function renderPr(repo: Repository, options: PrOptions): Promise<Outcome> {
   const text = await describeBranch(repo, options.base);
@@ -58,7 +56,9 @@ async function describeBranch(repo: Repository, base: string | undefined): Promi
   const range = await Range.open(log, { from, to });
   const isEmpty = from.branch === to.branch && range.commits.length === 0;
   if (isEmpty) {
-    throw new NegativeAnswer(`${nameOf(to)} has nothing that '${from.name}' lacks`, {
+    const reason =
+      from.name === to.branch ? "is the base itself" : `has nothing that '${from.name}' lacks`;
+    throw new NegativeAnswer(`${nameOf(to)} ${reason}`, {
       hint: "switch to the branch to describe, or name another base with --base",
     });
   }
@@ -73,16 +73,13 @@ async function describeBranch(repo: Repository, base: string | undefined): Promi
 
   const redactor = createRedactor(repo, { hidePlace: roots });
   const authors = uniqueBy(entries.toReversed(), ({ author }) => author.email.toLowerCase());
-  const names = authors.map(({ author }) => inert(truncate(redactor.text(author.name), 60)));
-  const others =
-    names.length > MAX_NAMED ? ` and ${plural(names.length - MAX_NAMED, "other")}` : "";
-  const footer = [
-    `_From ${all.length > MAX_CHECKPOINTS ? "the latest " : ""}${plural(entries.length, "checkpoint")}`,
-    `by ${names.slice(0, MAX_NAMED).join(", ")}${others},`,
-    `${to.tip ? `at ${shortHash(to.tip)} ` : ""}against ${inertCode(redactor.text(from.name))}._`,
-  ].join(" ");
-  const facts = await readFacts(log, range, entries);
-  const text = writeDescription(facts, { footer, redactor, isShared: authors.length > 1 });
+  const source = {
+    checkpoints: `${all.length > MAX_CHECKPOINTS ? "the latest " : ""}${plural(entries.length, "checkpoint")}`,
+    authors: authors.map(({ author }) => author.name),
+    commit: to.tip ? shortHash(to.tip) : undefined,
+    base: from.name,
+  };
+  const text = writeDescription(await readFacts(log, range, entries), source, redactor);
   if (text === "") throw nothingToDescribe(from, to, held);
   warnOfGaps(log, range, held);
   return text;
