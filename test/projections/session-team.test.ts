@@ -41,6 +41,28 @@ it.each([
   expect((await render(await a.open(), name, { check: true })).changed).toBe(false);
 });
 
+it("repeats no heading of a block that it keeps, or of the text around it", async () => {
+  const { join } = await scratchTeam();
+  const clones = [await join("a"), await join("b"), await join("b")];
+  clones[0].write(FILE, "# Notes\n\n## Current Work\n\nBy hand\n");
+  let text = "";
+  for (const [at, clone] of clones.entries()) {
+    if (at > 0) await handOver(clones[at - 1], clone);
+    await clone.save("Work", { decisions: [`Use v${at}`] });
+    text = await renderIn(clone);
+    expect((await render(await clone.open(), "session", { check: true })).changed).toBe(false);
+  }
+  const found = text.match(/^#.*/gm);
+  expect(found).toEqual([...new Set(found)]);
+  const { name } = (await clones[1].open()).author();
+  expect(text.match(/(?<=^## )Current Work.*/gm)).toEqual([
+    `Current Work (${name}, 2)`,
+    `Current Work (${name})`,
+    "Current Work (from checkpoints)",
+    "Current Work",
+  ]);
+});
+
 it("replaces a teammate's block that holds no notes", async () => {
   const { join } = await scratchTeam();
   const [a, b] = [await join("a"), await join("b")];

@@ -5,31 +5,37 @@ import { headings } from "../../markdown/outline.js";
 import type { RenderedRange } from "../markers.js";
 import type { TextFile } from "../text-file.js";
 
-/** Tells a heading of ours from the same one in the part of the file that is kept by hand. */
-export const OURS = "(from checkpoints)";
-
 /** Emoji, emphasis and the kind of dash do not make two headings different. */
-const wordsOf = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, "");
+const wordsOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
-/** The headings outside our blocks. */
-export class UsersHeadings {
+/** The headings that stay in the file: those typed by hand, and those of other clones' blocks. */
+export class TakenHeadings {
   private readonly words = new Set<string>();
 
-  constructor({ view }: TextFile, blocks: readonly RenderedRange[]) {
+  /** `label` tells a heading of ours from the same one that is taken. */
+  constructor(
+    file: TextFile,
+    replaced: readonly RenderedRange[],
+    private readonly label: string,
+  ) {
+    const { length } = file.view;
     let from = 0;
-    const ours = blocks.filter(({ closed }) => closed);
-    for (const { start, end } of [...ours, { start: view.length, end: view.length }]) {
-      for (const { text } of headings(view.slice(from, start))) this.words.add(wordsOf(text));
+    for (const { start, end } of [...replaced, { start: length, end: length }]) {
+      for (const { text } of headings(file.decode(from, start))) this.words.add(wordsOf(text));
       from = end;
     }
   }
 
-  has(text: string): boolean {
-    return this.words.has(wordsOf(text));
+  /** The text if it is free. Otherwise `stem` with the label, and a number if that is taken too. */
+  free(text: string, stem = text): string {
+    let name = text;
+    for (let nth = 1; this.words.has(wordsOf(name)); nth++) {
+      name = `${stem} (${this.label}${nth > 1 ? `, ${nth}` : ""})`;
+    }
+    return name;
   }
 
   setApart(node: RootContent): RootContent {
-    if (node.type !== "heading" || !this.has(toString(node))) return node;
-    return heading(node.depth, `${toString(node)} ${OURS}`);
+    return node.type === "heading" ? heading(node.depth, this.free(toString(node))) : node;
   }
 }

@@ -2,8 +2,10 @@ import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { heading, paragraph } from "../../markdown/nodes.js";
 import { stringify } from "../../markdown/processor.js";
+import { createRedactor } from "../../redaction/redactor.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
+import { oneLine, truncate } from "../../support/text.js";
 import { localDate, localSeconds } from "../../support/time.js";
 import { hasConflict, unresolved } from "../conflicts.js";
 import type { Outcome, PathTest } from "../format.js";
@@ -15,20 +17,20 @@ import { updateFile } from "../update.js";
 import { workMatcher } from "../work-state.js";
 import { replaceableBlocks, sourcesOf } from "./blocks.js";
 import type { SessionOptions, View } from "./format.js";
-import { OURS, UsersHeadings } from "./headings.js";
+import { TakenHeadings } from "./headings.js";
 import { quickStartSections, sessionSections } from "./sections.js";
 import { readSession } from "./state.js";
 
 const LAYOUTS = {
   session: {
     title: "Session Memory - Live Updates",
-    otherTitle: `Session Memory ${OURS}`,
+    shortTitle: "Session Memory",
     sections: sessionSections,
     decisions: 20,
   },
   "quick-start": {
     title: "Quick Start - Next Session",
-    otherTitle: `Quick Start ${OURS}`,
+    shortTitle: "Quick Start",
     sections: quickStartSections,
     decisions: 5,
   },
@@ -42,7 +44,7 @@ export async function renderSession(
   isRendered: PathTest,
 ): Promise<Outcome> {
   const path = chosenPath(repo, declared, options) ?? usualPath(repo, declared);
-  const { title, otherTitle, sections, decisions } = LAYOUTS[name];
+  const { title, shortTitle, sections, decisions } = LAYOUTS[name];
   const maxDecisions =
     options.decisions ?? Math.floor(repo.config.number("checkpoint.sessionDecisions", decisions));
   return updateFile(repo, path, options, async (file, realPath) => {
@@ -62,8 +64,11 @@ export async function renderSession(
       });
     }
     const session = await readSession(repo, workMatcher(repo, realPath, isRendered));
-    const taken = new UsersHeadings(file, blocks);
-    const shownTitle = taken.has(title) ? otherTitle : title;
+    const replaced = [...(range?.closed ? [range] : []), ...others.filter(isIntact)];
+    const staysBesideAnother = blocks.some((block) => block.closed && !replaced.includes(block));
+    const label = staysBesideAnother ? ownName(repo) : "from checkpoints";
+    const taken = new TakenHeadings(file, replaced, label);
+    const shownTitle = taken.free(title, shortTitle);
     const body = stringify(sections(session, maxDecisions).map((node) => taken.setApart(node)));
     // The timestamp is left out of this, or the file would always be stale.
     const state = sha256(shownTitle === title ? body : shownTitle + body).slice(0, 12);
@@ -103,6 +108,10 @@ export async function renderSession(
 function removalOf({ view }: TextFile, { start, end }: RenderedRange): Edit {
   const blank = /\n(\r?\n)$/.exec(view.slice(Math.max(0, start - 3), start))?.[1] ?? "";
   return { start: start - blank.length, end, pieces: [] };
+}
+
+function ownName(repo: Repository): string {
+  return truncate(oneLine(createRedactor(repo).text(repo.author().name)), 60) || "another clone";
 }
 
 function describeAutoSave(repo: Repository): string {
