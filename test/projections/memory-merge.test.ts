@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { markBlock } from "../../src/formats/markers.js";
 import { mergeMemory } from "../../src/formats/memory/merge.js";
-import { initRepository, render, uninstallRepository, type Repository } from "../../src/index.js";
+import { doctor, initRepository, render, uninstallRepository } from "../../src/index.js";
+import type { Repository } from "../../src/index.js";
 import { Member } from "../sharing/team.js";
 import { LAUNCHER } from "../support/environment.mjs";
 import { scratchRepo } from "../support/scratch.js";
@@ -160,6 +161,29 @@ describe("the merge driver", () => {
       expect(repo.read(FILE)).toMatch(/<<<<<<< ours[^]*— newer[^]*=======[^]*— older/);
       await repo.git("merge", "--abort");
     }
+  });
+
+  it("is checked and mended by doctor", async () => {
+    const repo = await scratchRepo();
+    await initRepository(await repo.open(), { launcher: LAUNCHER });
+    const levels = async (fix = false) =>
+      (await doctor(await repo.open(), { fix })).findings.map(({ level }) => level);
+    const attribute = async () => (await repo.git("check-attr", "merge", FILE)).trim();
+    expect(await levels()).toEqual([]);
+
+    fs.rmSync(repo.path(".git/checkpoint-hooks/merge"));
+    expect(await levels()).toEqual(["problem"]);
+    // This is how the first release left a clone.
+    fs.rmSync(repo.path(".git/info/attributes"));
+    await repo.git("config", "--remove-section", "merge.checkpoint-memory");
+    expect(await levels()).toEqual(["note"]);
+    expect(await levels(true)).toEqual(["fixed"]);
+    expect(await attribute()).toBe(`${FILE}: merge: checkpoint-memory`);
+
+    repo.write(".gitattributes", `/${FILE} merge=union\n`);
+    expect(await levels()).toEqual(["problem"]);
+    expect(await levels(true)).toEqual(["fixed"]);
+    expect(await attribute()).toBe(`${FILE}: merge: union`);
   });
 
   it("touches no tracked file, gives way to the user's attribute, and is removed", async () => {

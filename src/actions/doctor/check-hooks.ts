@@ -8,6 +8,7 @@ import { blockIn, readRaw } from "../setup/block.js";
 import { GIT_HOOKS, hooksAreOff, OFF_SWITCH } from "../setup/events.js";
 import { planExcludes } from "../setup/excludes.js";
 import { planHooks } from "../setup/install.js";
+import { hasMergeDriver, planMergeDriver } from "../setup/merge-driver.js";
 import { Plan } from "../setup/plan.js";
 import { scrubReceipts, verbatimReceipts } from "../setup/receipt.js";
 import { recordedCommand, scriptPath } from "../setup/runner.js";
@@ -21,6 +22,7 @@ export async function checkHooks(repo: Repository, launcher: string | undefined)
   };
   const installed = existsSync(scriptPath(repo)) || GIT_HOOKS.some(hasOurBlock);
   const found = installed ? await checkInstall(repo, launcher) : [];
+  if (installed) found.push(...(await checkMergeDriver(repo)));
   const agents = inspectAgents(repo);
   const scrub = (): void => scrubReceipts(repo);
   for (const path of verbatimReceipts(repo)) {
@@ -71,4 +73,21 @@ async function checkInstall(repo: Repository, launcher: string | undefined): Pro
       remedy: line === undefined ? message : `${message}:\n${line}`,
     })),
   ];
+}
+
+/** Without a driver git merges MEMORY.md as it always did, so one that was never set up is a note. */
+async function checkMergeDriver(repo: Repository): Promise<Observed[]> {
+  const plan = new Plan(repo);
+  await planMergeDriver(plan);
+  const fix = (): Promise<void> => plan.apply();
+  const remedy = byFix("set it up");
+  if (plan.changes.length > 0 && !hasMergeDriver(repo)) {
+    const message = "MEMORY.md has no merge driver, so two branches' blocks will conflict";
+    return [{ message, remedy, fix, harmless: true }];
+  }
+  return plan.changes.map(({ path, what }) => ({
+    message: `${path} needs setting up again (${what})`,
+    remedy,
+    fix,
+  }));
 }

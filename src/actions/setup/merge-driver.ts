@@ -5,6 +5,7 @@ import { possibleMemoryFiles } from "../../formats/memory/locate.js";
 import { changeConfig, localConfigValues, replaceConfig } from "../../git/config.js";
 import { pathsWithMergeAttribute } from "../../git/merge-attribute.js";
 import { shareWithGroup } from "../../git/permissions.js";
+import type { Repository } from "../../git/repository.js";
 import { writeFileAtomic } from "../../support/atomic-write.js";
 import { followLinks } from "../../support/files.js";
 import { readRaw, toRaw, withBlock, withoutBlock } from "./block.js";
@@ -46,6 +47,11 @@ const attributesFile = ({ repo }: Plan): string =>
 function patternOf(path: string): string {
   const pattern = `/${path.replace(/[\\*?[]/g, "\\$&")}`;
   return /[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern;
+}
+
+/** False where the last `init` was of a release that had no driver. */
+export function hasMergeDriver(repo: Repository): boolean {
+  return existsSync(scriptPath(repo, "merge")) || repo.config.text(SETTING) !== undefined;
 }
 
 /** Has git merge MEMORY.md through us, in this clone alone. It follows `planRunner`. */
