@@ -24,7 +24,8 @@ class Shell {
   private readonly env: Record<string, string>;
 
   constructor(public folder: Scratch) {
-    this.env = { PATH: pathWithCommand(folder.path("../bin")) };
+    // On a busy machine, git would otherwise go on before a hook had linked the commit.
+    this.env = { PATH: pathWithCommand(folder.path("../bin")), GIT_CHECKPOINT_HOOK_WAIT: "60" };
   }
 
   async run(command: string) {

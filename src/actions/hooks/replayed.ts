@@ -67,6 +67,7 @@ async function heldBy(
   const held = ranked.filter(({ oid, likeness, sharesFile }, at) => {
     // A conflict that the user resolves and commits may keep neither the lines nor the message.
     if (first && !replayed && oid === originals[0]) return sharesFile;
+    // After an edit by hand, a commit counts as folded in if over half of its lines are there.
     return at < folds || (byHand && likeness > 0.5);
   });
   return [...picked, ...others.filter((oid) => held.some((each) => each.oid === oid))];

@@ -49,6 +49,8 @@ export function withoutBystanders(
   const unrelated = [...byAgent].flatMap(([agent, [latest]]) => {
     if (!latest || isCommitters(latest)) return [];
     const wroteOther = !!written.get(agent)?.some(isOther);
+    // An agent that worked alongside the committer stays only if it wrote a file of the commit and
+    // no other. Any other agent stays unless it wrote only other files and another wrote these.
     const isUnrelated = workedAlongside(latest)
       ? wroteOther || !wroteIt(agent)
       : wroteOther && !wroteIt(agent) && [...byAgent.keys()].some(wroteIt);
