@@ -34,10 +34,22 @@ export function sameBranchSince({ layout }: Repository, time: number): boolean {
   return Math.max(...times) <= time;
 }
 
+/** The branch that a remote's HEAD names. It runs no git, so under reftable it is undefined. */
+export function remoteHeadBranch({ layout }: Repository, remote: string): string | undefined {
+  const folder = `refs/remotes/${remote}/`;
+  try {
+    const ref = targetOf(join(layout.commonDir, folder, "HEAD"));
+    return ref?.startsWith(folder) ? ref.slice(folder.length) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const targetOf = (path: string): string | undefined =>
+  /^ref: (.+)/.exec(readIfExists(path)?.toString() ?? "")?.[1];
+
 /** Spares every turn a git process. Reftable, and a branch that is an alias, are left to git. */
 function plainHead({ layout }: Repository): string | undefined {
-  const targetOf = (path: string): string | undefined =>
-    /^ref: (.+)/.exec(readIfExists(path)?.toString() ?? "")?.[1];
   try {
     const ref = targetOf(join(layout.gitDir, "HEAD"));
     const isPlain = ref && ref !== "refs/heads/.invalid" && !targetOf(join(layout.commonDir, ref));

@@ -1,4 +1,5 @@
 import type { GitState } from "../entry/fields/git.js";
+import { remoteHeadBranch } from "../git/head.js";
 import { firstMoveTime, readReflog, readReflogFile, type Move } from "../git/reflog.js";
 import type { Repository } from "../git/repository.js";
 import { defined } from "../support/json.js";
@@ -31,12 +32,12 @@ const BYTES_AT_SAVE = 2 ** 16;
 export const TRUNKS = ["main", "master", "trunk"];
 
 /** A branch's name without the folder of its ref, or of a remote that this clone has. */
-export function branchNamed({ config }: Repository, name: string): string {
+export function branchNamed(repo: Repository, name: string): string {
   const short = name.replace(/^(?:refs\/)?(?:heads|remotes)\//, "");
   const remote = short.slice(0, Math.max(0, short.indexOf("/")));
-  return remote && config.text(`remote.${remote}.url`) !== undefined
-    ? short.slice(remote.length + 1)
-    : short;
+  if (!remote || repo.config.text(`remote.${remote}.url`) === undefined) return short;
+  const branch = short.slice(remote.length + 1);
+  return (branch === "HEAD" && remoteHeadBranch(repo, remote)) || branch;
 }
 
 /** The tips in some moves of one branch, oldest first. */
@@ -103,7 +104,9 @@ export function cutIn(
     commit: first.oid,
     time: firstMoveTime(repo, `refs/heads/${branch}`, first),
   };
-  if (source !== "HEAD") return isBranchName(named) ? { ...cut, from: named } : cut;
+  // A name such as FETCH_HEAD gives the commit, and says nothing of its branch.
+  const isNamed = isBranchName(named) && !/^(?:[A-Z]+_)?HEAD$/.test(named);
+  if (source !== "HEAD") return isNamed ? { ...cut, from: named } : cut;
   const switched = headMoves().find(
     ({ oid, time, message }) =>
       oid === first.oid && time >= first.time && names.includes(CHECKOUT.exec(message)?.[2] ?? ""),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { purgeCheckpoints, save } from "../../src/index.js";
 import { PROJECT } from "../support/environment.mjs";
+import { scratchTeam } from "../sharing/team.js";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
 import { fakeToken, project } from "./support.js";
 import { dataIn, HOSTILE, longLog, pageOf, weekOfWork } from "./timeline-support.js";
@@ -39,6 +40,21 @@ it("holds each branch's checkpoints, its cut and merge, and what is in force", a
     ["Retry three times", "retired", checkpoints[2].id],
   ]);
 });
+
+it.skipIf(process.env.GIT_DEFAULT_REF_FORMAT === "reftable")(
+  "draws a branch that was cut from origin/HEAD as leaving the main line",
+  async () => {
+    const ann = await (await scratchTeam()).join("ann");
+    await ann.git("remote", "set-head", "origin", "main");
+    await ann.git("switch", "-qc", "docs", "origin/HEAD");
+    await ann.save("Begun");
+    const { lanes } = dataIn(await pageOf(ann));
+    expect(lanes.map(({ name, cut }) => [name, lanes[cut?.lane ?? -1]?.name])).toEqual([
+      ["docs", "main"],
+      ["main", undefined],
+    ]);
+  },
+);
 
 it("is redacted, and holds nothing private unless asked", async () => {
   const { files, save: saveHere } = await project();
