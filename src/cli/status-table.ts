@@ -36,12 +36,14 @@ export function statusTable(rows: readonly StatusRow[], columns: number): Piece[
   const rest = columns - widths.where - widths.who - "* ".length - "  ".length * 3 - "10mo".length;
   return cells.flatMap(({ row, where, who }): Piece[][] => {
     const state = row.state === "active" ? "" : `${row.state.toUpperCase()} `;
-    const title = cutToWidth(shown(row.title), rest - state.length);
+    const mark = row.private ? "(private) " : "";
+    const title = cutToWidth(shown(row.title), rest - state.length - mark.length);
     const head = [
       row.current ? "* " : "  ",
       styled("cyan", padToWidth(where, widths.where)),
       `  ${padToWidth(who, widths.who)}  ${ageOf(row.updatedAt).padStart(4)}  `,
       styled(STYLES[row.state] ?? "dim", state),
+      styled("dim", mark),
       styled("bold", title),
     ];
     const details = detailsOf(row, where).map(([label, text, ending = ""]): Piece[] => {
@@ -88,9 +90,16 @@ function detailsOf(row: StatusRow, where: string): Detail[] {
   if (branch && (conversation || row.notFetched || where !== nameOf(row))) {
     details.push(["Branch", branch, row.notFetched && " (not in this clone)"]);
   }
-  if (row.worktree && !row.current) details.push(["Worktree", row.worktree]);
+  if (row.worktree && !row.current) {
+    const ending = row.worktreeGone ? " (gone; 'git worktree prune' frees its branch)" : "";
+    details.push(["Worktree", row.worktree, ending]);
+  }
   if (lost) {
-    const place = row.current ? "" : row.worktree ? " there" : " on its branch";
+    const place = row.current
+      ? ""
+      : row.worktree && !row.worktreeGone
+        ? " there"
+        : " on its branch";
     const remedy = lost.restorable
       ? `; run 'git checkpoint restore ${lost.checkpoint}'${place}`
       : "";

@@ -86,6 +86,23 @@ test("each person's work has a row, with lost, interrupted and blocked work firs
   expect(Date.now() - Date.parse(lines[0].lastPull)).toBeLessThan(180_000);
 });
 
+test("a private row says so, and nobody is sent to a worktree whose folder is gone", async () => {
+  const repo = await scratchRepo();
+  await repo.git("worktree", "add", "-qb", "cache", "../cache");
+  const linked = repo.at("../cache");
+  linked.write("cache.ts", "half written\n");
+  const { id } = await save(await linked.open(), { title: "Cache", private: true });
+  rmSync(linked.dir, { recursive: true });
+  const text = await repo.ok("status");
+  expect(text).toContain("LOST (private) Cache\n");
+  expect(text).toContain("(gone; 'git worktree prune' frees its branch)\n");
+  expect(text).toContain(`run 'git checkpoint restore ${id}' on its branch\n`);
+  await repo.git("worktree", "prune");
+  await repo.git("switch", "-q", "cache");
+  await repo.ok("restore", id);
+  expect(await states(repo)).toEqual(["cache active"]);
+});
+
 test("merged and deleted branches drop out, and an unpushed or continued one stays", async () => {
   const team = await scratchTeam();
   const [ann, ben] = [await team.join("ann"), await team.join("ben")];

@@ -20,6 +20,8 @@ export interface StatusRow {
   conversation?: string;
   /** The folder where the user has it checked out. */
   worktree?: string;
+  /** True when that worktree's folder was deleted, and git still lists it. */
+  worktreeGone?: boolean;
   /** True for what is checked out here. */
   current?: true;
   /** True when this clone lacks the branch: it was not pushed or fetched, or is gone. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Entry } from "../../entry/schema.js";
 import type { Log } from "../../log/log.js";
 import { groupBy, unique, uniqueBy } from "../../support/lists.js";
@@ -120,6 +121,7 @@ export class Survey {
     return {
       ...row,
       worktree: worktree?.path,
+      worktreeGone: (worktree && !existsSync(worktree.path)) || undefined,
       current: worktree?.path === this.log.repo.root || undefined,
       notFetched: (isAbsent && !hasEnded(row.state)) || undefined,
     };
