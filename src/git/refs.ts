@@ -3,8 +3,11 @@ import { join, resolve } from "node:path";
 import { UserError } from "../support/errors.js";
 import { readIfExists, tryUnlink } from "../support/files.js";
 import { chunksOf, unique } from "../support/lists.js";
+import type { Release } from "../support/lock.js";
+import { takeTurn } from "../support/queue.js";
 import { backOff } from "../support/time.js";
 import { mendBrokenRef } from "./broken-refs.js";
+import { makeSharedFolder } from "./permissions.js";
 import type { Repository } from "./repository.js";
 import { GitError, type GitResult } from "./run.js";
 
@@ -69,25 +72,42 @@ export class RefDamaged extends UserError {
   }
 }
 
+/** Where writers queue, in our folder under the git directory. */
+export const QUEUE_FOLDER = "writers";
+
 /**
  * Moves refs together by compare-and-swap. `plan` reads the refs, writes its objects and says what
  * to move; it runs again whenever another writer got there first. No moves means nothing to do.
+ * A plan for a busy ref calls `waitForTurn` first, which makes losing rare. The turn lasts for one
+ * attempt.
  */
 export async function moveRefs(
   repo: Repository,
   reason: string,
-  plan: (attempt: number) => Promise<RefMove[]>,
+  plan: (attempt: number, waitForTurn: () => Promise<void>) => Promise<RefMove[]>,
   /** Finishes the writes of `plan` while git starts. No ref moves unless it succeeds. */
   flush?: () => Promise<void>,
 ): Promise<void> {
-  const deadline = performance.now() + RACE_WAIT_MS;
+  let deadline = performance.now() + RACE_WAIT_MS;
+  const waiter = { since: Date.now(), urgent: repo.inHook };
+  const tryOnce = async (attempt: number): Promise<[RefMove[], GitResult?]> => {
+    let endTurn: Release | undefined;
+    try {
+      const moves = await plan(attempt, async () => {
+        const asked = performance.now();
+        endTurn ??= await takeTurn(queueFolder(repo), waiter);
+        deadline += performance.now() - asked;
+      });
+      return moves.length === 0 ? [moves] : [moves, await updateRefs(repo, reason, moves, flush)];
+    } finally {
+      endTurn?.();
+    }
+  };
   const waitForLock = lockWatcher(repo.inHook ? LOCK_WAIT_MS / 10 : LOCK_WAIT_MS);
   let failed = { expected: "", times: 0 };
   for (let attempt = 0; ; attempt++) {
-    const moves = await plan(attempt);
-    if (moves.length === 0) return;
-    const result = await updateRefs(repo, reason, moves, flush);
-    if (result.status === 0) return;
+    const [moves, result] = await tryOnce(attempt);
+    if (!result || result.status === 0) return;
     const lockFile = lockInTheWay(repo, result);
     if (lockFile) {
       const slashed = lockFile.replaceAll("\\", "/");
@@ -103,6 +123,16 @@ export async function moveRefs(
     if (hopeless || performance.now() > deadline) throw new GitError("update-ref", result);
     await backOff(attempt, 20, repo.inHook ? 200 : 2000);
   }
+}
+
+function queueFolder(repo: Repository): string {
+  const folder = join(repo.stateDir, QUEUE_FOLDER);
+  try {
+    if (repo.exists() && !existsSync(folder)) makeSharedFolder(repo, folder);
+  } catch {
+    // Without the folder, writers race.
+  }
+  return folder;
 }
 
 function updateRefs(

@@ -3,6 +3,7 @@ import { FORMAT } from "../entry/limits.js";
 import { createdTime, listedTime } from "../entry/record.js";
 import { isEntry, type LogRecord, type Tombstone } from "../entry/schema.js";
 import { writeChain } from "../git/commit-chain.js";
+import { offerMaintenance } from "../git/maintenance.js";
 import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
 import { moveRefs, RefDamaged, RefLocked, type RefMove } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
@@ -15,6 +16,9 @@ import { commitsNotedBy, MAX_EDITED_NOTES, noteAdditions, planNotes } from "./no
 import { refreshNotes, warnOfNotes } from "./notes.js";
 import { LOG_REF, NOTES_REF } from "./refs.js";
 import { toCommitDraft, type NewRecord } from "./stored.js";
+
+// Git packs at 6,700 loose objects by default, and a save writes six.
+const RECORDS_PER_MAINTENANCE = 100;
 
 type Header = Omit<Tombstone, "kind" | "target" | "purge">;
 
@@ -50,7 +54,9 @@ export async function append<Kind extends LogRecord>(
   let withNotes = true;
   const writer = objectWriter(repo);
   const flush = (): Promise<void> => writer.flush();
-  const plan = async (): Promise<RefMove[]> => {
+  let countBefore = 0;
+  const plan = async (attempt: number, waitForTurn: () => Promise<void>): Promise<RefMove[]> => {
+    if (attempt > 0) await waitForTurn();
     notes = "unchanged";
     mendLogRef(repo);
     const log = await openLog(repo, { pulled, writing: true });
@@ -62,6 +68,12 @@ export async function append<Kind extends LogRecord>(
     const added = keepOrder(log, await prepare(log));
     records = added.map(({ record }) => record);
     if (added.length === 0) return [];
+    // The first `prepare` runs outside the queue, since it may copy files or find nothing to save.
+    if (attempt === 0) {
+      await waitForTurn();
+      if ((await repo.objects.resolve(LOG_REF)) !== log.tip) return plan(1, waitForTurn);
+    }
+    countBefore = log.index.sequence;
     const drafts = added.map(toCommitDraft);
     notes = withNotes ? await planAddedNotes(log, writer, records) : "pending";
     move = { ref: LOG_REF, from: log.tip, to: await writeChain(repo, log.tip, drafts, writer) };
@@ -78,6 +90,10 @@ export async function append<Kind extends LogRecord>(
   if (records.length === 0 || !move?.to) return records;
   rememberTip(repo, move.to, move.from);
   if ((notes as string) === "pending") await noteAfterwards(repo, records);
+  // Git packs only after its own commands, which someone who seldom commits does not run. A purge
+  // appends no entry, and must not meet a `gc` while it rewrites the reflogs.
+  const isDue = (countBefore % RECORDS_PER_MAINTENANCE) + records.length >= RECORDS_PER_MAINTENANCE;
+  if (isDue && records.some(isEntry)) await offerMaintenance(repo);
   return records;
 }
 

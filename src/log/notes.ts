@@ -119,7 +119,8 @@ export async function refreshNotes(repo: Repository, commits: string[]): Promise
   if (commits.length === 0) return;
   try {
     if (commits.length > MAX_EDITED_NOTES && !repo.inHook) return await rebuildNotes(repo);
-    await moveRefs(repo, SUBJECT, async () => {
+    await moveRefs(repo, SUBJECT, async (_, waitForTurn) => {
+      await waitForTurn();
       // Read before the log, so that a note which a racing save adds makes this attempt lose.
       const from = await repo.objects.resolve(NOTES_REF);
       const log = await openLog(repo);

@@ -1,3 +1,4 @@
+import { QUEUE_FOLDER } from "../git/refs.js";
 import { INDEX_FOLDER, LAST_TIP, LOST_TIP } from "../log/side-files.js";
 import type { Deletion, Store } from "./store.js";
 
@@ -232,6 +233,7 @@ export const STORES = {
     ifDeleted: "`watch` may overlook one change of a branch or tag.",
     purge: "none",
   },
+  writers: lock(`checkpoint/${QUEUE_FOLDER}/`, "a save is written, and the queue for it"),
   agentBriefsLock: lock("checkpoint/agent-briefs.lock/", "a hook claims a brief"),
   agentPromptsLock: lock("checkpoint/agent-prompts.lock/", "the agents' turns are counted"),
   renderLocks: lock("checkpoint/render-*.lock/", "a file is rendered"),

@@ -10,7 +10,7 @@ import { backOff } from "./time.js";
 const HOLDER = "held-by-";
 
 // For an owner that cannot be checked: one on another machine, or a reused process id.
-const ABANDONED_AFTER_MS = 30 * 60_000;
+export const ABANDONED_AFTER_MS = 30 * 60_000;
 
 export interface LockOptions {
   /** How long to wait for a live owner. 30 seconds by default. */
@@ -19,7 +19,11 @@ export interface LockOptions {
   files?: Record<string, string>;
   /** Called while another tool holds the lock. It may clear a lock that it judges abandoned. */
   onForeignLock?: () => void;
+  /** How long after its last sign of life an owner loses the lock. */
+  abandonedAfterMs?: number;
 }
+
+export type Release = () => void;
 
 export class LockBusy extends UserError {
   constructor(readonly path: string) {
@@ -36,26 +40,36 @@ export async function withLock<T>(
   options: LockOptions = {},
 ): Promise<T> {
   const deadline = performance.now() + (options.waitMs ?? 30_000);
-  const mine = HOLDER + ownerTag();
-  for (let attempt = 0; !tryLock(path, mine, options); attempt++) {
+  let unlock: Release | undefined;
+  for (let attempt = 0; !(unlock = tryLock(path, options)); attempt++) {
     if (performance.now() >= deadline) throw new LockBusy(path);
     await backOff(attempt, 5, 100);
   }
-  // Long work must not look abandoned.
-  const heartbeat = setInterval(() => touch(join(path, mine)), ABANDONED_AFTER_MS / 10).unref();
   try {
     return await work();
   } finally {
-    clearInterval(heartbeat);
-    release(path, mine);
+    unlock();
   }
 }
 
-function touch(file: string): void {
+/** Takes the lock at `path` if that needs no wait. */
+export function tryLock(path: string, options: LockOptions): Release | undefined {
+  const mine = HOLDER + ownerTag();
+  if (!claim(path, mine, options)) return undefined;
+  // Long work must not look abandoned.
+  const heartbeat = setInterval(() => touch(join(path, mine)), ABANDONED_AFTER_MS / 10).unref();
+  return () => {
+    clearInterval(heartbeat);
+    release(path, mine);
+  };
+}
+
+/** Gives a sign of life. */
+export function touch(file: string): void {
   try {
     fs.utimesSync(file, new Date(), new Date());
   } catch {
-    // The lock is no longer ours, which releasing it finds out.
+    // Another process has taken the file, judging us gone.
   }
 }
 
@@ -74,7 +88,8 @@ function release(path: string, mine: string): void {
   removeFlatFolder(released);
 }
 
-function tryLock(path: string, mine: string, { files = {}, onForeignLock }: LockOptions): boolean {
+function claim(path: string, mine: string, options: LockOptions): boolean {
+  const { files = {}, onForeignLock, abandonedAfterMs = ABANDONED_AFTER_MS } = options;
   try {
     const names = listFolder(path);
     if (names === null) return create(path, { ...files, [mine]: "" });
@@ -83,7 +98,7 @@ function tryLock(path: string, mine: string, { files = {}, onForeignLock }: Lock
       onForeignLock?.();
       return !fs.existsSync(path) && create(path, { ...files, [mine]: "" });
     }
-    if (!isAbandoned(path, holder)) return false;
+    if (!isAbandoned(path, holder, abandonedAfterMs)) return false;
     fs.renameSync(join(path, holder), join(path, mine));
     writeFiles(path, { ...files, [mine]: "taken over" });
     return true;
@@ -113,10 +128,10 @@ function create(path: string, files: Record<string, string>): boolean {
   }
 }
 
-function isAbandoned(path: string, holder: string): boolean {
+function isAbandoned(path: string, holder: string, afterMs: number): boolean {
   if (ownerIsDead(holder.slice(HOLDER.length))) return true;
   const stat = fs.statSync(join(path, holder), { throwIfNoEntry: false });
-  return stat !== undefined && Date.now() - stat.mtimeMs > ABANDONED_AFTER_MS;
+  return stat !== undefined && Date.now() - stat.mtimeMs > afterMs;
 }
 
 function writeFiles(folder: string, files: Record<string, string>): void {

@@ -126,6 +126,7 @@ it("keeps no file under the git directory that belongs to no store", () => {
     "rescueOfUser",
     "lostTips",
     "patchIds",
+    "writers",
     "agentBriefsLock",
     "agentPromptsLock",
     "renderLocks",

@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { mayDetach } from "../../git/maintenance.js";
 import type { Repository } from "../../git/repository.js";
+import { startInBackground } from "../../support/background.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { rescueSettings } from "./settings.js";
 import { RescueStore } from "./store.js";
@@ -45,12 +46,7 @@ export async function keepUpStore(repo: Repository): Promise<void> {
 
 /** False in the library, which has no command to start, and where git itself must not detach. */
 function compactInBackground({ config, env, root }: Repository): boolean {
-  const mayDetach = config.boolean("maintenance.autoDetach", config.boolean("gc.autoDetach", true));
-  if (typeof LAUNCHER_PATH !== "string" || !mayDetach) return false;
-  // With none of our pipes and a session of its own, no agent or hook waits for it.
-  const options = { cwd: root, env, detached: true, stdio: "ignore", windowsHide: true } as const;
-  const child = spawn(process.execPath, [LAUNCHER_PATH, "gc", "--auto"], options);
-  // The store is marked as compacting, so a later save tries again.
-  child.on("error", () => undefined).unref();
+  if (typeof LAUNCHER_PATH !== "string" || !mayDetach(config)) return false;
+  startInBackground(process.execPath, [LAUNCHER_PATH, "gc", "--auto"], { cwd: root, env });
   return true;
 }
