@@ -31,6 +31,36 @@ describe.each(["HANDOFF.md", "anything.txt"])("in %s, only open work is next", (
       "words apart",
       "## Next\n- Drop it (done)\n- Index it - DONE\n- Done: vacuum\n- ~~Shard~~\n- Backfill",
     ],
+    ...[
+      "Already landed",
+      "Earlier today",
+      "Today's progress",
+      "Deployed yesterday",
+      "Completed patterns",
+    ].map((heading) => [heading, `## Next\n- Backfill\n### ${heading}\n- Drop it`]),
+    ...[
+      ...[
+        "Drop it. Done.",
+        "Drop it (landed in #12)",
+        "Dropped the table",
+        "Index was fixed today",
+      ],
+      ...["<s>Drop it</s>", "**[x]** Drop it", "[ ] Drop it ✅ DONE", "✅ Drop it (was: pending)"],
+    ].map((step) => [step, `## Next\n- ${step}\n- Backfill`]),
+    [
+      "a phase that is ticked elsewhere",
+      "## Next\n### Phase 1: Schema (first)\n#### Tables\n- [ ] Drop it\n### Phase 2: Data\n- [ ] Backfill\n## Done\n- [x] **Phase 1: Schema** ✅",
+    ],
+    ["a remark after the list", "## Next\n1. Backfill\n\nThe index was rebuilt in March."],
+    ["a step in the heading", "## Next: Backfill\n\n## Done\n- Drop it"],
+    [
+      "banners over Markdown headings",
+      "=== SESSION 1 ===\n\n## Next\n- Drop it\n\n=== SESSION 2 ===\n\n## Next\n- Backfill\n\n**Session 2 is over.**",
+    ],
+    [
+      "a table of states",
+      "## States\n| A | B |\n|-|-|\n| pending | Waits |\n| done | Over |\n## Next\n- Backfill",
+    ],
     ["a report", "## Next\n- Added the index\n- Schema review completed\n- Backfill"],
     [
       "a table",
@@ -67,7 +97,25 @@ it.each([
   "Handle `done` events",
   "Remove the deprecated flag",
   "Fixed-width columns in the report",
+  "Automated tests for paging",
+  "Deleted users should be hidden",
+  "Find out why the index was fixed twice",
+  "Paging is half done",
 ])("keeps %j as a step", (step) => expect(read(`## Next\n- ${step}`).next).toEqual([step]));
+
+it("takes the open rows of a progress table under any heading, and a status from a heading", () => {
+  const table = "| Step | State |\n|-|-|\n| Drop it | ✅ Done |\n| Backfill | ⏳ Pending |";
+  expect(read(`## Status: half way\n## Build order\n${table}`)).toMatchObject({
+    status: "half way",
+    next: ["Backfill — ⏳ Pending"],
+  });
+});
+
+it("keeps a few words above a file's snapshots as text that puts nothing in force", () => {
+  const snapshot = "## State Snapshot (2026-03-01, one — Began)\n- Paging\n";
+  const { note, context } = read(`# Memory\n\nNewest first.\n\n${snapshot}`, "MEMORY.md");
+  expect([note.text, context]).toEqual(["# Memory\n\nNewest first.", []]);
+});
 
 it("leaves the finished parts out of a step", () => {
   expect(read("## Next\n- [ ] Migrate\n  - [x] Drop it\n  - [ ] Backfill")).toMatchObject({

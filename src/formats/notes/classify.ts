@@ -1,5 +1,5 @@
 import { oneLine, plural, truncate } from "../../support/text.js";
-import type { WrittenDate } from "./dates.js";
+import { findDate, type WrittenDate } from "./dates.js";
 import { recordIn, type DecisionRecord } from "./decision-record.js";
 import { Fields } from "./fields.js";
 import { asItem, endsItem, hasItemHeadings, isOneItem } from "./heading-items.js";
@@ -7,7 +7,7 @@ import { contentOf } from "./items.js";
 import { splitLabel } from "./labels.js";
 import type { Note } from "./note.js";
 import { outlineOf, type Part } from "./outline.js";
-import { hasBox, holdsBox, holdsOpenBox } from "./progress.js";
+import { hasBox, holdsBox, holdsOpenBox, openInTracker } from "./progress.js";
 import { ownTopic, scopeOf, type Scope } from "./scope.js";
 import { findSessions, type Session } from "./sessions.js";
 import { isWork, topicOf, type Topic } from "./topics.js";
@@ -25,11 +25,13 @@ const LABEL_TOPICS: readonly Topic[] = [
   "reason",
   "status",
 ];
+/** The topics under which a list with progress marks is a list of work. */
+const MAY_TRACK_WORK: readonly Topic[] = ["text", "done", "findings", "status"];
 /** These are about the note, wherever they stand. */
 const ABOUT_THE_NOTE = /^\W{0,4}(?:last (?:updated?|modified)|updated|date|author)\W{0,3}:/i;
 
 /** The fields that the sections of one entry fill. */
-export const classify = (text: string): Classified => new Classifier(text).read().result();
+export const classify = (text: string): Classified => new Classifier(text, true).read().result();
 
 /** Gives each part of a note a topic, and files each of its items by that topic and its progress. */
 export class Classifier {
@@ -43,7 +45,11 @@ export class Classifier {
   /** True for a file with no list and no section, whose paragraphs are all that it has. */
   private readonly isProse: boolean;
 
-  constructor(text: string) {
+  constructor(
+    text: string,
+    /** True for one of a file's snapshots, whose tables tell how things stood and not what to do. */
+    private readonly isSnapshot = false,
+  ) {
     const root = outlineOf(text);
     const [first, ...others] = root.children.filter(({ title }) => title);
     this.top = first?.depth === 1 && others.length === 0 && root.body.trim() === "" ? first : root;
@@ -54,7 +60,7 @@ export class Classifier {
   read(suggested?: Topic): this {
     const named = topicOf(this.top.title)?.topic;
     const topic = hasItemHeadings(named) || named === "done" ? named : suggested;
-    this.fill(this.top, { topic, isFirm: false, isPast: false, inSession: false });
+    this.fill(this.top, { topic, isFirm: false, isPast: false, inSession: false, headings: [] });
     return this;
   }
 
@@ -107,7 +113,11 @@ export class Classifier {
     if (record) return this.addRecord(own === "void" ? { ...record, standing: "dropped" } : record);
     if (own === "void" && (isListed || !session?.isWhole)) return;
 
-    const scope = scopeOf(above, session?.isWhole ? undefined : own, session);
+    const scope = {
+      ...scopeOf(above, session?.isWhole ? undefined : own, session),
+      headings: [...above.headings, part.title],
+    };
+    this.fillHeading(part, scope);
     if (session && !scope.isPast) {
       const date = session.date ?? this.latest.date;
       this.latest = session.isWhole ? { title: part.title, date } : { date, ...this.latest };
@@ -118,25 +128,43 @@ export class Classifier {
     for (const child of part.children.filter(endsItem)) this.visit(child, scope);
   }
 
+  /** `## Status: tests pass` and `## Next: deploy` say it in the heading itself. */
+  private fillHeading({ title, body, children }: Part, scope: Scope): void {
+    const [label = "", value] = splitLabel(title) ?? [];
+    const { topic, isExact } = topicOf(label) ?? {};
+    if (!value || !isExact || findDate(value)?.text === value) return;
+    const isEmpty = body.trim() === "" && children.length === 0;
+    if (topic === "status" || (topic === "next" && scope.topic === topic && isEmpty))
+      this.fields.file(topic, [value], scope);
+  }
+
   private fillBody(body: string, scope: Scope): void {
     const { topic = "text", isFirm } = scope;
-    if (topic === "text" && !holdsBox(body) && !/^[^:\n]{1,50}:/m.test(body)) return;
+    if (topic === "text" && !holdsBox(body) && !/^[^:\n]{1,50}:|[|✅✔✓]/m.test(body)) return;
     const { items, rows } = contentOf(body);
+    const listed = items.flatMap(({ text, isListed }) => (isListed ? text : []));
+    const tracked = openInTracker(!this.isSnapshot && MAY_TRACK_WORK.includes(topic) ? listed : []);
+    const lastListed = items.findLastIndex(({ isListed }) => isListed);
     let run: string[] = [];
     const flush = (): void => {
       this.fields.file(topic, run, scope, rows);
       run = [];
     };
-    for (const { text, isListed } of items) {
+    for (const [at, { text, isListed }] of items.entries()) {
       if (ABOUT_THE_NOTE.test(text)) continue;
       const labelled = underLabel(text, scope);
       if (labelled) {
         // A reason goes with the decision just before it.
         if (topic === "decisions") flush();
         this.fields.file(labelled.topic, labelled.items, scope);
-      } else if (holdsOpenBox(text) && !isWork(topic) && topic !== "questions") {
+      } else if (
+        tracked.has(text) ||
+        (holdsOpenBox(text) && !isWork(topic) && topic !== "questions")
+      ) {
         // An unticked box is work to do under any heading.
         this.fields.file("later", [text], scope);
+      } else if (isFirm && lastListed >= 0 && at > lastListed && isRemark(text, topic)) {
+        this.fields.file("findings", [text], scope);
       } else if (isFirm || isListed || this.isProse) run.push(text);
     }
     flush();
@@ -151,20 +179,27 @@ function underLabel(
   const [label = "", value = ""] = (hasBox(text) ? undefined : splitLabel(text)) ?? [];
   const { topic, isExact } = topicOf(label) ?? {};
   // "Remaining: 12 tests" is a count, and no step.
-  if (!topic || !isExact || (topic === "remaining" && /^\d+\b(?![.)])/.test(value)))
-    return undefined;
+  const isCount = (topic === "remaining" || topic === "done") && /^\d+\b(?![.)])/.test(value);
+  if (!topic || !isExact || (isCount && !isWork(above))) return undefined;
+  if (isCount) return { topic: "text", items: [] };
   // A decision's context, status and consequences are not decisions.
   if (above === "decisions" && ["text", "context", "status"].includes(topic))
     return { topic: "text", items: [] };
   if (!LABEL_TOPICS.includes(topic) || (topic === above && topic !== "decisions")) return undefined;
   // "Fixed: …" and "Why: …" among the lessons are part of a lesson.
   const isDetail =
-    topic === "status" ||
+    (topic === "status" && above !== "findings") ||
     (topic === "done" && !isWork(above)) ||
     (topic === "reason" && above !== "decisions" && above !== "text");
   return isFirm && isDetail
     ? undefined
     : { topic, items: contentOf(value).items.map((item) => item.text) };
+}
+
+/** A paragraph after a list of steps or decisions remarks on it, unless it carries the list on. */
+function isRemark(text: string, topic: Topic): boolean {
+  if (topic === "decisions") return /^(?:this|these|the above|see)\b/i.test(text);
+  return isWork(topic) && !/^\W*(?:then|next|after|also|finally|once|later|first)\b/i.test(text);
 }
 
 const hasPlan = ({ children }: Part): boolean =>

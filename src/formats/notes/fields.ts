@@ -16,10 +16,11 @@ type List =
   | "routing"
   | "patterns";
 
-/** Where in a note's history an item stands. */
-interface Time {
+/** Where in a note and its history an item stands. */
+interface Place {
   isPast: boolean;
   inSession: boolean;
+  headings: string[];
 }
 
 /** What still holds from a session that a later one has replaced. */
@@ -35,14 +36,22 @@ export class Fields {
   dropped = 0;
   private readonly filled: EntryInput = {};
   private readonly later: string[] = [];
+  /** The names of finished work, and for each step the names of the headings above it. */
+  private readonly finishedNames = new Set<string>();
+  private readonly namesAbove = new Map<string, string[]>();
   private isSessionStatus = false;
   private awaitsReason = false;
 
-  /** The backlog goes after the next steps, and a step that is finished elsewhere is none. */
+  /**
+   * The backlog goes after the next steps. A step that is finished elsewhere is none, and nor are
+   * those left under the heading of a phase that is.
+   */
   result(): EntryInput {
     const finished = new Set(this.filled.findings);
     const next = unique([...(this.filled.next ?? []), ...this.later]).filter(
-      (step) => !finished.has(step),
+      (step) =>
+        !finished.has(step) &&
+        !this.namesAbove.get(step)?.some((name) => this.finishedNames.has(name)),
     );
     return { ...this.filled, next: next.length > 0 ? next : undefined };
   }
@@ -54,10 +63,10 @@ export class Fields {
   }
 
   /** Files the items of one section. `rows` are its table's cells, if it has any. */
-  file(topic: Topic, items: string[], time: Time, rows: string[][] = []): void {
+  file(topic: Topic, items: string[], place: Place, rows: string[][] = []): void {
     const { filled } = this;
-    if (items.length === 0 || (time.isPast && !LASTING.includes(topic))) return;
-    if (topic === "status") this.setStatus(items, time);
+    if (items.length === 0 || (place.isPast && !LASTING.includes(topic))) return;
+    if (topic === "status") this.setStatus(items, place);
     else if (topic === "reason") this.addReason(items[0] ?? "");
     else if (topic === "cost") {
       filled.cost ??= items.join("\n");
@@ -67,13 +76,14 @@ export class Fields {
       for (const row of rows.length > 0 ? layers : items.map((layer) => ({ layer })))
         (filled.changed ??= []).push(row);
       this.count++;
-    } else for (const item of items) this.fileItem(topic, item);
+    } else for (const item of items) this.fileItem(topic, item, place);
   }
 
-  private fileItem(topic: Topic, text: string): void {
+  private fileItem(topic: Topic, text: string, { headings }: Place): void {
     const unticked = text.replace(/^\[x\] */i, "");
-    if (topic === "next" || topic === "questions") this.fileWork(topic, text);
-    else if (isWork(topic)) this.fileWork("later", text);
+    if (topic === "done") for (const name of phaseNamed(unticked)) this.finishedNames.add(name);
+    if (topic === "next" || topic === "questions") this.fileWork(topic, text, headings);
+    else if (isWork(topic)) this.fileWork("later", text, headings);
     else if (topic === "faults") this.fileWork("lessons", text);
     else if (topic === "done" || topic === "findings") this.add("findings", unticked);
     else if (topic === "issues" || topic === "routing") this.add(topic, text);
@@ -92,15 +102,17 @@ export class Fields {
     this.awaitsReason = false;
   }
 
-  private fileWork(list: List | "later", text: string): void {
+  private fileWork(list: List | "later", text: string, headings: string[] = []): void {
     const { open, done } = divideWork(text);
+    for (const each of open) this.namesAbove.set(each, headings.flatMap(phaseNamed));
+    for (const name of done.flatMap(phaseNamed)) this.finishedNames.add(name);
     for (const each of open) this.add(list, each);
     for (const each of done) this.add("findings", each);
     if (open.length + done.length === 0) this.drop();
   }
 
   /** The latest session's status, else the first. Of a run of dated lines, the latest. */
-  private setStatus(items: string[], { inSession }: Time): void {
+  private setStatus(items: string[], { inSession }: Place): void {
     if (this.filled.status !== undefined && (this.isSessionStatus || !inSession)) return;
     const said = items.every(isStamped) ? items.toSorted().slice(-1) : items;
     this.filled.status = truncate(said.map(oneLine).join("; "), MAX_STATUS_LENGTH);
@@ -113,6 +125,13 @@ export class Fields {
     if (decision) this.add("decisions", withReason(decision, reason));
     this.awaitsReason = false;
   }
+}
+
+/** The words of a line such as "Phase 2: Sync (soon) ✅". "Testing" names too little to match. */
+function phaseNamed(text: string): string[] {
+  const [line = ""] = text.slice(0, 200).toLowerCase().split("\n", 1);
+  const name = (line.replace(/\(.*?\)/g, "").match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");
+  return /^\p{L}+ \d+ ./u.test(name) ? [name] : [];
 }
 
 /** `Review: 2x` is two uses. A count in words stays in the original text alone. */

@@ -24,6 +24,8 @@ interface Circumstances {
 }
 
 const MAX_PREAMBLE_WORDS = 40;
+/** In plain text, a title is a first line of up to three words. */
+const TITLE = /^\s*(?:# .*|[\p{L}\p{N}]+(?: [\p{L}\p{N}]+){0,2}:?(?=\n))/u;
 
 /** A text file, divided into what a person wrote and what we rendered. */
 export class NoteFile {
@@ -89,12 +91,12 @@ export class NoteFile {
     const hint = hintFor(this.path);
     if (!isNamed && !known && !hint && !mayBeRecord(this.path, this.text)) return undefined;
     const hasEntries = !!known && known.notes.length + this.rendered.length > 0;
-    const text = hasEntries
-      ? known.leftovers.flatMap((each) => each.text ?? []).join("\n\n")
-      : this.text;
+    const text = hasEntries ? this.around(known) : this.text;
     if (text.trim() === "" || (hasTags && text.length > MAX_RECORD_BYTES / 2)) return undefined;
-    if ((hasEntries || hasTags) && isOnlyPreamble(text)) return undefined;
-    const { isRecord, ...note } = readDocument(text, this.name, hint);
+    const preamble = hasEntries || hasTags ? preambleIn(text) : undefined;
+    if (preamble && (preamble.length === 0 || !isNamed)) return undefined;
+    const { isRecord, ...note } = readDocument(text, this.name, preamble ? undefined : hint);
+    if (preamble) note.fields = { title: note.fields.title };
     if (!isNamed && !known && !hint && !isRecord) return undefined;
     const format = isRecord
       ? "decisions"
@@ -102,6 +104,14 @@ export class NoteFile {
         ? "background"
         : (hint?.format ?? "notes");
     return { ...note, format };
+  }
+
+  /** The text outside a file's entries. The file's title goes with it, if there is any. */
+  private around({ notes, leftovers }: Parsed): string {
+    const text = leftovers.flatMap((each) => each.text ?? []).join("\n\n");
+    const [title] = /^# .*/.exec(this.text) ?? [];
+    const isTaken = [...notes, ...leftovers].some(({ start }) => start === 0);
+    return text && title && !isTaken ? `${title}\n\n${text}` : text;
   }
 
   /** What stands before, between and after the rendered blocks. */
@@ -121,12 +131,20 @@ export class NoteFile {
   }
 }
 
-/** A title and a few words above a file's entries say how it is kept, and are no note. */
-function isOnlyPreamble(text: string): boolean {
-  if (text.length > 2 ** 16) return false;
+/**
+ * The few words under a file's title, if they are all that stands beside its entries. They mostly say
+ * how the file is kept, so they are stored as text and put nothing in force.
+ */
+function preambleIn(text: string): string[] | undefined {
+  if (text.length > 2 ** 16) return undefined;
   const outsideTags = plainSpaces(text).replace(/<savepoint\b[^<]*?\/>/gi, "");
   const hasSections = /^(?:#{2,6}|[-*+]) +\S/m.test(outsideTags);
-  return !hasSections && (outsideTags.match(/\S+/g) ?? []).length <= MAX_PREAMBLE_WORDS;
+  const words =
+    outsideTags
+      .replace(TITLE, "")
+      .replace(/^```.*/gm, "")
+      .match(/[\p{L}\p{N}]\S*/gu) ?? [];
+  return hasSections || words.length > MAX_PREAMBLE_WORDS ? undefined : words;
 }
 
 /** A quick test, since most of a folder's files are not worth parsing. */

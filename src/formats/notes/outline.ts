@@ -42,6 +42,7 @@ export function outlineOf(written: string): Part {
   const tree = new Tree();
   const fences = new FenceScanner();
   let inComment = false;
+  let sessionDepth: number | undefined;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? "";
     inComment ||= !fences.open && line.trimStart().startsWith("<!--");
@@ -51,12 +52,21 @@ export function outlineOf(written: string): Part {
     else if (isRule(line) || BORDER.test(line)) tree.rule();
     else {
       const title = titleOf(line, lines[at - 1] ?? "", lines[at + 1] ?? "");
+      // A session's banner that has Markdown headings under it ranks above them.
+      if (title?.depth === DEPTH.banner && (namesSession(title.title) || findDate(title.title)))
+        title.depth = (sessionDepth ??= depthAbove(lines.slice(at + 1, at + 4))) ?? title.depth;
       if (title) tree.open(title);
       else tree.addProse(line, lines[at - 1] ?? "");
       if (title?.isUnderlined) at++;
     }
   }
   return tree.root;
+}
+
+/** The depth just above that of the section which some lines open with, if they do. */
+function depthAbove(lines: string[]): number | undefined {
+  const [, hashes, title = ""] = /^(#{2,6}) (.*)/.exec(lines.find(Boolean) ?? "") ?? [];
+  return hashes && !namesSession(title) ? hashes.length - 0.5 : undefined;
 }
 
 function titleOf(line: string, before: string, after: string): Title | undefined {
@@ -84,7 +94,8 @@ function titleOf(line: string, before: string, after: string): Title | undefined
       return { title: line.trim(), depth: after.startsWith("-") ? 2 : 1, isUnderlined };
   }
   const [, icon = "", , bold, tail = ""] = BOLD.exec(line) ?? [];
-  // `**Status: done**` is a statement, and has nothing under it.
+  // `**Session 3 is over.**` and `**Status: done**` are statements, and have nothing under them.
+  if (bold && namesSession(bold) && /[.!]$/.test(bold)) return undefined;
   if (bold && (!/: \S/.test(bold) || !topicOf(bold.split(":")[0] ?? "")))
     return { title: `${icon}${bold.replace(/:$/, "")}${tail}`, depth: DEPTH.bold };
   const isDated = findDate(line)?.text === line.replace(/:$/, "");

@@ -1,6 +1,6 @@
 import { labelled, labelsIn } from "./labels.js";
 import type { Part } from "./outline.js";
-import { progressOf } from "./progress.js";
+import { looksBack, progressOf } from "./progress.js";
 import type { Session } from "./sessions.js";
 import { isWork, topicOf, type Topic } from "./topics.js";
 
@@ -12,6 +12,8 @@ export interface Scope {
   /** True in a session that a later one has replaced. */
   isPast: boolean;
   inSession: boolean;
+  /** The headings that it stands under. */
+  headings: string[];
 }
 
 /** What can follow finished work under one heading. Its "Tasks" and its "Goal" are finished too. */
@@ -58,7 +60,7 @@ export function ownTopic(
   const canFinish = !topic || isWork(topic) || topic === "questions" || topic === "faults";
   if (progress === "done" && canFinish && about !== "decisions" && about !== "lessons")
     return "done";
-  if (!topic) return undefined;
+  if (!topic) return isWork(above) && !progress && looksBack(title) ? "done" : undefined;
   if (above === "done" && isFirm) return AFTER_DONE.includes(topic) ? topic : undefined;
   if (isWork(above) && (KINDS_OF_WORK.includes(topic) || (topic === "later" && isFirm)))
     return undefined;

@@ -67,7 +67,7 @@ const VOCABULARY: [Topic, Words][] = [
   [
     "next",
     {
-      alone: `next(?: up| (?:session|agent|time|week|sprint))?(?: (?:${WORK}|priorit(?:y|ies)|plan|focus|should(?: .*)?|todos?|start here))?|up next|${WHAT} (?:next|to do.*|in progress)|to ?dos?(?: list)?|(?:work |tasks? )?in (?:progress|flight)(?: (?:${WORK}))?|wip|doing|now|(?:current|active|open|immediate) (?:tasks|items|priorities|actions)|action items?|(?:work|action) plan|follow ?ups?|(?:where|how) to (?:resume|continue|pick up|start)|(?:pick up|resume) here|下一步\\S*|待办\\S*|次のステップ|다음 (?:할 일|단계)|nächste schritte|pr[oó]ximos pas?sos|prochaines étapes|следующие шаги`,
+      alone: `next(?: up| (?:session|agent|time|week|sprint))?(?: (?:${WORK}|priorit(?:y|ies)|target|plan|focus|should(?: .*)?|todos?|start here))?|up next|${WHAT} (?:next|to do.*|in progress)|to ?dos?(?: list)?|(?:work |tasks? )?in (?:progress|flight)(?: (?:${WORK}))?|wip|doing|now|(?:current|active|open|immediate) (?:tasks|items|priorities|actions)|action items?|(?:work|action) plan|follow ?ups?|(?:where|how) to (?:resume|continue|pick up|start)|(?:pick up|resume) here|下一步\\S*|待办\\S*|次のステップ|다음 (?:할 일|단계)|nächste schritte|pr[oó]ximos pas?sos|prochaines étapes|следующие шаги`,
       last: "next (?:steps?|actions?)|start here|to ?dos|todo",
     },
   ],
@@ -87,7 +87,7 @@ const VOCABULARY: [Topic, Words][] = [
   [
     "done",
     {
-      alone: `(?:${DONE})(?: (?:${WORK}|issues|bugs|questions|blockers|to ?dos|decisions|fixes))?|${WHAT} (?:works|working|did|accomplished|${DONE})|accomplish(?:ed|ments)|achievements|(?:recent|latest) (?:work|updates|progress)|changes|change ?log|(?:bug )?fixes|verified|已?完成\\S*|完了\\S*|완료.*|erledigt|fertig|hecho|completad[oa]s?|conclu[ií]d[oa]s?|feito|terminée?s?|fait|сделано|выполнено|готово`,
+      alone: `(?:${DONE})(?: (?:${WORK}|issues|bugs|questions|blockers|to ?dos|decisions|fixes))?|${WHAT} (?:currently |already )?(?:works|working|did|accomplished|${DONE})|accomplish(?:ed|ments)|achievements|(?:recent|latest) (?:work|updates|progress)|changes|change ?log|(?:bug )?fixes|verified|已?完成\\S*|完了\\S*|완료.*|erledigt|fertig|hecho|completad[oa]s?|conclu[ií]d[oa]s?|feito|terminée?s?|fait|сделано|выполнено|готово`,
       last: `(?:${WORK}|bugs|issues) (?:${DONE})`,
     },
   ],
@@ -107,7 +107,13 @@ const VOCABULARY: [Topic, Words][] = [
     },
   ],
   ["changed", { alone: "what changed" }],
-  ["faults", { alone: "known (?:issues?|bugs?|problems?|limitations?|gaps)|bugs|limitations" }],
+  [
+    "faults",
+    {
+      alone: "known (?:issues?|bugs?|problems?|limitations?|gaps)|bugs|limitations|challenges",
+      last: "(?:tech|technical|design) debt",
+    },
+  ],
   ["issues", { alone: "issues" }],
   ["routing", { alone: "routing", last: "routing" }],
   ["cost", { alone: "token (?:cost|spend)" }],
@@ -116,7 +122,7 @@ const VOCABULARY: [Topic, Words][] = [
     "status",
     {
       alone:
-        "(?:progress |implementation |completion |work )?status|state|current (?:work|task|work focus|situation)|focus|where (?:we are|things stand|(?:we|i) left off)|working on",
+        "(?:progress |implementation |completion |work )?status(?: summary| overview)?|state|current (?:work|task|work focus|situation)|focus|where (?:we are|things stand|(?:we|i) left off)|working on",
     },
   ],
   [
