@@ -124,6 +124,12 @@ describe("after several imports, resume", () => {
     expect(await briefOf(repo)).toMatch(
       /^# Paging\n[^]*## Next\n- Export \(from progress.md, [^]*Node 20/,
     );
+
+    repo.write("memory-bank/activeContext.md", "# Active Context\n## Next Steps\n- Sort\n");
+    await importIn(repo, "memory-bank");
+    expect(await briefOf(repo)).toContain("## Next\n- Sort\n- Export (from progress.md)\n");
+    const entry = await save(await repo.open(), {}, { done: ["sort"] });
+    expect(entry.next).toEqual(["Export"]);
   });
 });
 

@@ -29,12 +29,23 @@ export async function newestNote(log: Log, branch: string | null): Promise<Entry
 }
 
 /** A memory bank's files are updated together, and its activeContext.md has the work in hand. */
-async function activeContextOf(log: Log, entry: Entry): Promise<Entry | undefined> {
+const activeContextOf = (log: Log, entry: Entry): Promise<Entry | undefined> =>
+  noteBeside(log, entry, ["progress.md", "activeContext.md"], SECONDS_IN.week * 1000);
+
+/** What is left after the steps of a memory bank's activeContext.md is in its progress.md. */
+export const backlogOf = (log: Log, entry: Entry): Promise<Entry | undefined> =>
+  noteBeside(log, entry, ["activeContext.md", "progress.md"], MAX_NOTE_GAP_MS);
+
+/** The latest import of another file in an entry's folder, unless it is too much older. */
+async function noteBeside(
+  log: Log,
+  entry: Entry,
+  [own, other]: [string, string],
+  maxGapMs: number,
+): Promise<Entry | undefined> {
   const source = entry.imported?.source ?? "";
-  const sibling = source.replace(/(?<=^|\/)progress\.md$/, "activeContext.md");
-  if (sibling === source) return undefined;
+  if (entry.sharedBy || !`/${source}`.endsWith(`/${own}`)) return undefined;
+  const sibling = source.slice(0, -own.length) + other;
   const found = await log.first({ keys: [key.local, key.importedFrom(sibling)] });
-  return found && listedTime(entry) - listedTime(found) < SECONDS_IN.week * 1000
-    ? found
-    : undefined;
+  return found && listedTime(entry) - listedTime(found) < maxGapMs ? found : undefined;
 }

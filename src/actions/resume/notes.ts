@@ -11,6 +11,7 @@ import { readStatus, recentConversationIds } from "../../threads/conversations/r
 import type { Conversation } from "../../threads/conversations/state.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
 import type { Choice } from "./choose.js";
+import { backlogOf } from "./imported.js";
 import { Lineage } from "./lineage.js";
 
 /** What the log says about the work that a checkpoint belongs to. */
@@ -20,6 +21,8 @@ export interface Notes {
   /** The latest entry with next steps that someone stated, and a later one with inferred ones. */
   stated?: Entry;
   inferred?: Entry;
+  /** An imported note whose steps come after the stated ones. */
+  backlog?: Entry;
   /** The latest entry with a response. */
   withResponse?: Entry;
   milestone?: Entry;
@@ -68,6 +71,7 @@ export async function readNotes(log: Log, clock: Clock, choice: Choice): Promise
   const otherIds = unique([...own, ...others]).filter((id) => id !== conversation?.id);
   return {
     ...{ described, stated, withResponse, milestone, conversation, teammates },
+    backlog: stated && (await backlogOf(log, stated)),
     inferred: newest?.nextInferred ? newest : undefined,
     otherConversations: await openConversations(log, otherIds),
   };

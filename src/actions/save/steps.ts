@@ -35,10 +35,11 @@ export async function openSteps(log: Log, scope: StepScope): Promise<OpenStep[]>
   const clock = new Clock(log);
   const choice = await chooseCheckpoint(log, clock, scope);
   if (!choice) return [];
-  const { conversation, stated } = await readNotes(log, clock, choice);
+  const { conversation, stated, backlog } = await readNotes(log, clock, choice);
   // A conversation already has the steps of its own entries, without those that are done.
   const plain = stated && !(conversation && stated.conversations?.length) ? ownSteps(stated) : [];
-  return uniqueBy([...stepsOf(conversation), ...plain], ({ text }) => plainWords(text));
+  const later = backlog ? ownSteps(backlog) : [];
+  return uniqueBy([...stepsOf(conversation), ...plain, ...later], ({ text }) => plainWords(text));
 }
 
 export const ownSteps = (entry: Entry): OpenStep[] => entry.next.map((text) => ({ text, entry }));

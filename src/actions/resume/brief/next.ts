@@ -37,13 +37,25 @@ export function nextParts(facts: Facts): Part[] {
     : (inferred?.next ?? []).map((text) => attributed(log, inferred as Entry, text));
   const toDos = open.filter((text) => !stated?.next.includes(text)).map(asToDo);
   const mark = stated && markOf(log, stated);
-  const planned = [...fromConversation, ...own.map((text) => ({ text: text + provenance, mark }))];
+  const planned = [
+    ...fromConversation,
+    ...own.map((text) => ({ text: text + provenance, mark })),
+    ...backlogSteps(facts),
+  ];
   // An unfinished request is what is next, so its to-dos come before an older plan.
   if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
   const steps = [...planned, ...toDos];
   const none = stated?.finished ? "All the stated steps are finished." : "None was stated.";
   if (steps.length === 0) steps.push(`${none} Inferred: ${inferredStep(facts)}`);
   return nextSteps(steps, "next");
+}
+
+function backlogSteps({ log, stated, backlog }: Facts): Pick<Part, "text" | "mark">[] {
+  if (!backlog) return [];
+  const [file, mark] = [label(basename(backlog.imported?.source ?? "")), markOf(log, backlog)];
+  return backlog.next
+    .filter((text) => !stated?.next.includes(text))
+    .map((text) => ({ text: `${oneLine(text)} (from ${file})`, mark }));
 }
 
 export const asToDo = (text: string): string => `${text} (inferred from open to-dos)`;
