@@ -13,7 +13,18 @@ const MONTHS =
   );
 const COUNTS = "last one two three four five six seven eight nine ten".split(" ");
 const CLOCK_WORDS = ["noon", "midnight", "tea", "am", "pm"];
-const OTHER_WORDS = ["ago", "at", "yesterday", "st", "nd", "rd", "th", "utc", "gmt", "z"];
+const ZONES = "z utc gmt bst wet cet cest eet eest est edt cst cdt mst mdt pst pdt jst nzst nzdt";
+const OTHER_WORDS = [
+  "ago",
+  "at",
+  "today",
+  "yesterday",
+  "st",
+  "nd",
+  "rd",
+  "th",
+  ...ZONES.split(" "),
+];
 
 const isOneOf = (names: readonly string[], word: string): boolean =>
   word.length >= 3 && names.some((name) => name.startsWith(word));
@@ -22,7 +33,10 @@ const namesDay = (word: string): boolean => isOneOf([...WEEKDAYS, ...MONTHS], wo
 
 /** Reads the value of `--since` or `--until`. */
 export async function parseDate(repo: Repository, typed: string, edge: Edge): Promise<Date> {
-  const text = typed.trim().toLowerCase();
+  const text = typed
+    .trim()
+    .toLowerCase()
+    .replace(/^an?(?=[ .])/, "1");
   const date = exactDate(text, edge) ?? (await spokenDate(repo, text, edge));
   if (date) return date;
   throw new UsageError(`cannot read the date '${typed}'`, {

@@ -36,6 +36,8 @@ export async function withDraft<Result>(
 ): Promise<Result> {
   const repo = await context.repo();
   const given = file === undefined ? undefined : decodeText(context.read(file, MAX_RECORD_BYTES));
+  if (given?.includes("\0"))
+    throw new UserError(`'${file}' is not text`, { hint: "give a Markdown or text file" });
   const folder = storePath(repo, "drafts");
   const kept = file !== undefined && dirname(resolve(file)) === folder ? resolve(file) : undefined;
   const save = async (text: string): Promise<Result> => {

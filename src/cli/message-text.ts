@@ -1,6 +1,8 @@
 import type { ListItem, RootContent } from "mdast";
 import { ENTRY_LISTS, type ListName } from "../entry/items.js";
 import type { EntryInput } from "../entry/schema.js";
+import { opensWithTick } from "../formats/notes/progress.js";
+import { topicOf, type Topic } from "../formats/notes/topics.js";
 import { blocksIn } from "../markdown/outline.js";
 import { fold, oneLine } from "../support/text.js";
 
@@ -45,12 +47,15 @@ export function writeMessage(message: Message, notes: readonly string[]): string
 
 type Field = Exclude<keyof Message, "title">;
 
-const OTHER_HEADINGS: Record<string, Field> = {
-  "next steps": "next",
-  "to do": "next",
-  todo: "next",
+/** A message may also use the headings that `import` knows, such as "To do" and "Gotchas". */
+const TOPIC_FIELDS: Partial<Record<Topic, Field>> = {
+  next: "next",
+  remaining: "next",
   done: "finished",
-  finished: "finished",
+  decisions: "decisions",
+  questions: "questions",
+  lessons: "lessons",
+  context: "context",
 };
 
 function fieldOf(heading: string): Field | undefined {
@@ -58,9 +63,22 @@ function fieldOf(heading: string): Field | undefined {
   const list = ENTRY_LISTS.find(({ name, singular, heading }) =>
     [name, singular, heading.toLowerCase()].includes(words),
   );
-  const other = Object.hasOwn(OTHER_HEADINGS, words) ? OTHER_HEADINGS[words] : undefined;
+  const named = topicOf(heading);
+  // "Changes" is finished work too, but only what is called so finishes steps.
+  const isSure = named?.topic !== "done" || /\b(?:done|finished|completed)\b/.test(words);
+  const other = named?.isExact && isSure ? TOPIC_FIELDS[named.topic] : undefined;
   return list?.name ?? LINES.find((name) => name === words) ?? other;
 }
+
+/** A heading's words and depth. A line such as `Decisions:` counts if it names a field. */
+function headingOf(node: RootContent, source: string): [string, number] | undefined {
+  if (node.type === "heading" && source.startsWith("#"))
+    return [source.replace(/^#+|\s#+$/g, "").trim(), node.depth];
+  const [, label] = /^([\p{L} *]{1,30})(?::\**|\n[-=]{3,})$/u.exec(source) ?? [];
+  return label && node.type !== "list" && fieldOf(label) ? [label, LABEL_DEPTH] : undefined;
+}
+
+const LABEL_DEPTH = 7;
 
 /**
  * Reads a message. A section that is there gives its field, even an empty one. Text outside the
@@ -70,17 +88,20 @@ export function readMessage(saved: string): Message {
   const whole = saved
     .replace(/\r\n?/g, "\n")
     .replace(new RegExp(`^${HELP_START}[^]*?-->`, "m"), "");
-  const [, first = "", rest = ""] = /^\s*(.*)([^]*)/.exec(whole) ?? [];
+  const [, first = "", rest = ""] = /^\s*(.*)(?:\n={3,}$)?([^]*)/m.exec(whole) ?? [];
   const hasTitle = !/^(#{2,6}|[-*+])(\s|$)/.test(first);
   const text = hasTitle ? rest : first + rest;
   const found = new Map<Field, string[]>();
   const itemsOf = (field: Field): string[] =>
     found.get(field) ?? found.set(field, []).get(field) ?? [];
   let section: { field: Field; prefix: string } = { field: "findings", prefix: "" };
+  // The known sections that are open, outermost first. A subheading only groups their items.
+  let open: { field: Field; depth: number }[] = [];
   let emptyHeading: string | undefined;
   const add = (field: Field, item: string): void => {
     if (item === "") return;
-    itemsOf(field).push(section.prefix + item);
+    // A finished step is matched with the open one by its own words.
+    itemsOf(field).push(field === "finished" ? item : section.prefix + item);
     emptyHeading = undefined;
   };
   const closeSection = (): void => {
@@ -88,12 +109,13 @@ export function readMessage(saved: string): Message {
   };
   for (const { node, start, end, base } of blocksIn(text)) {
     const source = text.slice(start, end).trim();
-    if (node.type === "heading" && source.startsWith("#")) {
+    const [heading, depth = 0] = headingOf(node, source) ?? [];
+    if (heading !== undefined) {
       closeSection();
-      const heading = source.replace(/^#+|\s#+$/g, "").trim();
       const field = fieldOf(heading);
+      open = [...open.filter((each) => each.depth < depth), ...(field ? [{ field, depth }] : [])];
       section = {
-        field: field ?? "findings",
+        field: open.at(-1)?.field ?? "findings",
         prefix: field ? "" : `${heading.replace(/:$/, "")}: `,
       };
       emptyHeading = field ? undefined : heading;
@@ -104,8 +126,12 @@ export function readMessage(saved: string): Message {
         const words = itemText(text.slice(startOf(item, base), stop));
         const [box, tick] = /^\[([ x]?)\](?:\s+|$)/i.exec(words) ?? [];
         const isStep = box !== undefined && ["next", "finished"].includes(section.field);
-        const field = !isStep ? section.field : tick?.trim() ? "finished" : "next";
-        add(field, isStep ? words.slice(box.length) : words);
+        const isTicked = isStep ? !!tick?.trim() : section.field === "next" && opensWithTick(words);
+        const field = isTicked ? "finished" : isStep ? "next" : section.field;
+        add(
+          field,
+          isStep ? words.slice(box.length) : isTicked ? words.replace(/^\S+\s+/, "") : words,
+        );
       }
     } else if (belongsToLast(node) && itemsOf(section.field).length > 0) {
       const items = itemsOf(section.field);

@@ -68,6 +68,7 @@ test.each([
   ["last.week", 7],
   ["two weeks ago", 14],
   ["3d", 3],
+  ["a week ago", 7],
   ["2 days 12 hours ago", 2.5],
 ])("%j is %d days ago", async (text, days) => {
   expect((Date.now() - (await read(text))) / DAY).toBeCloseTo(days, 2);
@@ -81,6 +82,13 @@ test.each(["monday", "Mon", "last monday", "monday 9am"])(
     expect(Date.now() - date.getTime()).toBeLessThan(8 * DAY);
   },
 );
+
+test.each([
+  ["2026-03-01 10:00 PST", "2026-03-01T18:00:00Z"],
+  ["1 Mar 2026 10:00 CET", "2026-03-01T09:00:00Z"],
+])("%j is in its own zone", async (text, time) => {
+  expect(await read(text)).toBe(Date.parse(time));
+});
 
 test.each(["mondey", "last wek", "5", "last", "week", "2026-02-30", "2026-13-01", "--all", ""])(
   "%j is refused, where git would take it for now",

@@ -145,3 +145,27 @@ test("a template reads back as what it was made from", () => {
   };
   expect(readMessage(writeMessage(message, ["A note."]))).toEqual(message);
 });
+
+test("subheadings group a section's items, and other usual headings are known", () => {
+  const text = [
+    "Title\n=====",
+    "## Next\n- ✅ Index\n### Already done\n- Drop it\n### Soon\n- Backfill",
+    "## Key decisions\n### Storage\n- Use S3",
+    "Lessons:\n- Never twice",
+    "## Weather\n- Rain",
+  ];
+  expect(readMessage(text.join("\n\n"))).toEqual({
+    title: "Title",
+    next: ["Soon: Backfill"],
+    finished: ["Index", "Drop it"],
+    decisions: ["Storage: Use S3"],
+    lessons: ["Never twice"],
+    findings: ["Weather: Rain"],
+  });
+});
+
+test("a binary file is refused", async () => {
+  const repo = await scratchRepo();
+  repo.write("picture.png", Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0, 0, 13, 1, 2, 3, 4, 5, 6]));
+  expect((await repo.run("-F", "picture.png")).stderr).toContain("is not text");
+});
