@@ -7,6 +7,7 @@ import { storePath } from "../stores/paths.js";
 import { writeFileAtomic } from "../support/atomic-write.js";
 import { errorText, NegativeAnswer, UserError } from "../support/errors.js";
 import { readIfExists, tryUnlink } from "../support/files.js";
+import { looksBinary } from "../support/binary.js";
 import { decodeText } from "../support/text.js";
 import { localDate, localSeconds } from "../support/time.js";
 import type { Context } from "./context.js";
@@ -36,7 +37,7 @@ export async function withDraft<Result>(
 ): Promise<Result> {
   const repo = await context.repo();
   const given = file === undefined ? undefined : decodeText(context.read(file, MAX_RECORD_BYTES));
-  if (given?.includes("\0"))
+  if (looksBinary(given ?? ""))
     throw new UserError(`'${file}' is not text`, { hint: "give a Markdown or text file" });
   const folder = storePath(repo, "drafts");
   const kept = file !== undefined && dirname(resolve(file)) === folder ? resolve(file) : undefined;

@@ -1,6 +1,7 @@
 import type { ListItem, RootContent } from "mdast";
 import { ENTRY_LISTS, type ListName } from "../entry/items.js";
 import type { EntryInput } from "../entry/schema.js";
+import { plainSpaces } from "../formats/notes/note.js";
 import { opensWithTick } from "../formats/notes/progress.js";
 import { topicOf, type Topic } from "../formats/notes/topics.js";
 import { blocksIn } from "../markdown/outline.js";
@@ -107,7 +108,7 @@ export function readMessage(saved: string): Message {
   const closeSection = (): void => {
     if (emptyHeading) itemsOf("findings").push(emptyHeading);
   };
-  for (const { node, start, end, base } of blocksIn(text)) {
+  for (const { node, start, end, base } of blocksIn(plainSpaces(text))) {
     const source = text.slice(start, end).trim();
     const [heading, depth = 0] = headingOf(node, source) ?? [];
     if (heading !== undefined) {

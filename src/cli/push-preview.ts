@@ -20,10 +20,10 @@ export function printSummary(out: Output, plan: PushResult): void {
   for (const outgoing of entries.slice(-MAX_SUMMARISED).reverse()) printLine(out, outgoing);
   if (entries.length > MAX_SUMMARISED) out.line(`  and ${entries.length - MAX_SUMMARISED} earlier`);
   if (entries.length > 0) {
-    out.line(
+    out.wrapped(
       "Each has your name and address, its branch and commit, and the changed files' names.",
     );
-    out.line("To see every value that would leave, run 'git checkpoint push --dry-run'.");
+    out.wrapped("To see every value that would leave, run 'git checkpoint push --dry-run'.");
   }
   printOmissions(out, plan);
   if (files?.sent.length)
@@ -40,7 +40,8 @@ function printLine(out: Output, { record, response }: Outgoing<Entry>): void {
     return count ? plural(count, NOUNS[list] ?? list.replace(/s$/, "")) : [];
   });
   const holds = [record.git?.branch ?? [], counts, response ? "its response" : []].flat();
-  out.line(
+  out.hanging(
+    4,
     "  ",
     styled("yellow", record.id),
     ` ${truncate(oneLine(record.title), 72)}`,

@@ -152,7 +152,7 @@ test("subheadings group a section's items, and other usual headings are known", 
     "## Next\n- ✅ Index\n### Already done\n- Drop it\n### Soon\n- Backfill",
     "## Key decisions\n### Storage\n- Use S3",
     "Lessons:\n- Never twice",
-    "## Weather\n- Rain",
+    "##\u00a0Weather\n-\u00a0Rain",
   ];
   expect(readMessage(text.join("\n\n"))).toEqual({
     title: "Title",
@@ -166,6 +166,6 @@ test("subheadings group a section's items, and other usual headings are known", 
 
 test("a binary file is refused", async () => {
   const repo = await scratchRepo();
-  repo.write("picture.png", Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0, 0, 13, 1, 2, 3, 4, 5, 6]));
+  repo.write("picture.png", Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0, 0, 13, 1, 2, 0, 0, 0, 6]));
   expect((await repo.run("-F", "picture.png")).stderr).toContain("is not text");
 });

@@ -1,3 +1,4 @@
+import { looksBinary } from "../../support/binary.js";
 import { decodeText } from "../../support/text.js";
 import { bundleReader } from "./bundle.js";
 import { jsonlReader } from "./jsonl.js";
@@ -7,7 +8,7 @@ import { readRange } from "./source.js";
 
 /** Any text. Only this reader needs remark, so it is loaded when it is used. */
 const textReader: Reader = {
-  recognises: (_source, head) => head.slice(0, 1000).split("\0").length <= 4,
+  recognises: (_source, head) => !looksBinary(head),
   plan: async (job, source) => (await import("./notes.js")).planText(job, source),
 };
 
