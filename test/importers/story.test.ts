@@ -27,6 +27,19 @@ describe("a file that is imported again", () => {
     expect(await importIn(repo, path)).toMatchObject({ added: 0, present: 1 });
   });
 
+  it("retires the records that a later one supersedes whole, though they say accepted", async () => {
+    const repo = await scratchRepo();
+    const adr = (name: string, more = "") =>
+      `# ${name}\n\n## Status\n\nAccepted\n\n${more}\n\n## Decision\n\nUse it.\n`;
+    await take(repo, "adr/0001-redis.md", adr("Redis"));
+    repo.write("adr/0002-rest.md", adr("REST"));
+    repo.write("adr/0003-grpc.md", adr("gRPC", "Supersedes [2. REST](0002-rest.md) and ADR-0001"));
+    repo.write("adr/0004-web.md", adr("Web", "Supersedes ADR-0003 in part"));
+    await importIn(repo, "adr");
+    expect(await inForce(repo)).toEqual(["Web: Use it.", "gRPC: Use it."]);
+    expect(await importIn(repo, "adr")).toMatchObject({ added: 0 });
+  });
+
   it("drops the steps that have been ticked, down to the last", async () => {
     const repo = await scratchRepo();
     await take(repo, "TODO.md", "- [ ] Backfill\n- [ ] Reindex\n");

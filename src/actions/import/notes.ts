@@ -16,6 +16,7 @@ import { Calendar, type Dating } from "./dating.js";
 import type { Candidate, Job, PassedOver, Plan, Source } from "./plan.js";
 import { planSavepoints } from "./savepoints.js";
 import { isTrackedSource } from "./source.js";
+import { withSuperseded } from "./superseded.js";
 import { understoodIn } from "./understood.js";
 import { Versions } from "./versions.js";
 
@@ -88,7 +89,7 @@ async function planNotes(
   const siblings = new Set(drafts.map(({ record }) => record.id));
   const candidates: Candidate[] = [];
   for (const { note, line, dating, record: drafted, response } of drafts) {
-    const record = await versions.follow(drafted, siblings);
+    const record = await withSuperseded(job, log, await versions.follow(drafted, siblings));
     const candidate = about(`the entry on line ${line} of ${source.label}`, () =>
       toCandidate({ record, response }, line),
     );

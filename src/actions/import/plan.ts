@@ -1,3 +1,4 @@
+import type { Entry } from "../../entry/schema.js";
 import type { DateOrder } from "../../formats/notes/dates.js";
 import type { Repository } from "../../git/repository.js";
 import type { Log } from "../../log/log.js";
@@ -24,6 +25,9 @@ export interface Job {
   workspace: Workspace;
   /** The log as it was before the import, once a reader has needed it. */
   log?: Promise<Log>;
+  /** The decision records planned so far and the notes in the log, both newest first. */
+  decisionRecords?: Entry[];
+  importedNotes?: Promise<Entry[]>;
 }
 
 export interface Source {

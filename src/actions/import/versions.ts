@@ -73,7 +73,7 @@ function isSameNote(old: Entry, entry: Entry, siblings: ReadonlySet<string>): bo
   return !was || !is || was === is;
 }
 
-function retire(by: Entry, kind: ItemKind, text: string, entry: Entry): void {
+export function retire(by: Entry, kind: ItemKind, text: string, entry: Entry): void {
   const field = ITEMS[kind].retiredIn;
   const index = statedIn(entry, kind).indexOf(text);
   const retirement = { kind, entry: entry.id, index, digest: digestOf(text), everywhere: true };
