@@ -2,6 +2,8 @@ import { MADE_UP_KEY, type Driver } from "./driver.js";
 
 const config = (url: string) => `model_provider = "mock"
 model_auto_compact_token_limit = 200000
+# By default a turn starts without the tools of an MCP server that is slow to start.
+mcp_optional_startup_grace_ms = 60000
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
