@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -10,6 +9,7 @@ import type { Reporter, Repository } from "../index.js";
 import { errorText } from "../support/errors.js";
 import { oneLine, truncate } from "../support/text.js";
 import { bounded, MAX_CHARACTERS } from "./bounded.js";
+import { openServed } from "./roots.js";
 import { inputOf, jsonSchemaOf, type Tool } from "./tool.js";
 import decisions from "./tools/decisions.js";
 import resume from "./tools/resume.js";
@@ -44,7 +44,7 @@ export async function serve(reporter: Reporter, global = false): Promise<void> {
     { capabilities: { tools: {} }, instructions },
   );
   const offered = async (): Promise<Map<string, Tool>> =>
-    (await serves(() => open(server, reporter))) ? TOOLS : new Map();
+    (await serves(() => openServed(server, reporter))) ? TOOLS : new Map();
   server.setRequestHandler(ListToolsRequestSchema, async () => ({
     tools: Array.from(await offered(), ([name, tool]) => ({
       name,
@@ -84,7 +84,7 @@ async function call(
     [first, ...warnings.slice(0, MAX_WARNINGS)].map((text) => ({ type: "text", text }));
   try {
     const input = inputOf(tool, given);
-    const repo = await open(server, reporter);
+    const repo = await openServed(server, reporter);
     const agent = agentBehind(repo, server.getClientVersion()?.name ?? "");
     const result = await tool.run({ repo, agent }, input);
     const text =
@@ -94,14 +94,6 @@ async function call(
     const hint = error instanceof UserError ? error.hint : undefined;
     return { content: blocks(diagnostic(errorText(error), hint)), isError: true };
   }
-}
-
-/** Anew for each call, since settings and branches change. Some clients start us in the home folder. */
-async function open(server: Server, reporter: Reporter): Promise<Repository> {
-  const repo = await openRepository({ reporter });
-  if (!repo.layout.standalone || !server.getClientCapabilities()?.roots) return repo;
-  const { roots } = await server.listRoots(undefined, { timeout: 5000 });
-  return roots[0] ? openRepository({ cwd: fileURLToPath(roots[0].uri), reporter }) : repo;
 }
 
 function diagnostic(message: string, hint?: string): string {

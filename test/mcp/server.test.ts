@@ -6,10 +6,11 @@ import { expect, onTestFinished, test } from "vitest";
 import { Agent, entries } from "../agents/support.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 
-async function connect(repo: Scratch, { name = "test", env = {}, root = "" } = {}) {
-  const client = new Client({ name, version: "1" }, { capabilities: root ? { roots: {} } : {} });
-  const roots = [{ uri: pathToFileURL(root).href }];
-  if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }));
+async function connect(repo: Scratch, { name = "test", env = {}, folders = [] as string[] } = {}) {
+  const roots = folders.map((folder) => ({ uri: pathToFileURL(folder).href }));
+  const capabilities = roots.length > 0 ? { roots: {} } : {};
+  const client = new Client({ name, version: "1" }, { capabilities });
+  if (capabilities.roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }));
   // Anything on standard output that is not a message lands here.
   const errors: Error[] = [];
   client.onerror = (error) => errors.push(error);
@@ -165,9 +166,22 @@ test("checkpoint.render applies", async () => {
 
 test("started outside a repository, it works in the client's root", async () => {
   const repo = await scratchRepo();
-  const { call } = await connect(repo.at(repo.home), { root: repo.dir });
+  const { call } = await connect(repo.at(repo.home), { folders: [repo.dir] });
   await call("save", { title: "In the project" });
   expect(await entries(repo)).toMatchObject([{ title: "In the project" }]);
+});
+
+test("of several roots it takes the one where init has run, and never guesses", async () => {
+  const [first, second] = [await scratchRepo(), await scratchRepo()];
+  const folders = [first.dir, second.home, second.dir, second.path("gone")];
+  const { call } = await connect(first.at(first.home), { folders });
+  expect((await call("save", { title: "Whose?" })).error).toContain("several repositories");
+  await second.ok("init");
+  await call("save", { title: "In the second" });
+  expect([await entries(first), await entries(second)]).toMatchObject([
+    [],
+    [{ title: "In the second" }],
+  ]);
 });
 
 test("it survives a bad line, answers what it was sent, and ends with its input", async () => {
