@@ -1,8 +1,8 @@
 import type { Repository } from "../git/repository.js";
-import { agentOfClient, DECLARATIONS, isAgentName, type AgentName } from "./list.js";
+import { agentOfClient, DECLARATIONS, isAgentName, unknownAgents, type AgentName } from "./list.js";
 import { setLast } from "./nesting.js";
 import { sessions, soleLiveSession } from "./sessions.js";
-import { otherAgents, UNKNOWN } from "./unknown.js";
+import { UNKNOWN } from "./unknown.js";
 
 export interface CurrentAgent {
   name: string;
@@ -58,7 +58,5 @@ function knownSuspects(repo: Repository, known: string | undefined): Suspect[] {
 
 /** A wrong guess here costs a session id. The other way, it would save someone else's words. */
 function otherSuspects({ env }: Repository): Suspect[] {
-  return otherAgents(env)
-    .filter(({ name }) => agentOfClient(name) === undefined)
-    .map((other) => ({ ...other, startedAt: UNSEEN }));
+  return unknownAgents(env).map((other) => ({ ...other, startedAt: UNSEEN }));
 }

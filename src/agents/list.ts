@@ -1,3 +1,4 @@
+import type { Environment } from "../git/run.js";
 import type { Agent } from "./agent.js";
 import { claude } from "./claude/agent.js";
 import { codex } from "./codex/agent.js";
@@ -6,7 +7,7 @@ import { cursor } from "./cursor/agent.js";
 import { gemini } from "./gemini/agent.js";
 import { opencode } from "./opencode/agent.js";
 import { pi } from "./pi/agent.js";
-import { unknownAgent } from "./unknown.js";
+import { otherAgents, unknownAgent } from "./unknown.js";
 
 /** Where two agents fit a payload or a record equally well, the earlier one is taken. */
 export const DECLARATIONS = [claude, codex, gemini, cursor, copilot, opencode, pi] as const;
@@ -31,4 +32,9 @@ export function agentOfClient(client: string): AgentName | undefined {
   // Only whole words count: "pi" is in "copilot", and in "api".
   const words = `-${client.toLowerCase().replace(/[^a-z0-9]+/g, "-")}-`;
   return DECLARATIONS.find(({ name, mcpClient = name }) => words.includes(`-${mcpClient}-`))?.name;
+}
+
+/** The agents that have left a variable of theirs, and that are not in this list. */
+export function unknownAgents(env: Environment): ReturnType<typeof otherAgents> {
+  return otherAgents(env).filter(({ name }) => !isAgentName(name) && !agentOfClient(name));
 }

@@ -4,7 +4,7 @@ import { UserError } from "../support/errors.js";
 import { defined, isObject, tryParseJson } from "../support/json.js";
 import { decodeText } from "../support/text.js";
 import type { Confidence } from "./agent.js";
-import { agentNamed, DECLARATIONS, isAgentName, type AgentName } from "./list.js";
+import { agentNamed, DECLARATIONS, isAgentName, unknownAgents, type AgentName } from "./list.js";
 import { commonFacts, firstText, type PayloadFacts, type RawPayload } from "./protocol.js";
 import { UNKNOWN } from "./unknown.js";
 
@@ -54,22 +54,27 @@ function detectAgent(raw: RawPayload, env: Environment, named?: string): string 
 
 /** Many agents speak Claude Code's protocol and run its hooks, and forks speak their origin's. */
 function isImitation(raw: RawPayload, env: Environment, name: string, isNamed: boolean): boolean {
-  const agent = agentNamed(name);
   const path = firstText(raw.transcript_path);
-  if (path && isInAnothersFolder(path, env, name)) return true;
+  const keeper = path && keeperOf(path, env, name);
+  if (keeper === "another") return true;
   // This is the verdict of an agent whose payloads have no field of their own.
-  if (agent.detect(raw, env) !== "fallback") return false;
+  const isPlain = agentNamed(name).detect(raw, env) === "fallback";
+  // A known agent may have inherited the other's variables, but then it names its own folder.
+  if ((isPlain || !isNamed) && keeper !== "itself" && unknownAgents(env).length > 0) return true;
   const isForeign = ["timestamp", "sessionId", "hookEventName"].some((field) => field in raw);
-  return isForeign || (!isNamed && path === undefined);
+  return isPlain && (isForeign || (!isNamed && path === undefined));
 }
 
-/** Agents keep their files in `~/.<name>`, unless a variable has moved them. */
-function isInAnothersFolder(path: string, env: Environment, name: string): boolean {
+/** Agents keep their files in `~/.<name>` or `~/.config/<name>`, unless a variable has moved them. */
+function keeperOf(path: string, env: Environment, name: string): "itself" | "another" | undefined {
   const home = env.HOME || env.USERPROFILE;
-  const [top = ""] = home && isAbsolute(path) ? relative(home, path).split(sep) : [];
-  if (!/^\.[^.]/.test(top) || top.includes(name)) return false;
+  const [top = "", next] = home && isAbsolute(path) ? relative(home, path).split(sep) : [];
+  if (!/^\.[^.]/.test(top)) return undefined;
   const movers = Object.keys(env).filter((key) => key.startsWith(`${name.toUpperCase()}_`));
-  return !movers.some((key) => env[key]?.includes(top));
+  const isMoved = movers.some((key) => env[key]?.includes(top));
+  return top.includes(name) || next === name || next === `.${name}` || isMoved
+    ? "itself"
+    : "another";
 }
 
 /** The agent may only be a guess, so every agent's pattern is tried. */

@@ -25,6 +25,12 @@ test.each([
   ["unknown", "claude", { sessionId: "s", hookEventName: "stop" }, {}],
   ["unknown", undefined, { session_id: "s", cwd: "/w" }, {}],
   ["unknown", undefined, { ...CLAUDE, transcript_path: "/h/.qwen/s.jsonl", ...TIME }, {}],
+  ["claude", "claude", { ...CLAUDE, transcript_path: "/h/.config/claude/projects/s.jsonl" }, {}],
+  ["claude", "claude", CLAUDE, { GOOSE_TERMINAL: "1" }],
+  ["claude", "claude", { session_id: "s" }, { AI_AGENT: "claude-code_2-1-358_harness" }],
+  ["unknown", "claude", { ...CLAUDE, transcript_path: "/tmp/s.jsonl" }, { AI_AGENT: "new@1" }],
+  ["unknown", undefined, { session_id: "s", model: "qwen3" }, { QWEN_CODE: "1" }],
+  ["codex", "codex", { session_id: "s", transcript_path: null }, { GOOSE_TERMINAL: "1" }],
   ["qwen", "qwen", CLAUDE, {}],
   ["unknown", "a\nb", CLAUDE, {}],
   ["copilot", "claude", { session_id: "s", source: "new", ...TIME }, {}],
@@ -59,6 +65,7 @@ test.each([
   [{ QWEN_CODE: "1" }, { name: "qwen" }],
   [{ AI_AGENT: "new-agent@1.2" }, { name: "new-agent" }],
   [{ AI_AGENT: "claude-code_2-1-358_agent" }, { name: "claude", sessionId: "claude-1" }],
+  [{ AI_AGENT: "claude" }, { name: "claude", sessionId: "claude-1" }],
   [{ AI_AGENT: "1" }, { name: "claude", sessionId: "claude-1" }],
 ])("with %o inside a Claude Code session, the caller is %o", async (env, expected) => {
   const repo = await scratchRepo();
@@ -126,9 +133,19 @@ test.each([
       message: { role: "user", parts: [{ text: "Go" }] },
     },
   ],
-  [{ type: "message", role: "assistant", content: [{ type: "output_text", text: ANSWER }] }],
   [{ type: "message", id: "m", message: { role: "assistant", content: ANSWER } }],
   [{ type: "session.start", data: {} }],
 ])("a transcript that only resembles a known one is refused: %o", async (record) => {
   await expect(read([record])).rejects.toThrow("is not a transcript of");
+});
+
+test("bare messages of OpenAI's API are read, and are Codex's only under its header", async () => {
+  const content = [{ type: "output_text", text: ANSWER }];
+  const message = { type: "message", role: "assistant", content };
+  expect(await read([message])).toMatchObject({ agent: "unknown", response: ANSWER });
+  expect(await read([{ id: "s", ...TIME }, message])).toMatchObject({
+    agent: "codex",
+    sessionId: "s",
+    response: ANSWER,
+  });
 });

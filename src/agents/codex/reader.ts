@@ -13,13 +13,24 @@ const NOT_TYPED =
   /^\s*(?:# AGENTS\.md|<\/?(?:environment_context|turn_aborted|subagent_notification|user_instructions|user_shell_command|user_action|skill|hook_prompt|image)\b)/;
 const AFTER_EDITOR_CONTEXT = "## My request for Codex:";
 const WRAPPERS = ["session_meta", "turn_context", "response_item", "event_msg", "compacted"];
+const HEADER_KEYS = ["id", "timestamp", "git"];
 /** A fork's copy of its parent's records is written as the file is created. */
 const REPLAY_MS = 1000;
 
 /** The oldest files have their items at the top level, after a bare header. */
 const payloadOf = (record: Json): Json => (isObject(record.payload) ? record.payload : record);
 const isBareHeader = (record: Json): boolean =>
-  !("type" in record) && "id" in record && "timestamp" in record && "instructions" in record;
+  !("type" in record) &&
+  "id" in record &&
+  "timestamp" in record &&
+  ("instructions" in record || Object.keys(record).every((key) => HEADER_KEYS.includes(key)));
+const isOwn = (record: Json): boolean =>
+  (isObject(record.payload) && WRAPPERS.includes(record.type as string)) ||
+  isBareHeader(record) ||
+  "record_type" in record;
+/** Any client of OpenAI's Responses API may have written this. */
+const isBareMessage = (record: Json): boolean =>
+  record.type === "message" && "role" in record && Array.isArray(record.content);
 
 const steps = (record: Json): Step[] => timed(record, untimedSteps(record));
 
@@ -62,10 +73,12 @@ class CodexReader implements SessionReader {
   private startedAt: number | undefined;
   private marksTurns = false;
   private isWorking = false;
+  private anonymous = true;
 
   take(record: Json): void {
     const { session } = this;
     const item = payloadOf(record);
+    this.anonymous &&= !isOwn(record);
     if (record.type === "session_meta" || isBareHeader(record)) this.start(record, item);
     if (record.type === "turn_context") session.model = textIn(item.model) ?? session.model;
     if (item.type === "token_count") this.count(record, objectIn(item.info));
@@ -84,7 +97,8 @@ class CodexReader implements SessionReader {
   }
 
   finish(): Session {
-    return { ...this.session, dialogue: this.history.dialogue(), tokens: toTokens(this.used) };
+    const { session, history, used, anonymous } = this;
+    return { ...session, dialogue: history.dialogue(), tokens: toTokens(used), anonymous };
   }
 
   /** Later headers belong to the sessions that this one was forked from. */
@@ -118,10 +132,7 @@ class CodexReader implements SessionReader {
 const timeOf = (record: Json): number => timeIn(record.timestamp) ?? NaN;
 
 export const format: TranscriptFormat = {
-  recognises: (record) =>
-    (isObject(record.payload) && WRAPPERS.includes(record.type as string)) ||
-    isBareHeader(record) ||
-    "record_type" in record,
+  recognises: (record) => isOwn(record) || isBareMessage(record),
   steps,
   reader: () => new CodexReader(),
   marks: {

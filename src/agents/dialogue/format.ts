@@ -16,6 +16,8 @@ export interface Session {
   subagent: boolean;
   /** True when the last count in the file is the whole session's. */
   cumulative?: boolean;
+  /** True when every record is of a kind that other agents write too. */
+  anonymous?: boolean;
 }
 
 export interface SessionReader {
@@ -25,7 +27,7 @@ export interface SessionReader {
 
 /** How to read one agent's records. It never sees the bytes that they were stored as. */
 export interface TranscriptFormat {
-  /** Whether only this agent writes such a record. */
+  /** Whether a file that has this record is in this format. */
   recognises(record: Json): boolean;
   /** A record's steps, whichever branch it is on. */
   steps(record: Json): Step[];

@@ -9,6 +9,7 @@ import type { Dialogue } from "../dialogue/dialogue.js";
 import type { Gaps, Session, SessionReader } from "../dialogue/format.js";
 import { readRange } from "../folders.js";
 import { DECLARATIONS } from "../list.js";
+import { UNKNOWN } from "../unknown.js";
 import { readChunks, type Chunks } from "./bytes.js";
 import { placeOf, readFromDatabase } from "./database.js";
 import { loadFormats, type NamedFormat } from "./formats.js";
@@ -184,7 +185,7 @@ function factsOf(
 ): SessionFile["facts"] {
   const named = format.fromPath?.(path);
   return defined({
-    agent: format.agent,
+    agent: session.anonymous ? UNKNOWN : format.agent,
     sessionId: named?.sessionId ?? session.sessionId,
     cwd: session.cwd,
     model: session.model,

@@ -1,6 +1,7 @@
 import type { Entry } from "../../entry/schema.js";
 import type { Tokens } from "../dialogue/types.js";
 import type { AgentName } from "../list.js";
+import type { UNKNOWN } from "../unknown.js";
 
 export type TranscriptAgent = AgentName;
 /** Of their exports, the conversation that was updated last is read. */
@@ -8,7 +9,7 @@ export type ChatService = "chatgpt" | "claude.ai";
 
 /** What a checkpoint takes from an agent's transcript. */
 export interface Transcript {
-  agent: TranscriptAgent | ChatService;
+  agent: TranscriptAgent | ChatService | typeof UNKNOWN;
   sessionId?: string;
   /** Where the session started. */
   cwd?: string;
