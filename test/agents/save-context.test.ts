@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { currentAgent, save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { spoolFile } from "../support/stored.js";
-import { Agent, spooled, writeTranscript } from "./support.js";
+import { Agent, RECORDED, spooled, writeTranscript } from "./support.js";
 
 const ANSWER = 'The "zebra" password\nwas in the fixture all along.';
 const openWith = (repo: Scratch, env: Record<string, string>) =>
@@ -132,8 +132,8 @@ test("--transcript fills in what no flag gave", async () => {
     next: ["Load-test the refresh path"],
     nextInferred: true,
     coverage: "full-visible-context",
-    tokens: { input: 3, output: 40, cacheRead: 900 },
-    agent: { name: "claude", sessionId: "claude-1", model: "claude-x" },
+    tokens: RECORDED.tokens,
+    agent: { name: "claude", sessionId: "claude-1", model: RECORDED.model },
   });
   expect(await responseOf(repo, entry.id)).toBe(
     "The race came from two refreshes sharing one token.",

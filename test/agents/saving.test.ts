@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { save, showCheckpoint } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { agentSessionFile, spoolFile } from "../support/stored.js";
-import { Agent, entries, spooled, writeTranscript } from "./support.js";
+import { Agent, entries, RECORDED, spooled, writeTranscript } from "./support.js";
 
 const ANSWER = "The cache key lacked the tenant, which mixed up two accounts.";
 const latestResponse = async (repo: Scratch) =>
@@ -56,8 +56,8 @@ test("a transcript gives the label, to-dos and tokens, and its response only if 
     session: "Fix the token refresh race",
     next: ["Load-test the refresh path"],
     nextInferred: true,
-    tokens: { output: 40, cacheRead: 900 },
-    agent: { model: "claude-x" },
+    tokens: RECORDED.tokens,
+    agent: { model: RECORDED.model },
   });
   expect(await latestResponse(repo)).toBe(ANSWER);
   const reply = "An interrupted turn found a second race in logout.";
@@ -116,7 +116,7 @@ test("a long transcript is only glanced at after a turn, and read whole at the e
   await agent.send("end", { transcript_path: path });
   const [end, turn] = await entries(repo);
   expect([turn.session, turn.tokens]).toEqual(["Fix the token refresh race", undefined]);
-  expect(end.tokens?.output).toBe(40);
+  expect(end.tokens?.output).toBe(RECORDED.tokens.output);
 });
 
 test.each(["its hook", "its own save"])(

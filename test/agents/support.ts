@@ -1,9 +1,11 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import type { AgentEvent } from "../../src/agents/events.js";
 import { listCheckpoints, type AgentName } from "../../src/index.js";
+import { WORK } from "../real-agents/scripts.js";
 import { collect } from "../support/collect.js";
-import { Recording } from "../support/recordings.js";
+import { NEUTRAL, Recording, RECORDINGS } from "../support/recordings.js";
 import type { Scratch } from "../support/scratch.js";
 import { SPOOL_FOLDER } from "../support/stored.js";
 
@@ -76,7 +78,13 @@ export function spooled(repo: Scratch): string[] {
   return names.map((name) => JSON.parse(repo.read(`${SPOOL_FOLDER}/${name}`)).response);
 }
 
-/** A Claude Code transcript of one request and one reply, outside the work tree. */
+/** What the recorded session counted, over its four requests to the model. */
+export const RECORDED = {
+  model: "claude-opus-5-6",
+  tokens: { input: 3200, output: 200, cacheRead: 800 },
+};
+
+/** The real Claude Code's transcript of one finished turn, with other words, outside the work tree. */
 export function writeTranscript(
   repo: Scratch,
   {
@@ -86,27 +94,22 @@ export function writeTranscript(
     reply = "The race came from two refreshes sharing one token.",
     at = "2026-01-01T00:00:00Z",
     todo = "Load-test the refresh path",
-    sidechain = false,
   } = {},
 ) {
-  const todos = [{ content: todo, status: "pending" }];
-  const usage = { input_tokens: 3, cache_read_input_tokens: 900, output_tokens: 40 };
-  const messages = [
-    { role: "user", content: request },
-    { id: "m1", content: [{ type: "tool_use", id: "t1", name: "TodoWrite", input: { todos } }] },
-    { id: "m2", usage, content: [{ type: "text", text: reply }] },
+  const recorded = readFileSync(join(RECORDINGS, "claude", "finished", "transcript.jsonl"), "utf8");
+  const swaps: [string | RegExp, string][] = [
+    [JSON.parse(recorded.split("\n", 1)[0]).sessionId, sessionId],
+    [WORK.request, request],
+    [WORK.answer, reply],
+    [WORK.todo, todo],
+    [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, at],
+    [NEUTRAL.project, repo.dir],
   ];
-  const lines = messages.map((message, line) => ({
-    type: line === 0 ? "user" : "assistant",
-    uuid: `u${line}`,
-    parentUuid: line === 0 ? null : `u${line - 1}`,
-    isSidechain: sidechain,
-    sessionId,
-    cwd: repo.dir,
-    timestamp: at,
-    message: { role: "assistant", model: "claude-x", ...message },
-  }));
-  return repo.write(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  const swapped = swaps.reduce(
+    (text, [from, to]) => text.replaceAll(from, () => JSON.stringify(to).slice(1, -1)),
+    recorded,
+  );
+  return repo.write(path, swapped);
 }
 
 export function isSubsequence(part: string, whole: string) {
