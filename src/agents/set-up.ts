@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Environment } from "../git/run.js";
+import { isObject } from "../support/json.js";
 import type { AgentEvent } from "./events.js";
 
 /** Whose settings are meant: one worktree's, or with `global` the user's own. */
@@ -71,6 +72,10 @@ export type Setting = Values & {
   alsoIn?: readonly string[];
   /** What `init` says before each name that it adds, such as "allows". */
   what: string;
+  /** Set for rules that name our server's tools, and would allow those of another by its name. */
+  forTools?: true;
+  /** A value in the container's place that does the same already. */
+  impliedBy?: string;
 };
 
 export const MCP_NAME = "checkpoint";
@@ -91,6 +96,14 @@ export function mcpArguments(target: Target): string[] {
 /** Registers our server under a key of a settings file, in the shape that the agent wants. */
 export function mcpServer(files: Setting["files"], key: string, server: object): Setting {
   return { files, what: "registers the MCP server", at: [key], members: { [MCP_NAME]: server } };
+}
+
+/** Whether a server's settings start some other program. Ours may have been registered by hand. */
+export function isOtherServer(server: unknown): boolean {
+  if (!isObject(server)) return false;
+  const words = [server.command, server.args, server.url, server.httpUrl].flat().filter(Boolean);
+  // Settings that only switch a server off, or add to another file's, start nothing.
+  return words.length > 0 && !/checkpoint\S*\s+mcp\b/.test(words.join(" "));
 }
 
 /** The folder of skills that most agents read. */

@@ -96,7 +96,7 @@ test("a server that the user registered, or has changed since, is theirs", async
 
 test.each([
   ["model = ", "problems", "is not valid TOML (line 1"],
-  ["mcp_servers = {}\n", "todo", "takes no further table; add this by hand"],
+  ["mcp_servers = {}\n", "todo", "add this by hand: checkpoint = { command = "],
 ] as const)("the config %j is left alone, and the hooks still go in", async (text, list, said) => {
   const repo = await scratchRepo();
   repo.write(CONFIG, text);

@@ -2,10 +2,12 @@ import { agentNamed, AGENTS, type AgentName } from "../../agents/list.js";
 import { sessions } from "../../agents/sessions.js";
 import { namesOf } from "../../agents/settings/values.js";
 import type { Repository } from "../../git/repository.js";
+import { groupBy, unique } from "../../support/lists.js";
 import { localMinute } from "../../support/time.js";
 import { mainWorktree, siteOf, type Site } from "../setup/agent-site.js";
 import { isInitialised } from "../setup/initialised.js";
-import { eventsIn, fileOf, inspectAgent, lackingSettings } from "../setup/inspect-agents.js";
+import { conflicts, eventsIn, fileOf, initCommand } from "../setup/inspect-agents.js";
+import { inspectAgent, lackingSettings } from "../setup/inspect-agents.js";
 import { placeWarnings } from "../setup/surroundings.js";
 import type { Checked, Observed } from "./finding.js";
 
@@ -21,7 +23,9 @@ export function checkAgent(repo: Repository, agent: AgentName): Checked {
   const lastRun = lastRunOf(repo, agent);
   const summary = lastRun ? `its hooks last ran here at ${localMinute(new Date(lastRun))}` : "";
   if (!site) return { summary, found: [notServed(repo, agent)] };
-  const found = gapsIn(site, agent);
+  // The user chose these settings, so they fail no check.
+  const chosen = conflicts(site, agent).map((conflict) => ({ ...conflict, harmless: true }));
+  const found: Observed[] = [...gapsIn(site, agent), ...chosen];
   if (!lastRun) {
     const { todo } = agentNamed(agent).setUp(site.target);
     const message = "its hooks have never run in this worktree, or not in the last 30 days";
@@ -66,18 +70,20 @@ function notServed(repo: Repository, agent: AgentName): Observed {
 
 function gapsIn(site: Site, agent: AgentName): Observed[] {
   const { hooks } = agentNamed(agent).setUp(site.target);
-  const { path, missing = [] } = inspectAgent(site, agent) ?? {};
-  const remedy = `run 'git checkpoint init --agent ${agent}${site.target.global ? " --global" : ""}'`;
+  const { path = "", missing = [] } = inspectAgent(site, agent) ?? {};
+  const remedy = `run ${initCommand(site, agent)}`;
   // An earlier release's set-up has no hook at a request, and still saves and resumes.
   const harmless = hooks?.events.every(
     ([theirs, ours]) => ours === "prompt" || !missing.includes(theirs),
   );
-  const gaps = missing.length > 0 ? [`${path} lacks our hooks for ${missing.join(", ")}`] : [];
+  const gaps = missing.length > 0 ? [{ path, what: `our hooks for ${missing.join(", ")}` }] : [];
   for (const setting of lackingSettings(site, agent)) {
-    const [first, ...rest] = namesOf(setting);
-    const more = rest.length > 0 ? ` and ${rest.length} more` : "";
-    gaps.push(`${fileOf(site, setting)} lacks '${first}'${more} under '${setting.at.join(".")}'`);
+    const what = `our '${setting.at.join(".") || namesOf(setting).join()}' settings`;
+    gaps.push({ path: fileOf(site, setting), what });
   }
   if (gaps.length === 0) return [];
-  return [{ message: gaps.join("; "), remedy, harmless: harmless ?? true }];
+  const byFile = [...groupBy(gaps, (gap) => gap.path)].map(
+    ([file, own]) => `${file} lacks ${unique(own.map(({ what }) => what)).join(", ")}`,
+  );
+  return [{ message: byFile.join("; "), remedy, harmless: harmless ?? true }];
 }

@@ -35,7 +35,8 @@ export async function planSettings(
   const file = toSettingsText(before, syntax.empty);
   // Any fault after this one is of a single setting, and leaves the others their turn.
   syntax.read(file.text, []);
-  const hooked = hasHooks ? withHooks(plan, site, wanted, file.text) : file.text;
+  const events = hasHooks ? (inspectAgent(site, agent)?.missing ?? eventsOf(agent)) : [];
+  const hooked = hasHooks ? addHooks(file.text, agent, events, site.target) : file.text;
   let text = hooked;
   const [added, details]: [Addition[], string[]] = [[], []];
   for (const setting of parts) {
@@ -47,7 +48,7 @@ export async function planSettings(
       details.push(...namesOf(values).map((name) => `${setting.what} ${name}`));
     } catch (error) {
       if (!(error instanceof BadSettings)) throw error;
-      const lacking = JSON.stringify("items" in values ? values.items : values.members);
+      const lacking = syntax.spell(values);
       plan.tasks.push({ message: `${path} ${error.message}; add this by hand: ${lacking}` });
     }
   }
@@ -68,20 +69,6 @@ export async function planSettings(
 function valuesOf(setting: Setting): Values {
   const { at } = setting;
   return "items" in setting ? { at, items: setting.items } : { at, members: setting.members };
-}
-
-function withHooks(
-  plan: Plan,
-  site: Site,
-  { path, agent }: SettingsFile<Setting>,
-  text: string,
-): string {
-  const { offSwitch } = agentNamed(agent).setUp(site.target).hooks ?? {};
-  if (offSwitch && syntaxOf(path).read(text, offSwitch[0]) === offSwitch[1]) {
-    const message = `'${offSwitch[0].join(".")}' in ${path} turns hooks off; remove it`;
-    plan.tasks.push({ message });
-  }
-  return addHooks(text, agent, inspectAgent(site, agent)?.missing ?? eventsOf(agent), site.target);
 }
 
 /** Takes out some additions, newest first, and then the hooks. */

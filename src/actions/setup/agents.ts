@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { agentNamed, AGENTS, isAgentName } from "../../agents/list.js";
+import { MCP_NAME } from "../../agents/set-up.js";
 import { BadSettings } from "../../agents/settings/jsonc.js";
-import type { Addition } from "../../agents/settings/values.js";
+import { namesOf, type Addition } from "../../agents/settings/values.js";
 import { openRepository, type Repository } from "../../git/repository.js";
 import { cannot, UsageError, UserError } from "../../support/errors.js";
 import { groupBy, unique, uniqueBy } from "../../support/lists.js";
 import { planSettings, planSettingsUndo } from "./agent-settings.js";
 import { mainWorktree, siteOf, type Site } from "./agent-site.js";
-import { fileOf, inspectAgent, lackingSettings } from "./inspect-agents.js";
+import { conflicts, fileOf, inspectAgent, lackingSettings } from "./inspect-agents.js";
 import { ownFiles, planOwnFile, planOwnFileRemoval, skillFolder } from "./own-files.js";
 import { Plan, type SetupChange } from "./plan.js";
 import { addToReceipt, hasReceipt, readReceipt, removeFolders } from "./receipt.js";
@@ -75,6 +76,7 @@ export async function installAgent(
   for (const [path, parts] of lacking) {
     await changeFile(run, path, planSettings, { path, agent, hasHooks: false, parts });
   }
+  result.todo.push(...conflicts(site, agent).map(({ message, remedy }) => `${message}; ${remedy}`));
   if (result.changes.length > 0) result.todo.push(setUp.todo);
   if (!options.global) result.personalFiles.push(...(setUp.personal ?? []));
   for (const file of ownFiles(setUp)) await changeFile(run, file.path, planOwnFile, file);
@@ -119,12 +121,14 @@ export async function uninstallAgents(
 
 /**
  * What `init` must have added, for a fresh checkout that has no receipt. A server that was registered
- * by hand looks the same, so this is presumed only beside a whole set of our hooks.
+ * by hand looks the same, so this is presumed only beside a whole set of our hooks. A setting that
+ * does not name us, such as OpenCode's `$schema`, was most likely there before.
  */
 function presumed(site: Site): (Addition & { path: string })[] {
   const whole = AGENTS.filter((agent) => inspectAgent(site, agent)?.missing.length === 0);
   return whole
     .flatMap((agent) => agentNamed(agent).setUp(site.target).settings ?? [])
+    .filter((setting) => namesOf(setting).every((name) => name.includes(MCP_NAME)))
     .map((setting) => {
       const made = "items" in setting ? setting.at.length : 0;
       return { ...setting, path: fileOf(site, setting), made };

@@ -10,11 +10,10 @@ export function setUp(target: Target): SetUp {
   const own = global ? shared : `${folder}/settings.local.json`;
   const alsoIn = global ? [] : [shared];
   const servers = global ? join(env.CLAUDE_CONFIG_DIR || home, ".claude.json") : ".mcp.json";
-  const allowed = [
-    // The space before the star ends the word.
-    ...ALLOWED_COMMANDS.map((words) => `Bash(git checkpoint ${words} *)`),
-    ...ALLOWED_TOOLS.map((tool) => `mcp__${MCP_NAME}__${tool}`),
-  ];
+  // The space before the star ends the word.
+  const commands = ALLOWED_COMMANDS.map((words) => `Bash(git checkpoint ${words} *)`);
+  const tools = ALLOWED_TOOLS.map((tool) => `mcp__${MCP_NAME}__${tool}`);
+  const allow = { files: [own], alsoIn, what: "allows", at: ["permissions", "allow"] } as const;
   const asked = [`Bash(git checkpoint *${WRITING_FLAG}*)`];
   return {
     hooks: {
@@ -30,7 +29,8 @@ export function setUp(target: Target): SetUp {
       offSwitch: [["disableAllHooks"], true],
     },
     settings: [
-      { files: [own], alsoIn, what: "allows", at: ["permissions", "allow"], items: allowed },
+      { ...allow, items: commands },
+      { ...allow, items: tools, forTools: true },
       { files: [own], alsoIn, what: "asks before", at: ["permissions", "ask"], items: asked },
       mcpServer([servers], "mcpServers", { command: "git", args: mcpArguments(target) }),
     ],

@@ -48,7 +48,14 @@ function setUp(target: Target): SetUp {
       // OpenCode would add this itself, and `uninstall` could then not take the file away.
       { files, what: "sets", at: [], members: { $schema: "https://opencode.ai/config.json" } },
       mcpServer(files, "mcp", { type: "local", command: ["git", ...mcpArguments(target)] }),
-      { files, what: "allows", at: ["permission"], members: Object.fromEntries(rules) },
+      {
+        files,
+        what: "allows",
+        at: ["permission"],
+        members: Object.fromEntries(rules),
+        forTools: true,
+        impliedBy: "allow",
+      },
     ],
     skills: sharedSkills(target),
     todo: "restart OpenCode",

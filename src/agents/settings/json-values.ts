@@ -47,4 +47,6 @@ export const JSON_VALUES: Syntax = {
     }
     return restoreEmpty(text, at.slice(0, depth), blank);
   },
+
+  spell: (values) => JSON.stringify("items" in values ? values.items : values.members),
 };

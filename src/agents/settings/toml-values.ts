@@ -28,10 +28,7 @@ export const TOML_VALUES: Syntax = {
     const newline = original.includes("\r\n") ? "\r\n" : "\n";
     const blank = newline.repeat(original === "" ? 0 : original.endsWith("\n") ? 1 : 2);
     const lines = Object.entries("members" in values ? values.members : {}).flatMap(
-      ([name, table]) => [
-        `[${[...values.at, name].join(".")}]`,
-        ...Object.entries(table as object).map(([key, value]) => `${key} = ${toToml(value)}`),
-      ],
+      ([name, table]) => [`[${[...values.at, name].join(".")}]`, ...pairsOf(table as object)],
     );
     const text = original + blank + lines.join(newline) + newline;
     try {
@@ -61,9 +58,16 @@ export const TOML_VALUES: Syntax = {
     }
     return text;
   },
+
+  spell: (values) =>
+    "items" in values ? toToml(values.items) : pairsOf(values.members).join(", "),
 };
+
+const pairsOf = (table: object): string[] =>
+  Object.entries(table).map(([key, value]) => `${key} = ${toToml(value)}`);
 
 /** Our values are ASCII strings, flags and lists of them, which JSON spells as TOML does. */
 function toToml(value: unknown): string {
+  if (isObject(value)) return `{ ${pairsOf(value).join(", ")} }`;
   return Array.isArray(value) ? `[${value.map(toToml).join(", ")}]` : JSON.stringify(value);
 }

@@ -18,6 +18,8 @@ export interface Syntax {
   read(text: string, at: readonly string[]): unknown;
   add(text: string, values: Values): [text: string, addition: Addition];
   remove(text: string, addition: Addition): string;
+  /** The values as a person would type them inside their container. */
+  spell(values: Values): string;
 }
 
 export const namesOf = (values: Values): readonly string[] =>
