@@ -104,10 +104,10 @@ export function completeEntry(draft: EntryDraft): Entry {
 }
 
 /** The bytes of entry.json. Refuses what could not be read back. */
-export function formatRecord(record: LogRecord): Buffer {
+export function formatRecord(record: LogRecord, limit = MAX_RECORD_BYTES): Buffer {
   const bytes = Buffer.from(`${JSON.stringify(record, null, 2)}\n`);
-  if (bytes.length > MAX_RECORD_BYTES) {
-    throw new UserError(`the entry is larger than the limit of ${formatBytes(MAX_RECORD_BYTES)}`, {
+  if (bytes.length > limit) {
+    throw new UserError(`the entry is larger than the limit of ${formatBytes(limit)}`, {
       hint: "pass long text with --response-file",
     });
   }

@@ -1,5 +1,5 @@
 import { sha256 } from "../support/hash.js";
-import { fold } from "../support/text.js";
+import { fold, singleSpaced } from "../support/text.js";
 import type { Retirement } from "./fields/resume.js";
 import { ITEMS, type ItemKind, type ItemList } from "./items.js";
 import { createdTime } from "./record.js";
@@ -8,7 +8,7 @@ import type { Entry } from "./schema.js";
 type ItemFields = Partial<Pick<Entry, ItemList | "conversations" | "retires" | "retiresNotes">>;
 
 /** The same for two spellings of an item that differ only in case, accents or spacing. */
-export const plainWords = (text: string): string => fold(text).trim().replace(/\s+/g, " ");
+export const plainWords = (text: string): string => singleSpaced(fold(text).trim());
 
 export const digestOf = (text: string): string => sha256(plainWords(text)).slice(0, 12);
 

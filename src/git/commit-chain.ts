@@ -12,6 +12,9 @@ export interface CommitDraft {
 
 // Past this many files, one pack costs less than a synced file for each object.
 const MAX_LOOSE_FILES = 12;
+// isomorphic-git makes several copies of a file, whereas git streams one that is past this size.
+const MAX_LOOSE_BYTES = 8 * 2 ** 20;
+const WRITE_BYTES = 65_536;
 
 /**
  * Writes commits one on top of another and returns the last. No ref moves. A caller who gives a
@@ -30,8 +33,10 @@ export async function writeChain(
   for (let files = 0, next = await rest.next(); !next.done; next = await rest.next()) {
     first.push(next.value);
     files += next.value.files.length;
-    const nested = next.value.files.some(([path]) => path.includes("/"));
-    if (nested || files > MAX_LOOSE_FILES) return writePack(repo, parent, first, rest);
+    const needsPack = next.value.files.some(
+      ([path, content]) => path.includes("/") || content.length > MAX_LOOSE_BYTES,
+    );
+    if (needsPack || files > MAX_LOOSE_FILES) return writePack(repo, parent, first, rest);
   }
   const writer = callersWriter ?? objectWriter(repo);
   let tip = parent;
@@ -81,8 +86,11 @@ function writePack(
         for (const [path, content] of files) {
           add(`M ${FILE_MODE} inline "${path.replace(/["\\]/g, "\\$&")}"\n`, content);
         }
-        if (size < 65_536) continue;
-        yield Buffer.concat(parts);
+        if (size < WRITE_BYTES) continue;
+        // Joining would copy a large file.
+        yield* parts.some(({ length }) => length > MAX_LOOSE_BYTES)
+          ? parts
+          : [Buffer.concat(parts)];
         [parts, size] = [[], 0];
       }
     }
@@ -91,7 +99,12 @@ function writePack(
   }
   return repo.git(["fast-import", "--quiet", "--done"], {
     input: stream(),
-    config: ["fastimport.unpackLimit=0", "pack.compression=1", "core.ignoreCase=false"],
+    config: [
+      "fastimport.unpackLimit=0",
+      "pack.compression=1",
+      "core.ignoreCase=false",
+      `core.bigFileThreshold=${MAX_LOOSE_BYTES}`,
+    ],
     // zlib's buffers make glibc grow and shrink the heap for every object.
     env: { MALLOC_TRIM_THRESHOLD_: "16777216" },
   });

@@ -10,9 +10,13 @@ export interface GitObject {
   content: Buffer;
 }
 
+/** Is given an object's bytes in order, as they arrive. It must not throw. */
+export type ByteSink = (bytes: Buffer) => void;
+
 interface Request {
   name: string;
   limit: number;
+  sink: ByteSink | undefined;
   resolve(object: GitObject | null): void;
   reject(error: Error): void;
 }
@@ -38,13 +42,18 @@ export class ObjectReader {
 
   constructor(private readonly place: () => GitPlace | null) {}
 
-  /** Reads whatever a revision names. Null when it is missing or damaged. */
-  read(name: string, limit = Infinity): Promise<GitObject | null> {
+  /**
+   * Reads whatever a revision names. Null when it is missing or damaged. `sink` sees all of it,
+   * whatever the limit, so a large object can be read without being held.
+   */
+  read(name: string, limit = Infinity, sink?: ByteSink): Promise<GitObject | null> {
     if (/[\n\r\0]/.test(name) || !this.start()) return Promise.resolve(null);
     if (this.requests.length === 0) this.keepProcessAlive(true);
     if (this.unsent === "") queueMicrotask(() => this.send());
     this.unsent += `${name}\n`;
-    return new Promise((resolve, reject) => this.requests.push({ name, limit, resolve, reject }));
+    return new Promise((resolve, reject) =>
+      this.requests.push({ name, limit, sink, resolve, reject }),
+    );
   }
 
   /** The object id that a revision names, or null. */
@@ -99,6 +108,8 @@ export class ObjectReader {
     const { content, size } = body.object;
     const end = Math.min(chunk.length, at + body.remaining);
     if (content.length > 0) chunk.copy(content, size + 1 - body.remaining, at, end);
+    const sink = this.requests[this.answered]?.sink;
+    sink?.(chunk.subarray(at, Math.min(end, at + body.remaining - 1)));
     body.remaining -= end - at;
     if (body.remaining === 0) {
       this.body = undefined;
@@ -147,7 +158,7 @@ export class ObjectReader {
     const [fatal, ...rest] = this.close();
     fatal?.resolve(null);
     for (const request of rest) {
-      this.read(request.name, request.limit).then(
+      this.read(request.name, request.limit, request.sink).then(
         (object) => request.resolve(object),
         (error: Error) => request.reject(error),
       );

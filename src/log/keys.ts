@@ -10,7 +10,7 @@ import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
-export const INDEX_VERSION = 9;
+export const INDEX_VERSION = 10;
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;
@@ -54,6 +54,8 @@ export const key = {
   hasRetires: "has-retires",
   /** An entry that gives a conversation a whole document. */
   hasDocument: "has-document",
+  /** A record whose response is too long for the index to hold. Only the index knows this key. */
+  longResponse: "long-response",
   /** A tombstone whose entry must also leave the history. */
   purge: "purge",
   /** An entry that retires an item, by its digest or by the id of the entry that stated it. */

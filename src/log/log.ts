@@ -111,9 +111,15 @@ export class Log {
 
   /** The response, byte for byte. Null when there is none. */
   async response(entry: Entry): Promise<Buffer | null> {
+    const commit = await this.responseCommit(entry);
+    return commit ? readAttachment(this.repo, commit, RESPONSE_FILE) : null;
+  }
+
+  /** The commit that holds an entry's response, if it has one. */
+  async responseCommit(entry: Entry): Promise<string | undefined> {
     const { original, amendments = [] } = (await this.provenance(entry)) ?? {};
-    const holder = amendments.findLast(({ record }) => record.changes.responseInfo) ?? original;
-    return holder ? readAttachment(this.repo, holder.row.commit, RESPONSE_FILE) : null;
+    return (amendments.findLast(({ record }) => record.changes.responseInfo) ?? original)?.row
+      .commit;
   }
 
   async attachment(entry: Entry, name: string): Promise<Buffer | null> {

@@ -47,7 +47,9 @@ export class Records {
   async load(rows: readonly Row[]): Promise<Stored[]> {
     // A row has a date only if its record passed the schema when it was indexed.
     const records = await Promise.all(
-      rows.map(({ commit, created }) => readRecord(this.repo, commit, created !== 0)),
+      rows.map(({ commit, ref, created }) =>
+        readRecord(this.repo, commit, { ref, checked: created !== 0 }),
+      ),
     );
     return rows.flatMap((row, at) => {
       const record = records[at];

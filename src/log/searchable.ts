@@ -1,6 +1,6 @@
 import type { Entry, LogRecord } from "../entry/schema.js";
 import { isObject } from "../support/json.js";
-import { decodeText, fold } from "../support/text.js";
+import { fold } from "../support/text.js";
 
 // These fields are bookkeeping, and would match words that nobody wrote.
 const UNSEARCHED = new Set([
@@ -28,14 +28,14 @@ export function textsIn(value: unknown): [field: string, text: string][] {
 export const PART_BREAK = "\u0001";
 
 /** A record's words, folded, as the index holds them. */
-export function searchableText(record: LogRecord, response: Buffer | null): string {
+export function searchableText(record: LogRecord, response: string): string {
   if (record.kind === "link" || record.kind === "tombstone") return "";
   const { title, ...others }: Partial<Entry> =
     record.kind === "amendment" ? record.changes : record;
   const fields = textsIn(others)
     .map(([, text]) => text)
     .join("\n");
-  return [title ?? "", fields, response ? decodeText(response) : ""]
+  return [title ?? "", fields, response]
     .map((part) => withoutRepeats(fold(part).replaceAll(PART_BREAK, " ")))
     .join(PART_BREAK);
 }

@@ -1,4 +1,4 @@
-import { MAX_RECORD_BYTES, MAX_RESPONSE_BYTES } from "../entry/limits.js";
+import { MAX_RECORD_BYTES, MAX_RESPONSE_BYTES, MAX_SHARED_RECORD_BYTES } from "../entry/limits.js";
 import { formatRecord, parseRecord, subjectOf, type Unreadable } from "../entry/record.js";
 import type { LogRecord } from "../entry/schema.js";
 import type { CommitDraft } from "../git/commit-chain.js";
@@ -6,7 +6,7 @@ import { formatSignature } from "../git/object-format.js";
 import type { Repository } from "../git/repository.js";
 import { formatBytes } from "../support/text.js";
 import { checkAttachments, readFiles } from "./attachments.js";
-import { RECORD_FILE, RESPONSE_FILE } from "./refs.js";
+import { LOG_REF, originOf, RECORD_FILE, RESPONSE_FILE } from "./refs.js";
 
 /** A record on its way into a log. */
 export interface NewRecord<Kind extends LogRecord = LogRecord> {
@@ -28,19 +28,35 @@ export function toCommitDraft({ record, response, attachments = {} }: NewRecord)
   };
 }
 
-/** The record in one of a log's commits, or why it cannot be read. */
+/**
+ * The record in one of a log's commits, or why it cannot be read. `ref` holds the commit, and a
+ * teammate's has a lower limit.
+ */
 export async function readRecord(
   repo: Repository,
   commit: string,
-  checked = false,
+  { ref = LOG_REF, checked = false }: { ref?: string; checked?: boolean } = {},
 ): Promise<LogRecord | Unreadable> {
-  const blob = await repo.objects.read(`${commit}:${RECORD_FILE}`, MAX_RECORD_BYTES);
+  const origin = originOf(ref);
+  const limit = origin ? MAX_SHARED_RECORD_BYTES : MAX_RECORD_BYTES;
+  let start = "";
+  const keepStart = (bytes: Buffer): void => {
+    if (start.length < 64) start += bytes.toString("latin1", 0, 64);
+  };
+  const name = `${commit}:${RECORD_FILE}`;
+  const blob = await repo.objects.read(name, limit, checked ? undefined : keepStart);
   if (blob?.type !== "blob") return { problem: "missing", detail: `its ${RECORD_FILE} is missing` };
-  if (blob.size > MAX_RECORD_BYTES) {
-    return { problem: "oversized", detail: `it is larger than ${formatBytes(MAX_RECORD_BYTES)}` };
-  }
-  return parseRecord(blob.content, checked);
+  if (blob.size <= limit) return parseRecord(blob.content, checked);
+  // Push must know all that the user has shared, or it could not withdraw it.
+  if (origin?.authorKey === (await import("../entry/author-key.js")).ownAuthorKey(repo))
+    return readRecord(repo, commit, { checked });
+  const whole = `git show ${commit.slice(0, 12)}:${RECORD_FILE}`;
+  const detail = `it is larger than ${formatBytes(limit)}; '${whole}' prints it`;
+  return { problem: "oversized", detail, id: LEADING_ID.exec(start)?.[1] };
 }
+
+// Every release writes the id second, so an unread record can still be named, and purged.
+const LEADING_ID = /^\{\s*"format":\s*\d+,\s*"id":\s*"([k-z]{16})"/;
 
 /** Another file of a record's commit. Null when it is absent or past the limit. */
 export async function readAttachment(

@@ -20,6 +20,9 @@ export function oneLine(text: string): string {
     .join(" ");
 }
 
+/** Turns each run of white space into a space. Matching single ones too would be far slower. */
+export const singleSpaced = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ");
+
 /** At most `limit` code points, the last an ellipsis when something was cut. */
 export function truncate(text: string, limit: number): string {
   if (text.length <= limit) return text;
@@ -81,6 +84,27 @@ export function decodeText(bytes: Buffer): string {
   if (encoding === "utf-8") return body.toString("utf8");
   if (encoding === "windows-1252") return decodeStrayBytes(body);
   return new TextDecoder(encoding).decode(body);
+}
+
+/** Like `decodeText`, for bytes that come in parts. The first must have three bytes, or be the last. */
+export function partDecoder(): (part: Buffer, isLast: boolean) => string {
+  let wide: InstanceType<typeof TextDecoder> | null | undefined;
+  let held: Buffer = Buffer.alloc(0);
+  return (part, isLast) => {
+    let bytes = held.length > 0 ? Buffer.concat([held, part]) : part;
+    if (wide === undefined) {
+      const { encoding, bomLength } = detectEncoding(bytes);
+      wide = encoding.startsWith("utf-16") ? new TextDecoder(encoding) : null;
+      bytes = bytes.subarray(bomLength);
+    }
+    if (wide) return wide.decode(bytes, { stream: !isLast });
+    // The last character may be cut short, so it waits for the next part.
+    const lead = isLast ? -1 : bytes.subarray(-3).findLastIndex((byte) => byte >= 0xc0);
+    const end = lead < 0 ? bytes.length : Math.max(0, bytes.length - 3) + lead;
+    held = Buffer.from(bytes.subarray(end));
+    const whole = bytes.subarray(0, end);
+    return isUtf8(whole) ? whole.toString() : decodeStrayBytes(whole);
+  };
 }
 
 const UTF8_SEQUENCE_OR_STRAY =

@@ -11,6 +11,9 @@ import { textsOf, withIndexedText } from "./texts.js";
 
 type WordsFound = Relevant["wordsFound"];
 
+// With this many matching words, a response is the best text to quote.
+const ENOUGH_WORDS = 16;
+
 interface Candidate {
   entry: Entry;
   wordsFound: WordsFound;
@@ -83,7 +86,9 @@ async function bestMatch(
   log: Log,
   { entry, wordsFound, item }: Candidate,
 ): Promise<Snippet | null> {
-  const texts = item ? [[LIST_OF[item.kind], item.text] as const] : await textsOf(log, entry);
+  const texts = item
+    ? [[LIST_OF[item.kind], item.text] as const]
+    : await textsOf(log, entry, wordsFound, ENOUGH_WORDS);
   const rated = texts.map(([field, text]) => ({ field, text, words: wordsFound(text) }));
   const best = rated.reduce((a, b) => (b.words.length > a.words.length ? b : a));
   return best.words.length > 0 ? snippetOf(best.field, best.text, best.words) : null;

@@ -46,10 +46,12 @@ export async function* search(
 
 /** Null unless the entry itself holds every term. Of equal matches, the first wins. */
 async function bestMatch(log: Log, entry: Entry, terms: string[]): Promise<Snippet | null> {
-  const texts = (await textsOf(log, entry)).map(([field, text]) => {
+  const termsIn = (text: string): string[] => {
     const folded = comparable(text);
-    return { field, text, held: terms.filter((term) => folded.includes(term)) };
-  });
+    return terms.filter((term) => folded.includes(term));
+  };
+  const all = await textsOf(log, entry, termsIn, terms.length);
+  const texts = all.map(([field, text]) => ({ field, text, held: termsIn(text) }));
   if (!terms.every((term) => texts.some(({ held }) => held.includes(term)))) return null;
   const best = texts.reduce((a, b) => (b.held.length > a.held.length ? b : a));
   return snippetOf(best.field, best.text, terms);

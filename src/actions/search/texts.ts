@@ -2,8 +2,8 @@ import type { Entry } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { IndexDamaged } from "../../log/index/segment-file.js";
 import { openLog, type Log } from "../../log/log.js";
+import { passagesWith } from "../../log/search/passages.js";
 import { textsIn } from "../../log/searchable.js";
-import { decodeText } from "../../support/text.js";
 
 /** Opens the log and reads its index's text. That is read late, so damage to it first shows here. */
 export async function withIndexedText<Found>(
@@ -23,14 +23,22 @@ export async function withIndexedText<Found>(
   }
 }
 
-/** Every text of an entry as it now reads. Words that people wrote come before ids and paths. */
-export async function textsOf(log: Log, entry: Entry): Promise<[field: string, text: string][]> {
-  const response = entry.responseInfo && (await log.response(entry));
+/**
+ * Every text of an entry as it now reads. Words that people wrote come before ids and paths. A long
+ * response is cut down to the passages in which `find` first finds something.
+ */
+export async function textsOf(
+  log: Log,
+  entry: Entry,
+  find: (text: string) => string[],
+  enough: number,
+): Promise<[field: string, text: string][]> {
+  const response = await passagesWith(log, entry, find, enough);
   const { id, title, author, git, imported, ...said } = entry;
   return textsIn({
     title,
     ...said,
-    response: response && decodeText(response),
+    response,
     imported,
     git,
     author,

@@ -11,14 +11,15 @@ export interface Read {
   record: LogRecord | Unreadable;
 }
 
-/** The records in some commits, a batch at a time. */
+/** The records in some commits, a batch at a time. Name their ref if it may be a teammate's. */
 export async function* readBatches(
   repo: Repository,
   commits: readonly string[],
+  ref?: string,
 ): AsyncGenerator<Read[]> {
   for (const batch of chunksOf(commits, 256)) {
     yield await Promise.all(
-      batch.map(async (commit) => ({ commit, record: await readRecord(repo, commit) })),
+      batch.map(async (commit) => ({ commit, record: await readRecord(repo, commit, { ref }) })),
     );
   }
 }

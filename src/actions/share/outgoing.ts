@@ -1,5 +1,6 @@
 import { authorKey } from "../../entry/author-key.js";
 import { isBare } from "../../entry/describe.js";
+import { MAX_SHARED_RECORD_BYTES } from "../../entry/limits.js";
 import { formatRecord, isUnreadable } from "../../entry/record.js";
 import { isEntry, type Entry, type Link } from "../../entry/schema.js";
 import { worktreeRoots } from "../../git/worktrees.js";
@@ -204,13 +205,15 @@ class Plan {
     this.leftBehind[reason]++;
   }
 
-  /** One record that redaction made too large must not hold back the rest. */
+  /** One record that is too large must not hold back the rest. */
   private add(outgoing: Outgoing): boolean {
     try {
-      formatRecord(outgoing.record);
+      formatRecord(outgoing.record, MAX_SHARED_RECORD_BYTES);
     } catch (error) {
+      const id = entryIdOf(outgoing.record);
       this.view.log.repo.reporter.warn(
-        `cannot share ${entryIdOf(outgoing.record)}: ${errorText(error)}`,
+        `cannot share ${id}: ${errorText(error)}`,
+        `shorten it with 'git checkpoint amend ${id}', or hand it over with 'git checkpoint export'`,
       );
       return false;
     }

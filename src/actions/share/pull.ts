@@ -89,7 +89,8 @@ export async function pullCheckpoints(
     if (holders.length > 0) await purgePulledRefs(repo);
     await clearTraces(repo);
     if (holders.length > 0) log = await openLog(repo);
-    const arrived = moves.flatMap(({ fresh }) => fresh);
+    const unreadable = new Set(log.index.unreadable.map(({ commit }) => commit));
+    const arrived = moves.flatMap(({ fresh }) => fresh).filter((each) => !unreadable.has(each));
     await noteArrivals(repo, arrived);
     const authors: Arrival[] = [];
     for (const move of moves) if (move.fresh.length > 0) authors.push(await summarise(log, move));
@@ -201,7 +202,7 @@ async function summarise(log: Log, { ref, fresh }: Reconciled): Promise<Arrival>
     links: 0,
     skipped: 0,
   };
-  for await (const batch of readBatches(log.repo, fresh)) {
+  for await (const batch of readBatches(log.repo, fresh, ref)) {
     const ids: string[] = [];
     for (const { commit, record } of batch) {
       if (isUnreadable(record)) {

@@ -62,7 +62,7 @@ export async function reconcile(
 async function summarise(repo: Repository, ref: string, tip: string): Promise<Summary[]> {
   const summaries: Summary[] = [];
   const { commits } = await walkChain(repo, { ref, tip }, null);
-  for await (const batch of readBatches(repo, commits)) {
+  for await (const batch of readBatches(repo, commits, ref)) {
     for (const { commit, record } of batch) {
       const known = isUnreadable(record) ? undefined : record;
       summaries.push({

@@ -41,7 +41,7 @@ export async function refusedCommits(
   const added = connected || !held ? commits : await withNewContent(repo, commits, ref, held);
   const refused: RefusedCommit[] = [];
   let done = 0;
-  for await (const batch of readBatches(repo, added)) {
+  for await (const batch of readBatches(repo, added, ref)) {
     const signatures = await readSignatures(
       repo,
       batch.map(({ commit }) => commit),

@@ -2,11 +2,12 @@ import { createdTime, isUnreadable, listedTime } from "../../entry/record.js";
 import type { LogRecord } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
 import { chunksOf, unique } from "../../support/lists.js";
+import { decodeText } from "../../support/text.js";
 import type { Chain } from "../chain.js";
 import { ENUMERATED, key, keysOf } from "../keys.js";
 import { originOf, RESPONSE_FILE } from "../refs.js";
 import { searchableText } from "../searchable.js";
-import { readAttachment, readRecord } from "../stored.js";
+import { readRecord } from "../stored.js";
 import { hashKey, type FullRow } from "./row.js";
 import { MAX_ROWS, Segment } from "./segment.js";
 import { publishIndex, storeSegment, type Index } from "./store.js";
@@ -26,6 +27,7 @@ export interface ExtendOptions {
 }
 
 const MAX_TEXT_BYTES = 8 * 2 ** 20;
+const MAX_RESPONSE_INDEXED = 2 ** 20;
 const NO_TEXT = Buffer.alloc(0);
 
 export async function extendIndex(
@@ -102,20 +104,30 @@ async function readRow(
   commit: string,
   { store, text }: ExtendOptions,
 ): Promise<ReadRow> {
-  const record = await readRecord(repo, commit);
+  const record = await readRecord(repo, commit, { ref });
   if (isUnreadable(record)) {
     return { commit, record, keys: record.id ? [key.id(record.id)] : [], text: NO_TEXT };
   }
   const keys = keysOf(record, originOf(ref));
   if (!store && !text) return { commit, record, keys, text: NO_TEXT };
-  const response = mayHaveResponse(record)
-    ? await readAttachment(repo, commit, RESPONSE_FILE)
-    : null;
-  return { commit, record, keys, text: Buffer.from(searchableText(record, response)) };
+  const response = await responseToIndex(repo, commit, record);
+  if (response === null) keys.push(key.longResponse);
+  return { commit, record, keys, text: Buffer.from(searchableText(record, response ?? "")) };
 }
 
-function mayHaveResponse(record: LogRecord): boolean {
-  return "responseInfo" in (record.kind === "amendment" ? record.changes : record);
+/** Null for one that is too long, which each search then reads for itself. */
+async function responseToIndex(
+  repo: Repository,
+  commit: string,
+  record: LogRecord,
+): Promise<string | null> {
+  const content = record.kind === "amendment" ? record.changes : record;
+  if (!("responseInfo" in content)) return "";
+  if ((content.responseInfo?.bytes ?? 0) > MAX_RESPONSE_INDEXED) return null;
+  // A pulled record may understate the size.
+  const blob = await repo.objects.read(`${commit}:${RESPONSE_FILE}`, MAX_RESPONSE_INDEXED);
+  if (blob?.type !== "blob") return "";
+  return blob.size > MAX_RESPONSE_INDEXED ? null : decodeText(blob.content);
 }
 
 /** Merges like a binary counter, so that there are few segments and each row is rewritten seldom. */

@@ -34,9 +34,9 @@ const BATCH = 1000;
 const FIELDS = { title: 3, fields: 2, response: 1 };
 
 /** Stemming turns "try" and "tries" into "tri", so a stem's last vowel may be in neither. */
-function needleOf(word: string): string {
+function needleOf(word: string, length = NEEDLE_LENGTH): string {
   const stem = stemOf(word);
-  const start = stem.slice(0, NEEDLE_LENGTH);
+  const start = stem.slice(0, length);
   const isChanged =
     start === stem && stem.length > 2 && (/[ie]$/.test(stem) || !word.startsWith(stem));
   return isChanged ? start.slice(0, -1) : start;
@@ -56,7 +56,7 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
   const all = unique(wordsIn(fold(query)));
   const telling = all.filter((word) => !FILLER.has(word));
   const words = telling.length > 0 ? telling : all;
-  const needles = unique(words.map(needleOf));
+  const needles = unique(words.map((word) => needleOf(word)));
   const candidatesIn = (folded: string): string[] => {
     const found = new Set<string>();
     if (!needles.some((needle) => folded.includes(needle))) return [];
@@ -64,7 +64,9 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
       if (needles.some((needle) => word.startsWith(needle))) found.add(word);
     return [...found];
   };
-  const scanned = await scan(log, needles, needles, (parts) => parts.map(candidatesIn));
+  // A long response may have too many words with a needle to keep, so the likeliest are named too.
+  const sought = unique([...needles, ...words, ...words.map((word) => needleOf(word, Infinity))]);
+  const scanned = await scan(log, needles, sought, (parts) => parts.map(candidatesIn));
   const rated = withRarity(
     scanned.map(({ row, value }) => ({ row, parts: value })),
     words,
@@ -97,8 +99,12 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
         .sort((a, b) => b.score - a.score || newestFirst(a.row, b.row))
         .map(({ row, terms }) => ({
           row,
-          wordsFound: (text) =>
-            candidatesIn(fold(text)).filter((word) => terms.includes(stemOf(word))),
+          wordsFound(text) {
+            const folded = fold(text);
+            // Stemming is slow, and it keeps the letters of a stem but for the last.
+            if (!terms.some((stem) => folded.includes(stem.slice(0, -1)))) return [];
+            return candidatesIn(folded).filter((word) => terms.includes(stemOf(word)));
+          },
         }));
     }
   })();

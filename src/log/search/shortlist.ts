@@ -1,10 +1,10 @@
-import type { Amendment } from "../../entry/schema.js";
 import { unique } from "../../support/lists.js";
 import { hashKey, newestFirst, type Row } from "../index/row.js";
 import { key } from "../keys.js";
 import type { Log } from "../log.js";
 import { inBatches } from "../records.js";
 import { PART_BREAK, searchableText } from "../searchable.js";
+import { wordsHolding } from "./passages.js";
 import { score } from "./terms.js";
 
 /** The rows whose text holds all the words, best first, ranked without reading them from git. */
@@ -24,7 +24,8 @@ export interface Scanned<Value> {
 
 /**
  * Passes `read` the title, other fields and response of each entry that holds one of `needles`, or
- * that a correction with one of `words` has changed.
+ * that a correction with one of `words` has changed, or whose response the index does not hold. Of
+ * the last two, it is given only the response's words that hold one of `words`.
  */
 export async function scan<Value>(
   log: Log,
@@ -55,18 +56,24 @@ export async function scan<Value>(
       if (words.some((word) => own.includes(word))) corrections.push(segment.row(at));
     }
   }
-  for await (const [row, text] of correctedTexts(log, corrections)) add(row, text);
+  const unindexed = [...corrections, ...log.records.rows({ keys: [key.longResponse] })];
+  for await (const [row, text] of presentTexts(log, unindexed, words)) add(row, text);
   return [...found.values()];
 }
 
-/** The entries that some corrections name, each with its text as it now reads. */
-async function* correctedTexts(log: Log, corrections: Row[]): AsyncGenerator<[Row, string]> {
-  const stored = await log.records.load(corrections);
-  const targets = unique(stored.map(({ record }) => key.id((record as Amendment).target)));
-  for (const rows of inBatches(log.records.rows({ keys: [key.listed], anyOf: targets }), 256)) {
+/** The entries that some records are or correct, each with its text as it now reads. */
+async function* presentTexts(
+  log: Log,
+  records: Row[],
+  words: readonly string[],
+): AsyncGenerator<[Row, string]> {
+  const stored = await log.records.load(records);
+  const ids = stored.map(({ record }) => (record.kind === "amendment" ? record.target : record.id));
+  const anyOf = unique(ids).map(key.id);
+  for (const rows of inBatches(log.records.rows({ keys: [key.listed], anyOf }), 256)) {
     for (const entry of await log.replay(rows)) {
       const row = (await log.provenance(entry))?.original.row;
-      if (row) yield [row, searchableText(entry, await log.response(entry))];
+      if (row) yield [row, searchableText(entry, await wordsHolding(log, entry, words))];
     }
   }
 }

@@ -1,8 +1,8 @@
-import { fold } from "../../support/text.js";
+import { fold, singleSpaced } from "../../support/text.js";
 
 /** Text as it is compared: folded, with each run of white space as one space. */
 export function comparable(text: string): string {
-  return fold(text).replace(/\s+/g, " ");
+  return singleSpaced(fold(text));
 }
 
 /**
@@ -32,7 +32,7 @@ export function score(parts: readonly string[], words: readonly string[]): numbe
   return total;
 }
 
-const IN_WORD = /[a-z0-9\u00c0-\u052f]/;
+export const IN_WORD = /[a-z0-9\u00c0-\u052f]/;
 
 /** 2 for a whole word, 1.5 for the start of one, 1 for any other part, and 0 for none. */
 function fit(text: string, word: string): number {
