@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import {
   appendFileSync,
+  closeSync,
   existsSync,
   mkdirSync,
+  openSync,
   readFileSync,
   rmSync,
   writeFileSync,
@@ -50,7 +52,7 @@ export function makeHistory(dir, commits) {
 }
 
 /** Entries spread over the history, in sessions of about 25 for each author. One in ten has a response. */
-function* makeEntries(count, authors, commits) {
+export function* makeEntries(count, authors, commits) {
   for (let at = 0; at < count; at++) {
     const position = (at / count) * commits.length;
     const stretch = Math.floor(at / authors / 25);
@@ -81,13 +83,16 @@ function* makeEntries(count, authors, commits) {
 
 export function importEntries(dir, entries) {
   const file = join(ROOT, "entries.jsonl");
-  writeFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+  // A million entries are too many for one string.
+  const output = openSync(file, "w");
+  for (const entry of entries) writeFileSync(output, `${JSON.stringify(entry)}\n`);
+  closeSync(output);
   const { ms, mb } = runMeasured(dir, ["git", "checkpoint", "import", file]);
   rmSync(file);
   return { ms, mb };
 }
 
-function cloneAs(remote, dir, { name, email }) {
+export function cloneAs(remote, dir, { name, email }) {
   git(ROOT, "clone", "--quiet", "--no-local", remote, dir);
   git(dir, "config", "user.name", name);
   git(dir, "config", "user.email", email);
@@ -168,10 +173,10 @@ export const wideTreeCase = () =>
     writeFileSync(join(dir, "folder0/file0"), "changed");
   });
 
-export const untrackedCase = () =>
-  once("untracked", (dir) => {
+export const untrackedCase = (count = 50_000) =>
+  once(`untracked-${count}`, (dir) => {
     makeHistory(dir, 1);
-    for (let at = 0; at < 50_000; at++) {
+    for (let at = 0; at < count; at++) {
       if (at % 100 === 0) mkdirSync(join(dir, "deps", `${at / 100}`), { recursive: true });
       writeFileSync(join(dir, "deps", `${Math.floor(at / 100)}`, `${at}.js`), `${at}`);
     }
