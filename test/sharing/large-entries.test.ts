@@ -39,7 +39,7 @@ it("skips a teammate's large entry by name, and lets its author still withdraw i
 
   await a.pull();
   expect(await a.entries()).toMatchObject([LARGE]);
-  await a.ok("forget", "--purge", large.id);
+  await a.ok("forget", "--purge", "--yes", large.id);
   await a.push();
   await b.pull();
   const held = await b.git("log", "--all", "--format=%h");
