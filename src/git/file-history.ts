@@ -2,7 +2,7 @@ import { unique } from "../support/lists.js";
 import { fromRoot, isInWorkTree, LITERAL_PATHS } from "./paths.js";
 import type { Repository } from "./repository.js";
 import { rangeArguments, type CommitRange } from "./revisions.js";
-import { gitComplaint } from "./run.js";
+import { gitComplaint, type GitResult } from "./run.js";
 import type { Version } from "./status.js";
 
 /** A version of a file that some commit introduced. */
@@ -41,20 +41,52 @@ export interface CommitSearch {
   failure?: string;
 }
 
-/** The commits up to HEAD that changed a path, newest first. */
-export async function commitsOfPath(
+// Each batch may cost its reader a git process, so after the first they are left to fill.
+const BATCH_MS = 50;
+
+/**
+ * The commits up to HEAD that changed a path, newest first, in batches as git finds them. Only the
+ * last batch may be empty or have a failure. A caller who stops early stops git.
+ */
+export async function* commitsOfPath(
   repo: Repository,
   path: string,
   { followRenames }: { followRenames: boolean },
-): Promise<CommitSearch> {
+): AsyncGenerator<CommitSearch> {
   const follow = followRenames ? ["--follow"] : [];
-  const result = await repo.tryGit(
-    ["log", ...follow, "--format=%H", "--no-patch", "HEAD", "--", path],
+  const walk = new AbortController();
+  let output = "";
+  let wake = (): void => undefined;
+  const ending = repo.tryGit(["log", ...follow, "--format=%H", "--no-patch", "HEAD", "--", path], {
+    env: { ...LITERAL_PATHS.env, GIT_FLUSH: "1" },
     // The default cache of 96 MB makes this walk no quicker.
-    { ...LITERAL_PATHS, config: ["core.deltaBaseCacheLimit=16m", "log.follow=false"] },
-  );
-  const commits = result.stdout.toString().match(/\w+/g) ?? [];
-  return { commits, failure: result.status === 0 ? undefined : gitComplaint(result) };
+    config: ["core.deltaBaseCacheLimit=16m", "log.follow=false"],
+    signal: walk.signal,
+    onOutput(chunk) {
+      output += chunk.toString();
+      wake();
+    },
+  });
+  const takeCommits = (): string[] => {
+    const lines = output.split("\n");
+    output = lines.pop() ?? "";
+    return lines.filter(Boolean);
+  };
+  let result: GitResult | undefined;
+  try {
+    let pause = new Promise<undefined>((resolve) => (wake = () => resolve(undefined)));
+    while (!(result = await Promise.race([ending, pause]))) {
+      const commits = takeCommits();
+      pause = new Promise((resolve) => setTimeout(resolve, BATCH_MS, undefined).unref());
+      if (commits.length > 0) yield { commits };
+    }
+    yield {
+      commits: takeCommits(),
+      failure: result.status === 0 ? undefined : gitComplaint(result),
+    };
+  } finally {
+    if (!result) walk.abort();
+  }
 }
 
 /** The commits that last changed some lines of a file, as it is on disk or else at HEAD. */

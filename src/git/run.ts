@@ -20,6 +20,10 @@ export interface GitOptions {
   stallMs?: number;
   /** Stops git once it has printed this many bytes. */
   maxBytes?: number;
+  /** Sees standard output as it comes. */
+  onOutput?: (chunk: Buffer) => void;
+  /** Stops git when it is aborted. */
+  signal?: AbortSignal;
   /**
    * Runs git in a session of its own. A kill of our process group then cannot make it leave a lock
    * behind, and nothing that it starts can prompt on the terminal.
@@ -32,7 +36,7 @@ export interface GitResult {
   status: number | null;
   stdout: Buffer;
   stderr: string;
-  /** True when `stallMs` or `maxBytes` stopped it. */
+  /** True when `stallMs`, `maxBytes` or `signal` stopped it. */
   stalled: boolean;
 }
 
@@ -111,6 +115,8 @@ export function runGit(
     };
     child.stdout.on("data", keepIn(stdout));
     child.stderr.on("data", keepIn(stderr));
+    if (options.onOutput) child.stdout.on("data", options.onOutput);
+    options.signal?.addEventListener("abort", stop);
     child.on("error", (error) => reject(cannotStartGit(error)));
     child.on("close", (status) => {
       clearTimeout(timer);

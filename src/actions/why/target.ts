@@ -1,27 +1,25 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { blameLines, commitsOfPath } from "../../git/file-history.js";
+import { blameLines, commitsOfPath, type CommitSearch } from "../../git/file-history.js";
 import { fromRoot } from "../../git/paths.js";
 import type { Repository } from "../../git/repository.js";
 import { listCommits } from "../../git/revisions.js";
 import type { Log } from "../../log/log.js";
 import { UserError } from "../../support/errors.js";
-import { unique } from "../../support/lists.js";
+import { collect } from "../../support/lists.js";
 import type { Place } from "../../threads/place.js";
 import { looksLikeRange, resolveRange } from "../../threads/range-ends.js";
 
 /** What `why` was asked about. */
 export interface Target {
-  /** Newest first. */
-  commits: string[];
+  /** Newest first. There is at least one batch, and a path's come while git is still looking. */
+  batches: Iterable<CommitSearch> | AsyncIterable<CommitSearch>;
   /** From the top of the work tree. Undefined when a commit was named. */
   path?: string;
   /** Whether checkpoints of work that is not committed yet belong in the answer. */
   uncommitted: boolean;
   /** Where that work is, when it is not at HEAD. */
   top?: Place;
-  /** What git said, when it could not list all the commits. */
-  failure?: string;
 }
 
 /** As in git, a name that could be either is a commit unless `asPath` is set. */
@@ -39,7 +37,7 @@ export async function resolveTarget(
       named && repo.objects.resolve(`${named}^{commit}`),
       repo.objects.resolve("HEAD"),
     ]);
-    if (commit) return { commits: [commit], uncommitted: commit === head };
+    if (commit) return { batches: [{ commits: [commit] }], uncommitted: commit === head };
     const isRange = looksLikeRange(typed) && !isOnDisk(repo, typed) && !isOnDisk(repo, file);
     if (isRange) return range(await opening, typed);
   }
@@ -56,7 +54,7 @@ async function range(log: Log, typed: string): Promise<Target> {
       : { from: end ?? [], not: start ? [start] : [] };
   const commits = end ? await listCommits(log.repo, revisions) : [];
   return {
-    commits,
+    batches: [{ commits }],
     uncommitted: !to.isPast && (start !== end || from?.branch !== to.branch),
     top: to,
   };
@@ -82,20 +80,31 @@ function fromTop(repo: Repository, typed: string): string {
   return path || ".";
 }
 
-async function history(repo: Repository, typed: string): Promise<Target> {
+function history(repo: Repository, typed: string): Target {
   const path = fromTop(repo, typed);
-  const result = await commitsOfPath(repo, path, { followRenames: true });
-  // Before the first commit git fails too, but then there is no history to miss.
-  const failed = result.failure !== undefined && !!(await repo.objects.resolve("HEAD"));
-  // Looking for a rename takes the contents of old files, which a partial clone may lack.
-  const more = failed ? await commitsOfPath(repo, path, { followRenames: false }) : undefined;
-  const commits = unique([...result.commits, ...(more?.commits ?? [])]);
-  if (typed === "" || (commits.length === 0 && !failed && !isOnDisk(repo, typed))) {
-    throw new UserError(`'${typed}' is neither a commit nor a path in this history`, {
+  const unknown = (): UserError =>
+    new UserError(`'${typed}' is neither a commit nor a path in this history`, {
       hint: "give a commit, a path or <path>:<line>",
     });
+  if (typed === "") throw unknown();
+  async function* batches(): AsyncGenerator<CommitSearch> {
+    const seen = new Set<string>();
+    for await (const { commits, failure } of commitsOfPath(repo, path, { followRenames: true })) {
+      for (const commit of commits) seen.add(commit);
+      // Before the first commit git fails too, but then there is no history to miss.
+      const failed = failure !== undefined && !!(await repo.objects.resolve("HEAD"));
+      if (seen.size === 0 && !failed && !isOnDisk(repo, typed)) throw unknown();
+      if (!failed) {
+        yield { commits };
+        continue;
+      }
+      // Looking for a rename takes the contents of old files, which a partial clone may lack.
+      const rest = await collect(commitsOfPath(repo, path, { followRenames: false }));
+      const more = rest.flatMap((batch) => batch.commits).filter((commit) => !seen.has(commit));
+      yield { commits: [...commits, ...more], failure };
+    }
   }
-  return { commits, path, uncommitted: true, failure: failed ? result.failure : undefined };
+  return { batches: batches(), path, uncommitted: true };
 }
 
 async function blame(
@@ -106,7 +115,7 @@ async function blame(
 ): Promise<Target> {
   const path = fromTop(repo, typed);
   if (isOnDisk(repo, typed) && !(await repo.objects.resolve(`HEAD:${path}`))) {
-    return { commits: [], path, uncommitted: true };
+    return { batches: [{ commits: [] }], path, uncommitted: true };
   }
   const lines = { first, last, onDisk: isOnDisk(repo, typed) };
   const { commits, hasUncommitted, failure } = await blameLines(repo, path, lines);
@@ -115,5 +124,5 @@ async function blame(
       hint: "check the path and the line number; in a partial clone, run 'git blame' on the file first to fetch its old versions",
     });
   }
-  return { commits, path, uncommitted: hasUncommitted };
+  return { batches: [{ commits }], path, uncommitted: hasUncommitted };
 }

@@ -8,6 +8,7 @@ import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { inBatches } from "../../log/records.js";
 import { UserError } from "../../support/errors.js";
+import { collect } from "../../support/lists.js";
 import { placeOfHead } from "../../threads/in-force.js";
 import { Marker, type Marks } from "../../threads/marks.js";
 import { directlyBehind, type Direct } from "./direct.js";
@@ -40,36 +41,56 @@ export interface WhyOptions {
 export async function why(
   repo: Repository,
   target: string,
-  { limit = Infinity, asPath = false }: WhyOptions = {},
+  options: WhyOptions = {},
 ): Promise<WhyAnswer[]> {
+  return (await collect(whyInBatches(repo, target, options))).flat();
+}
+
+/** The same answers as they are found, which for a path is while git still walks its history. */
+export async function* whyInBatches(
+  repo: Repository,
+  target: string,
+  { limit = Infinity, asPath = false }: WhyOptions,
+): AsyncGenerator<WhyAnswer[]> {
   if (repo.layout.standalone) {
     throw new UserError("there are no commits outside a git repository", {
       hint: "use 'git checkpoint search' here",
     });
   }
   const opening = openLog(repo);
-  const [log, asked] = await Promise.all([opening, resolveTarget(repo, opening, target, asPath)]);
-  const answers = new Map<Entry["id"], WhyAnswer>();
-  const add = (found: WhyAnswer[]): void => {
-    for (const answer of found) if (!answers.has(answer.id)) answers.set(answer.id, answer);
-  };
-  const pending = asked.uncommitted ? await uncommittedWork(log, asked) : [];
-  let { failure } = asked;
-  for (const oids of inBatches(asked.commits, 32)) {
-    if (answers.size >= limit) break;
-    const gathered = await gatherAll(log, await readCommits(repo, oids));
-    failure ??= gathered.find(({ diff }) => diff?.failure)?.diff?.failure;
-    add((await Promise.all(gathered.map((evidence) => answersFrom(log, evidence)))).flat());
+  // The log opens while git looks for commits, and a failure to open it is thrown below.
+  opening.catch(() => undefined);
+  const asked = await resolveTarget(repo, opening, target, asPath);
+  const given = new Set<Entry["id"]>();
+  let marker: Marker | undefined;
+  let failure: string | undefined;
+  for await (const batch of asked.batches) {
+    const log = await opening;
+    const pending = !marker && asked.uncommitted ? await uncommittedWork(log, asked) : [];
+    marker ??= new Marker(log);
+    failure = batch.failure ?? failure;
+    const answers = new Map<Entry["id"], WhyAnswer>();
+    for (const oids of inBatches(batch.commits, 32)) {
+      if (given.size + answers.size >= limit) break;
+      const gathered = await gatherAll(log, await readCommits(repo, oids));
+      failure ??= gathered.find(({ diff }) => diff?.failure)?.diff?.failure;
+      const found = await Promise.all(gathered.map((evidence) => answersFrom(log, evidence)));
+      for (const answer of found.flat())
+        if (!given.has(answer.id) && !answers.has(answer.id)) answers.set(answer.id, answer);
+    }
+    // Uncommitted work stands on the newest commit, so only the first batch can claim it.
+    const first = pending.filter(({ id }) => !answers.has(id));
+    const fresh = [...first, ...answers.values()].slice(0, limit - given.size);
+    for (const { id } of fresh) given.add(id);
+    if (fresh.length > 0) yield await marker.mark(fresh);
+    if (given.size >= limit) return;
   }
-  const first = pending.filter(({ id }) => !answers.has(id));
-  const found = await new Marker(log).mark([...first, ...answers.values()].slice(0, limit));
-  if (failure === undefined || found.length >= limit) return found;
+  if (failure === undefined) return;
   // What git could not read may hold an answer, so "none" would be a guess.
   const problem = `cannot read all the history of '${target}': ${failure}`;
   const hint = await remedyForHistory(repo, asked);
-  if (found.length === 0) throw new UserError(problem, { hint });
+  if (given.size === 0) throw new UserError(problem, { hint });
   repo.reporter.warn(problem, hint);
-  return found;
 }
 
 async function remedyForHistory(repo: Repository, { path }: Target): Promise<string> {

@@ -1,5 +1,5 @@
 import { reasonsIn } from "../../actions/why/reasons.js";
-import { why, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
+import { whyInBatches, type WhyAnswer, type WhyTie } from "../../actions/why/why.js";
 import { shortHash } from "../../entry/describe.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
 import { oneLine } from "../../support/text.js";
@@ -33,16 +33,21 @@ export default defineCommand({
       });
     }
     const limit = limitOf(flags);
-    const answers = await why(await context.repo(), target, { limit, asPath: paths.length > 0 });
-    if (answers.length === 0 && limit !== 0) {
+    const options = { limit, asPath: paths.length > 0 };
+    let previous: WhyTie | undefined;
+    for await (const answers of whyInBatches(await context.repo(), target, options)) {
+      if (!previous) await context.page();
+      for (const answer of answers) {
+        if (flags.json) context.out.json(answer);
+        else printAnswer(context.out, answer, previous);
+        previous = answer.why;
+      }
+      context.out.flush();
+    }
+    if (!previous && limit !== 0) {
       throw new NegativeAnswer(`no checkpoint is behind '${target}'`, {
         hint: "'git checkpoint pull' fetches teammates', and 'git checkpoint search' looks by words",
       });
-    }
-    await context.page();
-    for (const [at, answer] of answers.entries()) {
-      if (flags.json) context.out.json(answer);
-      else printAnswer(context.out, answer, answers[at - 1]?.why);
     }
   },
 });
