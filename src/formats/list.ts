@@ -76,16 +76,24 @@ export function configuredProjections(repo: Repository): ProjectionName[] {
 }
 
 // The atomic writer's copy of a file that is being replaced.
-const TEMPORARY = /(?:^|\/)\.[^/]+\.checkpoint-tmp-/;
+const isTemporary: PathTest = (path) =>
+  path.includes(".checkpoint-tmp-") && /(?:^|\/)\.[^/]+\.checkpoint-tmp-/.test(path);
 
 /** What a save needs to know of the files that `render` writes. */
 export function renderedFiles(repo: Repository): RenderedFiles {
   const owners = FORMATS.map((format) => ({ format, owns: format.owns(repo) }));
   const ownerOf = (path: string): Format<RenderOptions> | undefined =>
     owners.find(({ owns }) => owns(path))?.format;
+  // A save asks this of every untracked file, so the tests are joined once and allocate nothing.
+  const owns = owners.reduce<PathTest>(
+    (earlier, { owns: own }) =>
+      (path) =>
+        earlier(path) || own(path),
+    isTemporary,
+  );
   return {
-    owns: (path) => TEMPORARY.test(path) || ownerOf(path) !== undefined,
-    isWorkingFile: (path) => TEMPORARY.test(path) || !!ownerOf(path)?.isWorkingFile?.(path),
+    owns,
+    isWorkingFile: (path) => isTemporary(path) || !!ownerOf(path)?.isWorkingFile?.(path),
     wasRendered: (path) => renderedPaths(repo).some((each) => fromRoot(repo, each) === path),
     async userText(bytes, path) {
       const text = (await ownerOf(path)?.userText(bytes, path)) ?? bytes.toString();

@@ -62,19 +62,26 @@ const FIELD_COUNTS: Record<string, number> = { "1": 8, "2": 9, u: 10, "?": 1 };
 export function parseStatus(output: Buffer): Status {
   const status: Status = { branch: null, head: null, upstream: null, items: [] };
   const clean = isUtf8(output);
-  const lines = output.toString(clean ? "utf8" : "latin1").split("\0");
+  const text = output.toString(clean ? "utf8" : "latin1");
+  let at = 0;
+  const readLine = (skip = 0): string => {
+    const start = at + skip;
+    const end = text.indexOf("\0", at);
+    at = end < 0 ? text.length : end + 1;
+    return text.slice(start, end < 0 ? at : end);
+  };
   const decode = (raw: string): [text: string, bytes?: Buffer] => {
     if (clean) return [raw];
     const bytes = Buffer.from(raw, "latin1");
     return isUtf8(bytes) ? [bytes.toString()] : [bytes.toString(), bytes];
   };
-  for (let at = 0; at < lines.length; at++) {
-    const line = lines[at] ?? "";
-    // There may be tens of thousands of these.
-    if (clean && line.startsWith("? ")) {
-      status.items.push({ status: "??", path: line.slice(2) });
+  while (at < text.length) {
+    // There may be tens of thousands of these, so each costs one string and one object.
+    if (clean && text[at] === "?") {
+      status.items.push({ status: "??", path: readLine(2) });
       continue;
     }
+    const line = readLine();
     if (line.startsWith("# ")) readHeader(status, decode(line)[0]);
     const count = FIELD_COUNTS[line.charAt(0)];
     if (count === undefined) continue;
@@ -82,7 +89,7 @@ export function parseStatus(output: Buffer): Status {
     const [path, pathBytes] = decode(line.slice(fields.join(" ").length + 1));
     const item = readItem(fields, path);
     if (pathBytes) item.pathBytes = pathBytes;
-    if (fields[0] === "2") [item.from, item.fromBytes] = decode(lines[++at] ?? "");
+    if (fields[0] === "2") [item.from, item.fromBytes] = decode(readLine());
     status.items.push(item);
   }
   return status;
