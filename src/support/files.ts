@@ -44,7 +44,10 @@ export function readLimited(source: string | number, limit: number, label: strin
     if (size > limit) throw tooLarge();
     const chunks: Buffer[] = [];
     for (let total = 0; ;) {
-      const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
+      // A caller may keep thousands of small files, so each gets no more room than it needs. One
+      // byte then shows whether it has grown.
+      const room = size === 0 || total > size ? 65_536 : Math.max(size - total, 1);
+      const chunk = Buffer.allocUnsafe(room);
       const count = whenReady(() => fs.readSync(file as number, chunk));
       if (count === 0) return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
       if ((total += count) > limit) throw tooLarge();

@@ -8,7 +8,7 @@ import { redactDerived } from "../../redaction/derived.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { unique } from "../../support/lists.js";
 import { IN_FRONT_MATTER, isIntact } from "../../support/seal.js";
-import { fieldOf, type Document } from "../../threads/conversations/document.js";
+import { fieldOf, parseFrontMatter, type Document } from "../../threads/conversations/document.js";
 import { entriesOf } from "../../threads/conversations/read.js";
 import { savedAt } from "../../threads/conversations/state.js";
 import { publishable } from "../publishable.js";
@@ -93,8 +93,10 @@ export class Catalog {
     );
     for (const name of tree.list(SESSIONS)) {
       this.takenNames.add(name);
-      const file = tree.document(checkpointPath(name));
-      const revision = file && (byText.get(name + file.text) ?? byId.get(claimedId(file)));
+      const text = tree.text(checkpointPath(name));
+      if (text === null) continue;
+      const published = byText.size > 0 ? byText.get(name + text) : undefined;
+      const revision = published ?? byId.get(claimedId(parseFrontMatter(text)));
       if (revision && !revision.onDisk) Object.assign(revision, { name, onDisk: true });
     }
     // Our own publications choose first, since their documents link to their names.
@@ -113,7 +115,8 @@ export class Catalog {
 }
 
 /** The record that a file's seal names, whether or not the file was changed since. */
-export const claimedId = (file: Document): string => fieldOf(file, "git_checkpoint_id");
+export const claimedId = (file: Pick<Document, "fields">): string =>
+  fieldOf(file, "git_checkpoint_id");
 
 const isLocal = (row: Row): boolean => row.ref === LOG_REF;
 

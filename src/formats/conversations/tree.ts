@@ -89,6 +89,7 @@ export class Tree {
   exists(path: string): boolean {
     const changed = this.changes.get(path);
     if (changed !== undefined) return changed !== null;
+    if (this.onDisk.get(path)) return true;
     return existsSync(this.absolute(path)) || this.added(path).length > 0;
   }
 

@@ -55,6 +55,12 @@ export function parseDocument(text: string): Document {
   return document;
 }
 
+/** The same without the body, which spares parsing it where only the fields matter. */
+export function parseFrontMatter(text: string): Pick<Document, "fields"> {
+  const end = text.indexOf("\n---\n");
+  return parseDocument(end < 0 ? text : text.slice(0, end + 4));
+}
+
 function parseFields(lines: string[]): Map<string, string | string[]> {
   const fields = new Map<string, string | string[]>();
   let list: string[] | undefined;
@@ -75,7 +81,7 @@ export function unquote(value: string): string {
 }
 
 /** A front matter value. Empty when it is absent or a list. */
-export function fieldOf({ fields }: Document, name: string): string {
+export function fieldOf({ fields }: Pick<Document, "fields">, name: string): string {
   const value = fields?.get(name);
   return typeof value === "string" ? value : "";
 }
