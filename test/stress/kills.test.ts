@@ -1,238 +1,272 @@
-import { spawn } from "node:child_process";
-import { rmSync } from "node:fs";
-import { expect, inject, test } from "vitest";
+import { chmodSync, rmSync } from "node:fs";
+import { expect } from "vitest";
+import * as library from "../../src/index.js";
 import { storeSize } from "../resume/store.js";
-import { contentsOf, restoreIn } from "../resume/support.js";
+import { contentsOf, restoreIn, saveIn, wipe } from "../resume/support.js";
+import { filesOn, holdsContent, scratchTeam } from "../sharing/team.js";
 import { LAUNCHER } from "../support/environment.mjs";
-import { seeded } from "../support/random.mjs";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { expectCleanFsck, expectKept } from "./checks.js";
+import { kill, killsDuring, next } from "./killer.js";
 import { publishRequest } from "./publish-request.js";
 
-const KILLS_EACH = inject("short") ? 6 : 100;
+// The counts add up to 10,000.
+
 const HAND_WRITTEN = "Notes that a person wrote.\n".repeat(4000);
-const random = seeded(inject("seed"));
 
-/** Runs the command and kills it after a delay, with its children or alone. */
-function runAndKill(repo: Scratch, args: string[], delayMs: number) {
-  const started = performance.now();
-  const child = spawn(process.execPath, [LAUNCHER, ...args], {
-    cwd: repo.dir,
-    env: repo.env,
-    detached: true,
-  });
-  const target = random.next() < 0.5 ? -child.pid : child.pid;
-  const timer = setTimeout(() => process.kill(target, "SIGKILL"), delayMs);
-  let output = "";
-  for (const stream of [child.stdout, child.stderr])
-    stream.on("data", (chunk) => (output += chunk));
-  child.on("exit", () => clearTimeout(timer));
-  return new Promise<{ status: number | null; output: string; ms: number }>((done) =>
-    child.on("close", (status) => done({ status, output, ms: performance.now() - started })),
-  );
-}
+const renderIn = async (repo: Scratch, format) => library.render(await repo.open(), format);
+const notOnceIn = (text: string, parts: string[]) =>
+  parts.filter((part) => text.split(part).length !== 2);
 
-/** The next command works, at worst after the remedy that it names for a lock. */
-async function runNext(repo: Scratch, args: string[]) {
-  for (let attempt = 0; ; attempt++) {
-    const { status, stdout, stderr } = await repo.run(...args);
-    const [, lock] = /'([^']+\.lock)'.*remove/.exec(stderr) ?? [];
-    if (!lock || attempt === 3) return expect(status, stdout + stderr).toBe(0);
-    rmSync(lock, { force: true });
-  }
-}
-
-interface Victim {
-  /** Sets up one round and gives the command to kill. */
-  prepare(round: number): Promise<string[]>;
-  /** Checks what a kill left, and runs the next command. */
-  recover(round: number, args: string[], acknowledged: boolean, output: string): Promise<void>;
-}
-
-/** Goes on until enough kills have landed on a running command. */
-async function killRepeatedly(repo: Scratch, { prepare, recover }: Victim) {
-  let [kills, typicalMs] = [0, 0];
-  for (let round = 0; kills < KILLS_EACH; round++) {
-    expect(round, "the kills keep missing").toBeLessThan(KILLS_EACH * 6);
-    const args = await prepare(round);
-    // Node's own start is the first third, and nothing is written then.
-    const delayMs = round % 20 === 0 ? 60_000 : typicalMs * (0.3 + 0.75 * random.next());
-    const { status, output, ms } = await runAndKill(repo, args, delayMs);
-    if (status === null) kills++;
-    else expect(status, output).toBe(0);
-    if (status === 0) typicalMs = ms;
-    await recover(round, args, status === 0 || output.includes("saved to"), output);
-  }
-  await expectCleanFsck(repo);
-}
-
-async function withRemote() {
-  const repo = await scratchRepo();
-  await repo.git("init", "--quiet", "--bare", "../remote.git");
-  await repo.git("remote", "add", "origin", repo.path("../remote.git"));
-  return repo;
-}
-
-const posixTest = test.skipIf(process.platform === "win32");
-
-posixTest("kills during save", async () => {
+killsDuring("save", { kills: 4500, batch: 100 }, async () => {
   const repo = await scratchRepo();
   const kept: string[] = [];
-  await killRepeatedly(repo, {
-    async prepare(round) {
+  return {
+    repo,
+    prepare(round) {
       repo.write("work.txt", `round ${round}`);
-      return ["-m", `Save ${round}`, "--response-file", "README.md"];
+      return Promise.resolve(["-m", `Save ${round}`, "--response-file", "README.md"]);
     },
-    async recover(round, _, acknowledged) {
-      await runNext(repo, ["-m", `After ${round}`]);
-      kept.push(`After ${round}`, ...(acknowledged ? [`Save ${round}`] : []));
+    async recover(round, { killed, output }) {
+      if (!killed || output.includes("saved to")) kept.push(`Save ${round}`);
+      kept.push((await next(() => saveIn(repo, { title: `After ${round}` }))).title);
       rmSync(repo.path("work.txt"));
-      await repo.ok("restore");
+      await restoreIn(repo);
       expect(repo.read("work.txt")).toBe(`round ${round}`);
     },
-  });
-  await expectKept(repo, kept);
+    finish: () => expectKept(repo, kept),
+  };
 });
 
-posixTest("kills during rewind", async () => {
+killsDuring("rewind", { kills: 1000, batch: 50 }, async () => {
   const repo = await scratchRepo();
-  const names = Array.from({ length: 60 }, (_, at) => `src/${at % 5}/${at}`);
+  const names = Array.from({ length: 30 }, (_, at) => `src/${at % 5}/${at}`);
   await repo.commit("Base", Object.fromEntries(names.map((name) => [name, name])));
   repo.write(names[0], "my work");
   const then = contentsOf(repo);
-  const { id } = await repo.checkpoint("Before the turn");
+  const { id } = await saveIn(repo, { title: "Before the turn" });
   let later = then;
-  await killRepeatedly(repo, {
+  return {
+    repo,
     prepare(round) {
       for (const name of names)
         for (const path of [name, `new/${name}`]) repo.write(path, `${round} ${path}`);
       later = contentsOf(repo);
       return Promise.resolve(["rewind", id]);
     },
-    async recover(_, args, __, output) {
-      const [, undo] = /To undo this: git checkpoint (.+)/.exec(output) ?? [];
-      if (undo) await runNext(repo, undo.split(" "));
+    async recover(_, { output }) {
+      const [, undo] = /To undo this: git checkpoint restore (\w+)$/m.exec(output) ?? [];
+      if (undo) await next(() => restoreIn(repo, { name: undo }));
       expect(contentsOf(repo)).toEqual(later);
-      await runNext(repo, args);
+      await next(async () => library.rewind(await repo.open(), { name: id }));
       expect(contentsOf(repo)).toEqual(then);
     },
-  });
+  };
 });
 
-posixTest("kills during compaction, beside saves", async () => {
+killsDuring("compaction, beside saves", { kills: 500, batch: 20 }, async (random) => {
   const repo = await scratchRepo();
   const kept = new Map<string, string>();
   const bulk = Array.from({ length: 120_000 }, () => random.next().toString(36)).join("\n");
-  const save = async (text: string) => {
-    repo.write("work.txt", bulk + text);
-    kept.set((await repo.checkpoint(text)).id, bulk + text);
+  const save = async (title: string) => {
+    repo.write("work.txt", bulk + title);
+    kept.set((await saveIn(repo, { title })).id, title);
   };
   let beside = Promise.resolve();
-  await killRepeatedly(repo, {
+  return {
+    repo,
     async prepare(round) {
       await save(`Before ${round}`);
-      beside = save(`Beside ${round}`);
+      // A save in process would be over before the command had started.
+      beside = repo.exec(process.execPath, "-e", "0").then(() => save(`Beside ${round}`));
       return ["gc"];
     },
     recover: () => beside,
-  });
-  await runNext(repo, ["gc"]);
-  expect(storeSize(repo)).toBeLessThan(3 * bulk.length);
-  for (const [name, content] of kept) {
-    await restoreIn(repo, { name });
-    expect(repo.read("work.txt") === content, name).toBe(true);
-  }
+    async finish() {
+      await library.compactRescued(await repo.open());
+      expect(storeSize(repo)).toBeLessThan(3 * bulk.length);
+      for (const [name, title] of kept) {
+        rmSync(repo.path("work.txt"));
+        await restoreIn(repo, { name });
+        expect(repo.read("work.txt") === bulk + title, title).toBe(true);
+      }
+    },
+  };
 });
 
-posixTest("kills during render", async () => {
+killsDuring("render", { kills: 1200, batch: 50 }, async (random) => {
   const repo = await scratchRepo();
   const files = { snapshot: "snapshot.md", memory: "MEMORY.md" };
   for (const file of Object.values(files)) repo.write(file, HAND_WRITTEN);
   let before = "";
-  const titles: string[] = [];
-  await killRepeatedly(repo, {
+  const findings: string[] = [];
+  return {
+    repo,
     async prepare(round) {
-      const projection = random.pick(Object.keys(files));
-      await repo.ok("-m", `Entry ${round}`, "--finding", `Finding ${round}.`);
-      titles.push(`Finding ${round}.`);
-      before = repo.read(files[projection]);
-      return ["render", projection];
+      const format = random.pick(Object.keys(files));
+      findings.push(`Finding ${round}.`);
+      await saveIn(repo, { title: `Entry ${round}`, findings: findings.slice(-1) });
+      before = repo.read(files[format]);
+      return ["render", format];
     },
-    async recover(_, args) {
-      const left = repo.read(files[args[1]]);
-      await runNext(repo, args);
-      const after = repo.read(files[args[1]]);
+    async recover(_, __, [, format]) {
+      const left = repo.read(files[format]);
+      await next(() => renderIn(repo, format));
+      const after = repo.read(files[format]);
       expect(left === before || left === after).toBe(true);
       expect(after).toContain(HAND_WRITTEN);
-      expect(titles.filter((title) => after.split(title).length !== 2)).toEqual([]);
+      expect(notOnceIn(after, findings)).toEqual([]);
     },
-  });
-  expect(Object.keys(repo.fingerprints())).toEqual(["MEMORY.md", "README.md", "snapshot.md"]);
+    async finish() {
+      for (const format of Object.keys(files)) await renderIn(repo, format);
+      expect(Object.keys(repo.fingerprints())).toEqual(["MEMORY.md", "README.md", "snapshot.md"]);
+    },
+  };
 });
 
-posixTest("kills during publish", async () => {
+killsDuring("the merge driver", { kills: 800, batch: 100 }, async () => {
+  const repo = await scratchRepo();
+  await library.initRepository(await repo.open());
+  await repo.git("config", "core.hooksPath", "/dev/null");
+  await repo.commit("Notes", { "MEMORY.md": HAND_WRITTEN });
+  const findings = ["Found on theirs.", "Found on ours."];
+  for (const [at, finding] of findings.entries()) {
+    await repo.git("switch", "--quiet", "-c", `side-${at}`, "main");
+    await saveIn(repo, { title: `Side ${at}`, findings: [finding] });
+    await renderIn(repo, "memory");
+    await repo.commit(`Side ${at}`, { "MEMORY.md": repo.read("MEMORY.md") });
+  }
+  // Only the driver is killed, so this stand-in for Node notes its process id.
+  const node = repo.write(
+    "../node",
+    `#!/bin/sh\necho $$ >../pid\nexec "${process.execPath}" "$@"\n`,
+  );
+  chmodSync(node, 0o755);
+  repo.write(".git/checkpoint-hooks/command", `${node}\n${LAUNCHER}\n`);
+  return {
+    repo,
+    prepare() {
+      repo.write("../pid", "");
+      return Promise.resolve(["merge", "--no-commit", "side-0"]);
+    },
+    async run(args, delayMs) {
+      let killed = false;
+      const timer = setTimeout(() => {
+        const pid = Number(repo.read("../pid"));
+        killed = pid > 0 && kill(pid);
+      }, delayMs);
+      const { status, stdout, stderr } = await repo.exec("git", ...args);
+      clearTimeout(timer);
+      return { killed, status, output: stdout + stderr };
+    },
+    async recover(_, { status }) {
+      const merged = repo.read("MEMORY.md");
+      expect([HAND_WRITTEN, ...findings].filter((part) => !merged.includes(part))).toEqual([]);
+      // Either the merge is right, or git says that it is unfinished and the file shows where.
+      expect(/^<{7}/m.test(merged)).toBe(status !== 0);
+      if (status === 0) expect(notOnceIn(merged, findings)).toEqual([]);
+      await wipe(repo);
+    },
+  };
+});
+
+killsDuring("publish", { kills: 700, batch: 25 }, async () => {
   const repo = await scratchRepo();
   const kept: string[] = [];
-  await killRepeatedly(repo, {
+  return {
+    repo,
     async prepare(round) {
-      const bases = JSON.parse(
-        await repo.ok("conversation", "snapshot", ".", "--conversation", "stress"),
-      );
+      const bases = await library.snapshotConversations(await repo.open(), ["stress"]);
       const request = publishRequest(repo.dir, bases.request_headers, `Published ${round}`);
       return ["conversation", "publish", ".", "--request", repo.write("../request.txt", request)];
     },
-    async recover(round, _, acknowledged) {
-      await runNext(repo, ["conversation", "recover", "."]);
-      await repo.ok("conversation", "validate", ".");
-      if (!acknowledged) return;
+    async recover(round, { killed }) {
+      const { status, error } = await library.recoverConversations(await repo.open());
+      expect(error, status).toBeUndefined();
+      const findings = await library.validateConversations(await repo.open());
+      expect(findings.filter(({ level }) => level === "error")).toEqual([]);
+      if (killed) return;
       kept.push(`Published ${round}`);
       expect(repo.read(".scratch/stress/CONVERSATION.md")).toContain(`Published ${round}`);
     },
-  });
-  await expectKept(repo, kept);
+    finish: () => expectKept(repo, kept),
+  };
 });
 
-posixTest("kills during push", async () => {
-  const repo = await withRemote();
+killsDuring("push", { kills: 500, batch: 50 }, async () => {
+  const { remote, join } = await scratchTeam();
+  const repo = await join("a");
   const kept: string[] = [];
-  await killRepeatedly(repo, {
+  return {
+    repo,
     async prepare(round) {
-      kept.push((await repo.checkpoint(`Shared ${round}`)).title);
+      kept.push((await repo.save(`Shared ${round}`)).title);
       return ["push"];
     },
-    recover: (_, args) => runNext(repo, args),
-  });
-  await repo.git("clone", "--quiet", "../remote.git", "../fresh");
-  await repo.at("../fresh").ok("pull");
-  await expectKept(repo.at("../fresh"), kept);
-  await expectKept(repo, kept);
-  await expectCleanFsck(repo.at("../remote.git"));
+    recover: async () => void (await next(() => repo.push())),
+    async finish() {
+      const fresh = await join("b");
+      await fresh.pull();
+      for (const clone of [fresh, repo]) await expectKept(clone, kept);
+      await expectCleanFsck(remote);
+    },
+  };
 });
 
-posixTest("kills during purge", async () => {
-  const repo = await withRemote();
+killsDuring("push --with-files", { kills: 500, batch: 50 }, async () => {
+  const { remote, join } = await scratchTeam();
+  const [repo, teammate] = [await join("a"), await join("b")];
+  const SECRET = "PASSWORD=found-nowhere-else\n";
+  repo.write(".env", SECRET);
   const kept: string[] = [];
-  await killRepeatedly(repo, {
+  let id = "";
+  return {
+    repo,
     async prepare(round) {
-      await repo.checkpoint(`leak-${round}-leak`);
-      kept.push((await repo.checkpoint(`Innocent ${round}`)).title);
-      if (round % 3 === 0) await runNext(repo, ["push"]);
-      return [
-        "forget",
-        "--purge",
-        "--yes",
-        "--matching",
-        repo.write("../secret.txt", `leak-${round}-leak`),
-      ];
+      repo.write("work.txt", `round ${round}`);
+      kept.push(`Shared ${round}`);
+      ({ id } = await repo.save(`Shared ${round}`));
+      return ["push", "--with-files"];
     },
-    async recover(round, args, acknowledged) {
-      await expectKept(repo, kept);
-      // It exits 1 when the killed run had already removed every match.
-      if (!acknowledged) expect([0, 1]).toContain((await repo.run(...args)).status);
-      expect(
-        (await repo.git("log", "--all", "--reflog", "-p")).includes(`leak-${round}-leak`),
-      ).toBe(false);
+    async recover(round) {
+      await next(() => repo.push({ withFiles: true }));
+      expect(await filesOn(remote)).toContain(id);
+      await teammate.pull();
+      expect(await holdsContent(teammate, `round ${round}`)).toBe(true);
     },
-  });
-  await expectKept(repo, kept);
+    async finish() {
+      for (const clone of [teammate, repo]) await expectKept(clone, kept);
+      expect(await remote.git("cat-file", "--batch-all-objects", "--batch")).not.toContain(SECRET);
+      // The files travel without ever entering the sender's own store.
+      expect(await repo.git("cat-file", "--batch-all-objects", "--batch")).not.toMatch(/^round/m);
+      await expectCleanFsck(remote);
+    },
+  };
+});
+
+killsDuring("purge", { kills: 300, batch: 25 }, async () => {
+  const repo = await (await scratchTeam()).join("a");
+  const kept: string[] = [];
+  return {
+    repo,
+    async prepare(round) {
+      await repo.save(`leak-${round}-leak`);
+      kept.push((await repo.save(`Innocent ${round}`)).title);
+      if (round % 3 === 0) await next(() => repo.push());
+      const secret = repo.write("../secret.txt", `leak-${round}-leak`);
+      return ["forget", "--purge", "--yes", "--matching", secret];
+    },
+    async recover(round, { killed }) {
+      const matching = `leak-${round}-leak`;
+      expect((await repo.titles()).filter((title) => title !== matching)).toEqual(kept.toSorted());
+      if (killed) {
+        // It answers no when the killed run had already removed every match.
+        await next(() => repo.purge({ matching })).catch((error) => {
+          if (!(error instanceof library.NegativeAnswer)) throw error;
+        });
+      }
+      expect((await repo.git("log", "--all", "--reflog", "-p")).includes(matching)).toBe(false);
+    },
+    finish: () => expectKept(repo, kept),
+  };
 });

@@ -1,25 +1,8 @@
 import { expect, inject, test } from "vitest";
-import { parseRequest } from "../../src/actions/conversation/request.js";
-import { isUnreadable, parseRecord } from "../../src/entry/record.js";
 import { Refusal } from "../../src/formats/conversations/refusal.js";
-import { parseStatus } from "../../src/git/status.js";
-import {
-  createRedactor,
-  importPaths,
-  parseSavepoints,
-  readTranscript,
-  UserError,
-} from "../../src/index.js";
-import { searchableText } from "../../src/log/searchable.js";
+import { UserError } from "../../src/index.js";
 import { seeded } from "../support/random.mjs";
-import { entryNumber } from "../support/records.js";
-import { scratchRepo } from "../support/scratch.js";
-import { publishRequest } from "./publish-request.js";
-
-const scratch = await scratchRepo();
-const repo = await scratch.open();
-const redactor = createRedactor(repo);
-const random = seeded(inject("seed"));
+import { PARSERS } from "./parsers.js";
 
 const SHAPES = inject("short") ? 4 : 40;
 const SMALL = 30_000;
@@ -48,82 +31,6 @@ const COMMON = [
   "#",
   "|",
 ];
-const NOTES = [
-  "# 📸 Snapshot — 2026-06-09 22:47\n",
-  "## State Snapshot (2026-06-09, a — b)\n",
-  "## Next steps\n",
-  "- ",
-  "**Status:** ",
-  "---\n",
-  "2026-",
-  "**",
-];
-const request = publishRequest(
-  "/project",
-  ["index_base: absent", "conversation: stress absent"],
-  "@",
-);
-const turn = (type, text) =>
-  `${JSON.stringify({ type, uuid: "a", parentUuid: "a", message: { role: type, content: text } })}\n`;
-const importing =
-  (name, start = "") =>
-  (text) =>
-    importPaths(repo, [scratch.write(name, start + text)], { dryRun: true });
-
-const PARSERS = {
-  "savepoint tags": [
-    parseSavepoints,
-    [
-      "<Savepoint",
-      "/>",
-      "protocol_version:3.1",
-      "category:",
-      "timestamp:2026-06-09T22:47:00Z",
-      "# ",
-      "</savepoint>",
-    ],
-  ],
-  "publisher requests": [
-    (text) => parseRequest(Buffer.from(request.replace("checkpoint: @", () => text))),
-    ["--0123456789abcdef ", "end--\n", "@CHECKPOINT@", "## "],
-  ],
-  "imported snapshot.md": [importing("snapshot.md", NOTES[0]), NOTES],
-  "imported MEMORY.md": [importing("MEMORY.md", NOTES[1]), NOTES],
-  "imported HANDOFF.md": [importing("HANDOFF.md", "# Handoff 2026-06-09\n"), NOTES],
-  "imported .jsonl": [importing("entries.jsonl"), ['{"title":"a"}\n', "{", "}", '{"next":["']],
-  transcripts: [
-    (text) => readTranscript(scratch.write("chat.jsonl", turn("user", "Fix it") + text)),
-    [turn("user", "Again"), turn("assistant", "Done"), "{", "}", '{"$rewindTo":"a"}\n'],
-  ],
-  "git's status output": [
-    (text) => parseStatus(Buffer.from(text)),
-    ["1 ", "2 ", "u ", "? ", "# branch.ab ", "\0"],
-  ],
-  "pulled entries": [
-    (text) => {
-      parseRecord(Buffer.from(text));
-      const record = parseRecord(
-        Buffer.from(JSON.stringify(entryNumber(1, { title: text, next: text.split("\n") }))),
-      );
-      if (!isUnreadable(record)) searchableText(record, Buffer.from(text));
-    },
-    ["{", '{"a":', '{"kind":"tombstone"'],
-  ],
-  "text to redact": [
-    (text) => redactor.text(text),
-    [
-      "password=",
-      "-----BEGIN PRIVATE KEY-----",
-      "eyJ",
-      "://",
-      "@",
-      "Bearer ",
-      "sk-",
-      ".",
-      "/home/",
-    ],
-  ],
-};
 
 async function cpuMs(parse, text) {
   const before = process.cpuUsage();
@@ -137,19 +44,22 @@ async function cpuMs(parse, text) {
 }
 
 test.each(Object.entries(PARSERS))("%s: no crash, and linear time", async (_, [parse, own]) => {
+  const random = seeded(inject("seed"));
   for (let shape = 0; shape < SHAPES; shape++) {
     // A short unit repeated finds quadratic rescans, and a long one finds crashes.
     const pieces = Array.from({ length: shape % 4 === 3 ? 300 : 1 + random.below(3) }, () =>
       random.pick(random.next() < 0.5 ? own : COMMON),
     );
     const unit = pieces.join("");
-    const text = unit.repeat(Math.ceil(SMALL / unit.length));
-    const small = Math.max(await cpuMs(parse, text), MIN_MS_LENGTH);
+    // A pattern backtracks worst when it has begun to match, and fails only at the end.
+    const [start, end] = shape % 2 ? ["", ""] : [random.pick(own), random.pick(COMMON)];
+    const textOf = (length) => start + unit.repeat(Math.ceil(length / unit.length)) + end;
+    const small = Math.max(await cpuMs(parse, textOf(SMALL)), MIN_MS_LENGTH);
     if (inject("short")) continue;
-    const large = Math.min(
-      await cpuMs(parse, text.repeat(10)),
-      await cpuMs(parse, text.repeat(10)),
-    );
-    expect.soft(large / small, JSON.stringify(unit.slice(0, 80))).toBeLessThan(MAX_GROWTH);
+    const growth = async () => (await cpuMs(parse, textOf(10 * SMALL))) / small;
+    // A garbage collection can spoil one measurement.
+    const first = await growth();
+    const least = first < MAX_GROWTH ? first : await growth();
+    expect.soft(least, JSON.stringify([start, unit.slice(0, 80), end])).toBeLessThan(MAX_GROWTH);
   }
 });

@@ -1,8 +1,9 @@
 import { expect, inject, test } from "vitest";
+import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { scratchRepo } from "../support/scratch.js";
 import { expectCleanFsck, expectKept } from "./checks.js";
 
-const [WRITERS, SAVES_EACH] = inject("short") ? [16, 1] : [64, 3];
+const [WRITERS, SAVES_EACH] = inject("short") ? [16, 1] : [256, 2];
 
 test(`${WRITERS} writers in 4 worktrees lose nothing beside gc, commits and renders`, async () => {
   const repo = await scratchRepo();
@@ -50,3 +51,23 @@ test(`${WRITERS} writers in 4 worktrees lose nothing beside gc, commits and rend
   expect(titles.flat().filter((title) => !notes.includes(title))).toEqual([]);
   expect(await repo.git("rev-list", "--merges", "--count", "refs/checkpoints/log")).toBe("0");
 });
+
+test.runIf(hasFirstRelease)(
+  "the first release, which does not queue, saves beside us",
+  async () => {
+    const [repo, released] = [await scratchRepo(), buildFirstRelease()];
+    const titles = Array.from({ length: inject("short") ? 8 : 48 }, (_, at) => `Writer ${at}.`);
+    await Promise.all(
+      titles.map(async (title, at) => {
+        const { status, stderr } = await (at % 2
+          ? repo.exec(process.execPath, released, "-m", title)
+          : repo.run("-m", title));
+        expect(status, stderr).toBe(0);
+      }),
+    );
+    await expectKept(repo, titles);
+    await expectCleanFsck(repo);
+    const notes = await repo.git("notes", "--ref=checkpoints", "show");
+    expect(titles.filter((title) => !notes.includes(title))).toEqual([]);
+  },
+);
