@@ -1,5 +1,4 @@
 import type { InlineCode, Root, RootContent, Table, Text } from "mdast";
-import remarkFrontmatter from "remark-frontmatter";
 import remarkGfm from "remark-gfm";
 import remarkStringify, { type Options } from "remark-stringify";
 import { unified } from "unified";
@@ -72,7 +71,6 @@ const handlers: Handlers = {
 
 const processor = unified()
   .use(remarkGfm)
-  .use(remarkFrontmatter)
   .use(remarkStringify, { bullet: "-", emphasis: "_", rule: "-", handlers });
 
 /** Markdown with LF line ends and a final one. Only for trees that we built, never a user's file. */
