@@ -4,8 +4,9 @@ export default defineCommand({
   summary: "serve checkpoints to a coding agent over MCP",
   usage: ["[--global]"],
   description: `Runs a Model Context Protocol server on standard input and output until the client
-    hangs up. Its tools are \`save\`, \`resume\`, \`search\`, \`show\`, \`why\`, \`decisions\`,
-    \`status\` and \`savepoint\`, and no result is longer than 20,000 characters. It cannot push, forget or restore.
+    hangs up. Its tools are \`save\`, \`resume\`, \`search\`, \`show\`, \`why\`, \`savepoint\`,
+    \`decisions\` and \`status\`, and no result is longer than 20,000 characters. It cannot push,
+    forget, restore or rewind.
 
     It works on the repository that it is started in. \`init --agent\` registers it. Give any other
     client the command \`git\` with the
