@@ -4,8 +4,8 @@ export default defineCommand({
   summary: "serve checkpoints to a coding agent over MCP",
   usage: ["[--global]"],
   description: `Runs a Model Context Protocol server on standard input and output until the client
-    hangs up. Its tools are \`save\`, \`resume\`, \`search\`, \`show\`, \`why\`, \`savepoint\`,
-    \`decisions\` and \`status\`, and no result is longer than 20,000 characters. It cannot push,
+    hangs up. Its tools are \`save\`, \`resume\`, \`decisions\`, \`status\`, \`search\`, \`show\`,
+    \`why\` and \`savepoint\`, and no result is longer than 20,000 characters. It cannot push,
     forget, restore or rewind.
 
     It works on the repository that it is started in. \`init --agent\` registers it. Give any other
