@@ -1,5 +1,14 @@
-import { chmodSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { FilesPush } from "../../src/actions/share/files/send.js";
 import { printSummary } from "../../src/cli/push-preview.js";
 import { diffSaved, restore, resume } from "../../src/index.js";
 import { githubToken } from "../redaction/fakes.js";
@@ -105,6 +114,84 @@ describe("push --with-files", () => {
     expect((await a.run("push", "origin", "--", ".env")).status).toBe(129);
   });
 
+  it("withholds copies of secret files, what git ignores or filters, and private output", async () => {
+    const { remote, join } = await scratchTeam();
+    const a = await join("a");
+    await a.commit("Base", { ".gitattributes": "vault filter=crypt\n", "local.yml": "\n" });
+    await a.git("config", "filter.crypt.clean", "tr a-z n-za-m");
+    const { id: forgotten } = await a.save("Regretted");
+    a.write("forgotten.txt", await a.ok("show"));
+    await a.ok("forget", forgotten);
+    const { id: shareable } = await a.save("Open");
+    await a.save("For my eyes", { private: true });
+    a.write("log.jsonl", await a.ok("log", "--json"));
+    a.write("brief.md", await brief(a));
+    await a.ok("render", "timeline", "--private", "--output", "page.html");
+    const copies = [".env~", "#.env#", ".env copy 2", "prod.env.bak", "tls.key.old"];
+    for (const path of [...copies, "vault", "dump.csv", "local.yml"]) a.write(path, WORK);
+    await a.git("rm", "--quiet", "--cached", "local.yml");
+    a.write("notes.old", `See ${shareable}, and kkkkkkkkkkkkkkkk.\n`);
+    await a.save("Half done");
+    a.write(".git/info/exclude", "dump.csv\nlocal.yml\n");
+
+    expect(await sentBy(a)).toEqual(["notes.old"]);
+    expect(await everyObject(remote)).not.toMatch(/For my eyes|Regretted|unfinished work/);
+    expect((await a.push()).uncommitted).toBe(11);
+    expect(await sentBy(a, "vault")).toEqual(["notes.old", "vault"]);
+  });
+
+  it("leaves no content in the temporary folder once a killed push is run again", async () => {
+    const { remote, join } = await scratchTeam();
+    const a = await join("a");
+    a.write("work.txt", WORK);
+    await a.save("Half done");
+    const TMPDIR = remote.path("temporary");
+    mkdirSync(TMPDIR);
+    const hook = `#!/bin/sh\ngrep -q /files/ || exit 0\nkill -9 "$PUSHER"\nexit 1\n`;
+    chmodSync(remote.write("hooks/pre-receive", hook), 0o755);
+    const push = 'export PUSHER=$$ TMPDIR="$0"; exec git-checkpoint push --with-files';
+    await a.exec("sh", "-c", push, TMPDIR);
+    expect(readdirSync(TMPDIR)).toHaveLength(1);
+    rmSync(remote.path("hooks/pre-receive"));
+    expect((await a.exec("sh", "-c", push, TMPDIR)).status).toBe(0);
+    expect(readdirSync(TMPDIR)).toEqual([]);
+  });
+
+  it("lets two machines replace the same files at once, and neither loses its own", async () => {
+    const { join, a, b } = await afterOnePush();
+    const desktop = await join("a");
+    const ids: string[] = [];
+    for (const [at, machine] of [a, desktop].entries()) {
+      machine.write("work.txt", `machine ${at}\n`);
+      ids.push((await machine.save(`Machine ${at}`)).id);
+    }
+    // The other machine's whole push falls between this one's last look and its own files.
+    const { apply: applyPlan } = FilesPush.prototype;
+    const spy = vi.spyOn(FilesPush.prototype, "apply");
+    onTestFinished(() => spy.mockRestore());
+    spy.mockImplementationOnce(async function (removals) {
+      await desktop.push(withFiles);
+      return applyPlan.call(this, removals);
+    });
+    await a.push(withFiles);
+    expect([...a.warnings, ...desktop.warnings]).toEqual([]);
+    await b.pull();
+    for (const [at, name] of ids.entries()) {
+      await apply(b, { name });
+      expect(b.read("work.txt")).toBe(`machine ${at}\n`);
+    }
+  });
+
+  it("never lets carried files push the newest checkpoint's out of a full store", async () => {
+    const { b } = await afterOnePush();
+    b.write("own.txt", "my own\n");
+    const { id: own } = await b.save("Mine");
+    await b.pull();
+    await b.git("config", "checkpoint.rescueMaxTotal", "1");
+    await b.ok("gc");
+    expect(await b.ok("diff", own)).toContain("+my own");
+  });
+
   it("sends nothing in a dry run, when refused, or from a plain push or a hook", async () => {
     const { remote, join } = await scratchTeam();
     const a = await join("a");
@@ -185,7 +272,9 @@ describe("push --with-files", () => {
     a.write(".env", "A=1\n");
     const { id } = await a.save("Half done", { next: ["Test it"], decisions: ["A", "B"] });
     let shown = "";
-    const out = { line: (...pieces) => (shown += `${pieces.map((each) => each.text ?? each).join("")}\n`) };
+    const out = {
+      line: (...pieces) => (shown += `${pieces.map((each) => each.text ?? each).join("")}\n`),
+    };
     const confirmFiles = vi.fn();
     const confirmFirst = (plan) => (printSummary(out, plan), true);
     await a.push({ withFiles: true, confirmFirst, confirmFiles });

@@ -104,7 +104,7 @@ export class Filters {
   }
 
   /** The name of a file's filter. It is empty for a conversion that git makes itself. */
-  private async driverOf(name: string): Promise<string | undefined> {
+  async driverOf(name: string): Promise<string | undefined> {
     return (await this.drivers()).get(name);
   }
 

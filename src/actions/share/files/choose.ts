@@ -10,13 +10,13 @@ import { NegativeAnswer, UserError } from "../../../support/errors.js";
 import { readPresent, type Present } from "../../../worktree/present.js";
 import { CommitFiles } from "../../../worktree/rescue/commit-files.js";
 import { readManifest, type SavedFile } from "../../../worktree/rescue/manifest.js";
-import { whyNoFiles } from "../../../worktree/rescue/rescued.js";
+import { whyNoFiles, type Rescued } from "../../../worktree/rescue/rescued.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import { pathOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
 import { SAVE_FIRST, warnOfGaps } from "./gaps.js";
 import { asSent, type Parcel } from "./parcel.js";
 import { hasExpired } from "./refs.js";
-import { secretFinder } from "./secrets.js";
+import { secretFinder, type SecretFinder } from "./secrets.js";
 
 export interface TravellingFile {
   path: string;
@@ -61,8 +61,10 @@ export async function chooseFiles(
   const entry = await latestShareable(log, present);
   const store = new RescueStore(repo);
   const saved = entry ? await filesOf(present, store, entry) : NO_CHECKPOINT;
-  const chosen =
-    entry && (await sortOut(store, entry, typeof saved === "string" ? [] : saved, paths));
+  const files = typeof saved === "string" ? [] : saved;
+  const names = files.map(({ name }) => name);
+  const findSecret = await secretFinder(log, present, names);
+  const chosen = entry && (await sortOut(store, { entry, files }, paths, findSecret));
   if (typeof saved === "string") {
     const hint = present.status.items.length > 0 ? SAVE_FIRST : undefined;
     repo.reporter.warn(`there are no files to send: ${saved}`, hint);
@@ -100,21 +102,18 @@ async function filesOf(
 
 async function sortOut(
   store: RescueStore,
-  entry: Entry,
-  saved: SavedFile[],
+  { entry, files }: Rescued,
   paths: readonly string[],
+  findSecret: SecretFinder,
 ): Promise<ChosenFiles> {
-  const { repo } = store;
-  const findSecret = secretFinder(repo);
-  const contents = await Promise.all(
-    saved.map(async ({ work }) => (work ? store.read(work.oid) : undefined)),
+  const judged = await Promise.all(
+    files.map(async (file) => {
+      const content = file.work ? await store.read(file.work.oid) : undefined;
+      const secret = content === null ? undefined : await findSecret(file.name, content);
+      return { file, path: pathOf(file.name), content, secret };
+    }),
   );
-  const judged = saved.map((file, at) => {
-    const [path, content] = [pathOf(file.name), contents[at]];
-    const secret = content === null ? undefined : findSecret(path, content);
-    return { file, path, content, secret };
-  });
-  const { isNamed, isWanted } = readPaths(repo, entry, judged, paths);
+  const { isNamed, isWanted } = readPaths(store.repo, entry, judged, paths);
   const parcel: Parcel = { files: [], contents: new Map() };
   const report: FilesReport = { checkpoint: entry.id, sent: [], withheld: [] };
   for (const { file, path, content, secret } of judged.filter(({ path }) => isWanted(path))) {

@@ -7,8 +7,9 @@ import { countCommits } from "../../../git/revisions.js";
 import { key } from "../../../log/keys.js";
 import type { Log } from "../../../log/log.js";
 import { readPresent, type Present } from "../../../worktree/present.js";
+import { carriedFor } from "../../../worktree/rescue/carried.js";
 import { isNested } from "../../../worktree/rescue/dirty.js";
-import { readManifest, type SavedFile } from "../../../worktree/rescue/manifest.js";
+import { readList, type SavedFile } from "../../../worktree/rescue/manifest.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import { isFileOrLink, pathOf, WorkTree } from "../../../worktree/rescue/work-tree.js";
 
@@ -75,8 +76,11 @@ export async function countUnsent(log: Log, ids: readonly string[]): Promise<num
   if (!present || paths.length === 0 || ids.length === 0) return paths.length;
   const keys = [key.branch(present.status.branch)];
   const entry = await log.first({ keys, anyOf: ids.map(key.id) });
-  const saved = entry && readManifest(new RescueStore(log.repo), entry);
-  if (!saved) return paths.length;
-  const changed = new Set(changedSince(present, entry, saved));
-  return paths.filter((path) => changed.has(path)).length;
+  // The checkpoint's own list also has the files that were withheld or left out.
+  const carried = entry && carriedFor(log.repo, entry);
+  const sent = carried && readList(new RescueStore(log.repo), carried.manifest);
+  if (!sent) return paths.length;
+  const there = new Set(sent.map(({ name }) => pathOf(name)));
+  for (const path of changedSince(present, entry, sent)) there.delete(path);
+  return paths.filter((path) => !there.has(path)).length;
 }

@@ -124,26 +124,32 @@ export class FilesPush {
     const ids = removals.map(({ checkpoint }) => checkpoint);
     const refs = this.held.filter(({ id }) => ids.includes(id));
     if (refs.length === 0) return [];
+    let left: FilesRef[] = [];
     try {
       await transport.push(
         refs.map((ref) => ({ ref: nameOfRef(ref), from: ref.commit, to: null })),
       );
     } catch (error) {
       if (!(error instanceof RemoteError)) throw error;
-      repo.reporter.warn(
-        `the files of ${ids.join(", ")} are still on the remote: ${error.message}`,
-        `the next push tries again; or have ${refs.map(nameOfRef).join(", ")} deleted there`,
-      );
-      return [];
+      // The user's other machine may have just removed them, and git may have removed some.
+      const now = error.outcome === "final" ? null : await transport.list().catch(() => null);
+      left = refs.filter((ref) => !now || now.refs.has(nameOfRef(ref)));
+      if (left.length > 0) {
+        repo.reporter.warn(
+          `the files of ${left.map(({ id }) => id).join(", ")} are still on the remote: ${error.message}`,
+          `the next push tries again; or have ${left.map(nameOfRef).join(", ")} deleted there`,
+        );
+      }
     }
+    const removed = removals.filter(({ checkpoint }) => !left.some(({ id }) => id === checkpoint));
     // Erasing our copy compacts the store, which a hook cannot wait for. The next pull does it.
-    if (this.inHook) return removals;
-    const names = refs.map(nameOfRef);
+    if (this.inHook) return removed;
+    const names = refs.filter((ref) => !left.includes(ref)).map(nameOfRef);
     await dropCarried(
       repo,
       (row) => row.remote === transport.remote.name && names.includes(nameOfRef(row)),
     );
-    return removals;
+    return removed;
   }
 }
 
