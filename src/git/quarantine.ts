@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../support/scratch-folder.js";
+import { sweepScratchFolders, withScratchFolder } from "../support/scratch-folder.js";
 import { Repository } from "./repository.js";
 
 /**
@@ -11,6 +11,7 @@ export function withQuarantine<T>(
   repo: Repository,
   work: (quarantined: Repository) => Promise<T>,
 ): Promise<T> {
+  sweepScratchFolders();
   return withScratchFolder((folder) => {
     const { layout, config, reporter, inHook } = repo;
     mkdirSync(join(folder, "pack"));

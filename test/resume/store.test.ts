@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { ObjectFolder } from "../../src/git/object-folder.js";
-import { purgeCheckpoints, rewind } from "../../src/index.js";
+import { keepBeforeRequest, purgeCheckpoints, rewind } from "../../src/index.js";
 import { compactStore } from "../../src/worktree/rescue/compact.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
@@ -158,6 +158,32 @@ it("expires nothing for a clock that leaps ahead, until the new date has lasted 
     expect([days, holds(repo, "early")]).toEqual([days, days < 41]);
   }
   expect(holds(repo, "day 40.3")).toBe(true);
+});
+
+it("keeps the copies of a save whose clock was far behind, for as long as any", async () => {
+  const repo = await scratchRepo();
+  const start = Date.now();
+  await saveFile(repo, "early");
+  const kept = [];
+  for (const days of [-400, 0.1, 14, 28, 31]) {
+    vi.useFakeTimers({ toFake: ["Date"], now: start + days * DAY });
+    await saveFile(repo, `day ${days}`);
+    await compact(repo);
+    kept.push(holds(repo, "day -400"));
+  }
+  expect(kept).toEqual([true, true, true, true, false]);
+});
+
+it("spares from a purge what an old checkpoint holds, when a request has renewed it", async () => {
+  const repo = await scratchRepo();
+  repo.write("a", "Friday's work");
+  await keepBeforeRequest(await repo.open());
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3 * DAY });
+  await keepBeforeRequest(await repo.open());
+  await purgeCheckpoints(await repo.open(), { id: await saveFile(repo, "a mistake", "b") });
+  await wipe(repo);
+  await rewind(await repo.open());
+  expect(repo.read("a")).toBe("Friday's work");
 });
 
 it("refuses to overwrite a huge file without reading it", async () => {

@@ -6,8 +6,10 @@ import { sha256 } from "../../support/hash.js";
 import { chunksOf } from "../../support/lists.js";
 import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
+import { sweepScratchFolders } from "../../support/scratch-folder.js";
 import { SECONDS_IN } from "../../support/time.js";
-import { expiredLists, listsPastLimit } from "./expire.js";
+import { listCarried } from "./carried.js";
+import { expiredLists, listsPastLimit, withoutBackdated } from "./expire.js";
 import { contentIdsOf, readList } from "./manifest.js";
 import { rescueSettings } from "./settings.js";
 import { removeIfExists, RescueStore, UNFINISHED } from "./store.js";
@@ -28,6 +30,7 @@ export interface CompactOptions {
  * packs the rest. Saves may run beside it, and a kill at any point loses nothing.
  */
 export async function compactStore(repo: Repository, options: CompactOptions = {}): Promise<void> {
+  sweepScratchFolders();
   const store = new RescueStore(repo);
   if (!existsSync(`${store.folder}/.`)) return;
   const { erase = new Set<string>(), waitMs = WAIT_MS } = options;
@@ -61,7 +64,8 @@ class Compaction {
     const { store } = this;
     const { maxTotal } = rescueSettings(store.repo);
     for (const path of abandonedFiles(store)) removeIfExists(path);
-    await this.drop(await expiredLists(store.repo, listsIn(store)));
+    const expired = await expiredLists(store.repo, listsIn(store));
+    await this.drop(await withoutBackdated(store.repo, expired));
     let held = await this.collect(maxTotal);
     // A delta grows when its base goes, so one round may not be enough.
     while (held.bytes > maxTotal && held.lists.length > 1) {
@@ -73,7 +77,8 @@ class Compaction {
       };
       const sizeOf = ({ oid, bytes }: StoredFile): number =>
         this.blobsOf(oid).reduce((total, blob) => total + take(blob), bytes);
-      await this.drop(listsPastLimit(held.lists, maxTotal, sizeOf));
+      const carried = new Set(listCarried(store.repo).map(({ manifest }) => manifest));
+      await this.drop(listsPastLimit(held.lists, maxTotal, sizeOf, carried));
       held = await this.collect(maxTotal);
     }
     recordSize(store, held);

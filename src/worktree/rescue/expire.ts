@@ -1,6 +1,6 @@
 import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
-import { createdTime } from "../../entry/record.js";
+import { createdTime, listedTime } from "../../entry/record.js";
 import type { Repository } from "../../git/repository.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { rescueSettings } from "./settings.js";
@@ -20,6 +20,27 @@ export async function expiredLists(repo: Repository, lists: StoredFile[]): Promi
 }
 
 /**
+ * Spares the lists that only look expired, as their save's clock was behind. The log lists such a
+ * save at the time of the one before it. This reads every recent entry, so only a compaction asks.
+ */
+export async function withoutBackdated(
+  repo: Repository,
+  expired: StoredFile[],
+): Promise<StoredFile[]> {
+  const lifetime = rescueSettings(repo).days * DAY_MS;
+  if (lifetime === 0 || expired.length === 0) return expired;
+  const [now, log] = [Date.now(), await openLog(repo, { pulled: false })];
+  const spared = new Set<string | undefined>();
+  for await (const entry of log.entries({ keys: [key.madeHere, key.hasRescue] })) {
+    const time = listedTime(entry);
+    if (time <= now - lifetime) break;
+    // A time that is still to come shows that the earlier save had the wrong clock.
+    if (time > createdTime(entry) && time <= now) spared.add(entry.rescue?.manifest);
+  }
+  return expired.filter(({ oid }) => !spared.has(oid));
+}
+
+/**
  * A clock that has leapt ahead looks just like a long holiday. So after a gap of more than `maxGap`
  * between saves, time stands still until the new date has lasted for a day.
  */
@@ -32,17 +53,21 @@ async function trustedTime(repo: Repository, maxGap: number): Promise<number> {
 }
 
 /**
- * The oldest lists, which must go for the rest to fit in `limit`. They are never the newest, and at
- * least one if there are others. `sizeOf` gives the bytes that a list adds to those before it.
+ * The oldest lists, which must go for the rest to fit in `limit`. They are at least one if there are
+ * others, and never the newest that was saved here, since a `carried` one has a copy elsewhere.
+ * `sizeOf` gives the bytes that a list adds to those before it.
  */
 export function listsPastLimit(
   lists: StoredFile[],
   limit: number,
   sizeOf: (list: StoredFile) => number,
+  carried: ReadonlySet<string>,
 ): StoredFile[] {
   // A date in the future came from a wrong clock, and must not outrank today's saves.
   const isFuture = ({ time }: StoredFile): number => Number(time > Date.now() + 60_000);
-  const newestFirst = lists.toSorted((a, b) => isFuture(a) - isFuture(b) || b.time - a.time);
+  const byTime = lists.toSorted((a, b) => isFuture(a) - isFuture(b) || b.time - a.time);
+  const own = byTime.find(({ oid }) => !carried.has(oid));
+  const newestFirst = own ? [own, ...byTime.filter((list) => list !== own)] : byTime;
   let total = 0;
   const fitting = newestFirst.findIndex((list) => (total += sizeOf(list)) > limit * FILLED_TO);
   return newestFirst.slice(Math.max(1, fitting < 0 ? lists.length - 1 : fitting));

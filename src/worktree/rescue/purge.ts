@@ -6,7 +6,6 @@ import { key } from "../../log/keys.js";
 import { openLog } from "../../log/log.js";
 import { readIfExists } from "../../support/files.js";
 import { chunksOf, unique } from "../../support/lists.js";
-import { SECONDS_IN } from "../../support/time.js";
 import { listCarried } from "./carried.js";
 import { compactStore } from "./compact.js";
 import { contentIdsOf, listIdOf, listPaths, readList, readListBytes } from "./manifest.js";
@@ -128,15 +127,15 @@ async function spareShared(
   entries: readonly Entry[],
 ): Promise<void> {
   const ids = new Set(entries.map(({ id }) => id));
-  const oldest = listsIn(store).reduce((least, { time }) => Math.min(least, time), Date.now());
-  const since = new Date(oldest - SECONDS_IN.day * 1000);
+  const unseen = new Set(listsIn(store).map(({ oid }) => oid));
   const log = await openLog(store.repo, { pulled: false });
   const spare = (list: string | undefined): void => {
-    if (!list) return;
+    if (!list || !unseen.delete(list)) return;
     own.lists.delete(list);
     for (const oid of readList(store, list)?.flatMap(contentIdsOf) ?? []) own.blobs.delete(oid);
   };
-  for await (const other of log.entries({ keys: [key.local, key.hasRescue], since })) {
+  // Each request renews a list without a new entry, so a live list's entry may be of any age.
+  for await (const other of log.entries({ keys: [key.local, key.hasRescue] })) {
     if (!ids.has(other.id)) spare(other.rescue?.manifest);
   }
   for (const { id, manifest } of listCarried(store.repo)) if (!ids.has(id)) spare(manifest);
