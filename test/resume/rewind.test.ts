@@ -192,6 +192,23 @@ describe("what a rewind leaves", () => {
     expect(contentsOf(repo)).toEqual(then);
   });
 
+  it.runIf(process.platform === "linux")(
+    "is an ignored file that was renamed, but not a copy with an old date",
+    async () => {
+      const repo = await scratchRepo();
+      await repo.commit("Base", { ".gitignore": ".env\n", a: "a\n", b: "b\n" });
+      repo.write(".env", "the only copy\n");
+      await new Promise((later) => setTimeout(later, 1100));
+      const { id } = await saveIn(repo);
+      for (const path of [".env", "a", "b"])
+        fs.renameSync(repo.path(path), repo.path(`${path}.bak`));
+      fs.appendFileSync(repo.path("b.bak"), "edited\n");
+      fs.utimesSync(repo.write("unpacked", "old\n"), 1000, 1000);
+      await rewindIn(repo, { name: id });
+      expect(await repo.git("status", "--short")).toBe("?? .env.bak");
+    },
+  );
+
   it("is a file that was past the caps then, or that the undo could not keep", async () => {
     const repo = await scratchRepo();
     await repo.git("config", "checkpoint.rescueMaxFileSize", "100");

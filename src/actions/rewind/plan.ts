@@ -17,7 +17,8 @@ export interface RewindPlan {
 }
 
 const NO_ROOM = "the undo checkpoint has no room for it in checkpoint.rescueMaxSize";
-const UNLISTED = "it is older than the checkpoint, so it was probably ignored then";
+const UNLISTED =
+  "it is older than the checkpoint, which has no copy; it may have been ignored, or moved here";
 
 /** Decides everything before anything is written. */
 export async function planRewind(ends: Ends, names: readonly string[]): Promise<RewindPlan> {
@@ -72,8 +73,9 @@ class Planner {
   }
 
   /**
-   * No checkpoint records `.git/info/exclude` or the user's global rules. A file that it does not
-   * list, and that is older, was hidden by those, unless it was moved here inside a folder.
+   * An older file whose content the checkpoint lacks is not the turn's work, and may be the only copy.
+   * It was moved here, as by `mv .env env.bak`, or hidden by rules that no checkpoint records, such as
+   * those in `.git/info/exclude`.
    */
   sparingOlderFiles(steps: Step[]): Step[] {
     const { saved } = this.ends;
@@ -88,8 +90,8 @@ class Planner {
       const { name, action, current } = step;
       const stat =
         action === "delete" && saved.at(name).was === "unlisted" && this.onDisk.stat(name);
-      const isHidden = stat && saved.isOlder(stat) && !known.has(current?.version.oid);
-      return isHidden && !isChangedByCommits(this.ends, name)
+      const isOnlyCopy = stat && saved.existed(stat) && !known.has(current?.version.oid);
+      return isOnlyCopy && !isChangedByCommits(this.ends, name)
         ? { ...step, ...leave(UNLISTED) }
         : step;
     });

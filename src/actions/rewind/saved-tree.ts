@@ -89,6 +89,16 @@ export class SavedTree {
     return ctimeMs < this.savedAt;
   }
 
+  /**
+   * Whether a file was there before the checkpoint, perhaps under another name. An unpacked or copied
+   * file may have an old modification time, but a new birth time, except on macOS, which backdates both.
+   */
+  existed(stat: Stats): boolean {
+    const { birthtimeMs, mtimeMs, nlink } = stat;
+    const knowsBirth = birthtimeMs > 0 && nlink === 1 && process.platform !== "darwin";
+    return this.isOlder(stat) || (knowsBirth && Math.max(birthtimeMs, mtimeMs) < this.savedAt);
+  }
+
   /** Whether a file that it did not keep seems to be as it was. An entry's time is cut to the second. */
   seemsUntouched(stat: Stats, mark: string | undefined): boolean {
     return mark ? mark === markOfUnread(stat) : stat.ctimeMs < this.savedAt + 1000;
