@@ -272,9 +272,8 @@ describe("push --with-files", () => {
     a.write(".env", "A=1\n");
     const { id } = await a.save("Half done", { next: ["Test it"], decisions: ["A", "B"] });
     let shown = "";
-    const out = {
-      line: (...pieces) => (shown += `${pieces.map((each) => each.text ?? each).join("")}\n`),
-    };
+    const line = (...pieces) => (shown += `${pieces.map((each) => each.text ?? each).join("")}\n`);
+    const out = { line, wrapped: line, hanging: (_, ...pieces) => line(...pieces) };
     const confirmFiles = vi.fn();
     const confirmFirst = (plan) => (printSummary(out, plan), true);
     await a.push({ withFiles: true, confirmFirst, confirmFiles });
