@@ -1,4 +1,5 @@
-import type { Span } from "../markdown/blocks.js";
+import { MAX_PARSED_LENGTH, type Span } from "../markdown/blocks.js";
+import { chunksIn } from "../markdown/chunks.js";
 import { leftOpen } from "../markdown/outline.js";
 import { NegativeAnswer } from "../support/errors.js";
 
@@ -21,7 +22,17 @@ export function conflictsIn(text: string): Span[] {
 
 /** Markers in a fence or a comment are taken for an example that someone wrote. */
 export function hasConflict(text: string): boolean {
-  return conflictsIn(text).some(({ start }) => !leftOpen(text.slice(0, start)));
+  const chunks = chunksIn(text);
+  let chunk: Span = { start: 0, end: 0 };
+  let examplesEnd = 0;
+  for (const { start } of conflictsIn(text)) {
+    if (start < examplesEnd) continue;
+    while (chunk.end <= start) chunk = chunks.next().value ?? { start, end: text.length };
+    if (!leftOpen(text.slice(chunk.start, start))) return true;
+    // Only a single fence or comment makes a chunk this long, so the rest of it needs no look.
+    if (start - chunk.start > MAX_PARSED_LENGTH) examplesEnd = chunk.end;
+  }
+  return false;
 }
 
 export function unresolved(name: string, hint = "resolve it, then render again"): NegativeAnswer {

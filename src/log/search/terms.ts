@@ -11,8 +11,9 @@ export function comparable(text: string): string {
  */
 export function parseTerms(words: readonly string[]): string[] {
   const terms = words.flatMap((word) => {
-    if (!/["“].*["”]/s.test(word)) return [word];
-    const parts = word.matchAll(/["“]([^"”]*)["”]|(\S+)/g);
+    if (!/^[^"“]*["“].*["”]/s.test(word)) return [word];
+    // A phrase stops at another opening mark, or each unclosed one would scan to the end.
+    const parts = word.matchAll(/["“]([^"“”]*)["”]|(\S+)/g);
     return Array.from(parts, ([, phrase, single]) => phrase ?? single ?? "");
   });
   return [...new Set(terms.map((term) => comparable(term).trim()))].filter(Boolean);
