@@ -10,6 +10,7 @@ import { printLargeEntries, printLongResponses } from "./memory.mjs";
 import { printRescue } from "./rescue.mjs";
 import { TEAM_COMMANDS, teamCase } from "./team-case.mjs";
 import { printTimeline } from "./timeline.mjs";
+import { printWriters } from "./writers.mjs";
 
 const { median, printTable, ROOT, run, runMeasured } = machine;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
@@ -195,6 +196,7 @@ try {
   if (wanted("team")) printTeam();
   if (wanted("timeline")) printTimeline(interleave);
   if (wanted("rescue")) printRescue(against, ROUNDS);
+  if (wanted("writers")) printWriters(against);
   if (wanted("in-force")) printInForce();
   if (wanted("large-entries")) printLargeEntries(against);
   if (wanted("long-response")) printLongResponses(against);
