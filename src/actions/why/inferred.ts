@@ -21,15 +21,21 @@ export async function inferenceCandidates(log: Log, commit: Commit): Promise<Ent
   return unlinked(log, before);
 }
 
-/** The candidates that were saved while this commit's changes were being written. */
+/**
+ * The candidates that were saved while this commit's changes were being written. `descendant` is a
+ * commit that is known to hold this one, which spares a walk for a branch that is there.
+ */
 export async function inferFrom(
   repo: Repository,
   commit: Commit,
   diff: Diff,
   candidates: Entry[],
+  descendant: string | null,
 ): Promise<Entry[]> {
   const committed = new Set(diff.files.map(({ path }) => path));
-  const holdsCommit = memoised((branch: string) => branchHolds(repo, branch, commit.oid));
+  const holdsCommit = memoised((branch: string) =>
+    branchHolds(repo, branch, commit.oid, descendant),
+  );
   const verdicts = candidates.map(async (entry) => {
     const work = pathsOf(workOf(repo, entry));
     const related =
@@ -50,8 +56,10 @@ async function branchHolds(
   repo: Repository,
   branch: string,
   commit: string,
+  descendant: string | null,
 ): Promise<boolean | undefined> {
   const refs = await branchRefs(repo, branch);
   if (refs.length === 0) return undefined;
+  if (refs.some(({ oid }) => oid === descendant)) return true;
   return (await Promise.all(refs.map(({ oid }) => isAncestor(repo, commit, oid)))).includes(true);
 }

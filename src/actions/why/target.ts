@@ -18,6 +18,8 @@ export interface Target {
   path?: string;
   /** Whether checkpoints of work that is not committed yet belong in the answer. */
   uncommitted: boolean;
+  /** Whether HEAD is known to hold every commit. */
+  isUnderHead?: boolean;
   /** Where that work is, when it is not at HEAD. */
   top?: Place;
 }
@@ -104,7 +106,7 @@ function history(repo: Repository, typed: string): Target {
       yield { commits: [...commits, ...more], failure };
     }
   }
-  return { batches: batches(), path, uncommitted: true };
+  return { batches: batches(), path, uncommitted: true, isUnderHead: true };
 }
 
 async function blame(

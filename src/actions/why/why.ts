@@ -61,6 +61,7 @@ export async function* whyInBatches(
   // The log opens while git looks for commits, and a failure to open it is thrown below.
   opening.catch(() => undefined);
   const asked = await resolveTarget(repo, opening, target, asPath);
+  const head = asked.isUnderHead ? await repo.objects.resolve("HEAD") : null;
   const given = new Set<Entry["id"]>();
   let marker: Marker | undefined;
   let failure: string | undefined;
@@ -74,7 +75,7 @@ export async function* whyInBatches(
       if (given.size + answers.size >= limit) break;
       const gathered = await gatherAll(log, await readCommits(repo, oids));
       failure ??= gathered.find(({ diff }) => diff?.failure)?.diff?.failure;
-      const found = await Promise.all(gathered.map((evidence) => answersFrom(log, evidence)));
+      const found = await Promise.all(gathered.map((evidence) => answersFrom(log, evidence, head)));
       for (const answer of found.flat())
         if (!given.has(answer.id) && !answers.has(answer.id)) answers.set(answer.id, answer);
     }
@@ -149,11 +150,15 @@ async function gather(log: Log, commit: Commit): Promise<Evidence> {
   return { ...direct, commit, knownPatchIds, candidates };
 }
 
-async function answersFrom(log: Log, evidence: Evidence): Promise<WhyAnswer[]> {
+async function answersFrom(
+  log: Log,
+  evidence: Evidence,
+  descendant: string | null,
+): Promise<WhyAnswer[]> {
   const { commit, diff } = evidence;
   const [matches, inferred] = await Promise.all([
     matchedTo(log, commit, evidence.knownPatchIds ?? (diff ? patchIds(diff, commit) : [])),
-    diff ? inferFrom(log.repo, commit, diff, evidence.candidates) : [],
+    diff ? inferFrom(log.repo, commit, diff, evidence.candidates, descendant) : [],
   ]);
   return [
     ...evidence.following.map((entry) => tie(entry, commit, "saved-after")),
