@@ -43,6 +43,7 @@ export function printLargeEntries(against) {
     git(dir, "checkpoint", "-m", `Saw a ${RARE_WORD}`, "--decision", words(9));
     // The remote's git runs on this machine, and its search for deltas is no part of our cost.
     git(remote, "config", "core.bigFileThreshold", "512k");
+    git(dir, "config", "checkpoint.timeout", "600");
     plantLargeEntries(remote, bytes);
     const start = { session_id: "next", cwd: dir, hook_event_name: "SessionStart" };
     return [

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { inForceCase, sessionCases } from "./brief-cases.mjs";
 import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
-import * as growth from "./growth.mjs";
+import { printBulkImport, printConversation, printFileHistory, printUntracked } from "./growth.mjs";
 import * as machine from "./machine.mjs";
 import { printLargeEntries, printLongResponses } from "./memory.mjs";
 import { printRescue } from "./rescue.mjs";
@@ -200,10 +200,10 @@ try {
   if (wanted("in-force")) printInForce();
   if (wanted("large-entries")) printLargeEntries(against);
   if (wanted("long-response")) printLongResponses(against);
-  if (wanted("conversation")) growth.printConversation(against, interleave);
-  if (wanted("untracked")) growth.printUntracked(against, interleave);
-  if (wanted("file-history")) growth.printFileHistory(against, interleave);
-  if (wanted("bulk-import")) growth.printBulkImport(against);
+  if (wanted("conversation")) printConversation(against, interleave);
+  if (wanted("untracked")) printUntracked(against, interleave);
+  if (wanted("file-history")) printFileHistory(against, interleave);
+  if (wanted("bulk-import")) printBulkImport(against);
   // These leave sessions in the home folder, which the other cases must not find.
   if (wanted("sessions")) printSessions();
 } finally {
