@@ -108,7 +108,7 @@ export const PARSERS = {
       const record = parseRecord(
         Buffer.from(JSON.stringify(entryNumber(1, { title: text, next: text.split("\n") }))),
       );
-      if (!isUnreadable(record)) searchableText(record, Buffer.from(text));
+      if (!isUnreadable(record)) searchableText(record, text);
     },
     ["{", '{"a":', '{"kind":"tombstone"'],
   ],
