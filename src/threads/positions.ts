@@ -16,11 +16,15 @@ export interface Position {
 
 export const MAX_TIPS = 4;
 
-/** Whether a commit of the position's branch is the one that it was at then, or came later. */
+/**
+ * Whether a commit of the position's branch is the one that it was at then, or came later.
+ * `seemsOlder` says that the branch was last at this commit before it was last at the position's.
+ */
 export async function isAtOrAfter(
   ancestry: Ancestry,
   { head, time }: Position,
   oid: string,
+  seemsOlder = false,
 ): Promise<boolean> {
   if (head && oid.startsWith(head.oid)) return true;
   const { repo } = ancestry.log;
@@ -36,7 +40,9 @@ export async function isAtOrAfter(
   if (!commit) return false;
   const second = Math.floor(time / 1000);
   if (commit.committed !== second) return commit.committed > second;
-  return !!start && !(await isAncestor(repo, oid, start.oid));
+  if (!start) return false;
+  // Within one second, a commit that a rebase has just replaced looks like one that replaces ours.
+  return seemsOlder ? isAncestor(repo, start.oid, oid) : !(await isAncestor(repo, oid, start.oid));
 }
 
 /** The branch's own commits that it was at, at the position or after it. */
@@ -55,12 +61,13 @@ export async function ownTipsSince(ancestry: Ancestry, position: Position): Prom
     own: head.own ?? known.find(({ oid }) => oid === head.oid)?.own,
   };
   const found: Tip[] = here && (await isOwn(ancestry, position, here)) ? [here] : [];
-  for (const tip of known.slice(0, 10 * MAX_TIPS)) {
+  const headAt = known.findIndex(({ oid }) => oid === head?.oid);
+  for (const [at, tip] of known.slice(0, 10 * MAX_TIPS).entries()) {
     if (found.length === MAX_TIPS) break;
     if (tip.oid === head?.oid || tip.own === false) continue;
     // A commit that this clone lacks can be dated only by the checkpoints that were saved at it.
     const isLater =
-      (await isAtOrAfter(ancestry, position, tip.oid)) ||
+      (await isAtOrAfter(ancestry, position, tip.oid, headAt >= 0 && at > headAt)) ||
       (laterHeads.includes(tip.oid) && !(await readCommit(log.repo, tip.oid)));
     if (isLater && (await isOwn(ancestry, position, tip))) found.push(tip);
   }

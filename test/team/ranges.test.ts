@@ -101,6 +101,21 @@ test("a rebase keeps a branch's checkpoints, and a merge takes them out of the r
   expect(await titlesIn(ann, "v1..main")).toEqual(["Part one", "Rebased"]);
 });
 
+test("a commit that was rebased and merged in the same second does not bring later work", async () => {
+  const ann = await (await scratchTeam()).join("ann");
+  const second = Math.floor(Date.now() / 1000) + 3600;
+  ann.env.GIT_AUTHOR_DATE = ann.env.GIT_COMMITTER_DATE = `${second} +0000`;
+  await ann.git("switch", "-qc", "feature");
+  await work(ann, "Write the first part");
+  await ann.git("switch", "-q", "main");
+  await work(ann, "Something else entirely");
+  await ann.git("rebase", "-q", "main", "feature");
+  await ann.git("branch", "-f", "main", "feature");
+  await work(ann, "Write the second part");
+  await ann.save("Part two", { createdAt: new Date(second * 1000).toISOString() });
+  expect(await titlesIn(ann, "main")).toEqual([]);
+});
+
 test("a release's range has the checkpoints of a squashed and deleted branch", async () => {
   const ann = await (await scratchTeam()).join("ann");
   await ann.git("tag", "v1");
