@@ -98,9 +98,14 @@ export class Repository {
   /** The user, as git would name them. The e-mail address is empty rather than guessed. */
   author(): Person {
     const { env, config } = this;
-    const name = env.GIT_AUTHOR_NAME || config.text("author.name") || config.text("user.name");
-    const email = env.GIT_AUTHOR_EMAIL || config.text("author.email") || config.text("user.email");
-    return { name: name || accountName(), email: email || env.EMAIL || "" };
+    // Git gives its hooks the commit's author, who after an amend or a rebase may be someone else.
+    const role = this.inHook && env.GIT_AUTHOR_DATE ? "COMMITTER" : "AUTHOR";
+    const stated = (part: "name" | "email"): string | undefined =>
+      env[`GIT_${role}_${part.toUpperCase()}`] ||
+      config.text(`author.${part}`) ||
+      config.text(`user.${part}`) ||
+      env[`GIT_AUTHOR_${part.toUpperCase()}`];
+    return { name: stated("name") || accountName(), email: stated("email") || env.EMAIL || "" };
   }
 }
 

@@ -15,6 +15,19 @@ import {
 const MAX_DIFF_BYTES = 2 ** 20;
 
 describe("post-commit", () => {
+  it("records someone else's commit under the name of the user who made it", async () => {
+    const repo = await hookedRepo();
+    await repo.git(
+      "commit",
+      "--quiet",
+      "--allow-empty",
+      "-m",
+      "Theirs",
+      "--author=B <b@example.com>",
+    );
+    expect(await commitEntries(repo)).toMatchObject([{ author: { email: "dev@example.com" } }]);
+  });
+
   it("silently records the commit, links its checkpoints and notes them", async () => {
     const repo = await hookedRepo();
     await repo.git("config", "checkpoint.render", "memory");
