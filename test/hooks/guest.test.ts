@@ -128,7 +128,10 @@ describe("init beside an existing hook", () => {
     const repo = await scratchRepo();
     await init(repo);
     fs.rmSync(repo.path(".git/checkpoint-hooks"), { recursive: true });
-    expect(await problems(repo)).toEqual([expect.stringContaining("checkpoint-hooks")]);
+    expect(await problems(repo)).toEqual([
+      expect.stringContaining("checkpoint-hooks needs"),
+      expect.stringContaining("checkpoint-hooks/merge needs"),
+    ]);
     expect(await problems(repo, true)).toEqual([]);
   });
 
