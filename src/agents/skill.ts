@@ -65,7 +65,8 @@ git checkpoint --private -m "Timeout agreed" --resolve "30 s timeout" --supersed
   label from the first real request, and give it once; it carries over.
 - Record only what is new since the last checkpoint, with one to three next steps that can be acted
   on. Say so when you inferred one. Items stay in force until retired, so retire what no longer holds.
-  \`--pin\` a rule for every branch. \`--done <words>\` finishes one next step and keeps the others.
+  \`--pin\` a rule for every branch. Finish a next step with \`git checkpoint --done load-test\`,
+  by any words that only it has; the others stay.
 - Bound each claim ("the three parser tests pass", never "everything is done") and say how you know:
   checked just now, shown by a file, reported, or inferred. Committed, pushed and deployed differ.
 - No secrets (say where one is kept), no hidden reasoning, no guessed token counts.

@@ -10,7 +10,7 @@ type Printer = (out: Output, entry: Entry & Marks) => void;
 
 const MAX_TEXT_LENGTH = 400;
 
-export const PRINTERS = {
+export const PRINTERS: Record<"oneline" | "usual" | "verbose", Printer> = {
   oneline: (out, entry) => out.line(...shortLine(entry)),
   usual: (out, entry) => out.hanging(LIST_INDENT, ...entryLine(entry)),
   verbose(out, entry) {
@@ -21,7 +21,7 @@ export const PRINTERS = {
     }
     out.line();
   },
-} satisfies Record<string, Printer>;
+};
 
 function detailsOf(entry: Entry & Marks): [label: string, text: string][] {
   const {

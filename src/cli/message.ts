@@ -71,10 +71,12 @@ export function amendMessage(
   return withDraft(context, flags, { template, mustChange: false }, (written) => {
     const isFilledIn = flags.file === undefined;
     // What was deleted in the editor is cleared. A title is always needed, so it stays.
-    const cleared = Object.entries(readMessage(template)).map(([name, value]) => [
-      name,
-      Array.isArray(value) ? [] : name === "title" ? value : "",
-    ]);
+    const cleared = Object.entries(readMessage(template)).map(
+      ([name, value]): [string, unknown] => [
+        name,
+        Array.isArray(value) ? [] : name === "title" ? value : "",
+      ],
+    );
     const after = isFilledIn
       ? { ...Object.fromEntries(cleared), ...written }
       : joined(written, input);

@@ -26,7 +26,10 @@ export async function* search(
   const terms = parseTerms(words);
   if (terms.length === 0)
     throw new UsageError("there is nothing to search for", { hint: "give a word" });
-  if (any) return yield* (await import("./any.js")).searchAny(repo, terms.join(" "), filters);
+  if (any) {
+    yield* (await import("./any.js")).searchAny(repo, terms.join(" "), filters);
+    return;
+  }
   const single = terms.flatMap((term) => term.split(" "));
   const [log, rows] = await withIndexedText(repo, (opened) => shortlist(opened, single));
   const query = toQuery(log, filters);
