@@ -57,7 +57,7 @@ git checkpoint -m "Token refresh race fixed" --session "auth hardening: token re
   --lesson "Retrying on 401 hid the race" --question "Is a 30 s timeout too long?" \\
   --next "Load-test the refresh path"
 git checkpoint --private -m "Timeout agreed" --resolve "30 s timeout" --supersede "with a mutex" \\
-  --retire "hid the race" \\
+  --retire "hid the race" --done "load-test" \\
   --decision "Queue refreshes, 10 s timeout, because the mutex starved readers"
 \`\`\`
 
@@ -65,8 +65,7 @@ git checkpoint --private -m "Timeout agreed" --resolve "30 s timeout" --supersed
   label from the first real request, and give it once; it carries over.
 - Record only what is new since the last checkpoint, with one to three next steps that can be acted
   on. Say so when you inferred one. Items stay in force until retired, so retire what no longer holds.
-  \`--pin\` a rule for every branch. Finish a next step with \`git checkpoint --done load-test\`,
-  by any words that only it has; the others stay.
+  \`--pin\` a rule for every branch. Finish a next step by a few of its words, as above; the others stay.
 - Bound each claim ("the three parser tests pass", never "everything is done") and say how you know:
   checked just now, shown by a file, reported, or inferred. Committed, pushed and deployed differ.
 - No secrets (say where one is kept), no hidden reasoning, no guessed token counts.

@@ -80,7 +80,7 @@ export function amendMessage(
     const after = isFilledIn
       ? { ...Object.fromEntries(cleared), ...written }
       : joined(written, input);
-    const changed = Object.entries(after as Message).filter(
+    const changed = Object.entries(after).filter(
       ([name, value]) => !isDeepStrictEqual(value, before[name as keyof Message]),
     );
     return amend({ ...without(input, template), ...Object.fromEntries(changed) });
