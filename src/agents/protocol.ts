@@ -16,6 +16,8 @@ export interface PayloadFacts {
   /** The folders of a workspace that has several, of which the event is about one. */
   roots?: string[];
   transcriptPath?: string;
+  /** For an agent that writes its transcript late: the time that the file has yet to catch up to. */
+  transcriptDueAt?: number;
   model?: string;
   subagent: boolean;
   /** Why a session started, or what set off a compaction. */

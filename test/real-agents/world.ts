@@ -84,7 +84,7 @@ export class World {
     const earlierCalls = this.hookCalls().length;
     let hang = () => {};
     const hung = new Promise<"hung">((resolve) => (hang = () => resolve("hung")));
-    this.model.play(killAfter ? [...steps, { hang }] : steps, agent.compaction);
+    this.model.play(killAfter ? [...steps, { hang }] : steps, agent.compaction, agent.thinkMs);
 
     const args = [...agent.args(prompt, resume), ...(defaultPermissions ? [] : agent.permissions)];
     const status = await Promise.race([this.exec(agent, args, place), hung]);

@@ -6,6 +6,7 @@ import { createdTime } from "../../entry/record.js";
 import type { Repository } from "../../git/repository.js";
 import { noticeCompaction, oweBrief, type Delivery } from "./brief-state.js";
 import { isIgnored } from "./ignored.js";
+import { awaitTranscript } from "./late-transcript.js";
 import { spoolResponse } from "./response.js";
 import { intervalPassed, promptIsOn } from "./settings.js";
 
@@ -18,6 +19,7 @@ export async function handleEvent(
   await repo.ensureExists();
   if (event === "start") return (await import("./start.js")).onStart(repo, payload);
   if (event === "prompt") return (await import("./request.js")).onRequest(repo, payload);
+  await awaitTranscript(payload);
   if (event === "turn") return onTurn(repo, payload);
   const session = updateSession(repo, payload, { activeAt: Date.now(), ended: event === "end" });
   if (event === "end") await autoSave(repo, "end", payload, session);

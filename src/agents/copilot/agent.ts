@@ -32,6 +32,8 @@ export const copilot: Agent<"copilot"> = {
       sessionId,
       // Only two of its events name the transcript.
       transcriptPath: firstText(raw.transcriptPath, raw.transcript_path, usual),
+      // It writes its events once none has come for 100 ms, so the last reply is still in memory.
+      transcriptDueAt: new Date(raw.timestamp as number | string).getTime() || undefined,
       midTurn: "toolName" in raw || "tool_name" in raw,
       ...(raw.source === "new" && { cause: "startup" }),
       ...(firstText(raw.agentId) && { subagent: true }),

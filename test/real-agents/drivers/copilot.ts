@@ -19,6 +19,7 @@ export const copilot: Driver = {
     ...(resume ? ["--continue"] : []),
   ],
   permissions: ["--allow-all-tools"],
+  thinkMs: 250,
   tools: {
     shell: (command) => ({
       name: "bash",

@@ -17,6 +17,8 @@ export interface Driver {
   sandboxed?: true;
   /** Set when a headless run ends with its first turn, whatever a hook then asks. */
   exitsWhenIdle?: true;
+  /** How long the model takes to answer, for an agent that writes its transcript only when idle. */
+  thinkMs?: number;
   tools: {
     shell(command: string): ToolCall;
     write(path: string, content: string): ToolCall;

@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text as readText } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { chatCompletions } from "./chat-completions.js";
 import { generateContent } from "./generate-content.js";
 import { messages } from "./messages.js";
@@ -41,6 +42,7 @@ export class MockModel {
   requests: Body[] = [];
   private steps: Step[] = [];
   private compaction?: Compaction;
+  private thinkMs = 0;
   private count = 0;
   private readonly server = createServer((request, response) => this.serve(request, response));
 
@@ -64,7 +66,8 @@ export class MockModel {
     this.server.close().closeAllConnections();
   }
 
-  play(steps: Step[], compaction: Compaction) {
+  play(steps: Step[], compaction: Compaction, thinkMs = 0) {
+    this.thinkMs = thinkMs;
     this.steps = [...steps];
     this.compaction = compaction;
     this.requests = [];
@@ -84,6 +87,7 @@ export class MockModel {
     const id = String(++this.count).padStart(3, "0");
     writeFileSync(join(this.folder, `${id}.json`), JSON.stringify(body, null, 1));
     const step = this.stepFor(body, wire.messages(body), wire.offersTools(body));
+    await setTimeout(this.thinkMs);
     if (step.hang) return step.hang();
     const usage = { ...USAGE, input: step.inputTokens ?? USAGE.input };
     send(200, wire.encode({ id, text: step.text, call: step.call, usage }, body, url));
