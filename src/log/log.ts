@@ -157,7 +157,10 @@ export class Log {
   /** Drops the rows that cannot match a query, without reading them. */
   async narrow(rows: Row[], query: Query): Promise<Row[]> {
     if (!query.keys?.length && !query.anyOf && !query.since && !query.until) return rows;
-    const batches = await collect(shortlist(this.records, query, 256));
+    // Looking no further back than the oldest row keeps a few new rows cheap in a long log.
+    const oldest = rows.reduce((time, { created }) => Math.min(time, created), Date.now());
+    const since = new Date(Math.max(oldest, query.since?.getTime() ?? -Infinity));
+    const batches = await collect(shortlist(this.records, { ...query, since }, 256));
     const allowed = new Set(batches.flat().map(({ sequence }) => sequence));
     return rows.filter(({ sequence }) => allowed.has(sequence));
   }
