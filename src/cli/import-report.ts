@@ -1,11 +1,13 @@
 import type { ImportedSource } from "../actions/import/import.js";
-import type { PassedOver } from "../actions/import/plan.js";
+import type { PassedOver, Taken } from "../actions/import/plan.js";
 import type { Understood } from "../actions/import/understood.js";
-import { groupBy } from "../support/lists.js";
+import { countOf, groupBy, type Counted } from "../support/lists.js";
 import { oneLine, plural, truncate } from "../support/text.js";
 import { minuteOf } from "./entry-line.js";
 import { styled, type Output } from "./output.js";
 import { printArrivedFiles } from "./files-report.js";
+
+export type Source = ImportedSource<Counted<Taken>>;
 
 const MAX_LISTED = 40;
 const MAX_NAMED = 10;
@@ -21,7 +23,7 @@ const NOUNS: [name: keyof Understood["counts"], one: string, many?: string][] = 
 ];
 
 /** Prints what one file or folder gave. A dry run lists every entry. */
-export function printSource(out: Output, source: ImportedSource, dryRun: boolean): void {
+export function printSource(out: Output, source: Source, dryRun: boolean): void {
   const { path, format, taken, passedOver, understood } = source;
   if (format === "folder") return printSkipped(out, source);
   out.line(styled("bold", oneLine(path)), summary(source, dryRun));
@@ -43,9 +45,9 @@ export function printSource(out: Output, source: ImportedSource, dryRun: boolean
 
 const short = (text: string, limit: number): string => truncate(oneLine(text), limit);
 
-function summary({ format, added, present, taken }: ImportedSource, dryRun: boolean): string {
+function summary({ format, added, present, taken }: Source, dryRun: boolean): string {
   if (format === "unknown") return ": passed over, as it is empty or is not text";
-  const hidden = taken.filter((entry) => entry.private).length;
+  const hidden = countOf(taken, (entry) => entry.private);
   const count = plural(added, ["bundle", "store"].includes(format) ? "record" : "checkpoint");
   const parts = [
     `${dryRun ? "would import" : "imported"} ${count}`,
@@ -77,7 +79,7 @@ function printUnderstood(out: Output, understood: Understood): void {
 }
 
 /** A folder may hold thousands of other files, so they are counted. `--json` names each. */
-function printSkipped(out: Output, { path, passedOver }: ImportedSource): void {
+function printSkipped(out: Output, { path, passedOver }: Source): void {
   if (passedOver.length === 0) return;
   out.line(
     styled("bold", oneLine(path)),

@@ -2,6 +2,7 @@ import { writeSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { cannot, errorCode } from "../support/errors.js";
 import { whenReady } from "../support/files.js";
+import { isObject } from "../support/json.js";
 import { decodeText, escapeControls } from "../support/text.js";
 import { wrapPieces } from "./wrap.js";
 
@@ -16,6 +17,15 @@ export interface Styled {
 export type Piece = string | Styled;
 
 export const styled = (style: Styled["style"], text: string): Styled => ({ style, text });
+
+function safeJson(value: unknown, replace?: (name: string, item: unknown) => unknown): string {
+  const escape = (control: string): string =>
+    `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value, replace).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    escape,
+  );
+}
 
 export class ClosedPipe extends Error {}
 
@@ -50,11 +60,31 @@ export class Output {
   }
 
   json(value: unknown): void {
-    const escape = (control: string): string =>
-      `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    this.write(
-      `${JSON.stringify(value).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escape)}\n`,
-    );
+    this.write(`${safeJson(value)}\n`);
+  }
+
+  /** Like `json`, for a value with iterables that are not in memory. Each is written as a list. */
+  longJson(value: object): void {
+    const lists: Iterable<unknown>[] = [];
+    // No text of the value's own can be a mark, since this one is new.
+    const mark = `list-${Math.random()}`;
+    const outline = safeJson(value, (_, item) => {
+      if (!isObject(item) || !(Symbol.iterator in item)) return item;
+      lists.push(item as Iterable<unknown>);
+      return mark;
+    });
+    for (const [at, part] of outline.split(`"${mark}"`).entries()) {
+      this.write(part);
+      if (!lists[at]) break;
+      let separator = "";
+      this.write("[");
+      for (const item of lists[at]) {
+        this.write(separator + safeJson(item));
+        separator = ",";
+      }
+      this.write("]");
+    }
+    this.write("\n");
   }
 
   /** Exact bytes for a pipe or a file, and safe text for a screen. */

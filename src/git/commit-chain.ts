@@ -2,12 +2,14 @@ import { FILE_MODE } from "./object-format.js";
 import { objectWriter, type ObjectWriter } from "./object-writer.js";
 import type { Repository } from "./repository.js";
 
-export interface CommitDraft {
+type File = readonly [path: string, content: Buffer];
+
+export interface CommitDraft<Files = readonly File[]> {
   subject: string;
   /** From `formatSignature`. */
   signature: string;
   /** The whole tree, as paths and contents. No path has a control character. */
-  files: readonly (readonly [path: string, content: Buffer])[];
+  files: Files;
 }
 
 // Past this many files, one pack costs less than a synced file for each object.
@@ -64,10 +66,13 @@ async function writeLoose(
 // fast-import needs a branch to build on. Resetting it at the end keeps it from being written.
 const SCRATCH_BRANCH = "refs/checkpoints/importing";
 
-function writePack(
+type Streamed = CommitDraft<Iterable<File>>;
+
+/** Like `writeChain`, always as one pack. It takes a commit's files one at a time. */
+export function writePack(
   repo: Repository,
   parent: string | null,
-  ...sources: (Iterable<CommitDraft> | AsyncIterable<CommitDraft>)[]
+  ...sources: (Iterable<Streamed> | AsyncIterable<Streamed>)[]
 ): Promise<string> {
   async function* stream(): AsyncGenerator<Buffer> {
     let parts: Buffer[] = [];
@@ -85,13 +90,11 @@ function writePack(
         add("deleteall\n");
         for (const [path, content] of files) {
           add(`M ${FILE_MODE} inline "${path.replace(/["\\]/g, "\\$&")}"\n`, content);
+          if (size < WRITE_BYTES) continue;
+          // Joining would copy a large file.
+          yield* content.length > MAX_LOOSE_BYTES ? parts : [Buffer.concat(parts)];
+          [parts, size] = [[], 0];
         }
-        if (size < WRITE_BYTES) continue;
-        // Joining would copy a large file.
-        yield* parts.some(({ length }) => length > MAX_LOOSE_BYTES)
-          ? parts
-          : [Buffer.concat(parts)];
-        [parts, size] = [[], 0];
       }
     }
     add(`\nget-mark :1\nreset ${SCRATCH_BRANCH}\n\ndone\n`);

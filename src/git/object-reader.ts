@@ -29,12 +29,15 @@ interface Body {
 
 // An idle git keeps old packs open, which on Windows would block the user's `git gc`.
 const IDLE_MS = 1000;
+// Git keeps every commit that it has parsed, and every part of a pack that it has mapped.
+const MAX_SERVED = 50_000;
 
 /** Reads objects through one `git cat-file --batch`. Reads that overlap share a round trip. */
 export class ObjectReader {
   private child: ChildProcessWithoutNullStreams | undefined;
   private requests: Request[] = [];
   private answered = 0;
+  private served = 0;
   private unsent = "";
   private header = "";
   private body: Body | undefined;
@@ -67,7 +70,7 @@ export class ObjectReader {
     const place = this.place();
     if (!place) return false;
     const child = (this.child = startGit(place, ["cat-file", "--batch"]));
-    child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
+    child.stdout.on("data", (chunk: Buffer) => this.receive(child, chunk));
     child.stderr.resume();
     child.on("error", (error) => this.child === child && this.fail(cannotStartGit(error)));
     child.on("close", () => this.child === child && this.restart());
@@ -80,8 +83,8 @@ export class ObjectReader {
     this.unsent = "";
   }
 
-  private receive(chunk: Buffer): void {
-    for (let at = 0; at < chunk.length;) {
+  private receive(from: ChildProcessWithoutNullStreams, chunk: Buffer): void {
+    for (let at = 0; at < chunk.length && this.child === from;) {
       at = this.body ? this.receiveBody(this.body, chunk, at) : this.receiveHeader(chunk, at);
     }
   }
@@ -120,10 +123,13 @@ export class ObjectReader {
 
   private answer(object: GitObject | null): void {
     this.requests[this.answered++]?.resolve(object);
-    if (this.answered < this.requests.length) return;
-    this.requests = [];
-    this.answered = 0;
-    this.keepProcessAlive(false);
+    if (++this.served === MAX_SERVED) return this.askAgain(this.close());
+    // A caller who always has a read under way must not hold all the objects that it has had.
+    if (this.answered * 2 >= this.requests.length) {
+      this.requests = this.requests.slice(this.answered);
+      this.answered = 0;
+    }
+    if (this.requests.length === 0) this.keepProcessAlive(false);
   }
 
   private keepProcessAlive(busy: boolean): void {
@@ -148,7 +154,7 @@ export class ObjectReader {
     this.child = this.body = undefined;
     this.header = this.unsent = "";
     this.requests = [];
-    this.answered = 0;
+    this.answered = this.served = 0;
     return unanswered;
   }
 
@@ -157,7 +163,11 @@ export class ObjectReader {
     if (this.child?.signalCode) return this.fail(new Error("git was killed while it read objects"));
     const [fatal, ...rest] = this.close();
     fatal?.resolve(null);
-    for (const request of rest) {
+    this.askAgain(rest);
+  }
+
+  private askAgain(requests: Request[]): void {
+    for (const request of requests) {
       this.read(request.name, request.limit, request.sink).then(
         (object) => request.resolve(object),
         (error: Error) => request.reject(error),

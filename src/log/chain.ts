@@ -2,59 +2,106 @@ import { firstParent } from "../git/object-format.js";
 import { reflogReaches } from "../git/reflog.js";
 import type { Repository } from "../git/repository.js";
 import { listCommits } from "../git/revisions.js";
+import { ByteList } from "../support/byte-list.js";
+import type { Counted } from "../support/lists.js";
 
-export interface Chain {
+export interface PackedChain {
   /** Oldest first. */
-  commits: string[];
+  commits: Counted<string>;
   /** False when the walk ended without meeting the commit that it was to stop at. */
   connected: boolean;
   /** Commits that the chain needs and the repository lacks. */
   gaps: string[];
 }
 
+export interface Chain extends PackedChain {
+  commits: string[];
+}
+
+interface Start {
+  ref: string;
+  tip: string;
+}
+
 // Up to here, asking the running object reader beats starting `git rev-list`.
 const SHORT_WALK = 24;
+// Git holds every commit that it lists, so a long log is listed in stretches.
+const MAX_STRETCH = 50_000;
 
 /** The commits of a log after `since` (null for all of them), at most the newest `max`. */
 export async function walkChain(
   repo: Repository,
-  { ref, tip }: { ref: string; tip: string },
+  start: Start,
   since: string | null,
   max = Infinity,
 ): Promise<Chain> {
-  const commits: string[] = [];
+  const chain = await walkPacked(repo, start, since, max);
+  return { ...chain, commits: [...chain.commits] };
+}
+
+/** The same in a quarter of the memory, for a caller that takes the commits in turn. */
+export async function walkPacked(
+  repo: Repository,
+  { ref, tip }: Start,
+  since: string | null,
+  max = Infinity,
+): Promise<PackedChain> {
+  const commits = new Commits(tip.length / 2);
   const gaps: string[] = [];
-  let listed = false;
+  let canList = true;
   let at: string | null = tip;
   while (at !== null && at !== since && commits.length < max) {
-    if (commits.length === SHORT_WALK && !listed) {
-      listed = true;
-      const rest = await listRest(repo, at, since, max - commits.length);
-      for (const commit of rest?.commits ?? []) commits.push(commit);
-      if (rest) at = rest.parent;
+    if (canList && commits.length >= SHORT_WALK) {
+      const wanted = Math.min(commits.length * 16, MAX_STRETCH, max - commits.length);
+      const stretch = await listStretch(repo, at, since, wanted);
+      for (const commit of stretch?.commits ?? []) commits.addOlder(commit);
+      if (stretch) at = stretch.parent;
+      else canList = false;
       continue;
     }
     const commit = await repo.objects.read(at, 2 ** 20);
     if (commit?.type === "commit") {
-      commits.push(at);
+      commits.addOlder(at);
       at = firstParent(commit.content);
     } else {
       gaps.push(at);
       at = await tipBefore(repo, ref, new Set([...commits, ...gaps]));
     }
   }
-  return { commits: commits.reverse(), connected: at === since, gaps };
+  return { commits, connected: at === since, gaps };
+}
+
+/** Hashes as bytes. */
+class Commits {
+  length = 0;
+  private readonly list = new ByteList();
+
+  constructor(private readonly width: number) {}
+
+  addOlder(commit: string): void {
+    this.list.grow(this.width).write(commit, "hex");
+    this.length++;
+  }
+
+  *[Symbol.iterator](): Generator<string> {
+    const { bytes } = this.list;
+    for (let end = bytes.length; end > 0; end -= this.width)
+      yield bytes.toString("hex", end - this.width, end);
+  }
 }
 
 /** Null when git trips over a missing commit, which the slow walk then steps across. */
-async function listRest(
+async function listStretch(
   repo: Repository,
   tip: string,
   since: string | null,
   max: number,
 ): Promise<{ commits: string[]; parent: string | null } | null> {
-  const range = { from: tip, not: since ? [since] : [], max, firstParent: true };
+  // Told to leave out `since`, git would walk all the way there before it counted any.
+  const range = { from: tip, max, firstParent: true };
   const commits = await listCommits(repo, range).catch((): string[] => []);
+  if (since && commits.includes(since))
+    return { commits: commits.slice(0, commits.indexOf(since)), parent: since };
   const oldest = commits.length > 0 && (await repo.objects.read(commits.at(-1) ?? ""));
   return oldest ? { commits, parent: firstParent(oldest.content) } : null;
 }

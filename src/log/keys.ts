@@ -10,7 +10,7 @@ import type { Person } from "../git/repository.js";
 import type { Origin } from "./refs.js";
 
 /** Raise this when `keysOf`, the searchable text or a schema changes, to have indexes rebuilt. */
-export const INDEX_VERSION = 10;
+export const INDEX_VERSION = 11;
 
 const MAX_KEYED_ITEMS = 1000;
 const MAX_KEYED_FILES = 40;

@@ -1,13 +1,15 @@
+import { IdTable } from "../entry/id-table.js";
 import { isUnreadable } from "../entry/record.js";
 import { writeChain, type CommitDraft } from "../git/commit-chain.js";
 import { moveRefs, type RefMove } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
-import { chunksOf } from "../support/lists.js";
+import { chunksOf, type Counted } from "../support/lists.js";
 import { walkChain } from "./chain.js";
 import { key } from "./keys.js";
 import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
-import { rebuildNotes, refreshNotes, commitsNotedBy, warnOfNotes } from "./notes.js";
+import { commitsNotedBy, isWorthRebuilding, rebuildNotes } from "./notes.js";
+import { refreshNotes, warnOfNotes } from "./notes.js";
 import { LOG_REF } from "./refs.js";
 import { copyCommit, readRecord, toCommitDraft, type NewRecord } from "./stored.js";
 
@@ -21,10 +23,10 @@ export interface Incoming {
 }
 
 export interface MergeResult {
-  /** The ids that were added, or in a dry run would be. */
-  added: string[];
-  /** How many the log already had, or had forgotten. */
-  present: number;
+  /** How many were added, or in a dry run would be. */
+  added: number;
+  /** Whether the record at a place among the incoming ones was. Of two with one id, the first is. */
+  wasAdded(place: number): boolean;
 }
 
 export function toIncoming(added: NewRecord): Incoming {
@@ -34,68 +36,88 @@ export function toIncoming(added: NewRecord): Incoming {
 // A step must be short enough to win a race against saves, however long the whole import is.
 const MAX_STEP = 20_000;
 const MIN_STEP = 100;
+const MAX_NOTED_SINGLY = 1000;
 
-/** Adds the records that the log lacks, in bulk. If it is cut short, running it again finishes it. */
+type Placed = [place: number, item: Incoming];
+
+/**
+ * Adds the records that the log lacks, in bulk, holding one step of them at a time. If it is cut
+ * short, running it again finishes it.
+ */
 export async function mergeRecords(
   repo: Repository,
-  incoming: readonly Incoming[],
+  incoming: Counted<Incoming>,
   { dryRun = false }: { dryRun?: boolean } = {},
 ): Promise<MergeResult> {
   if (!dryRun) mendLogRef(repo);
+  const marks = new Uint8Array(incoming.length);
+  const result = { added: 0, wasAdded: (place: number) => marks[place] === 1 };
+  const mark = (places: number[]): void => {
+    for (const place of places) marks[place] = 1;
+    result.added += places.length;
+  };
   let log = await openLog(repo, { writing: !dryRun });
-  let missing = await missingFrom(log, incoming);
-  const present = incoming.length - missing.length;
-  if (dryRun || missing.length === 0) return { added: missing.map(({ id }) => id), present };
-  await repo.ensureExists();
-  const added: string[] = [];
-  let { tip } = log;
-  for (let size = MAX_STEP; missing.length > 0; size = Math.min(size * 2, MAX_STEP)) {
-    let written: string[] = [];
-    let move: RefMove = { ref: LOG_REF, from: tip, to: tip };
-    await moveRefs(repo, "import", async (attempt) => {
-      if (attempt > 0) {
-        log = await openLog(repo, { writing: true });
-        [tip, missing] = [log.tip, await missingFrom(log, missing)];
-        size = Math.max(Math.floor(size / 4), MIN_STEP);
-      }
-      written = [];
-      const report = (done: number): void =>
-        repo.reporter.progress(
-          "Importing checkpoints",
-          added.length + done,
-          added.length + missing.length,
-        );
-      const to = await writeChain(repo, tip, draftsOf(missing.slice(0, size), written, report));
-      move = { ref: LOG_REF, from: tip, to };
-      return to === tip ? [] : [move];
-    });
-    if (move.to && move.to !== tip) rememberTip(repo, move.to, tip);
-    added.push(...written);
-    [tip, missing] = [move.to, missing.slice(size)];
+  let [{ tip }, size] = [log, MAX_STEP];
+  for (const chunk of chunksOf(firstOfEachId(incoming), MAX_STEP)) {
+    let missing = await missingFrom(log, chunk);
+    if (dryRun) mark(missing.map(([place]) => place));
+    for (; !dryRun && missing.length > 0; size = Math.min(size * 2, MAX_STEP)) {
+      await repo.ensureExists();
+      let written: number[] = [];
+      let move: RefMove = { ref: LOG_REF, from: tip, to: tip };
+      await moveRefs(repo, "import", async (attempt) => {
+        if (attempt > 0) {
+          log = await openLog(repo, { writing: true });
+          [tip, missing] = [log.tip, await missingFrom(log, missing)];
+          size = Math.max(Math.floor(size / 4), MIN_STEP);
+        }
+        written = [];
+        const report = (done: number): void =>
+          repo.reporter.progress("Importing checkpoints", done, incoming.length);
+        const to = await writeChain(repo, tip, draftsOf(missing.slice(0, size), written, report));
+        move = { ref: LOG_REF, from: tip, to };
+        return to === tip ? [] : [move];
+      });
+      if (move.to && move.to !== tip) rememberTip(repo, move.to, tip);
+      mark(written);
+      [tip, missing] = [move.to, missing.slice(size)];
+    }
   }
-  await noteMerged(repo, added);
-  return { added, present };
+  if (dryRun || result.added === 0) return result;
+  repo.reporter.progress("Importing checkpoints", incoming.length, incoming.length);
+  await noteMerged(repo, incoming, result);
+  return result;
+}
+
+function* firstOfEachId(incoming: Iterable<Incoming>): Generator<Placed> {
+  const seen = new IdTable();
+  let place = 0;
+  for (const item of incoming) {
+    if (!seen.has(item.id)) yield [place, item];
+    seen.set(item.id);
+    place++;
+  }
 }
 
 async function* draftsOf(
-  missing: Incoming[],
-  added: string[],
+  missing: Placed[],
+  written: number[],
   report: (done: number) => void,
 ): AsyncGenerator<CommitDraft> {
-  let done = 0;
   for (const batch of chunksOf(missing, 64)) {
-    const drafts = await Promise.all(batch.map(async (item) => item.draft()));
-    for (const [at, draft] of drafts.entries()) {
+    report(batch[0]?.[0] ?? 0);
+    const drafts = await Promise.all(batch.map(async ([, item]) => item.draft()));
+    for (const [at, [place]] of batch.entries()) {
+      const draft = drafts[at];
       if (!draft) continue;
-      added.push(batch[at]?.id ?? "");
+      written.push(place);
       yield draft;
     }
-    report((done += batch.length));
   }
 }
 
 /** A forgotten entry counts as present, or an old export would bring purged text back. */
-async function missingFrom(log: Log, incoming: readonly Incoming[]): Promise<Incoming[]> {
+async function missingFrom(log: Log, incoming: Placed[]): Promise<Placed[]> {
   const forgotten = new Set<string>();
   for await (const { record, origin } of log.records.find({ keys: [key.kind("tombstone")] }, 256)) {
     const own = !origin || origin.authorKey === log.ownKey;
@@ -104,25 +126,28 @@ async function missingFrom(log: Log, incoming: readonly Incoming[]): Promise<Inc
   const known = new Set(
     log.index.unreadable.flatMap(({ id, problem }) => (problem === "newer" ? (id ?? []) : [])),
   );
-  const missing: Incoming[] = [];
   for (const batch of chunksOf(incoming, 256)) {
-    const filter = { keys: [key.local], anyOf: batch.map(({ id }) => key.id(id)) };
+    const filter = { keys: [key.local], anyOf: batch.map(([, { id }]) => key.id(id)) };
     for await (const { record } of log.records.find(filter, 256)) known.add(record.id);
-    for (const item of batch) {
-      if (!known.has(item.id) && !forgotten.has(item.target ?? item.id)) missing.push(item);
-      known.add(item.id);
-    }
   }
-  return missing;
+  return incoming.filter(([, { id, target }]) => !known.has(id) && !forgotten.has(target ?? id));
 }
 
 /** Also brings the index up to date, so that the next command does not have to. */
-async function noteMerged(repo: Repository, ids: string[]): Promise<void> {
+async function noteMerged(
+  repo: Repository,
+  incoming: Iterable<Incoming>,
+  result: MergeResult,
+): Promise<void> {
   try {
-    if (ids.length > 1000) return await rebuildNotes(repo);
+    if (isWorthRebuilding(repo, result.added, MAX_NOTED_SINGLY)) return await rebuildNotes(repo);
+    const anyOf: string[] = [];
+    let place = 0;
+    for (const { id } of incoming) if (result.wasAdded(place++)) anyOf.push(key.id(id));
     const log = await openLog(repo, { writing: true });
-    const stored = await log.records.load([...log.records.rows({ anyOf: ids.map(key.id) })]);
-    const records = stored.map(({ record }) => record);
+    const records = (await log.records.load([...log.records.rows({ anyOf })])).map(
+      ({ record }) => record,
+    );
     await refreshNotes(repo, await commitsNotedBy(log, records));
   } catch (error) {
     warnOfNotes(repo, error);

@@ -1,14 +1,19 @@
-import { listedTime, subjectOf } from "../entry/record.js";
+import { subjectOf } from "../entry/record.js";
 import { isEntry, type Entry, type Link, type LogRecord } from "../entry/schema.js";
-import { writeChain } from "../git/commit-chain.js";
+import { writeChain, writePack } from "../git/commit-chain.js";
 import { formatSignature, formatTree } from "../git/object-format.js";
 import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
 import { listRefs, moveRefs, type RefMove } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
 import { errorText } from "../support/errors.js";
-import { collect, groupBy, unique } from "../support/lists.js";
+import { collect, countOf, groupBy, unique } from "../support/lists.js";
+import { scratchStem } from "../support/scratch-folder.js";
+import { withWorkspace, type Workspace } from "../support/workspace.js";
+import type { Row } from "./index/row.js";
+import { loadIndex } from "./index/store.js";
 import { key } from "./keys.js";
 import { openLog, type Log } from "./log.js";
+import { NoteLines } from "./note-lines.js";
 import { editNotes, readTree, type NoteEdit } from "./notes-tree.js";
 import { LOG_REF, NOTES_REF } from "./refs.js";
 import type { Stored } from "./replay.js";
@@ -17,6 +22,12 @@ const SUBJECT = "Note checkpoints on their commits";
 
 // Past this many commits, writing all notes again as one pack is quicker than editing each.
 export const MAX_EDITED_NOTES = 40;
+// But that reads the whole log, and one edit costs as much as reading this many entries.
+const ENTRIES_PER_EDIT = 50;
+
+/** Whether noting so many commits or records takes longer than writing all notes again. */
+export const isWorthRebuilding = (repo: Repository, count: number, least: number): boolean =>
+  count > least && count * ENTRIES_PER_EDIT > loadIndex(repo).sequence;
 
 /** A commit's own entry would only repeat its subject. */
 const isNoted = (entry: Entry): boolean => !entry.private && entry.kind !== "commit";
@@ -75,6 +86,19 @@ export async function noteAdditions(
 
 /** The notes that the logs call for: on the given commits, or on all. */
 export async function expectedNotes(log: Log, commits?: string[]): Promise<Map<string, string>> {
+  const notes = new Map<string, string>();
+  await forEachLine(log, commits, (commit, line) =>
+    notes.set(commit, line + (notes.get(commit) ?? "")),
+  );
+  return notes;
+}
+
+/** Visits the lines of those notes, newest first. */
+async function forEachLine(
+  log: Log,
+  commits: string[] | undefined,
+  visit: (commit: string, line: string) => void,
+): Promise<void> {
   const anyOf = commits?.map(key.commit);
   const links = (await collect(
     log.records.find({ keys: [key.kind("link")], anyOf }, 256),
@@ -86,7 +110,6 @@ export async function expectedNotes(log: Log, commits?: string[]): Promise<Map<s
     ({ id }) => id,
   );
   const wanted = commits && new Set(commits);
-  const notes = new Map<string, string>();
   const query = { anyOf: anyOf && [...anyOf, ...[...linkedTo.keys()].map(key.id)] };
   for await (const entry of log.entries(query)) {
     if (!isNoted(entry)) continue;
@@ -97,10 +120,9 @@ export async function expectedNotes(log: Log, commits?: string[]): Promise<Map<s
     );
     for (const commit of unique([entry.git?.head, ...linked])) {
       if (!isFullHash(log.repo, commit) || wanted?.has(commit) === false) continue;
-      notes.set(commit, noteLine(entry) + (notes.get(commit) ?? ""));
+      visit(commit, noteLine(entry));
     }
   }
-  return notes;
 }
 
 /** The commits whose notes depend on some records, which are already in `log`. */
@@ -118,7 +140,8 @@ export async function commitsNotedBy(log: Log, records: LogRecord[]): Promise<st
 export async function refreshNotes(repo: Repository, commits: string[]): Promise<void> {
   if (commits.length === 0) return;
   try {
-    if (commits.length > MAX_EDITED_NOTES && !repo.inHook) return await rebuildNotes(repo);
+    if (!repo.inHook && isWorthRebuilding(repo, commits.length, MAX_EDITED_NOTES))
+      return await rebuildNotes(repo);
     await moveRefs(repo, SUBJECT, async (_, waitForTurn) => {
       await waitForTurn();
       // Read before the log, so that a note which a racing save adds makes this attempt lose.
@@ -145,37 +168,47 @@ export function warnOfNotes(repo: Repository, error: unknown): void {
 }
 
 /** When indexing has just read the whole log, as after a first import, it is not read again. */
-async function allNotes(repo: Repository): Promise<Map<string, string>> {
-  const lines: { time: number; commit: string; line: string }[] = [];
+async function allLines(repo: Repository, workspace: Workspace): Promise<NoteLines> {
+  const observed = new NoteLines(workspace);
   let plainEntries = 0;
-  const observe = (record: LogRecord, ref: string): void => {
+  const observe = (record: LogRecord, { ref, time, sequence }: Row): void => {
     if (ref !== LOG_REF || !isEntry(record)) return;
     plainEntries++;
     const commit = record.git?.head;
     if (isNoted(record) && isFullHash(repo, commit))
-      lines.push({ time: listedTime(record), commit, line: noteLine(record) });
+      observed.add([commit, noteLine(record), time, sequence]);
   };
   const log = await openLog(repo, { writing: true, observe });
-  if (plainEntries !== log.index.sequence) return expectedNotes(log);
-  const notes = new Map<string, string>();
-  for (const { commit, line } of lines.sort((a, b) => a.time - b.time))
-    notes.set(commit, (notes.get(commit) ?? "") + line);
-  return notes;
+  if (plainEntries === log.index.sequence) return observed;
+  const lines = new NoteLines(workspace);
+  let place = 0;
+  await forEachLine(log, undefined, (commit, line) => lines.add([commit, line, 0, place--]));
+  return lines;
 }
 
 /** Replaces the notes ref, history and all, with what the logs call for. */
 export async function rebuildNotes(repo: Repository): Promise<void> {
   await moveRefs(repo, SUBJECT, async () => {
     const from = (await listRefs(repo, NOTES_REF)).get(NOTES_REF) ?? null;
-    const notes = await allNotes(repo);
-    if (notes.size === 0) return from ? [{ ref: NOTES_REF, from, to: null }] : [];
-    const depth = notes.size > 8192 ? 2 : notes.size > 12 ? 1 : 0;
-    const pathOf = (commit: string): string =>
-      commit.slice(0, depth * 2).replace(/../g, "$&/") + commit.slice(depth * 2);
-    const files = [...notes].map(([commit, text]) => [pathOf(commit), Buffer.from(text)] as const);
-    const to = await writeChain(repo, null, [
-      { subject: SUBJECT, signature: signature(repo), files },
-    ]);
-    return [{ ref: NOTES_REF, from, to }];
+    const write = async (workspace: Workspace): Promise<string | null> =>
+      writeNotes(repo, await allLines(repo, workspace));
+    const to = await withWorkspace(write, scratchStem());
+    return from || to ? [{ ref: NOTES_REF, from, to }] : [];
   });
+}
+
+/** Null when there are none. */
+async function writeNotes(repo: Repository, lines: NoteLines): Promise<string | null> {
+  const count = countOf(lines.notes());
+  if (count === 0) return null;
+  const depth = count > 8192 ? 2 : count > 12 ? 1 : 0;
+  function* files(): Generator<[string, Buffer]> {
+    for (const [commit, note] of lines.notes()) {
+      const folders = commit.slice(0, depth * 2).replace(/../g, "$&/");
+      yield [folders + commit.slice(depth * 2), Buffer.from(note)];
+    }
+  }
+  const commit = { subject: SUBJECT, signature: signature(repo) };
+  if (depth === 0) return writeChain(repo, null, [{ ...commit, files: [...files()] }]);
+  return writePack(repo, null, [{ ...commit, files: files() }]);
 }

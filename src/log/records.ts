@@ -1,8 +1,8 @@
 import { isUnreadable } from "../entry/record.js";
 import type { Repository } from "../git/repository.js";
-import { findRows, hasKeys, type KeyFilter } from "./index/lookup.js";
+import { countRows, findRows, hasKeys, type KeyFilter } from "./index/lookup.js";
 import type { CurrentIndex } from "./index/open.js";
-import { hashKey, type Row } from "./index/row.js";
+import type { Row } from "./index/row.js";
 import { keysOf } from "./keys.js";
 import { originOf } from "./refs.js";
 import type { Stored } from "./replay.js";
@@ -33,14 +33,12 @@ export class Records {
 
   /** The index's shortlist, newest first. Cheap, and on rare occasions too long, never too short. */
   rows(filter: KeyFilter): Generator<Row, undefined> {
-    return findRows(this.index.segments, filter);
+    return findRows(this.index.tables, filter);
   }
 
   /** How many records have a key, from the index alone. */
   count(name: string): number {
-    const hash = hashKey(name);
-    const spans = this.index.segments.flatMap((segment) => segment.spanOf(hash) ?? []);
-    return spans.reduce((sum, { start, end }) => sum + end - start, 0);
+    return countRows(this.index.tables, name);
   }
 
   /** Reads rows together. One that cannot be read is left out, with a warning. */

@@ -1,5 +1,30 @@
-export function* chunksOf<T>(items: readonly T[], size: number): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+/** A list that can be gone through any number of times, and need not be in memory. */
+export interface Counted<T> extends Iterable<T> {
+  readonly length: number;
+}
+
+export const counted = <T>(length: number, items: () => Iterator<T>): Counted<T> => ({
+  length,
+  [Symbol.iterator]: items,
+});
+
+export function countOf<T>(
+  items: Iterable<T>,
+  isCounted: (item: T) => boolean = () => true,
+): number {
+  let count = 0;
+  for (const item of items) if (isCounted(item)) count++;
+  return count;
+}
+
+export function* chunksOf<T>(items: Iterable<T>, size: number): Generator<T[]> {
+  let chunk: T[] = [];
+  for (const item of items) {
+    if (chunk.push(item) < size) continue;
+    yield chunk;
+    chunk = [];
+  }
+  if (chunk.length > 0) yield chunk;
 }
 
 export function unique<T>(items: Iterable<T>): T[] {

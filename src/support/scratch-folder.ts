@@ -3,11 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sweepTemporaries, temporaryPath } from "./owner.js";
 
-const stem = (): string => join(tmpdir(), `scratch-${process.getuid?.() ?? 0}`);
+/** A purge sweeps what killed commands left beside this path. */
+export const scratchStem = (): string => join(tmpdir(), `scratch-${process.getuid?.() ?? 0}`);
 
 /** Lends a folder that only the user can enter. It is outside git's, which may be read-only. */
 export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = temporaryPath(stem());
+  const folder = temporaryPath(scratchStem());
   mkdirSync(folder, { mode: 0o700 });
   try {
     return await work(folder);
@@ -22,7 +23,7 @@ export async function withScratchFolder<T>(work: (folder: string) => Promise<T>)
  */
 export function sweepScratchFolders(): void {
   try {
-    sweepTemporaries(stem());
+    sweepTemporaries(scratchStem());
   } catch {
     // The temporary folder is everyone's, so what fails there must not stop the command.
   }

@@ -4,8 +4,10 @@ import { expect, test } from "vitest";
 import { listCheckpoints, save, search } from "../../src/index.js";
 import { findRows } from "../../src/log/index/lookup.js";
 import { hashKey, newestFirst } from "../../src/log/index/row.js";
-import { Segment } from "../../src/log/index/segment.js";
+import { inMemory } from "../../src/log/index/store.js";
+import { TableBuilder } from "../../src/log/index/table.js";
 import { openLog } from "../../src/log/log.js";
+import { groupBy } from "../../src/support/lists.js";
 import { collect } from "../support/collect.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
@@ -27,13 +29,12 @@ test("lookups agree with a plain filter and sort", () => {
   );
   fc.assert(
     fc.property(rows, keys, fc.option(keys, { nil: undefined }), (drawn, all, anyOf) => {
-      const full = drawn.map((row, sequence) => {
-        const keyHashes = ["every", ...row.keys].map(hashKey);
-        return { ...row, sequence, created: 0, commit: "ab", text: Buffer.alloc(0), keyHashes };
+      const full = drawn.map((row, sequence) => ({ ...row, sequence, created: 0, commit: "ab" }));
+      const builder = new TableBuilder();
+      const segments = [...groupBy(full, ({ segment }) => segment).values()].map((group) => {
+        for (const row of group) builder.add(row, ["every", ...row.keys].map(hashKey));
+        return inMemory(builder.build());
       });
-      const segments = [0, 1, 2].map((at) =>
-        Segment.from(full.filter(({ segment }) => segment === at)),
-      );
       const wanted = full.filter(
         (row) =>
           all.every((key) => row.keys.includes(key)) &&

@@ -1,8 +1,7 @@
 import { listBlobs } from "../../git/commits.js";
 import type { Repository } from "../../git/repository.js";
 import { hasAllObjects } from "../../git/revisions.js";
-import { IndexDamaged } from "../../log/index/segment-file.js";
-import { dropIndex, loadIndex } from "../../log/index/store.js";
+import { dropIndex, indexIsSound } from "../../log/index/store.js";
 import { openLog } from "../../log/log.js";
 import { expectedNotes, rebuildNotes } from "../../log/notes.js";
 import { NOTES_REF } from "../../log/refs.js";
@@ -26,18 +25,6 @@ export function checkCaches(repo: Repository): Checked {
   };
   const message = "the index is damaged or from another release; no checkpoint is affected";
   return { summary: "", found: [{ message, remedy: byFix("rebuild it"), fix }, ...strays] };
-}
-
-function indexIsSound(repo: Repository): boolean {
-  const { manifest, segments } = loadIndex(repo);
-  try {
-    for (const segment of segments) segment.readText();
-  } catch (error) {
-    if (error instanceof IndexDamaged) return false;
-    throw error;
-  }
-  // An index that cannot be loaded comes back empty, and so does the index of an empty log.
-  return segments.length > 0 || manifest === "" || manifest.includes('"files":[]');
 }
 
 export async function checkNotes(repo: Repository): Promise<Checked> {

@@ -22,7 +22,7 @@ import { filesRefsIn, nameOfRef } from "../share/files/refs.js";
 import { isBundle, otherRefs, planBundle, readBundleHeader } from "./bundle.js";
 import type { SourceFile } from "./plan.js";
 import { withFile } from "./source.js";
-import { withWorkspace } from "./workspace.js";
+import { withWorkspace } from "../../support/workspace.js";
 
 export interface ExportOptions {
   /** Replaces a bundle even if it holds what the log does not. */
@@ -117,8 +117,8 @@ async function checkReplaceable(repo: Repository, file: SourceFile, force: boole
     const { candidates } = await planBundle({ repo, options: {}, workspace }, file);
     return mergeRecords(repo, candidates, { dryRun: true });
   });
-  if (added.length === 0) return;
-  throw new UserError(`${file.label} holds ${plural(added.length, "record")} that this log lacks`, {
+  if (added === 0) return;
+  throw new UserError(`${file.label} holds ${plural(added, "record")} that this log lacks`, {
     hint: "import it first, name another file, or replace it with --force",
   });
 }

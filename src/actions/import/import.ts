@@ -3,19 +3,19 @@ import { resolve } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { mergeRecords } from "../../log/merge.js";
 import { cannot } from "../../support/errors.js";
-import { groupBy, unique } from "../../support/lists.js";
+import { counted, unique, type Counted } from "../../support/lists.js";
 import { plural } from "../../support/text.js";
+import { withWorkspace } from "../../support/workspace.js";
 import type { ArrivedFiles } from "../share/files/receive.js";
 import { planFolder } from "./folder.js";
-import type { Candidate, ImportOptions, Job, PassedOver, Planned, Taken } from "./plan.js";
+import type { Candidate, Caveat, ImportOptions, Job, PassedOver, Planned, Taken } from "./plan.js";
 import { readerOf } from "./readers.js";
 import { isScratchFolder, planScratch } from "./scratch.js";
 import { openSource } from "./source.js";
 import { isStore, planStore } from "./store.js";
 import { sumUnderstood, type Understood } from "./understood.js";
-import { withWorkspace } from "./workspace.js";
 
-export interface ImportedSource {
+export interface ImportedSource<Entries = Taken[]> {
   path: string;
   format: string;
   /** How many records were added, or in a dry run would be. */
@@ -23,7 +23,7 @@ export interface ImportedSource {
   /** How many the log already had, or had forgotten. */
   present: number;
   /** The entries added. Empty for a bundle, whose records are copied unread. */
-  taken: Taken[];
+  taken: Entries;
   passedOver: PassedOver[];
   /** What the added entries took from hand-kept notes. */
   understood?: Understood;
@@ -31,11 +31,11 @@ export interface ImportedSource {
   files?: ArrivedFiles[];
 }
 
-export interface ImportResult {
+export interface ImportResult<Entries = Taken[]> {
   dryRun: boolean;
   added: number;
   present: number;
-  sources: ImportedSource[];
+  sources: ImportedSource<Entries>[];
 }
 
 /** Adds what some files and folders hold to the log. If one is bad, nothing is written. */
@@ -44,6 +44,19 @@ export function importPaths(
   paths: readonly string[],
   options: ImportOptions = {},
 ): Promise<ImportResult> {
+  return withImport(repo, paths, options, (result) => ({
+    ...result,
+    sources: result.sources.map((source) => ({ ...source, taken: [...source.taken] })),
+  }));
+}
+
+/** The same, for any number of entries: they are listed from disk, for as long as `report` runs. */
+export function withImport<Report>(
+  repo: Repository,
+  paths: readonly string[],
+  options: ImportOptions,
+  report: (result: ImportResult<Counted<Taken>>) => Report,
+): Promise<Report> {
   return withWorkspace(async (workspace) => {
     const job = { repo, options, workspace };
     const plans: Planned[] = [];
@@ -51,13 +64,20 @@ export function importPaths(
       for (const planned of await planPath(job, path)) plans.push(planned);
     }
     const dryRun = options.dryRun ?? false;
-    const candidates = plans.flatMap(({ plan }) => plan.candidates);
-    const fresh = new Set((await mergeRecords(repo, candidates, { dryRun })).added);
-    const sources: ImportedSource[] = [];
-    for (const planned of plans) sources.push(await account(job, planned, fresh));
-    const total = (name: "added" | "present"): number =>
-      sources.reduce((sum, source) => sum + source[name], 0);
-    return { dryRun, added: total("added"), present: total("present"), sources };
+    const length = plans.reduce((sum, { plan }) => sum + plan.candidates.length, 0);
+    const all = counted(length, function* () {
+      for (const { plan } of plans) yield* plan.candidates;
+    });
+    const merged = await mergeRecords(repo, all, { dryRun });
+    const sources: ImportedSource<Counted<Taken>>[] = [];
+    let next = 0;
+    for (const planned of plans) {
+      const first = next;
+      sources.push(await account(job, planned, (place) => merged.wasAdded(first + place)));
+      next += planned.plan.candidates.length;
+    }
+    const present = sources.reduce((sum, source) => sum + source.present, 0);
+    return report({ dryRun, added: merged.added, present, sources });
   });
 }
 
@@ -86,29 +106,38 @@ function isFolder(path: string, name: string): boolean {
 
 /** An entry that two sources hold counts for the first. */
 async function account(
-  job: Job,
+  { repo }: Job,
   { name, label, plan }: Planned,
-  fresh: Set<string>,
-): Promise<ImportedSource> {
-  const added = plan.candidates.filter(({ id }) => fresh.delete(id));
-  warnOfCaveats(job, label, added);
-  const files = await plan.finish?.(added.map(({ id }) => id));
+  wasAdded: (place: number) => boolean,
+): Promise<ImportedSource<Counted<Taken>>> {
+  function* added(): Generator<Candidate> {
+    let place = 0;
+    for (const candidate of plan.candidates) if (wasAdded(place++)) yield candidate;
+  }
+  const counts = { added: 0, taken: 0 };
+  const caveats = new Map<string, Caveat & { count: number }>();
+  const understood: Understood[] = [];
+  for (const { taken, caveat, understood: own } of added()) {
+    counts.added++;
+    if (taken) counts.taken++;
+    if (own) understood.push(own);
+    if (!caveat) continue;
+    const tally = caveats.get(caveat.phrase) ?? { ...caveat, count: 0 };
+    caveats.set(caveat.phrase, { ...tally, count: tally.count + 1 });
+  }
+  for (const { phrase, hint, count } of caveats.values())
+    repo.reporter.warn(`${plural(count, "checkpoint")} from ${label} ${phrase}`, hint);
+  const files = await plan.finish?.(Array.from(added(), ({ id }) => id));
   return {
     ...(files?.length && { files }),
     path: name,
     format: plan.format,
-    added: added.length,
-    present: plan.candidates.length - added.length + (plan.present ?? 0),
-    taken: added.flatMap(({ taken }) => taken ?? []),
-    understood: sumUnderstood(added.flatMap(({ understood }) => understood ?? [])),
+    added: counts.added,
+    present: plan.candidates.length - counts.added + (plan.present ?? 0),
+    taken: counted(counts.taken, function* () {
+      for (const { taken } of added()) if (taken) yield taken;
+    }),
+    understood: sumUnderstood(understood),
     passedOver: plan.passedOver.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)),
   };
-}
-
-function warnOfCaveats({ repo }: Job, label: string, added: Candidate[]): void {
-  for (const [phrase, group] of groupBy(added, ({ caveat }) => caveat?.phrase)) {
-    if (phrase === undefined) continue;
-    const count = plural(group.length, "checkpoint");
-    repo.reporter.warn(`${count} from ${label} ${phrase}`, group[0]?.caveat?.hint);
-  }
 }

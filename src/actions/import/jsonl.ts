@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isChatFile } from "../../agents/transcripts/chats.js";
+import { IdTable } from "../../entry/id-table.js";
 import { parseInput, responseIn } from "../../entry/input.js";
 import { listedTime } from "../../entry/record.js";
 import { inputSchema, type Entry, type EntryInput } from "../../entry/schema.js";
@@ -8,12 +9,13 @@ import type { NewRecord } from "../../log/stored.js";
 import { draftEntry } from "../../record/draft.js";
 import { UserError } from "../../support/errors.js";
 import { defined, isObject, parseJson, tryParseJson } from "../../support/json.js";
+import { counted, countOf, type Counted } from "../../support/lists.js";
 import { localTimestamp, parseTimestamp } from "../../support/time.js";
 import { about, heldIds, toCandidate } from "./candidate.js";
 import { linesOf } from "./line-file.js";
 import type { Candidate, Caveat, Job, Plan, Reader, Source } from "./plan.js";
 import { isCompressed } from "./source.js";
-import { Spool } from "./spool.js";
+import { SpooledCandidates } from "./spooled.js";
 
 const UNDATED: Caveat = {
   phrase: "had no date, so the time of this import stands in",
@@ -43,12 +45,15 @@ export const jsonlReader: Reader = {
 
 /** Checks every line before any is written. */
 async function planJsonl(job: Job, source: Source): Promise<Plan> {
-  const spool = new Spool(job.workspace);
-  const keep = spool.keep.bind(spool);
+  const spooled = new SpooledCandidates(job.workspace);
   const standInTime = localTimestamp(job.options.date ?? new Date());
-  const byOwnId = new Map<string, Candidate>();
-  const candidates: Candidate[] = [];
+  const placeOfOwnId = new IdTable();
+  // A local copy would hide a pulled entry, and with it its author's later corrections.
+  const held = new IdTable();
   const pulled: string[] = [];
+  const lookUpPulled = async (): Promise<void> => {
+    for (const id of await heldIds(job, pulled.splice(0))) held.set(id);
+  };
   const order = new LineOrder();
   for (const [line, text] of linesOf(source, job.repo.reporter)) {
     if (text === "") continue;
@@ -56,26 +61,39 @@ async function planJsonl(job: Job, source: Source): Promise<Plan> {
     const written = parseLine(text, label);
     const input = parseInput(written, label);
     const added = about(label, () => toRecord(job, source, input, written, standInTime));
-    const candidate = about(label, () => toCandidate(added, line, keep));
+    const candidate = about(label, () => toCandidate(added, line));
     if (input.createdAt === undefined && !job.options.date) candidate.caveat = UNDATED;
     else if (input.responseInfo && !added.response) candidate.caveat = RESPONSE_LEFT_BEHIND;
-    const earlier = byOwnId.get(candidate.id);
-    if (earlier && !isDeepStrictEqual(await earlier.draft(), await candidate.draft())) {
-      throw new UserError(`${label} has the id of line ${earlier.taken?.line} and other content`, {
+    const earlierPlace = placeOfOwnId.get(candidate.id);
+    const earlier = earlierPlace !== undefined && spooled.at(earlierPlace);
+    if (earlier && !isDeepStrictEqual(earlier.draft(), candidate.draft())) {
+      throw new UserError(`${label} has the id of line ${earlier.taken.line} and other content`, {
         hint: "remove one line, or its id",
       });
     }
-    if (input.id) byOwnId.set(input.id, candidate);
-    if (input.sharedBy) pulled.push(candidate.id);
+    const place = spooled.add(candidate);
+    if (input.id) placeOfOwnId.set(input.id, place);
+    if (input.sharedBy && pulled.push(candidate.id) === 256) await lookUpPulled();
     order.see(added.record, input);
-    candidates.push(candidate);
   }
-  if (order.isNewestFirst()) candidates.reverse();
-  // A local copy would hide the pulled one, and with it its author's later corrections.
-  const held = await heldIds(job, pulled);
-  const wanted = candidates.filter(({ id }) => !held.has(id));
-  const present = candidates.length - wanted.length;
-  return { format: "jsonl", candidates: wanted, present, passedOver: [] };
+  await lookUpPulled();
+  const candidates = oldestFirst(spooled, order.isNewestFirst(), held);
+  const present = spooled.length - candidates.length;
+  return { format: "jsonl", candidates, present, passedOver: [] };
+}
+
+function oldestFirst(
+  spooled: SpooledCandidates,
+  isReversed: boolean,
+  held: IdTable,
+): Counted<Candidate> {
+  function* wanted(): Generator<Candidate> {
+    for (let at = 0; at < spooled.length; at++) {
+      const candidate = spooled.at(isReversed ? spooled.length - 1 - at : at);
+      if (!held.has(candidate.id)) yield candidate;
+    }
+  }
+  return counted(held.size === 0 ? spooled.length : countOf(wanted()), wanted);
 }
 
 function parseLine(text: string, label: string): unknown {

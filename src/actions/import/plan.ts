@@ -3,9 +3,10 @@ import type { DateOrder } from "../../formats/notes/dates.js";
 import type { Repository } from "../../git/repository.js";
 import type { Log } from "../../log/log.js";
 import type { Incoming } from "../../log/merge.js";
+import type { Counted } from "../../support/lists.js";
+import type { Workspace } from "../../support/workspace.js";
 import type { ArrivedFiles } from "../share/files/receive.js";
 import type { Understood } from "./understood.js";
-import type { Workspace } from "./workspace.js";
 
 export interface ImportOptions {
   /** Reports what would be added, and writes nothing. */
@@ -78,7 +79,7 @@ export interface Caveat {
 export interface Plan {
   format: string;
   /** Oldest first. */
-  candidates: Candidate[];
+  candidates: Counted<Candidate>;
   /** How many the reader already knows the log to have. */
   present?: number;
   passedOver: PassedOver[];

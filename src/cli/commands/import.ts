@@ -1,9 +1,10 @@
-import { importPaths, type ImportedSource } from "../../actions/import/import.js";
+import { withImport } from "../../actions/import/import.js";
 import { NegativeAnswer, UsageError } from "../../support/errors.js";
+import { countOf } from "../../support/lists.js";
 import { parseTimestamp } from "../../support/time.js";
 import { defineCommand } from "../command.js";
 import type { Context } from "../context.js";
-import { printSource } from "../import-report.js";
+import { printSource, type Source } from "../import-report.js";
 
 export default defineCommand({
   summary: "bring in the notes that you already keep, or an export",
@@ -44,16 +45,19 @@ export default defineCommand({
     if (date === null) {
       throw new UsageError(`'${flags.date}' is not a date`, { hint: "write it as 2026-06-09" });
     }
-    const result = await importPaths(await context.repo(), words, {
+    const options = {
       dryRun: flags["dry-run"],
       private: flags.private,
       dateOrder: flags["date-order"],
       date,
+    };
+    const found = await withImport(await context.repo(), words, options, (result) => {
+      if (flags.json) context.out.longJson(result);
+      else for (const source of result.sources) printSource(context.out, source, result.dryRun);
+      if (flags.private === undefined && !flags.json) explainPrivacy(context, result.sources);
+      return result.added + result.present;
     });
-    if (flags.json) context.out.json(result);
-    else for (const source of result.sources) printSource(context.out, source, result.dryRun);
-    if (flags.private === undefined && !flags.json) explainPrivacy(context, result.sources);
-    if (result.added + result.present > 0) return;
+    if (found > 0) return;
     context.out.flush();
     throw new NegativeAnswer("found nothing to import", {
       hint: "run 'git checkpoint import -h' for the formats",
@@ -62,9 +66,9 @@ export default defineCommand({
 });
 
 /** A line of a `.jsonl` file says for itself whether it is private, so that is no surprise. */
-function explainPrivacy({ out, err }: Context, sources: ImportedSource[]): void {
+function explainPrivacy({ out, err }: Context, sources: Source[]): void {
   const byDefault = sources.filter(({ format }) => format !== "jsonl");
-  if (!byDefault.some(({ taken }) => taken.some((entry) => entry.private))) return;
+  if (!byDefault.some(({ taken }) => countOf(taken, (entry) => entry.private) > 0)) return;
   out.flush();
   err.line(
     "hint: entries from snapshot.md, chats and files that git does not track are private, so ",

@@ -1,19 +1,18 @@
 import { createdTime, isUnreadable, listedTime } from "../../entry/record.js";
-import type { LogRecord } from "../../entry/schema.js";
+import { isEntry, type LogRecord } from "../../entry/schema.js";
 import type { Repository } from "../../git/repository.js";
-import { chunksOf, unique } from "../../support/lists.js";
 import { decodeText } from "../../support/text.js";
-import type { Chain } from "../chain.js";
+import type { PackedChain } from "../chain.js";
 import { ENUMERATED, key, keysOf } from "../keys.js";
 import { originOf, RESPONSE_FILE } from "../refs.js";
 import { searchableText } from "../searchable.js";
 import { readRecord } from "../stored.js";
-import { hashKey, type FullRow } from "./row.js";
-import { MAX_ROWS, Segment } from "./segment.js";
-import { publishIndex, storeSegment, type Index } from "./store.js";
+import type { Row } from "./row.js";
+import { publishIndex, type Index } from "./store.js";
+import { SegmentWriter } from "./writer.js";
 
 /** What a ref has gained since it was indexed. */
-export interface Backlog extends Chain {
+export interface Backlog extends PackedChain {
   ref: string;
   tip: string;
 }
@@ -23,96 +22,68 @@ export interface ExtendOptions {
   store: boolean;
   /** Whether the new rows need their searchable text. Stored rows always get it. */
   text: boolean;
-  observe?: (record: LogRecord, ref: string) => void;
+  /** Sees each record, in no particular order. */
+  observe?: (record: LogRecord, row: Row) => void;
 }
 
-const MAX_TEXT_BYTES = 8 * 2 ** 20;
 const MAX_RESPONSE_INDEXED = 2 ** 20;
-const NO_TEXT = Buffer.alloc(0);
+// So many reads are under way, so that git is never idle. Each record is let go as it arrives.
+const READERS = 64;
 
 export async function extendIndex(
   repo: Repository,
   base: Index,
   backlogs: readonly Backlog[],
-  options: ExtendOptions,
+  { store, text, observe }: ExtendOptions,
 ): Promise<Index> {
-  const index = { ...base, tips: { ...base.tips }, unreadable: [...base.unreadable] };
-  const segments = [...base.segments];
-  const names = new Set(base.names);
+  const writer = new SegmentWriter(repo, base, store);
+  const [tips, unreadable, names] = [{ ...base.tips }, [...base.unreadable], new Set(base.names)];
   const total = backlogs.reduce((sum, { commits }) => sum + commits.length, 0);
-  let rows: FullRow[] = [];
-  let textBytes = 0;
-  const closeSegment = (): void => {
-    if (options.store) rows = absorbSmallSegments(segments, rows, repo.inHook);
-    const segment = Segment.from(rows);
-    segments.push(options.store ? storeSegment(repo, segment) : segment);
-    [rows, textBytes] = [[], 0];
-  };
-  for (const { ref, tip, commits, gaps } of backlogs) {
-    for (const commit of gaps) {
-      index.unreadable.push({ ref, commit, problem: "missing", detail: "its commit is missing" });
-    }
-    for await (const read of readAhead(commits, (commit) => readRow(repo, ref, commit, options))) {
-      for (const { commit, record, keys, text } of read) {
-        const sequence = index.sequence++;
-        if (isUnreadable(record)) index.unreadable.push({ ref, commit, ...record });
-        else options.observe?.(record, ref);
-        const [time, created] = isUnreadable(record)
-          ? [0, 0]
-          : [listedTime(record), createdTime(record)];
-        for (const name of keys) if (ENUMERATED.test(name)) names.add(name);
-        const keyHashes = unique(keys.map(hashKey));
-        rows.push({ time, created, sequence, ref, commit, text, keyHashes });
-        if (rows.length === MAX_ROWS || (textBytes += text.length) > MAX_TEXT_BYTES) closeSegment();
+  let { sequence } = base;
+
+  function* unreadRows(): Generator<Row> {
+    for (const { ref, tip, commits, gaps } of backlogs) {
+      for (const commit of gaps)
+        unreadable.push({ ref, commit, problem: "missing", detail: "its commit is missing" });
+      for (const commit of commits) {
+        yield { time: 0, created: 0, sequence: sequence++, ref, commit };
+        const done = sequence - base.sequence;
+        if (done % 256 === 0 || done === total)
+          repo.reporter.progress("Indexing checkpoints", done, total);
       }
-      repo.reporter.progress("Indexing checkpoints", index.sequence - base.sequence, total);
+      tips[ref] = tip;
     }
-    index.tips[ref] = tip;
   }
-  if (rows.length > 0) closeSegment();
-  const extended = { ...index, segments, names: [...names] };
-  if (options.store) await publishIndex(repo, extended);
+
+  async function add(undated: Row): Promise<void> {
+    const { ref, commit } = undated;
+    const record = await readRecord(repo, commit, { ref });
+    if (isUnreadable(record)) {
+      unreadable.push({ ref, commit, ...record });
+      return writer.addKeys(undated, record.id ? [key.id(record.id)] : []);
+    }
+    const row = { ...undated, time: listedTime(record), created: createdTime(record) };
+    const keys = keysOf(record, originOf(ref));
+    for (const name of keys) if (ENUMERATED.test(name)) names.add(name);
+    observe?.(record, row);
+    const kind = isEntry(record) ? "entryTexts" : record.kind === "amendment" && "amendmentTexts";
+    if (kind && (store || text)) {
+      const response = await responseToIndex(repo, commit, record);
+      if (response === null) keys.push(key.longResponse);
+      writer.addText(kind, row, searchableText(record, response ?? ""));
+    }
+    writer.addKeys(row, keys);
+  }
+
+  const rows = unreadRows();
+  await Promise.all(
+    Array.from({ length: Math.min(READERS, total + 1) }, async () => {
+      for (const row of rows) await add(row);
+    }),
+  );
+  const extended = { ...base, ...writer.finish(), tips, sequence, unreadable, names: [...names] };
+  if (store) await publishIndex(repo, extended);
   return extended;
-}
-
-/** Reads in batches, one ahead, so that git works on the next while we work on this one. */
-async function* readAhead(
-  commits: string[],
-  read: (commit: string) => Promise<ReadRow>,
-): AsyncGenerator<ReadRow[]> {
-  let current: Promise<ReadRow[]> | undefined;
-  for (const batch of chunksOf(commits, 128)) {
-    const next = Promise.all(batch.map(read));
-    // If the current batch fails, nothing awaits this one, so its own failure is ignored.
-    next.catch(() => undefined);
-    if (current) yield await current;
-    current = next;
-  }
-  if (current) yield await current;
-}
-
-interface ReadRow {
-  commit: string;
-  record: Awaited<ReturnType<typeof readRecord>>;
-  keys: string[];
-  text: Buffer;
-}
-
-async function readRow(
-  repo: Repository,
-  ref: string,
-  commit: string,
-  { store, text }: ExtendOptions,
-): Promise<ReadRow> {
-  const record = await readRecord(repo, commit, { ref });
-  if (isUnreadable(record)) {
-    return { commit, record, keys: record.id ? [key.id(record.id)] : [], text: NO_TEXT };
-  }
-  const keys = keysOf(record, originOf(ref));
-  if (!store && !text) return { commit, record, keys, text: NO_TEXT };
-  const response = await responseToIndex(repo, commit, record);
-  if (response === null) keys.push(key.longResponse);
-  return { commit, record, keys, text: Buffer.from(searchableText(record, response ?? "")) };
 }
 
 /** Null for one that is too long, which each search then reads for itself. */
@@ -128,19 +99,4 @@ async function responseToIndex(
   const blob = await repo.objects.read(`${commit}:${RESPONSE_FILE}`, MAX_RESPONSE_INDEXED);
   if (blob?.type !== "blob") return "";
   return blob.size > MAX_RESPONSE_INDEXED ? null : decodeText(blob.content);
-}
-
-/** Merges like a binary counter, so that there are few segments and each row is rewritten seldom. */
-function absorbSmallSegments(segments: Segment[], added: FullRow[], inHook: boolean): FullRow[] {
-  const maxRows = inHook ? MAX_ROWS / 16 : MAX_ROWS;
-  let rows = added;
-  let textBytes = rows.reduce((sum, row) => sum + row.text.length, 0);
-  for (let last = segments.at(-1); last; last = segments.at(-1)) {
-    textBytes += last.shape.textBytes;
-    const fits = last.shape.rows + rows.length <= maxRows && textBytes <= MAX_TEXT_BYTES;
-    if (!fits || last.shape.rows > Math.max(rows.length, 16)) break;
-    rows = [...last.fullRows(), ...rows];
-    segments.pop();
-  }
-  return rows;
 }

@@ -1,5 +1,5 @@
 import { hashKey, newestFirst, type Row } from "./row.js";
-import type { Segment, Span } from "./segment.js";
+import { advance, rowAt, spanOf, type Span, type Table } from "./table.js";
 
 export interface KeyFilter {
   /** A record must have all of these. */
@@ -8,63 +8,90 @@ export interface KeyFilter {
   anyOf?: readonly string[];
 }
 
+interface Cursor {
+  head: Row;
+  rest: Generator<Row, undefined>;
+}
+
 /** The rows that may match, newest first, found lazily. The filter needs at least one key. */
-export function* findRows(
-  segments: readonly Segment[],
-  filter: KeyFilter,
-): Generator<Row, undefined> {
+export function* findRows(tables: readonly Table[], filter: KeyFilter): Generator<Row, undefined> {
   if (filter.anyOf?.length === 0) return;
-  // Long keys, such as hashes, are the rare ones, and most segments are ruled out by the first.
+  // Long keys, such as hashes, are the rare ones, and most tables are ruled out by the first.
   const all = (filter.keys ?? []).toSorted((a, b) => b.length - a.length).map(hashKey);
   const any = filter.anyOf?.map(hashKey);
-  const cursors = segments.flatMap((segment) => {
-    const rest = matchingRows(segment, all, any);
+  const unread = tables.toSorted((a, b) => a.shape.newest - b.shape.newest);
+  const cursors: Cursor[] = [];
+  const resume = (rest: Cursor["rest"]): void => {
     const head = rest.next().value;
-    return head ? [{ head, rest }] : [];
-  });
-  while (cursors.length > 0) {
-    const first = cursors.reduce((a, b) => (newestFirst(a.head, b.head) <= 0 ? a : b));
-    yield first.head;
-    const head = first.rest.next().value;
-    if (head) first.head = head;
-    else cursors.splice(cursors.indexOf(first), 1);
+    if (head) insert(cursors, { head, rest }, (other) => newestFirst(other.head, head) > 0);
+  };
+  for (;;) {
+    // A table is not looked into while a newer row is at hand.
+    const [table, first] = [unread.at(-1), cursors.at(-1)];
+    if (table && (!first || table.shape.newest >= first.head.time)) {
+      unread.pop();
+      resume(matchingRows(table, all, any));
+    } else if (first) {
+      cursors.pop();
+      yield first.head;
+      resume(first.rest);
+    } else return;
   }
 }
 
-const sizeOf = ({ start, end }: Span): number => end - start;
+/** How many rows have a key. */
+export function countRows(tables: readonly Table[], key: string): number {
+  const hash = hashKey(key);
+  return tables.reduce((sum, table) => sum + sizeOf(spanOf(table, hash)), 0);
+}
 
-/** Walks the key with the fewest rows, and checks the others on each. */
-function* matchingRows(segment: Segment, all: number[], any?: number[]): Generator<Row, undefined> {
-  const narrowing: [hash: number, span: Span][] = [];
+const sizeOf = (span: Span | null): number => (span ? span.end - span.start : 0);
+
+/** Gives the first row from this one on that meets a condition, or else Infinity. */
+type Skip = (from: number) => number;
+
+/** Each condition skips to its next row, until all stop at the same one. */
+function* matchingRows(table: Table, all: number[], any?: number[]): Generator<Row, undefined> {
+  const spans: Span[] = [];
   for (const hash of all) {
-    const span = segment.spanOf(hash);
+    const span = spanOf(table, hash);
     if (!span) return;
-    if (sizeOf(span) < segment.shape.rows) narrowing.push([hash, span]);
+    if (sizeOf(span) < table.shape.rows) spans.push(span);
   }
-  narrowing.sort(([, a], [, b]) => sizeOf(a) - sizeOf(b));
-  const smallest = narrowing[0]?.[1];
-  const spans = any?.flatMap((hash) => segment.spanOf(hash) ?? []);
-  const anySize = spans?.reduce((sum, span) => sum + sizeOf(span), 0) ?? Infinity;
-  const walksAny = spans && (!smallest || anySize <= sizeOf(smallest) * spans.length);
-  const rows = walksAny
-    ? union(segment, spans)
-    : smallest
-      ? segment.rowsIn(smallest)
-      : upTo(segment.shape.rows);
-  const unchecked = narrowing.slice(walksAny ? 0 : 1);
-  for (const at of rows) {
-    if (!unchecked.every(([hash]) => segment.hasKey(at, hash))) continue;
-    if (!any || walksAny || any.some((hash) => segment.hasKey(at, hash))) yield segment.row(at);
+  const skips = spans
+    .sort((a, b) => sizeOf(a) - sizeOf(b))
+    .map(
+      (span): Skip =>
+        (from) =>
+          advance(table, span, from),
+    );
+  if (any) skips.unshift(skipToAny(table, any));
+  for (let at = 0; at < table.shape.rows;) {
+    const from = at;
+    for (const skip of skips) if ((at = skip(from)) > from) break;
+    if (at === from) yield rowAt(table, at++);
   }
 }
 
-function union(segment: Segment, spans: Span[]): Iterable<number> {
-  if (spans.length < 2) return segment.rowsIn(spans[0] ?? null);
-  return Uint16Array.from(new Set(spans.flatMap((span) => [...segment.rowsIn(span)]))).sort();
+function skipToAny(table: Table, hashes: number[]): Skip {
+  const waiting = hashes
+    .flatMap((hash) => spanOf(table, hash) ?? [])
+    .map((span) => ({ span, row: advance(table, span, 0) }))
+    .sort((a, b) => b.row - a.row);
+  return (from) => {
+    for (let first = waiting.at(-1); first; first = waiting.at(-1)) {
+      if (first.row >= from) return first.row;
+      waiting.pop();
+      const row = advance(table, first.span, from);
+      if (row < Infinity) insert(waiting, { span: first.span, row }, (other) => other.row > row);
+    }
+    return Infinity;
+  };
 }
 
-function* upTo(count: number): Generator<number> {
-  for (let at = 0; at < count; at++) yield at;
+/** Adds an item to a list whose last is due first, after all that are due later. */
+function insert<Item>(list: Item[], item: Item, isLater: (other: Item) => boolean): void {
+  list.splice(list.findLastIndex(isLater) + 1, 0, item);
 }
 
 export function hasKeys(keys: readonly string[], { keys: all = [], anyOf }: KeyFilter): boolean {

@@ -1,7 +1,7 @@
 import { isUnreadable } from "../../entry/record.js";
 import { listRefs, mayHaveRefs } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
-import { walkChain } from "../chain.js";
+import { walkPacked } from "../chain.js";
 import { warnIfVanished } from "../last-tip.js";
 import { LOG_REF, PULLED_REFS } from "../refs.js";
 import { readRecord } from "../stored.js";
@@ -85,7 +85,7 @@ async function catchUp(
   let complete = true;
   for (const [ref, tip] of tips) {
     if (tip === base.tips[ref]) continue;
-    const chain = await walkChain(repo, { ref, tip }, base.tips[ref] ?? null, maxRecords - total);
+    const chain = await walkPacked(repo, { ref, tip }, base.tips[ref] ?? null, maxRecords - total);
     total += chain.commits.length;
     if (!chain.connected && ref in base.tips) return null;
     complete &&= chain.connected;

@@ -10,16 +10,13 @@ export interface Row {
   commit: string;
 }
 
-export interface FullRow extends Row {
-  keyHashes: number[];
-  text: Buffer;
-}
+export type Ordered = Pick<Row, "time" | "sequence" | "ref">;
 
-export function newestFirst(a: Row, b: Row): number {
+export function newestFirst(a: Ordered, b: Ordered): number {
   return b.time - a.time || (a.ref === b.ref ? b.sequence - a.sequence : a.ref < b.ref ? -1 : 1);
 }
 
-/** Collisions are harmless: whatever the index finds is checked against the record itself. */
+/** 36 bits. Collisions are harmless: whatever the index finds is checked against the record itself. */
 export function hashKey(key: string): number {
   let low = 0x811c9dc5;
   let high = 0x9e3779b9;
@@ -27,5 +24,5 @@ export function hashKey(key: string): number {
     low = Math.imul(low ^ key.charCodeAt(at), 0x01000193);
     high = Math.imul(high ^ (low >>> 7), 0x85ebca6b);
   }
-  return (high >>> 24) * 2 ** 32 + (low >>> 0);
+  return (high >>> 28) * 2 ** 32 + (low >>> 0);
 }

@@ -3,22 +3,24 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { UserError } from "../../support/errors.js";
 import { tryUnlink } from "../../support/files.js";
+import { countOf } from "../../support/lists.js";
 import { ownerTag } from "../../support/owner.js";
-import { Segment, tableSize, type SegmentShape } from "./segment.js";
+import { PAGE, Pages, type LoadPages } from "./pages.js";
+
+// A file is a segment's bytes, and then a CRC-32 for each page of them.
 
 export const SEGMENT_PREFIX = "segment-";
-const PAGE = 4096;
 // A smaller table is read whole, which spares holding its file open.
 const PAGED_FROM = 16 * PAGE;
 
 /** What the manifest says of a segment's file. */
-export interface SegmentFile extends SegmentShape {
+export interface SegmentFile {
   name: string;
+  size: number;
+  /** The CRC-32 of the pages' own. */
+  check: number;
   /** The file's size and change time when it was last known to be whole. */
   stamp: string;
-  /** A CRC-32 for each page of the table, in base64. */
-  pageChecks: string;
-  textCheck: number;
 }
 
 export class IndexDamaged extends UserError {
@@ -28,70 +30,88 @@ export class IndexDamaged extends UserError {
 }
 
 const stampOf = ({ size, ctimeMs }: fs.Stats): string => `${size} ${ctimeMs}`;
+const checksSize = (size: number): number => Math.ceil(size / PAGE) * 4;
 const openFiles = new FinalizationRegistry<number>((descriptor) => fs.closeSync(descriptor));
 
-export function writeSegment(folder: string, { shape, backing }: Segment): SegmentFile {
+export function writeSegment(folder: string, parts: readonly Buffer[]): SegmentFile {
   const name = SEGMENT_PREFIX + ownerTag();
-  const { table } = backing;
-  const text = backing.readText();
-  const checks = Buffer.alloc(Math.ceil(table.length / PAGE) * 4);
-  for (let page = 0; page * PAGE < table.length; page++) {
-    checks.writeUInt32BE(crc32(table.subarray(page * PAGE, (page + 1) * PAGE)), page * 4);
+  const checks = Buffer.alloc(checksSize(parts.reduce((sum, { length }) => sum + length, 0)));
+  let size = 0;
+  for (const part of parts) {
+    for (let at = 0; at < part.length;) {
+      const piece = part.subarray(at, at + PAGE - (size % PAGE));
+      const check = Math.floor(size / PAGE) * 4;
+      checks.writeUInt32LE(crc32(piece, checks.readUInt32LE(check)), check);
+      [at, size] = [at + piece.length, size + piece.length];
+    }
   }
+  const descriptor = fs.openSync(join(folder, name), "w");
   try {
-    fs.writeFileSync(join(folder, name), table);
-    fs.appendFileSync(join(folder, name), text);
+    for (const part of [...parts, checks]) fs.writeFileSync(descriptor, part);
+    return { name, size, check: crc32(checks), stamp: stampOf(fs.fstatSync(descriptor)) };
   } catch (error) {
-    fs.rmSync(join(folder, name), { force: true });
+    tryUnlink(join(folder, name));
     throw error;
+  } finally {
+    fs.closeSync(descriptor);
   }
-  const stamp = stampOf(fs.statSync(join(folder, name)));
-  return { ...shape, name, stamp, pageChecks: checks.toString("base64"), textCheck: crc32(text) };
 }
 
 /**
- * A large table is read a page at a time, as lookups need it, so its file stays open in case a
+ * For a table, which must last as long as the command. A large one's file stays open, in case a
  * writer merges it away. One that was touched since it was written is checked whole, right now.
  */
-export function openSegment(folder: string, file: SegmentFile): Segment {
+export function holdPages(folder: string, file: SegmentFile): Pages {
   const path = join(folder, file.name);
-  const table = Buffer.allocUnsafeSlow(tableSize(file));
-  const checks = Buffer.from(file.pageChecks, "base64");
-  const present = new Uint8Array(checks.length / 4);
-  let descriptor: number | undefined = fs.openSync(path, "r");
-  const read = (into: Buffer, start: number, check: number): Buffer => {
-    if (readAt(descriptor ?? path, into, start) && crc32(into) === check) return into;
-    // Without its file, the next command builds the index again.
+  const descriptor = fs.openSync(path, "r");
+  let isHeld = false;
+  try {
+    const load = checkedReader(path, file, descriptor);
+    const stamp = stampOf(fs.fstatSync(descriptor));
+    const isSmall = file.size < PAGED_FROM;
+    const pages = isSmall ? Pages.of(load(0, file.size)) : new Pages(file.size, load);
+    if (stamp !== file.stamp) checkWhole(pages);
+    file.stamp = stamp;
+    if (!isSmall) openFiles.register(load, descriptor);
+    isHeld = !isSmall;
+    return pages;
+  } finally {
+    if (!isHeld) fs.closeSync(descriptor);
+  }
+}
+
+/** For text, which few commands read. Its file is opened for each read. */
+export function visitPages(folder: string, file: SegmentFile): Pages {
+  return new Pages(file.size, checkedReader(join(folder, file.name), file));
+}
+
+/** Reading a page checks it. */
+export function checkWhole(pages: Pages): void {
+  countOf(pages.parts());
+}
+
+function checkedReader(path: string, file: SegmentFile, descriptor?: number): LoadPages {
+  let checks: Buffer | undefined;
+  const fail = (): never => {
+    // Without its file, the index is built again.
     tryUnlink(path);
     throw new IndexDamaged(path);
   };
-  const need = (start: number, end: number): void => {
-    for (let page = Math.floor(start / PAGE); page * PAGE < end; page++) {
-      if (present[page]) continue;
-      read(
-        table.subarray(page * PAGE, (page + 1) * PAGE),
-        page * PAGE,
-        checks.readUInt32BE(page * 4),
-      );
-      present[page] = 1;
+  return (start, end, spare) => {
+    if (!checks) {
+      const read = Buffer.allocUnsafe(checksSize(file.size));
+      if (!readAt(descriptor ?? path, read, file.size) || crc32(read) !== file.check) fail();
+      checks = read;
     }
+    const fits = spare !== undefined && spare.length >= end - start;
+    const bytes = fits ? spare.subarray(0, end - start) : Buffer.allocUnsafeSlow(end - start);
+    if (!readAt(descriptor ?? path, bytes, start)) fail();
+    for (let at = 0; at < bytes.length; at += PAGE) {
+      const check = checks.readUInt32LE(((start + at) / PAGE) * 4);
+      if (crc32(bytes.subarray(at, at + PAGE)) !== check) fail();
+    }
+    return bytes;
   };
-  const readText = (spare = Buffer.allocUnsafeSlow(file.textBytes)): Buffer =>
-    read(spare.subarray(0, file.textBytes), table.length, file.textCheck);
-  let paged = false;
-  try {
-    const stamp = stampOf(fs.fstatSync(descriptor));
-    paged = table.length >= PAGED_FROM && stamp === file.stamp;
-    if (!paged) need(0, table.length);
-    file.stamp = stamp;
-  } finally {
-    if (paged) openFiles.register(read, descriptor);
-    else {
-      fs.closeSync(descriptor);
-      descriptor = undefined;
-    }
-  }
-  return new Segment(file, { table, need, readText });
 }
 
 function readAt(source: number | string, into: Buffer, start: number): boolean {

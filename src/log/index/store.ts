@@ -10,8 +10,12 @@ import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
 import { INDEX_VERSION } from "../keys.js";
 import { INDEX_FOLDER } from "../side-files.js";
-import { openSegment, SEGMENT_PREFIX, writeSegment, type SegmentFile } from "./segment-file.js";
-import type { Segment } from "./segment.js";
+import { Pages } from "./pages.js";
+import { checkWhole, holdPages, IndexDamaged, SEGMENT_PREFIX } from "./segment-file.js";
+import { visitPages, writeSegment, type SegmentFile } from "./segment-file.js";
+import type { Built, Segment } from "./segment.js";
+import type { Table } from "./table.js";
+import type { Text } from "./text.js";
 
 // On disk the index is immutable segment files and a manifest that names them. Every byte read is
 // checked against the manifest, so a damaged file costs a rebuild and never a wrong answer.
@@ -21,10 +25,17 @@ export interface UnreadableRecord extends Unreadable {
   commit: string;
 }
 
-export interface Index {
+export interface Segments {
+  tables: Table[];
+  entryTexts: Text[];
+  amendmentTexts: Text[];
+}
+
+export type SegmentKind = keyof Segments;
+
+export interface Index extends Segments {
   /** How far each ref has been read. */
   tips: Record<string, string>;
-  segments: Segment[];
   /** How many rows were ever added. */
   sequence: number;
   /** The enumerated keys in use. */
@@ -34,18 +45,29 @@ export interface Index {
   manifest: string;
 }
 
-type Manifest = Omit<Index, "segments" | "manifest"> & { files: SegmentFile[] };
+interface Listed<Shape = unknown> {
+  shape: Shape;
+  file: SegmentFile;
+}
+
+type Manifest = Omit<Index, SegmentKind | "manifest"> & {
+  [Kind in SegmentKind]: Listed<Segments[Kind][number]["shape"]>[];
+};
 
 const MANIFEST = "manifest";
-const files = new WeakMap<Segment, SegmentFile>();
-const loaded = new WeakMap<Repository, Segment[]>();
+const KINDS: SegmentKind[] = ["tables", "entryTexts", "amendmentTexts"];
+const loaded = new WeakMap<Repository, Segment<unknown>[]>();
 
 const folderOf = (repo: Repository): string => join(repo.stateDir, INDEX_FOLDER);
 const withChecksum = (json: string): string => `${INDEX_VERSION} ${crc32(json)}\n${json}`;
 
 export function emptyIndex(manifest = ""): Index {
-  return { tips: {}, segments: [], sequence: 0, names: [], unreadable: [], manifest };
+  const segments = { tables: [], entryTexts: [], amendmentTexts: [] };
+  return { ...segments, tips: {}, sequence: 0, names: [], unreadable: [], manifest };
 }
+
+const segmentsOf = (index: Segments): Segment<unknown>[] =>
+  KINDS.flatMap((kind): Segment<unknown>[] => index[kind]);
 
 const readManifest = (repo: Repository): string =>
   tryReadText(join(folderOf(repo), MANIFEST)) ?? "";
@@ -56,10 +78,20 @@ export function loadIndex(repo: Repository): Index {
     const json = manifest.slice(manifest.indexOf("\n") + 1);
     if (manifest !== withChecksum(json)) return emptyIndex(manifest);
     try {
-      const { files: listed, ...rest } = JSON.parse(json) as Manifest;
-      const segments = listed.map((file) => loadSegment(repo, file));
-      loaded.set(repo, segments);
-      return { ...rest, segments, manifest };
+      const listed = JSON.parse(json) as Manifest;
+      const index = {
+        ...listed,
+        tables: listed.tables.map((each) => open(repo, "tables", each)),
+        entryTexts: listed.entryTexts.map((each) => open(repo, "entryTexts", each)),
+        amendmentTexts: listed.amendmentTexts.map((each) => open(repo, "amendmentTexts", each)),
+        manifest,
+      };
+      // Text is opened late, and a file that is gone by then would fail whoever needs it.
+      const present = new Set(fs.readdirSync(folderOf(repo)));
+      if (!segmentsOf(index).every(({ file }) => present.has(file?.name ?? "")))
+        throw new IndexDamaged(folderOf(repo));
+      loaded.set(repo, index.tables);
+      return index;
     } catch {
       // A writer may have merged a segment away since we read the manifest.
       const current = readManifest(repo);
@@ -69,34 +101,52 @@ export function loadIndex(repo: Repository): Index {
   }
 }
 
-function loadSegment(repo: Repository, file: SegmentFile): Segment {
-  const known = loaded.get(repo)?.find((segment) => files.get(segment)?.name === file.name);
-  if (known) return known;
-  const segment = openSegment(folderOf(repo), file);
-  files.set(segment, file);
-  return segment;
+function open<Shape>(repo: Repository, kind: SegmentKind, listed: Listed<Shape>): Segment<Shape> {
+  const { file } = listed;
+  if (kind !== "tables") return { ...listed, pages: visitPages(folderOf(repo), file) };
+  const known = loaded.get(repo)?.find((table) => table.file?.name === file.name);
+  return known
+    ? { ...known, shape: listed.shape }
+    : { ...listed, pages: holdPages(folderOf(repo), file) };
 }
 
-/** Moves a segment from memory to a file. Where that fails, it goes on working from memory. */
-export function storeSegment(repo: Repository, segment: Segment): Segment {
+/** Copies a segment out of its builder. */
+export function inMemory<Shape>({ shape, parts }: Built<Shape>): Segment<Shape> {
+  return { shape, pages: Pages.of(Buffer.concat(parts)) };
+}
+
+/** Puts a segment in a file. Where that fails, it goes on working from memory. */
+export function storeSegment<Shape>(
+  repo: Repository,
+  kind: SegmentKind,
+  built: Built<Shape>,
+): Segment<Shape> {
   try {
     makeSharedFolder(repo, folderOf(repo));
-    return loadSegment(repo, writeSegment(folderOf(repo), segment));
+    return open(repo, kind, {
+      shape: built.shape,
+      file: writeSegment(folderOf(repo), built.parts),
+    });
   } catch {
-    return segment;
+    return inMemory(built);
   }
 }
 
 /** Makes `index` the stored one, unless another process has stored a different one meanwhile. */
 export async function publishIndex(repo: Repository, index: Index): Promise<void> {
-  const { segments, manifest: previous, ...rest } = index;
-  const listed = segments.flatMap((segment) => files.get(segment) ?? []);
-  if (listed.length < segments.length) return;
-  const manifest = withChecksum(JSON.stringify({ ...rest, files: listed } satisfies Manifest));
+  if (segmentsOf(index).some(({ file }) => !file)) return;
+  const { tips, sequence, names, unreadable, manifest: previous } = index;
+  const lists = KINDS.map((kind) => [
+    kind,
+    index[kind].map(({ shape, file }) => ({ shape, file })),
+  ]);
+  const manifest = withChecksum(
+    JSON.stringify({ tips, sequence, names, unreadable, ...Object.fromEntries(lists) }),
+  );
   const replace = (): void => {
     if (readManifest(repo) !== previous) return;
     writeFileAtomic(join(folderOf(repo), MANIFEST), manifest, { durable: false });
-    sweepSegments(folderOf(repo), manifest, previous);
+    sweepSegments(folderOf(repo), index, previous);
   };
   try {
     await withLock(join(folderOf(repo), "lock"), replace, { waitMs: 0 });
@@ -105,14 +155,28 @@ export async function publishIndex(repo: Repository, index: Index): Promise<void
   }
 }
 
-/** Removes what the manifest no longer names, but not what a live process may yet publish. */
-function sweepSegments(folder: string, manifest: string, previous: string): void {
+/** Removes what the index no longer has, but not what a live process may yet publish. */
+function sweepSegments(folder: string, index: Index, previous: string): void {
+  const inUse = new Set(segmentsOf(index).map(({ file }) => file?.name));
   for (const name of fs.readdirSync(folder)) {
-    if (!name.startsWith(SEGMENT_PREFIX) || manifest.includes(name)) continue;
+    if (!name.startsWith(SEGMENT_PREFIX) || inUse.has(name)) continue;
     if (previous.includes(name) || ownerIsDead(name.slice(SEGMENT_PREFIX.length))) {
       fs.unlinkSync(join(folder, name));
     }
   }
+}
+
+/** Whether the manifest, if there is one, and every byte that it names can be read. */
+export function indexIsSound(repo: Repository): boolean {
+  const index = loadIndex(repo);
+  try {
+    for (const { pages } of segmentsOf(index)) checkWhole(pages);
+  } catch (error) {
+    if (error instanceof IndexDamaged) return false;
+    throw error;
+  }
+  // An index that cannot be loaded comes back empty, and so does the index of an empty log.
+  return index.tables.length > 0 || index.manifest === "" || index.manifest.includes('"tables":[]');
 }
 
 /** Deletes the index, and with it the text that it holds. */

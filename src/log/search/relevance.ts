@@ -66,7 +66,8 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
   };
   // A long response may have too many words with a needle to keep, so the likeliest are named too.
   const sought = unique([...needles, ...words, ...words.map((word) => needleOf(word, Infinity))]);
-  const scanned = await scan(log, needles, sought, (parts) => parts.map(candidatesIn));
+  const groups = needles.map((needle) => [needle]);
+  const scanned = await scan(log, groups, sought, (parts) => parts.map(candidatesIn));
   const rated = withRarity(
     scanned.map(({ row, value }) => ({ row, parts: value })),
     words,

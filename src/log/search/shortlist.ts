@@ -1,5 +1,6 @@
 import { unique } from "../../support/lists.js";
-import { hashKey, newestFirst, type Row } from "../index/row.js";
+import { newestFirst, type Row } from "../index/row.js";
+import { rowsHolding } from "../index/text.js";
 import { key } from "../keys.js";
 import type { Log } from "../log.js";
 import { inBatches } from "../records.js";
@@ -9,8 +10,7 @@ import { score } from "./terms.js";
 
 /** The rows whose text holds all the words, best first, ranked without reading them from git. */
 export async function shortlist(log: Log, words: readonly string[]): Promise<Row[]> {
-  const longest = words.reduce((a, b) => (b.length > a.length ? b : a));
-  const candidates = await scan(log, [longest], words, (parts) => score(parts, words));
+  const candidates = await scan(log, [words], words, (parts) => score(parts, words));
   return candidates
     .filter(({ value }) => value > 0)
     .sort((a, b) => b.value - a.value || newestFirst(a.row, b.row))
@@ -23,39 +23,23 @@ export interface Scanned<Value> {
 }
 
 /**
- * Passes `read` the title, other fields and response of each entry that holds one of `needles`, or
- * that a correction with one of `words` has changed, or whose response the index does not hold. Of
- * the last two, it is given only the response's words that hold one of `words`.
+ * Passes `read` the title, other fields and response of each entry that holds all of one of
+ * `groups`, or that a correction with one of `words` has changed, or whose response the index does
+ * not hold. Of the last two, it is given only the response's words that hold one of `words`.
  */
 export async function scan<Value>(
   log: Log,
-  needles: readonly string[],
+  groups: readonly (readonly string[])[],
   words: readonly string[],
   read: (parts: string[]) => Value,
 ): Promise<Scanned<Value>[]> {
-  const [listed, amendment] = [hashKey(key.listed), hashKey(key.kind("amendment"))];
   const found = new Map<number, Scanned<Value>>();
   const add = (row: Row, text: string): void =>
     void found.set(row.sequence, { row, value: read(text.split(PART_BREAK)) });
-  const corrections: Row[] = [];
-  const { segments } = log.index;
-  const spare = Buffer.allocUnsafeSlow(
-    Math.max(0, ...segments.map(({ shape }) => shape.textBytes)),
-  );
-  for (const segment of segments) {
-    const text = segment.readText(spare);
-    const holding = needles.flatMap((needle) => [
-      ...segment.rowsHolding(Buffer.from(needle), text),
-    ]);
-    for (const at of new Set(holding)) {
-      if (segment.hasKey(at, listed)) add(segment.row(at), segment.textOf(at, text).toString());
-    }
-    // An entry may hold some of the words, and a correction of it the others.
-    for (const at of segment.rowsIn(segment.spanOf(amendment))) {
-      const own = segment.textOf(at, text);
-      if (words.some((word) => own.includes(word))) corrections.push(segment.row(at));
-    }
-  }
+  for (const [row, text] of rowsHolding(log.index.entryTexts, groups)) add(row, text);
+  // An entry may hold some of the words, and a correction of it the others.
+  const anyWord = words.map((word) => [word]);
+  const corrections = Array.from(rowsHolding(log.index.amendmentTexts, anyWord), ([row]) => row);
   const unindexed = [...corrections, ...log.records.rows({ keys: [key.longResponse] })];
   for await (const [row, text] of presentTexts(log, unindexed, words)) add(row, text);
   return [...found.values()];

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cannot } from "../../support/errors.js";
-import { sweepTemporaries, temporaryPath } from "../../support/owner.js";
+import { cannot } from "./errors.js";
+import { sweepTemporaries, temporaryPath } from "./owner.js";
 
 /** A temporary folder that only the user can read, made when it is first needed. */
 export class Workspace {

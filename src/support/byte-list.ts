@@ -1,0 +1,30 @@
+/** Bytes that are added a few at a time. They live outside the heap, and cost the collector nothing. */
+export class ByteList {
+  length = 0;
+  private buffer = Buffer.allocUnsafeSlow(0);
+
+  /** All of them, aligned for any typed array. It is good until the list next changes. */
+  get bytes(): Buffer {
+    return this.buffer.subarray(0, this.length);
+  }
+
+  /** Adds so many bytes, and returns them to be filled. */
+  grow(count: number): Buffer {
+    if (this.length + count > this.buffer.length) {
+      // Memory that is never written costs nothing, and large steps leave little behind.
+      const larger = Buffer.allocUnsafeSlow(Math.max(4096, (this.length + count) * 4));
+      this.buffer.copy(larger, 0, 0, this.length);
+      this.buffer = larger;
+    }
+    return this.buffer.subarray(this.length, (this.length += count));
+  }
+
+  add(bytes: Uint8Array): void {
+    this.grow(bytes.length).set(bytes);
+  }
+
+  /** Keeps the memory for what is added next. */
+  clear(): void {
+    this.length = 0;
+  }
+}
