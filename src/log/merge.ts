@@ -9,7 +9,7 @@ import { key } from "./keys.js";
 import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
 import { commitsNotedBy, isWorthRebuilding, rebuildNotes } from "./notes.js";
-import { refreshNotes, warnOfNotes } from "./notes.js";
+import { MAX_NOTED_SINGLY, refreshNotes, warnOfNotes } from "./notes.js";
 import { LOG_REF } from "./refs.js";
 import { copyCommit, readRecord, toCommitDraft, type NewRecord } from "./stored.js";
 
@@ -36,7 +36,6 @@ export function toIncoming(added: NewRecord): Incoming {
 // A step must be short enough to win a race against saves, however long the whole import is.
 const MAX_STEP = 20_000;
 const MIN_STEP = 100;
-const MAX_NOTED_SINGLY = 1000;
 
 type Placed = [place: number, item: Incoming];
 

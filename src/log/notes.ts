@@ -22,7 +22,9 @@ const SUBJECT = "Note checkpoints on their commits";
 
 // Past this many commits, writing all notes again as one pack is quicker than editing each.
 export const MAX_EDITED_NOTES = 40;
-// But that reads the whole log, and one edit costs as much as reading this many entries.
+// So it is past this many new records, whose commits would first have to be found.
+export const MAX_NOTED_SINGLY = 1000;
+// But a rebuild reads the whole log, and one edit costs as much as reading this many entries.
 const ENTRIES_PER_EDIT = 50;
 
 /** Whether noting so many commits or records takes longer than writing all notes again. */

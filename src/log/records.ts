@@ -1,6 +1,7 @@
 import { isUnreadable } from "../entry/record.js";
 import type { Repository } from "../git/repository.js";
-import { countRows, findRows, hasKeys, type KeyFilter } from "./index/lookup.js";
+import { chunksOf } from "../support/lists.js";
+import { countRows, findRows, findRowsSince, hasKeys, type KeyFilter } from "./index/lookup.js";
 import type { CurrentIndex } from "./index/open.js";
 import type { Row } from "./index/row.js";
 import { keysOf } from "./keys.js";
@@ -34,6 +35,12 @@ export class Records {
   /** The index's shortlist, newest first. Cheap, and on rare occasions too long, never too short. */
   rows(filter: KeyFilter): Generator<Row, undefined> {
     return findRows(this.index.tables, filter);
+  }
+
+  /** The oldest so many of those rows, from a time on. They are listed newest first. */
+  oldest(filter: KeyFilter, count: number, since = -Infinity): Row[] {
+    const [rows = []] = chunksOf(findRowsSince(this.index.tables, filter, since), count);
+    return rows.reverse();
   }
 
   /** How many records have a key, from the index alone. */

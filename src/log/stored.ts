@@ -28,14 +28,18 @@ export function toCommitDraft({ record, response, attachments = {} }: NewRecord)
   };
 }
 
-/**
- * The record in one of a log's commits, or why it cannot be read. `ref` holds the commit, and a
- * teammate's has a lower limit.
- */
+interface ReadOptions {
+  /** The ref that holds the commit. A teammate's has a lower limit. */
+  ref?: string;
+  checked?: boolean;
+  onSize?: (bytes: number) => void;
+}
+
+/** The record in one of a log's commits, or why it cannot be read. */
 export async function readRecord(
   repo: Repository,
   commit: string,
-  { ref = LOG_REF, checked = false }: { ref?: string; checked?: boolean } = {},
+  { ref = LOG_REF, checked = false, onSize }: ReadOptions = {},
 ): Promise<LogRecord | Unreadable> {
   const origin = originOf(ref);
   const limit = origin ? MAX_SHARED_RECORD_BYTES : MAX_RECORD_BYTES;
@@ -46,6 +50,7 @@ export async function readRecord(
   const name = `${commit}:${RECORD_FILE}`;
   const blob = await repo.objects.read(name, limit, checked ? undefined : keepStart);
   if (blob?.type !== "blob") return { problem: "missing", detail: `its ${RECORD_FILE} is missing` };
+  onSize?.(blob.size);
   if (blob.size <= limit) return parseRecord(blob.content, checked);
   // Push must know all that the user has shared, or it could not withdraw it.
   if (origin?.authorKey === (await import("../entry/author-key.js")).ownAuthorKey(repo))

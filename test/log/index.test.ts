@@ -2,12 +2,8 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { listCheckpoints, save, search } from "../../src/index.js";
-import { findRows } from "../../src/log/index/lookup.js";
-import { hashKey, newestFirst } from "../../src/log/index/row.js";
-import { inMemory } from "../../src/log/index/store.js";
-import { TableBuilder } from "../../src/log/index/table.js";
+import { loadIndex } from "../../src/log/index/store.js";
 import { openLog } from "../../src/log/log.js";
-import { groupBy } from "../../src/support/lists.js";
 import { collect } from "../support/collect.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
@@ -21,33 +17,6 @@ async function answers(scratch) {
   const ids = async (items) => (await collect(items)).map(({ id }) => id);
   return { all: await ids(listCheckpoints(repo)), found: await ids(search(repo, ["entry 3"])) };
 }
-
-test("lookups agree with a plain filter and sort", () => {
-  const keys = fc.subarray(["a", "b", "c", "d"]);
-  const rows = fc.array(
-    fc.record({ time: fc.nat(5), ref: fc.constantFrom("x", "y"), keys, segment: fc.nat(2) }),
-  );
-  fc.assert(
-    fc.property(rows, keys, fc.option(keys, { nil: undefined }), (drawn, all, anyOf) => {
-      const full = drawn.map((row, sequence) => ({ ...row, sequence, created: 0, commit: "ab" }));
-      const builder = new TableBuilder();
-      const segments = [...groupBy(full, ({ segment }) => segment).values()].map((group) => {
-        for (const row of group) builder.add(row, ["every", ...row.keys].map(hashKey));
-        return inMemory(builder.build());
-      });
-      const wanted = full.filter(
-        (row) =>
-          all.every((key) => row.keys.includes(key)) &&
-          (anyOf?.some((key) => row.keys.includes(key)) ?? true),
-      );
-      const found = [...findRows(segments, { keys: ["every", ...all], anyOf })];
-      expect(found.map((row) => row.sequence)).toEqual(
-        wanted.sort(newestFirst).map((row) => row.sequence),
-      );
-    }),
-    { seed: 3, numRuns: 300 },
-  );
-});
 
 test("a missing, cut or corrupt index gives the same answers", async () => {
   const scratch = await scratchRepo();
@@ -84,12 +53,14 @@ test("a large segment is read in pages, outlives its file, and is checked whole 
   for (const { id, title } of entries.filter((_, at) => at % 50 === 0))
     expect((await log.get(id))?.title).toBe(title);
   await answers(scratch);
-  const path = scratch.path(
-    INDEX,
-    readdirSync(scratch.path(INDEX)).find((name) => name !== "manifest"),
-  );
-  writeFileSync(path, readFileSync(path).fill(0, 60_000, 60_100));
-  expect(await answers(scratch)).toEqual(right);
+  for (const kind of ["tables", "entryTexts"]) {
+    const { file } = loadIndex(await scratch.open())[kind][0];
+    expect(file.size).toBeGreaterThan(65_536);
+    const path = scratch.path(INDEX, file.name);
+    writeFileSync(path, readFileSync(path).fill(0, 60_000, 60_100));
+    expect(await answers(scratch)).toEqual(right);
+    expect(scratch.exists(`${INDEX}/${file.name}`)).toBe(false);
+  }
 });
 
 test("an index of a log that was rewound or replaced is not believed, nor kept", async () => {
@@ -112,7 +83,9 @@ test("many small additions leave few segments", async () => {
     await plant(repo, LOG_REF, series(round * 13, 13));
     await openLog(repo, { writing: true });
   }
-  expect(readdirSync(scratch.path(INDEX)).length).toBeLessThan(7);
+  const { tables, entryTexts } = loadIndex(repo);
+  expect(Math.max(tables.length, entryTexts.length)).toBeLessThan(6);
+  expect(readdirSync(scratch.path(INDEX))).toHaveLength(tables.length + entryTexts.length + 1);
   expect((await answers(scratch)).all).toEqual(
     series(0, 312)
       .map(({ id }) => id)

@@ -8,7 +8,9 @@ import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import {
   commitsNotedBy,
+  isWorthRebuilding,
   MAX_EDITED_NOTES,
+  MAX_NOTED_SINGLY,
   rebuildNotes,
   refreshNotes,
   warnOfNotes,
@@ -167,7 +169,8 @@ function warnOfRefusals(repo: Repository, refused: RefusedCommit[]): void {
 export async function noteArrivals(repo: Repository, commits: readonly string[]): Promise<void> {
   if (commits.length === 0) return;
   try {
-    if (commits.length > 1000) return repo.inHook ? undefined : await rebuildNotes(repo);
+    if (commits.length > MAX_NOTED_SINGLY && repo.inHook) return;
+    if (isWorthRebuilding(repo, commits.length, MAX_NOTED_SINGLY)) return await rebuildNotes(repo);
     const read = (await collect(readBatches(repo, commits))).flat().map(({ record }) => record);
     const records = read.filter((record): record is LogRecord => !isUnreadable(record));
     const noted = await commitsNotedBy(await openLog(repo), records);

@@ -46,7 +46,7 @@ export async function extendIndex(
       for (const commit of gaps)
         unreadable.push({ ref, commit, problem: "missing", detail: "its commit is missing" });
       for (const commit of commits) {
-        yield { time: 0, created: 0, sequence: sequence++, ref, commit };
+        yield { time: 0, created: 0, sequence: sequence++, size: 0, ref, commit };
         const done = sequence - base.sequence;
         if (done % 256 === 0 || done === total)
           repo.reporter.progress("Indexing checkpoints", done, total);
@@ -57,12 +57,13 @@ export async function extendIndex(
 
   async function add(undated: Row): Promise<void> {
     const { ref, commit } = undated;
-    const record = await readRecord(repo, commit, { ref });
+    let size = 0;
+    const record = await readRecord(repo, commit, { ref, onSize: (bytes) => (size = bytes) });
     if (isUnreadable(record)) {
       unreadable.push({ ref, commit, ...record });
       return writer.addKeys(undated, record.id ? [key.id(record.id)] : []);
     }
-    const row = { ...undated, time: listedTime(record), created: createdTime(record) };
+    const row = { ...undated, size, time: listedTime(record), created: createdTime(record) };
     const keys = keysOf(record, originOf(ref));
     for (const name of keys) if (ENUMERATED.test(name)) names.add(name);
     observe?.(record, row);

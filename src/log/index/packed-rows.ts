@@ -9,7 +9,7 @@ export interface RowsShape {
   refs: string[];
 }
 
-const FIELD = { time: 0, created: 8, sequence: 16, ref: 20, commit: 22 };
+const FIELD = { time: 0, created: 8, sequence: 16, size: 20, ref: 24, commit: 26 };
 
 export function unpackRow(bytes: Buffer, at: number, { rowBytes, refs }: RowsShape): Row {
   const start = at * rowBytes;
@@ -17,6 +17,7 @@ export function unpackRow(bytes: Buffer, at: number, { rowBytes, refs }: RowsSha
     time: bytes.readDoubleLE(start + FIELD.time),
     created: bytes.readDoubleLE(start + FIELD.created),
     sequence: bytes.readUInt32LE(start + FIELD.sequence),
+    size: bytes.readUInt32LE(start + FIELD.size),
     ref: refs[bytes.readUInt16LE(start + FIELD.ref)] ?? "",
     commit: bytes.toString("hex", start + FIELD.commit, start + rowBytes),
   };
@@ -31,7 +32,7 @@ export class PackedRows {
     return this.list.bytes;
   }
 
-  add({ time, created, sequence, ref, commit }: Row): void {
+  add({ time, created, sequence, size, ref, commit }: Row): void {
     const { shape, list } = this;
     if (!shape.refs.includes(ref)) shape.refs.push(ref);
     shape.rows++;
@@ -40,6 +41,7 @@ export class PackedRows {
     bytes.writeDoubleLE(time, FIELD.time);
     bytes.writeDoubleLE(created, FIELD.created);
     bytes.writeUInt32LE(sequence, FIELD.sequence);
+    bytes.writeUInt32LE(size, FIELD.size);
     bytes.writeUInt16LE(shape.refs.indexOf(ref), FIELD.ref);
     bytes.write(commit, FIELD.commit, "hex");
   }

@@ -8,6 +8,8 @@ export interface Row {
   /** The ref that holds it. */
   ref: string;
   commit: string;
+  /** The bytes of the record, so that a reader can take few large ones at a time. */
+  size: number;
 }
 
 export type Ordered = Pick<Row, "time" | "sequence" | "ref">;

@@ -14,8 +14,9 @@ const FENCE_STEP = 512;
 
 export interface TableShape extends RowsShape {
   postings: number;
-  /** The time of its first row. */
+  /** The times of its first and last rows. */
   newest: number;
+  oldest: number;
 }
 
 export type Table = Segment<TableShape>;
@@ -53,6 +54,25 @@ export function advance({ pages }: Table, span: Span, from: number): number {
   }
   span.start = pages.lowerBound(wanted, low, high);
   return span.start < span.end ? pages.double(span.start) - span.base : Infinity;
+}
+
+/** The mirror of `advance`: rows are counted from the last, and dropped from the span's end. */
+export function retreat({ shape, pages }: Table, span: Span, from: number): number {
+  const last = span.base + shape.rows - 1;
+  span.end = pages.lowerBound(last - from + 1, span.start, span.end);
+  return span.start < span.end ? last - pages.double(span.end - 1) : Infinity;
+}
+
+/** How many rows, at the table's end, are older than a time. */
+export function countBefore(table: Table, time: number): number {
+  if (table.shape.oldest >= time) return 0;
+  let [low, high] = [0, table.shape.rows];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (rowAt(table, middle).time >= time) low = middle + 1;
+    else high = middle;
+  }
+  return table.shape.rows - low;
 }
 
 /** The place of the first posting that is not below `value`. */
@@ -108,8 +128,9 @@ export class TableBuilder implements Builder<TableShape> {
       { length: Math.ceil(postings.length / FENCE_STEP) },
       (_, at) => postings[at * FENCE_STEP] as number,
     );
-    const newest = unpackRow(rows, 0, this.rows.shape).time;
-    const shape = { ...this.rows.shape, postings: postings.length, newest };
+    const timeAt = (at: number): number => unpackRow(rows, at, this.rows.shape).time;
+    const times = { newest: timeAt(0), oldest: timeAt(places.length - 1) };
+    const shape = { ...this.rows.shape, postings: postings.length, ...times };
     this.rows.clear();
     this.postings.clear();
     return { shape, parts: [bytes, Buffer.from(fences.buffer), rows] };
