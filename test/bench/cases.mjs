@@ -150,6 +150,22 @@ export function logCase(name, { count, authors, commits, pulled = false }) {
   });
 }
 
+/** A log of one import, with hooks, a correction and a forgotten entry, and no remote. */
+export function importedCase(count, commits) {
+  return once(`imported-${count}`, (dir) => {
+    const imported = importEntries(dir, makeEntries(count, 20, makeHistory(dir, commits)));
+    const checkpoint = (...args) => git(dir, "checkpoint", ...args);
+    const saved = () => JSON.parse(checkpoint("-m", words(7), "--json")).id;
+    // Git would otherwise pack in the middle of a run. Looking for deltas would only slow this.
+    git(dir, "-c", "pack.window=0", "gc", "--quiet");
+    checkpoint("init");
+    checkpoint("amend", saved(), "--decision", words(14));
+    checkpoint("forget", saved());
+    const first = git(dir, "rev-list", "--max-parents=0", "refs/checkpoints/log");
+    return { imported, oldest: JSON.parse(git(dir, "show", `${first}:entry.json`)).id };
+  });
+}
+
 /** Appends hand-written entries until a file has 2 MB. */
 export function padFile(path, heading) {
   while (readFileSync(path).length < 2e6) {

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { importEntries, makeEntries, makeHistory, once, untrackedCase, words } from "./cases.mjs";
-import { git, printTable, ROOT, run, runMeasured } from "./machine.mjs";
+import { git, printTable, ROOT, run } from "./machine.mjs";
 import { scaled } from "./memory.mjs";
 
 const ROUNDS = 7;
@@ -70,20 +70,20 @@ export function printFileHistory(against, interleave) {
 }
 
 export function printBulkImport(against) {
-  const rows = [scaled(100_000), scaled(1_000_000)].flatMap((count, at) => {
-    const base = mkdtempSync(join(ROOT, "bulk-import-"));
-    const [dir, copy, stream] = ["work", "copy", "stream"].map((name) => join(base, name));
-    const { ms, mb } = importEntries(dir, makeEntries(count, 20, makeHistory(dir, scaled(10_000))));
-    const found = [[`Import of ${count} entries, peak MB`, against(mb, 250)]];
-    if (at === 0) {
-      writeFileSync(stream, `${git(dir, "fast-export", "refs/checkpoints/log")}\n\n`);
-      git(ROOT, "init", "--quiet", copy);
-      const bare = runMeasured(copy, ["sh", "-c", 'git fast-import --quiet <"$0"', stream]).ms;
-      const name = `Import of ${count} entries, × \`git fast-import\` of the same commits`;
-      found.unshift([name, `${against(ms / bare, 3)}; ${inMs(ms, bare)}`]);
-    }
-    rmSync(base, { recursive: true });
-    return found;
-  });
-  printRows(rows);
+  const count = scaled(100_000);
+  const base = mkdtempSync(join(ROOT, "bulk-import-"));
+  const [dir, copy, stream] = ["work", "copy", "stream"].map((name) => join(base, name));
+  const { ms, mb } = importEntries(dir, makeEntries(count, 20, makeHistory(dir, scaled(10_000))));
+  run(dir, ["sh", "-c", 'git fast-export refs/checkpoints/log >"$0"', stream]);
+  git(ROOT, "init", "--quiet", copy);
+  const bare = run(copy, ["sh", "-c", 'git fast-import --quiet <"$0"', stream]).ms;
+  rmSync(base, { recursive: true });
+  const name = `Import of ${count} entries`;
+  printRows([
+    [
+      `${name}, × \`git fast-import\` of the same commits`,
+      `${against(ms / bare, 3)}; ${inMs(ms, bare)}`,
+    ],
+    [`${name}, peak MB`, against(mb, 250)],
+  ]);
 }

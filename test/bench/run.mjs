@@ -2,11 +2,11 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { inForceCase, sessionCases } from "./brief-cases.mjs";
-import { bigPackCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
+import { bigPackCase, importedCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
 import { printBulkImport, printConversation, printFileHistory, printUntracked } from "./growth.mjs";
 import * as machine from "./machine.mjs";
-import { printLargeEntries, printLongResponses } from "./memory.mjs";
+import { printLargeEntries, printLongResponses, scaled } from "./memory.mjs";
 import { printRescue } from "./rescue.mjs";
 import { TEAM_COMMANDS, teamCase } from "./team-case.mjs";
 import { printTimeline } from "./timeline.mjs";
@@ -189,10 +189,25 @@ function printCommands() {
     printTable(["Measure", "Result"], [...otherFigures(large), ...peerFigures()]);
 }
 
+function printMillion() {
+  const count = scaled(1_000_000);
+  const huge = importedCase(count, scaled(10_000));
+  rmSync(join(ROOT, "imported-10.json"), { force: true });
+  const cases = [importedCase(10, 10), huge];
+  const rows = COMMANDS.filter(({ atMillion }) => atMillion).map((row) => {
+    const [name, , , ...rest] = timeCommand({ ...row, limits: [Infinity, row.atMillion] }, cases);
+    return [name, ...rest];
+  });
+  printTable(["Command", `${count} entries, × 10 entries`, "Peak MB"], rows);
+  const { ms, mb } = huge.imported;
+  printTable(["Import", "Time", "Peak MB"], [[`${count} entries`, seconds(ms), against(mb, 250)]]);
+}
+
 try {
   machine.installPackage();
   console.log(`${machine.describeMachine()}; medians of ${ROUNDS} interleaved runs\n`);
   printCommands();
+  if (wanted("million")) printMillion();
   if (wanted("team")) printTeam();
   if (wanted("timeline")) printTimeline(interleave);
   if (wanted("rescue")) printRescue(against, ROUNDS);
