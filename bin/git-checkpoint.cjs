@@ -1,17 +1,35 @@
 #!/usr/bin/env node
 "use strict";
 // Start-up is most of a command's cost. So the frequent commands have bundles of their own, and
-// each runs from a V8 code cache that holds only the functions that it has used.
+// each runs from a V8 code cache that holds only the functions that it has used. A bundle is a set
+// of chunks, and a chunk runs when it is first imported.
 const fs = require("node:fs");
 const path = require("node:path");
 const { Script } = require("node:vm");
 
+const launcher = path.join(__dirname, "git-checkpoint.cjs");
 const dist = path.join(__dirname, "..", "dist");
 
-const loaded = new Map();
+const imported = new Map();
 
-function load(name, use) {
-  if (loaded.has(name)) return loaded.get(name);
+function importChunk(id) {
+  if (!imported.has(id)) {
+    const run = own[id] ?? (all ??= load("all"))[id];
+    if (!run) throw new Error("git-checkpoint was upgraded while it ran");
+    imported.set(id, run());
+  }
+  return imported.get(id);
+}
+
+const builtins = new Map();
+
+/** Node's `require` takes its time even over a module that it has loaded. */
+function requireOnce(id) {
+  if (!builtins.has(id)) builtins.set(id, require(id));
+  return builtins.get(id);
+}
+
+function load(name) {
   const filename = path.join(dist, `${name}.cjs`);
   const source = fs.readFileSync(filename, "latin1");
   // V8 checks only the length of the source, so the name holds the hash that ends the bundle.
@@ -25,11 +43,7 @@ function load(name, use) {
   if (Math.random() * 2 ** generation <= 4) {
     process.once("exit", (code) => code === 0 && writeCache(cacheFile, script, generation + 1));
   }
-  const module = { exports: {} };
-  const find = (id) => (id.startsWith("bundle:") ? load(id.slice(7), use) : require(id));
-  script.runInThisContext()(module, find, path.join(__dirname, "git-checkpoint.cjs"));
-  loaded.set(name, module.exports);
-  return module.exports;
+  return script.runInThisContext()(importChunk, requireOnce, launcher);
 }
 
 /** Beside the bundles, unless the install belongs to someone else. */
@@ -72,4 +86,7 @@ const isWord = (text) => /^[a-z][a-z-]{0,15}$/.test(text);
 const command = isWord(first) ? first : /^-(?!h$|-help$)/.test(first) ? "save" : "help";
 const hasOwnBundle = fs.existsSync(path.join(dist, `${command}.cjs`));
 const isVaried = (command === "hook" || command === "render") && isWord(second);
-load(hasOwnBundle ? command : "cli", isVaried ? `${command}-${second}` : command);
+const use = isVaried ? `${command}-${second}` : command;
+const own = load(hasOwnBundle ? command : "all");
+let all;
+importChunk(own.start);

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { licencesOf } from "../../bin/licences.mjs";
-import { PROJECT } from "../support/environment.mjs";
+import { LAUNCHER, PROJECT } from "../support/environment.mjs";
 import { scratchFolder, scratchRepo } from "../support/scratch.js";
 
 const DIST = join(PROJECT, "dist");
@@ -11,19 +11,19 @@ const bundlesWith = (text: string): string[] =>
     (name) => name.endsWith(".cjs") && readFileSync(join(DIST, name), "latin1").includes(text),
   );
 
-test("only render's bundle holds remark, and the hooks' holds no yargs", () => {
+test("of the commands' bundles only render's holds remark, and the hooks' holds no yargs", () => {
   // The first word is in remark's parser, and the second in its writer.
   for (const word of ["atxHeadingSequence", "Cannot serialize"]) {
-    expect(bundlesWith(word).filter((name) => name !== "render.cjs")).toEqual(["on_demand.cjs"]);
+    expect(bundlesWith(word).filter((name) => name !== "render.cjs")).toEqual(["all.cjs"]);
   }
   expect(bundlesWith("__yargsString__")).toContain("save.cjs");
   expect(bundlesWith("__yargsString__")).not.toContain("hook.cjs");
 });
 
-test("the frequent commands run without the libraries that load on demand", async () => {
+test("the frequent commands run from their own bundles alone", async () => {
   const repo = await scratchRepo();
   const copy = scratchFolder().dir;
-  for (const name of ["save", "log", "show", "resume", "hook"]) {
+  for (const name of ["save", "log", "show", "search", "resume", "hook"]) {
     cpSync(join(DIST, `${name}.cjs`), join(copy, "dist", `${name}.cjs`));
   }
   const launcher = join(copy, "bin", "git-checkpoint.cjs");
@@ -34,16 +34,44 @@ test("the frequent commands run without the libraries that load on demand", asyn
     ["-m", "Saved", "--next", "Go on", "--decision", "Keep it"],
     ["log"],
     ["show"],
+    ["search", "Saved"],
     ["resume"],
     ["hook", "post-commit"],
     ["hook", "start", "--agent", "claude"],
+    ["hook", "prompt", "--agent", "claude"],
     ["hook", "turn", "--agent", "claude"],
   ]) {
     const result = await repo.exec(process.execPath, launcher, ...args, { input });
     expect(result, args.join(" ")).toMatchObject({ status: 0, stderr: "" });
   }
   // A hook keeps its failure for doctor.
-  expect((await repo.run("doctor")).stdout).not.toContain("on_demand");
+  expect((await repo.run("doctor")).stdout).not.toContain("all.cjs");
+});
+
+test("reading the log, and a prompt with nothing to save, load no node:crypto", async () => {
+  const repo = await scratchRepo();
+  await repo.checkpoint("Saved");
+  const report = `process.on("exit", () => console.error(process.moduleLoadList.join("\\n")));`;
+  const input = JSON.stringify({ session_id: "one", cwd: repo.dir });
+  const loadsCrypto = async (...args: string[]): Promise<boolean> => {
+    const preload = ["--require", repo.write("../report.cjs", report)];
+    const { status, stderr } = await repo.exec(process.execPath, ...preload, LAUNCHER, ...args, {
+      input,
+    });
+    expect(status).toBe(0);
+    return stderr.split("\n").includes("NativeModule crypto");
+  };
+  expect(await loadsCrypto("-m", "Again")).toBe(true);
+  await loadsCrypto("hook", "prompt", "--agent", "claude");
+  expect(await loadsCrypto("hook", "prompt", "--agent", "claude")).toBe(false);
+  expect(await loadsCrypto("log")).toBe(false);
+});
+
+test("no module assigns to an export, since chunks read their imports once", () => {
+  const sources = readdirSync(join(PROJECT, "src"), { recursive: true, encoding: "utf8" });
+  const hasVariable = (path: string): boolean =>
+    /^export (let|var) /m.test(readFileSync(join(PROJECT, "src", path), "utf8"));
+  expect(sources.filter((path) => path.endsWith(".ts") && hasVariable(path))).toEqual([]);
 });
 
 describe("third-party licences", () => {

@@ -129,11 +129,11 @@ it("keeps the newest 5,000 under 5 MB, with older decisions that still hold", as
   expect(dataIn(await pageOf(repo, { limit: 2 })).checkpoints).toHaveLength(2);
 });
 
-it("has its script in no command's bundle", () => {
+it("has its script in no frequent command's bundle", () => {
   const dist = join(PROJECT, "dist");
   const holders = readdirSync(dist).filter(
     (name) =>
       name.endsWith(".cjs") && readFileSync(join(dist, name), "latin1").includes("ResizeObserver"),
   );
-  expect(holders).toEqual(["timeline_page.cjs"]);
+  expect(holders).toEqual(["all.cjs"]);
 });
