@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { cannot, UserError } from "../support/errors.js";
 import { Config } from "./config.js";
 import { gitComplaint, runGit, type Environment, type GitResult } from "./run.js";
+import { readUsualLayout, usualRoot, type UsualLayout } from "./usual-layout.js";
 
 /** Where a repository's parts are. Every path is absolute. */
 export interface Layout {
@@ -39,12 +40,22 @@ const DISCOVER = [
 export async function discover(folder: string, given: Environment): Promise<Discovery> {
   const cwd = realFolder(folder);
   const env = withAbsolutePaths(given, cwd);
+  // Git starts before anything is awaited, so that it works while the command loads.
+  const root = usualRoot(cwd, env);
+  const usual = root !== undefined && (await readUsualLayout(root, cwd, env));
+  if (usual) return { layout: toLayout(usual, cwd), config: new Config(usual.settings), env };
   const readConfig = (extra?: Environment): Promise<GitResult> =>
     runGit({ cwd, env }, ["config", "--list", "-z"], { env: extra });
   const [found, settings] = await Promise.all([runGit({ cwd, env }, DISCOVER), readConfig()]);
   const layout = found.status === 0 ? parseLayout(found, cwd) : await standIn(found, cwd, env);
   const listing = layout.standalone ? await readConfig({ GIT_DIR: layout.gitDir }) : settings;
   return { layout, config: new Config(listing.stdout.toString()), env };
+}
+
+function toLayout({ root, objectFormat }: UsualLayout, cwd: string): Layout {
+  const gitDir = join(root, ".git");
+  const parts = { gitDir, commonDir: gitDir, objectsDir: join(gitDir, "objects") };
+  return { cwd, workTree: root, ...parts, objectFormat, standalone: false };
 }
 
 function parseLayout({ stdout }: GitResult, cwd: string): Layout {

@@ -1,4 +1,6 @@
-import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { spawn, type ChildProcessByStdio } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
 import { cannot, errorCode, UserError } from "../support/errors.js";
 import { endProcessTree } from "../support/process-tree.js";
 import { programPath } from "../support/programs.js";
@@ -61,12 +63,24 @@ const SETTINGS = [
   "i18n.logOutputEncoding=UTF-8",
 ];
 
-/** Starts git. Every git process of ours comes from here. */
+type GitProcess = ChildProcessByStdio<Writable | null, Readable, Readable>;
+
+/** Starts a git that stays to be talked to. */
 export function startGit(
   place: GitPlace,
   args: readonly string[],
-  { env, config = [], detached = false }: GitOptions = {},
+  options: GitOptions = {},
 ): ChildProcessWithoutNullStreams {
+  return spawnGit(place, args, options, "pipe") as ChildProcessWithoutNullStreams;
+}
+
+/** Every git process of ours comes from here. */
+function spawnGit(
+  place: GitPlace,
+  args: readonly string[],
+  { env, config = [], detached = false }: GitOptions,
+  stdin: "pipe" | "ignore",
+): GitProcess {
   // Our own settings must not show up as the user's.
   const settings = args[0] === "config" ? config : [...SETTINGS, ...config];
   const words = [...settings.flatMap((setting) => ["-c", setting]), ...args];
@@ -74,11 +88,14 @@ export function startGit(
   const child = spawn(programPath("git", place.env), words, {
     cwd: place.cwd,
     env: { ...place.env, ...ENVIRONMENT, ...network, ...env },
+    stdio: [stdin, "pipe", "pipe"],
     windowsHide: true,
     detached: detached && process.platform !== "win32",
-  });
+  }) as GitProcess;
   // A git that exits early closes its input; its status tells the story.
-  child.stdin.on("error", () => undefined);
+  child.stdin?.on("error", () => undefined);
+  // Left alone, Node would go on to shut down the writing side of each socket, which nobody used.
+  for (const output of [child.stdout, child.stderr]) output.on("end", () => output.destroy());
   return child;
 }
 
@@ -89,7 +106,8 @@ export function runGit(
   options: GitOptions = {},
 ): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = startGit(place, args, options);
+    const { input } = options;
+    const child = spawnGit(place, args, options, input === undefined ? "ignore" : "pipe");
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     let stalled = false;
@@ -123,18 +141,15 @@ export function runGit(
       const message = Buffer.concat(stderr).toString();
       resolve({ status, stdout: Buffer.concat(stdout), stderr: message, stalled });
     });
-    feed(child, options.input).catch((error: Error) => {
+    if (!child.stdin || input === undefined) return;
+    feed(child.stdin, input).catch((error: Error) => {
       child.kill();
       reject(error);
     });
   });
 }
 
-async function feed(
-  { stdin }: ChildProcessWithoutNullStreams,
-  input: GitOptions["input"],
-): Promise<void> {
-  if (input === undefined) return void stdin.destroy();
+async function feed(stdin: Writable, input: NonNullable<GitOptions["input"]>): Promise<void> {
   if (typeof input === "string" || input instanceof Uint8Array) return void stdin.end(input);
   for await (const chunk of input) {
     if (stdin.destroyed) return;
