@@ -21,6 +21,8 @@ const sessionSchema = v.object({
   /** When it last saved on purpose. */
   recordedAt: time,
   respondedAt: time,
+  /** Of a session that no hook saw start: the latest save by hand that it is known to follow. */
+  followsSaveAt: time,
   /** Of the response last spooled, which tells an event delivered twice. */
   responseHash: v.optional(text),
   /** Whether that response was taken from the transcript, as the payload had none. */

@@ -6,6 +6,7 @@ import { chunksOf, unique } from "../support/lists.js";
 import type { Release } from "../support/lock.js";
 import { takeTurn } from "../support/queue.js";
 import { backOff } from "../support/time.js";
+import { uptimeMs } from "../support/uptime.js";
 import { mendBrokenRef } from "./broken-refs.js";
 import { makeSharedFolder } from "./permissions.js";
 import type { Repository } from "./repository.js";
@@ -88,15 +89,15 @@ export async function moveRefs(
   /** Finishes the writes of `plan` while git starts. No ref moves unless it succeeds. */
   flush?: () => Promise<void>,
 ): Promise<void> {
-  let deadline = performance.now() + RACE_WAIT_MS;
+  let deadline = uptimeMs() + RACE_WAIT_MS;
   const waiter = { since: Date.now(), urgent: repo.inHook };
   const tryOnce = async (attempt: number): Promise<[RefMove[], GitResult?]> => {
     let endTurn: Release | undefined;
     try {
       const moves = await plan(attempt, async () => {
-        const asked = performance.now();
+        const asked = uptimeMs();
         endTurn ??= await takeTurn(queueFolder(repo), waiter);
-        deadline += performance.now() - asked;
+        deadline += uptimeMs() - asked;
       });
       return moves.length === 0 ? [moves] : [moves, await updateRefs(repo, reason, moves, flush)];
     } finally {
@@ -120,7 +121,7 @@ export async function moveRefs(
       if (failed.times === 2) await refuseDamaged(repo, moves);
     }
     const hopeless = result.status === null || failed.times === MAX_REPEATED_FAILURES;
-    if (hopeless || performance.now() > deadline) throw new GitError("update-ref", result);
+    if (hopeless || uptimeMs() > deadline) throw new GitError("update-ref", result);
     await backOff(attempt, 20, repo.inHook ? 200 : 2000);
   }
 }
@@ -178,8 +179,8 @@ function lockWatcher(patienceMs: number): (lockFile: string, ref?: string) => vo
     const stat = lstatSync(lockFile, { throwIfNoEntry: false });
     if (!stat) return;
     const identity = `${lockFile} ${stat.ino} ${stat.mtimeMs}`;
-    if (identity !== seen.identity) seen = { identity, since: performance.now() };
-    const watched = performance.now() - seen.since;
+    if (identity !== seen.identity) seen = { identity, since: uptimeMs() };
+    const watched = uptimeMs() - seen.since;
     // Watching it as well keeps a clock that jumped from condemning a live lock.
     if (ref && watched > 300 && Date.now() - stat.mtimeMs > STALE_LOCK_MS) {
       // If this fails, another writer cleared it first, or the next attempt reports why.

@@ -37,8 +37,8 @@ export function recordHookFailure(repo: Repository, event: string, error: unknow
 export function noteHookFinished(repo: Repository, event: string): void {
   const mark = join(folderOf(repo), `${event}.slow`);
   // An older mark is of another run, which never did finish.
-  const marked = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (marked >= performance.timeOrigin) rmSync(mark, { force: true });
+  const marked = statSync(mark, { throwIfNoEntry: false })?.mtimeMs;
+  if (marked !== undefined && marked >= performance.timeOrigin) rmSync(mark, { force: true });
 }
 
 export function readHookFailures(repo: Repository): HookFailure[] {

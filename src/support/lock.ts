@@ -4,6 +4,7 @@ import { cannot, errorCode, UserError } from "./errors.js";
 import { ownerIsDead, ownerTag, sweepTemporaries, temporaryPath } from "./owner.js";
 import { renameOver } from "./rename.js";
 import { backOff } from "./time.js";
+import { uptimeMs } from "./uptime.js";
 
 // A lock is a folder holding one file named after its owner. Renaming that file hands a dead
 // owner's lock to exactly one of the processes that are waiting for it.
@@ -39,10 +40,10 @@ export async function withLock<T>(
   work: () => T | Promise<T>,
   options: LockOptions = {},
 ): Promise<T> {
-  const deadline = performance.now() + (options.waitMs ?? 30_000);
+  const deadline = uptimeMs() + (options.waitMs ?? 30_000);
   let unlock: Release | undefined;
   for (let attempt = 0; !(unlock = tryLock(path, options)); attempt++) {
-    if (performance.now() >= deadline) throw new LockBusy(path);
+    if (uptimeMs() >= deadline) throw new LockBusy(path);
     await backOff(attempt, 5, 100);
   }
   try {

@@ -4,6 +4,7 @@ import { tryUnlink } from "./files.js";
 import { ABANDONED_AFTER_MS, touch, tryLock, type Release } from "./lock.js";
 import { ownerIsDead, ownerTag } from "./owner.js";
 import { sleep } from "./time.js";
+import { uptimeMs } from "./uptime.js";
 
 // A queue is a folder with a lock and an empty file for each waiter, whose names sort into the
 // order of service. It only spares work: a turn may be cut short, so safety must not rest on it.
@@ -52,11 +53,11 @@ async function waitInLine(folder: string, { since, urgent }: Waiter): Promise<Re
   const mine = `${rank}-${String(since).padStart(15, "0")}-${ownerTag()}`;
   writeFileSync(join(folder, mine), "");
   try {
-    for (let notFirstAt = performance.now(), place = { ahead: 0, since: 0 }; ;) {
+    for (let notFirstAt = uptimeMs(), place = { ahead: 0, since: 0 }; ;) {
       touch(join(folder, mine));
       const peers = ticketsIn(folder).filter((name) => name.charAt(0) <= rank);
       const ahead = countAhead(folder, peers, mine, patienceMs);
-      const now = performance.now();
+      const now = uptimeMs();
       if (ahead !== place.ahead || !place.since) place = { ahead, since: now };
       if (ahead > 0) notFirstAt = now;
       else {

@@ -174,9 +174,14 @@ test("two sessions that give the same answer each get a checkpoint", async () =>
 test("with no start seen, the interval runs from the last save by hand", async () => {
   const repo = await scratchRepo();
   await save(await repo.open());
-  await new Agent(repo).send("turn", { text: ANSWER });
+  const agent = new Agent(repo);
+  for (const text of ["The parser dropped the last line.", ANSWER])
+    await agent.send("turn", { text });
   expect(await entries(repo)).toHaveLength(1);
   expect(spooled(repo)).toEqual([ANSWER]);
+  await repo.git("config", "checkpoint.agentInterval", "0");
+  await agent.send("turn", { text: ANSWER });
+  expect(await entries(repo)).toHaveLength(2);
 });
 
 test("a turn without text spools the transcript's, but never over a payload's", async () => {

@@ -42,7 +42,7 @@ async function autoSave(
 }
 
 async function saveIfDue(repo: Repository, payload: Payload, session: AgentSession): Promise<void> {
-  const since = session.savedAt ?? session.startedAt ?? (await lastSaveByHand(repo));
+  const since = session.savedAt ?? session.startedAt ?? (await standInStart(repo, session));
   if (intervalPassed(repo, since)) await autoSave(repo, "turn", payload, session);
 }
 
@@ -65,7 +65,15 @@ async function onTurn(repo: Repository, payload: Payload): Promise<HookOutput> {
   return (await import("./prompt.js")).promptIfDue(repo, payload, session);
 }
 
-/** Stands in for the start of a session that was running before the hooks were installed. */
+/** For a session that was running before the hooks were installed. It seldom opens the log. */
+async function standInStart(repo: Repository, session: AgentSession): Promise<number | undefined> {
+  const known = session.followsSaveAt;
+  if (known !== undefined && !intervalPassed(repo, known)) return known;
+  const followsSaveAt = await lastSaveByHand(repo);
+  if (followsSaveAt !== known) updateSession(repo, session, { followsSaveAt });
+  return followsSaveAt;
+}
+
 async function lastSaveByHand(repo: Repository): Promise<number | undefined> {
   const [{ openLog }, { key }] = await Promise.all([
     import("../../log/log.js"),
