@@ -3,6 +3,7 @@ import type { Repository } from "../git/repository.js";
 import { append, newHeader } from "../log/append.js";
 import type { Log } from "../log/log.js";
 import { defined } from "../support/json.js";
+import { memoised } from "../support/memoised.js";
 import { joinSession } from "../threads/session.js";
 import { workFingerprint } from "../worktree/fingerprint.js";
 import { observe, type Observation } from "../worktree/observe.js";
@@ -15,8 +16,8 @@ export type Condition = (entry: Entry, log: Log) => boolean | Promise<boolean>;
 
 /** The callbacks see the log that the entry will follow, and run again if another writer wins. */
 export interface RecordOptions {
-  /** The git state, when the caller has just read it. */
-  observation?: Observation;
+  /** The git state, when the caller has just read it or is reading it. */
+  observation?: Observation | Promise<Observation>;
   /** Fingerprints the uncommitted work and keeps a copy of it, leaving out our rendered files. */
   keepWork?: { except: RenderedFiles };
   response?: Buffer;
@@ -47,22 +48,27 @@ export async function recordEntry(
 ): Promise<Entry | null> {
   const { keepWork, response, attachments, condition, complete, together, pulled } = options;
   const needsState = keepWork || content.git === undefined;
-  const observation = options.observation ?? (needsState ? await observe(repo) : undefined);
-  const work = keepWork && observation && { observation, rendered: keepWork.except };
-  const header = newHeader(repo);
-  const fields = {
-    ...header,
-    git: observation?.git,
-    ...defined(content),
-    author: { ...header.author, ...content.author },
-    fingerprint:
-      content.fingerprint ?? (work && workFingerprint(repo, work.observation, work.rendered)),
-  };
-  const draft = draftEntry(repo, fields, response);
+  const observing = options.observation ?? (needsState ? observe(repo) : undefined);
+  // This waits for `git status`, which runs while the log is being opened.
+  const prepare = memoised(async () => {
+    const observation = await observing;
+    const work = keepWork && observation && { observation, rendered: keepWork.except };
+    const header = newHeader(repo);
+    const fields = {
+      ...header,
+      git: observation?.git,
+      ...defined(content),
+      author: { ...header.author, ...content.author },
+      fingerprint:
+        content.fingerprint ?? (work && workFingerprint(repo, work.observation, work.rendered)),
+    };
+    return { work, draft: draftEntry(repo, fields, response) };
+  });
   let capturing: ReturnType<typeof captureWork> | undefined;
   const added = await append<LogRecord>(
     repo,
     async (log) => {
+      const { work, draft } = await prepare();
       const revised = (await options.revise?.(draft, log)) ?? draft;
       let entry = await joinSession(log, revised, options.fresh ?? false);
       if (condition && !(await condition(entry, log))) return [];

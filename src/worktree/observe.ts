@@ -9,6 +9,7 @@ import { aheadBehind } from "../git/revisions.js";
 import { readStatus, type Status, type StatusItem } from "../git/status.js";
 import { errorText } from "../support/errors.js";
 import { defined } from "../support/json.js";
+import { chunksOf } from "../support/lists.js";
 import { branchOrigin } from "./branch-moves.js";
 
 export interface Observation {
@@ -19,10 +20,21 @@ export interface Observation {
 }
 
 /** Reads the repository's state and changes nothing. A part that fails is marked unavailable. */
-export async function observe(
+export function observe(
   repo: Repository,
   compare: readonly string[] = [],
   justRead?: Status,
+): Promise<Observation> {
+  const reading = readState(repo, compare, justRead);
+  // Callers do other work before they wait for it, and that work may fail first.
+  reading.catch(() => undefined);
+  return reading;
+}
+
+async function readState(
+  repo: Repository,
+  compare: readonly string[],
+  justRead: Status | undefined,
 ): Promise<Observation> {
   if (repo.layout.standalone) return { git: null, items: [] };
   const unavailable: Record<string, string> = {};
@@ -103,17 +115,28 @@ async function compareWith(
 function largeFoldersLast(items: StatusItem[]): StatusItem[] {
   if (items.length <= 200) return items;
   // Git lists tracked files first and sorts by path, so each top folder is one run.
-  const ordered: StatusItem[] = [];
+  const loose: StatusItem[] = [];
   const runs: StatusItem[][] = [];
   for (let at = 0; at < items.length;) {
     const item = items[at] as StatusItem;
     const folder = item.status === "??" ? item.path.slice(0, item.path.indexOf("/") + 1) : "";
-    const start = at++;
-    while (folder && items[at]?.path.startsWith(folder)) at++;
-    if (folder) runs.push(items.slice(start, at));
-    else ordered.push(item);
+    const end = folder ? endOfFolder(items, at, folder) : at + 1;
+    if (folder) runs.push(items.slice(at, end));
+    else loose.push(item);
+    at = end;
   }
-  for (const run of runs.sort((a, b) => a.length - b.length))
-    for (const item of run) ordered.push(item);
-  return ordered;
+  runs.sort((a, b) => a.length - b.length);
+  // A call takes only so many arguments.
+  return [...chunksOf(runs, 10_000)].reduce((ordered, some) => ordered.concat(...some), loose);
+}
+
+/** Where the untracked files under a folder end, given one of them. Git lists them last, in order. */
+function endOfFolder(items: readonly StatusItem[], inside: number, folder: string): number {
+  let [last, beyond] = [inside, items.length];
+  while (beyond - last > 1) {
+    const middle = (last + beyond) >>> 1;
+    if (items[middle]?.path.startsWith(folder)) last = middle;
+    else beyond = middle;
+  }
+  return beyond;
 }

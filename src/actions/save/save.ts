@@ -38,10 +38,9 @@ export async function saveIf(
   condition: Condition,
 ): Promise<Entry | null> {
   const given = parseInput(input, "the entry");
-  const [observation, context] = await Promise.all([
-    options.observation ?? observe(repo, options.compare),
-    withAgentContext(repo, given, options.response ?? responseIn(given), options.transcript),
-  ]);
+  const observation = options.observation ?? observe(repo, options.compare);
+  const response = options.response ?? responseIn(given);
+  const context = await withAgentContext(repo, given, response, options.transcript);
   await recordStranded(repo, context.stranded);
   // The input may be an entry that `show --json` printed. A save is always a new entry of its own.
   const { id, listedAt, sessionId, rescue, imported, ...content } = context.input;

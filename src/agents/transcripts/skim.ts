@@ -40,7 +40,8 @@ export const GLANCE: Windows = {
 /** The chunks are whole records, in the file's order. */
 type Skimmed = Gaps & { chunks: Buffer[] };
 
-const BLOCK_BYTES = { min: MIB, max: 16 * MIB };
+// The text of a small block goes in memory that V8 has already touched.
+const BLOCK_BYTES = { min: MIB / 16, max: 16 * MIB };
 
 /**
  * The records of a long transcript that say where it stands: the first, all the latest, and of the

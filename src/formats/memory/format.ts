@@ -26,7 +26,8 @@ export const memory = {
   owns(repo) {
     const place = placeOf(repo, FILE);
     // A render may choose a MEMORY.md in any folder.
-    return (path) => path === place || path === FILE.path || path.endsWith(`/${FILE.path}`);
+    const ending = `/${FILE.path}`;
+    return (path) => path === place || path === FILE.path || path.endsWith(ending);
   },
   userText: (bytes) => outsideBlocks(bytes).replace(new RegExp(`^${TITLE}[\r\n]`), ""),
   render: async (...request) => (await import("./render.js")).renderMemory(...request),

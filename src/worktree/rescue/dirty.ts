@@ -57,15 +57,15 @@ export function withoutLargeFolders(
     return folder;
   };
   const top = folderAt("");
-  let last = top;
-  const homes = items.map(({ status, path }) => {
-    if (status !== "??") return top;
-    // Neighbours mostly share a folder, which spares a look-up for each of thousands of files.
-    const parent = parentOf(path);
-    if (parent !== last.path) last = folderAt(parent);
-    last.files++;
-    return last;
-  });
+  // Neighbours mostly share a folder, so thousands of files make few runs.
+  const runs: { home: Folder; start: number; end: number }[] = [];
+  for (let start = 0, end; start < items.length; start = end) {
+    const { status, path } = items[start] as StatusItem;
+    const home = status === "??" ? folderAt(parentOf(path)) : top;
+    end = home === top ? start + 1 : endOfRun(items, start, `${home.path}/`);
+    home.files += end - start;
+    runs.push({ home, start, end });
+  }
   // A folder is always listed after its parent.
   const inOrder = [...folders.values()].slice(1);
   for (const folder of inOrder.toReversed()) {
@@ -80,7 +80,20 @@ export function withoutLargeFolders(
       files,
     }));
   for (const folder of inOrder) folder.isSkipped ||= folder.parent?.isSkipped;
-  return [items.filter((_, at) => !homes[at]?.isSkipped), skipped];
+  const kept = runs.flatMap(({ home, start, end }) =>
+    home.isSkipped ? [] : items.slice(start, end),
+  );
+  return [kept, skipped];
+}
+
+/** Where the untracked files that are directly in a folder stop following each other. */
+function endOfRun(items: readonly StatusItem[], start: number, folder: string): number {
+  let end = start + 1;
+  for (; end < items.length; end++) {
+    const { status, path } = items[end] as StatusItem;
+    if (status !== "??" || !path.startsWith(folder) || path.includes("/", folder.length)) break;
+  }
+  return end;
 }
 
 interface Folder {
