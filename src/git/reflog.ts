@@ -16,6 +16,9 @@ export interface Move {
 const MAX_BYTES = 2 ** 19;
 const MAX_MOVES = 3000;
 
+const hasReftable = ({ layout }: Repository): boolean =>
+  fs.existsSync(join(layout.commonDir, "reftable"));
+
 /** A line for each of a ref's latest moves, newest first, as far as git can read them. */
 async function walkReflog(
   repo: Repository,
@@ -29,7 +32,7 @@ async function walkReflog(
 
 /** The latest moves of `HEAD` or of a ref with its whole name, oldest first. */
 export async function readReflog(repo: Repository, ref: string): Promise<Move[]> {
-  if (!fs.existsSync(join(repo.layout.commonDir, "reftable"))) return readReflogFile(repo, ref);
+  if (!hasReftable(repo)) return readReflogFile(repo, ref);
   if (!(await repo.objects.resolve(ref))) return [];
   const listing = await walkReflog(repo, ref, MAX_MOVES, "%H %gd %gs");
   return movesIn(listing, /^(\w+) \S*@\{(\d+)\} (.*)/gm).reverse();
@@ -95,14 +98,29 @@ export interface Branch {
 // `@{0}` names it too, but makes git print positions in place of times.
 const LATEST_MOVE = "@{2099-12-31}";
 
-/** The current branch and its latest `max` moves, from one git process. */
+// A move has two hashes, a person and a subject.
+const BYTES_PER_MOVE = 500;
+
+/** The current branch and its latest `max` moves. Only a reftable takes a git process. */
 export async function readBranchSteps(repo: Repository, max: number): Promise<Branch> {
+  if (hasReftable(repo)) return readStepsFromGit(repo, max);
+  const name = await currentBranch(repo);
+  const moves = readReflogFile(repo, name ? `refs/heads/${name}` : "HEAD", max * BYTES_PER_MOVE);
+  const steps = moves
+    .slice(-max)
+    // A rename is logged with a move to no commit.
+    .filter(({ oid }) => /[^0]/.test(oid))
+    .map(({ oid, time, message }) => ({ oid, time: time / 1000, action: message }));
+  return { name, steps: steps.reverse() };
+}
+
+async function readStepsFromGit(repo: Repository, max: number): Promise<Branch> {
   const lines = (await walkReflog(repo, LATEST_MOVE, max, "%H %gD %gs")).split("\n");
   const moves = lines.map((line) => /^(\w+) ([^ ]+)@\{(\d+)\} (.*)/.exec(line) ?? []);
   const steps = moves.flatMap(([, oid, , time, action = ""]) =>
     oid ? { oid, time: Number(time), action } : [],
   );
-  // The reflog names its branch, and asking again would cost a reftable another process.
+  // The reflog names its branch, and asking again would cost another process.
   const ref = moves[0]?.[2];
   if (ref === undefined) return { name: await currentBranch(repo), steps };
   return { name: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null, steps };
