@@ -28,13 +28,18 @@ const PLEASANTRY = anyOf(
   "nothing (new |else |more )?to (save|record|add|checkpoint)|no (new )?checkpoint (is )?needed",
 );
 
-const SAVED_THING = "(checkpoint|snapshot|savepoint|session memory)";
+const SAVED_THINGS = ["checkpoint", "snapshot", "savepoint", "session memory"];
+const SAVED_THING = `(${SAVED_THINGS.join("|")})`;
 const SAVING = "(saved|created|recorded|dropped|logged|updated|taken|written)";
 const REPORT_OF_SAVING = anyOf(
   `(the |a |your )?${SAVED_THING}( [k-z]{6,16})? (is |was |has been )?${SAVING}( successfully)?( (to|as|in|at|with) .{0,80})?`,
   `(i |i've |i have )?${SAVING} (a|the|your|that as a) (new )?${SAVED_THING}( [k-z]{6,16})?( (to|as|in|at|with|of|for) .{0,80})?`,
   `here('s| is) (the|your) ${SAVED_THING}`,
 );
+
+/** Looking for the words first spares most turns the compiling of a long pattern. */
+const reportsSaving = (text: string): boolean =>
+  SAVED_THINGS.some((thing) => text.includes(thing)) && REPORT_OF_SAVING.test(text);
 
 const ANNOUNCEMENT =
   /^(?:(?:now|next|first|then|also|so|and) )*(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to|one moment)\b/;
@@ -57,12 +62,12 @@ export function substanceOf(text: string): Substance {
   if (text.length > MAX_TRIVIAL_LENGTH) return /\S/.test(text) ? "content" : "none";
   let narrates = false;
   for (const sentence of sentencesOf(text)) {
-    if (REPORT_OF_SAVING.test(sentence)) continue;
+    if (reportsSaving(sentence)) continue;
     const clauses = sentence.split(/[,;—–]| - /).map((clause) => clause.trim());
     const start = clauses.findIndex((clause) => clause !== "" && !PLEASANTRY.test(clause));
     if (start < 0) continue;
     const rest = clauses.slice(start).join(" ");
-    if (REPORT_OF_SAVING.test(rest)) continue;
+    if (reportsSaving(rest)) continue;
     if (text.length > MAX_NARRATION_LENGTH || !ANNOUNCEMENT.test(rest)) return "content";
     narrates = true;
   }
