@@ -1,3 +1,13 @@
+const MIB = 2 ** 20;
+
+/**
+ * Memory that is never written costs nothing, so a long list takes one large step. The buffers of
+ * many middling steps would stay in the process once freed, whereas one of this size is given back.
+ */
+function roomFor(bytes: number): number {
+  return bytes > MIB ? Math.max(40 * MIB, bytes * 2) : Math.max(4096, bytes * 4);
+}
+
 /** Bytes that are added a few at a time. They live outside the heap, and cost the collector nothing. */
 export class ByteList {
   length = 0;
@@ -11,8 +21,7 @@ export class ByteList {
   /** Adds so many bytes, and returns them to be filled. */
   grow(count: number): Buffer {
     if (this.length + count > this.buffer.length) {
-      // Memory that is never written costs nothing, and large steps leave little behind.
-      const larger = Buffer.allocUnsafeSlow(Math.max(4096, (this.length + count) * 4));
+      const larger = Buffer.allocUnsafeSlow(roomFor(this.length + count));
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }
