@@ -93,6 +93,11 @@ export function statesNext({ next, finished }: Partial<Pick<Entry, "next" | "fin
   return !!next?.length || finished !== undefined;
 }
 
+/** Whether a hook or a timer made an entry, a commit's included, and nobody asked for it. */
+export function isAutomatic({ automatic, kind }: Pick<Entry, "automatic" | "kind">): boolean {
+  return !!automatic || kind === "commit";
+}
+
 /** Whether an entry says nothing that git could not: no words of anyone's, and no response. */
 export function isBare(entry: Entry): boolean {
   if ((!entry.titleInferred && entry.kind !== "commit") || statesNext(entry)) return false;

@@ -1,4 +1,4 @@
-import { isBare, statesNext } from "../entry/describe.js";
+import { isAutomatic, isBare, statesNext } from "../entry/describe.js";
 import type { Change } from "../entry/fields/git.js";
 import { isImportedNote } from "../entry/fields/imported.js";
 import { allPatchIds } from "../entry/fields/link.js";
@@ -93,12 +93,15 @@ export const ENUMERATED = /^(author|conversation|items):/;
 export const AMENDABLE =
   /^(shareable|meaningful|has-(?!rescue|activity)|pinned|item:|file:|retires:|conversation:|agent:.)/;
 
-export function keysOf(record: LogRecord, origin: Origin | undefined): string[] {
+/** Whether a key takes a look at every word of every item, which few queries need. */
+export const isOfText = (name: string): boolean => /^(item|file):/.test(name);
+
+export function keysOf(record: LogRecord, origin: Origin | undefined, ofText = true): string[] {
   const keys = [key.kind(record.kind), key.id(record.id)];
   keys.push(...(origin ? [key.pulled, key.sharedBy(origin.authorKey)] : [key.local]));
   if (!origin && !(isEntry(record) && record.imported)) keys.push(key.madeHere);
   if (isEntry(record)) {
-    const content = contentKeys(record, record.git?.changes);
+    const content = contentKeys(record, ofText, record.git?.changes);
     if (content.includes(key.hasItems)) keys.push(key.hasItemsFrom(origin?.authorKey));
     return [...keys, ...entryKeys(record, origin), ...content];
   }
@@ -122,7 +125,7 @@ export function keysOf(record: LogRecord, origin: Origin | undefined): string[] 
   const { changes } = record;
   if (changes.private === false) keys.push(key.shareable);
   if (changes.agent?.sessionId) keys.push(key.agentSession(changes.agent.sessionId));
-  return [...keys, key.meaningful, ...contentKeys(changes)];
+  return [...keys, key.meaningful, ...contentKeys(changes, ofText)];
 }
 
 function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
@@ -140,7 +143,7 @@ function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
     isImportedNote(entry) && key.importedNote,
     isImportedNote(entry) && entry.imported?.source && key.importedFrom(entry.imported.source),
     !entry.private && key.shareable,
-    !entry.automatic && entry.kind !== "commit" && key.explicit,
+    !isAutomatic(entry) && key.explicit,
     (entry.activity || !isBare(entry)) && key.meaningful,
     entry.rescue?.manifest && key.hasRescue,
     entry.activity && key.hasActivity,
@@ -149,6 +152,7 @@ function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
 
 function contentKeys(
   content: Partial<Omit<Entry, "git">>,
+  ofText: boolean,
   changes: readonly Change[] = [],
 ): string[] {
   const keys: string[] = (content.conversations ?? []).map(({ id }) => key.conversation(id));
@@ -163,7 +167,9 @@ function contentKeys(
   for (const kind of ITEM_KINDS) {
     for (const text of statedIn(content, kind)) {
       if (count++ >= MAX_KEYED_ITEMS) continue;
-      keys.push(key.has(kind), key.item(kind, text));
+      keys.push(key.has(kind));
+      if (!ofText) continue;
+      keys.push(key.item(kind, text));
       for (const name of filesNamedIn(text)) keys.push(key.file(name));
     }
   }
@@ -172,7 +178,7 @@ function contentKeys(
   return [
     ...keys,
     key.hasItems,
-    ...changes.slice(0, MAX_KEYED_FILES).map(({ path }) => key.file(path)),
+    ...changes.slice(0, ofText ? MAX_KEYED_FILES : 0).map(({ path }) => key.file(path)),
   ];
 }
 

@@ -2,11 +2,12 @@ import { createdTime } from "../entry/record.js";
 import { isEntry, type Amendment, type Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { collect, groupBy } from "../support/lists.js";
-import { hasKeys } from "./index/lookup.js";
+import { memoised } from "../support/memoised.js";
 import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js";
 import type { Row } from "./index/row.js";
-import { key, keysOf } from "./keys.js";
-import { Records } from "./records.js";
+import { key } from "./keys.js";
+import { RecordCache } from "./record-cache.js";
+import { passes, Records } from "./records.js";
 import { LOG_REF, originOf, RESPONSE_FILE } from "./refs.js";
 import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
 import { shortlist, type Bounds } from "./shortlist.js";
@@ -28,6 +29,7 @@ export interface Provenance {
 /** The private log and the pulled ones at one moment, as users see them. */
 export class Log {
   readonly records: Records;
+  private source: Pick<Records, "load">;
   private readonly provenances = new WeakMap<Entry, Provenance>();
 
   constructor(
@@ -36,7 +38,7 @@ export class Log {
     /** The user's author key. Empty when nothing was pulled, and so nothing needs it. */
     readonly ownKey: string,
   ) {
-    this.records = new Records(repo, index);
+    this.source = this.records = new Records(repo, index);
   }
 
   /** The newest commit of the private log. */
@@ -45,20 +47,42 @@ export class Log {
   }
 
   /** Newest first, once each, corrected, and without the forgotten. */
-  async *entries(query: Query = {}): AsyncGenerator<Entry> {
-    let left = query.limit ?? Infinity;
-    if (left === 0) return;
-    for await (const rows of shortlist(this.records, query, query.limit ?? 16)) {
-      for (const entry of await this.replay(rows)) {
-        if (!matches(entry, query)) continue;
-        yield entry;
-        if (--left === 0) return;
+  async *entries(query: Query = {}, source = this.source): AsyncGenerator<Entry> {
+    const limit = query.limit ?? Infinity;
+    let [read, found] = [0, 0];
+    if (limit === 0) return;
+    for await (const batch of shortlist(this.records, query, query.limit ?? 16)) {
+      while (batch.length > 0) {
+        // Copies and corrections take some rows out, and the share so far says how many more to read.
+        const rows = batch.splice(
+          0,
+          found ? Math.ceil(((limit - found + 1) * read) / found) : Infinity,
+        );
+        read += rows.length;
+        for (const entry of await this.corrected(await source.load(rows))) {
+          if (!matches(entry, query)) continue;
+          yield entry;
+          if (++found === limit) return;
+        }
       }
     }
   }
 
   list(query: Query = {}): Promise<Entry[]> {
     return collect(this.entries(query));
+  }
+
+  /** Like `list`, for a long answer that is often asked for. `name` stands for the query. */
+  async listCached(name: string, query: Query): Promise<Entry[]> {
+    const cache = new RecordCache(this.repo, this.index, this.records, name);
+    const entries = await collect(this.entries(query, cache));
+    await cache.save();
+    return entries;
+  }
+
+  /** For a command that reads much the same few hundred entries each time. It must save the cache. */
+  cacheAs(name: string): RecordCache {
+    return (this.source = new RecordCache(this.repo, this.index, this.records, name));
   }
 
   async first(query: Query = {}): Promise<Entry | undefined> {
@@ -77,7 +101,7 @@ export class Log {
   }
 
   get hasRetirements(): boolean {
-    return this.records.count(key.hasRetires) > 0;
+    return this.isInUse(key.hasRetires);
   }
 
   /** For a query's `anyOf`: what the user saved, here or on another machine. */
@@ -129,29 +153,48 @@ export class Log {
 
   /** The entries in some rows, in the rows' order, after their corrections and tombstones. */
   async replay(rows: readonly Row[]): Promise<Entry[]> {
-    const loaded = await this.records.load(rows);
+    return this.corrected(await this.source.load(rows));
+  }
+
+  private async corrected(loaded: readonly Stored[]): Promise<Entry[]> {
     const originals = loaded.filter((stored): stored is Stored<Entry> => isEntry(stored.record));
     const ids = originals.map(({ record }) => record.id);
     const [copies, verdicts] = await Promise.all([this.copiesOf(originals), this.verdictsOn(ids)]);
-    return originals.flatMap((original) => {
-      const { record, row, origin } = original;
-      const sameAuthor = (other: Stored): boolean => this.keyOf(other) === this.keyOf(original);
-      // A copy from anyone else can never hide an entry, but ours hides theirs.
-      const hides = (copy: Stored): boolean =>
-        (sameAuthor(copy) || !copy.origin) && outranks(copy.row, row);
-      if (copies.get(record.id)?.some(hides)) return [];
-      const applying = (verdicts.get(record.id) ?? []).filter(sameAuthor);
-      if (applying.some((verdict) => verdict.record.kind === "tombstone")) return [];
-      const oldestFirst = oncePerId(applying as Stored<Amendment>[]).reverse();
-      const amendments = trustedAmendments(original, oldestFirst);
+    const entries: Entry[] = [];
+    for (const original of originals) {
+      const { record, origin } = original;
+      const amendments = this.amendmentsOf(
+        original,
+        copies.get(record.id),
+        verdicts.get(record.id),
+      );
+      if (!amendments) continue;
       const changes = amendments.map((each) => each.record);
       const corrected = applyAmendments(record, changes);
       // Making a shared entry private withdraws it from teammates.
-      if (corrected.private && this.keyOf(original) !== this.ownKey) return [];
+      if (corrected.private && this.keyOf(original) !== this.ownKey) continue;
       const entry = origin ? { ...corrected, sharedBy: origin } : corrected;
       this.provenances.set(entry, { original, amendments });
-      return [entry];
-    });
+      entries.push(entry);
+    }
+    return entries;
+  }
+
+  /** The corrections that count, oldest first. Null when a tombstone or another copy hides it. */
+  private amendmentsOf(
+    original: Stored<Entry>,
+    copies: Stored[] | undefined,
+    verdicts: Stored[] | undefined,
+  ): Stored<Amendment>[] | null {
+    const sameAuthor = (other: Stored): boolean => this.keyOf(other) === this.keyOf(original);
+    // A copy from anyone else can never hide an entry, but ours hides theirs.
+    const hides = (copy: Stored): boolean =>
+      (sameAuthor(copy) || !copy.origin) && outranks(copy.row, original.row);
+    if (copies?.some(hides)) return null;
+    if (!verdicts) return [];
+    const applying = verdicts.filter(sameAuthor);
+    if (applying.some((verdict) => verdict.record.kind === "tombstone")) return null;
+    return trustedAmendments(original, oncePerId(applying as Stored<Amendment>[]).reverse());
   }
 
   /** Drops the rows that cannot match a query, without reading them. */
@@ -165,6 +208,8 @@ export class Log {
     return rows.filter(({ sequence }) => allowed.has(sequence));
   }
 
+  private readonly isInUse = memoised((name: string) => this.records.count(name) > 0);
+
   private keyOf({ origin }: Stored): string {
     return origin?.authorKey ?? this.ownKey;
   }
@@ -175,16 +220,16 @@ export class Log {
     // The private log holds an id once, and nothing outranks it.
     const anyOf = entries.flatMap(({ record, origin }) => (origin ? key.id(record.id) : []));
     const all = [...this.records.rows({ keys: [key.listed], anyOf })];
-    const others = await this.records.load(all.filter((row) => !known.has(row.sequence)));
+    const others = await this.source.load(all.filter((row) => !known.has(row.sequence)));
     return groupBy([...entries, ...others], ({ record }) => record.id);
   }
 
   /** Amendments and tombstones by the id that they name, newest first. */
   private async verdictsOn(ids: string[]): Promise<Map<string, Stored[]>> {
-    const anyOf = ids.map(key.target);
-    const ofKind = (kind: string): Promise<Stored[]> =>
-      collect(this.records.find({ keys: [key.kind(kind)], anyOf }, 256));
-    const found = (await Promise.all([ofKind("tombstone"), ofKind("amendment")])).flat();
+    const kinds = [key.kind("tombstone"), key.kind("amendment")].filter(this.isInUse);
+    const anyOf = kinds.length > 0 ? ids.map(key.target) : [];
+    const finding = kinds.map((kind) => collect(this.records.find({ keys: [kind], anyOf }, 256)));
+    const found = (await Promise.all(finding)).flat();
     return groupBy(found, ({ record }) => (record as Amendment).target);
   }
 }
@@ -201,7 +246,7 @@ export function matches(entry: Entry, query: Query): boolean {
   const { since, until, where } = query;
   if (since && createdTime(entry) < since.getTime()) return false;
   if (until && createdTime(entry) > until.getTime()) return false;
-  return hasKeys(keysOf(entry, entry.sharedBy), query) && (where?.(entry) ?? true);
+  return passes(entry, entry.sharedBy, query) && (where?.(entry) ?? true);
 }
 
 function oncePerId<Kind extends Stored>(records: Kind[]): Kind[] {

@@ -1,26 +1,43 @@
 import { isUnreadable } from "../entry/record.js";
+import type { LogRecord } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { chunksOf } from "../support/lists.js";
 import { countRows, findRows, findRowsSince, hasKeys, type KeyFilter } from "./index/lookup.js";
 import type { CurrentIndex } from "./index/open.js";
 import type { Row } from "./index/row.js";
-import { keysOf } from "./keys.js";
-import { originOf } from "./refs.js";
+import { isOfText, keysOf } from "./keys.js";
+import { originOf, type Origin } from "./refs.js";
 import type { Stored } from "./replay.js";
 import { readRecord } from "./stored.js";
 
 const MAX_WARNINGS = 5;
+const BATCH_BYTES = 4 * 2 ** 20;
 
-/** Takes rows in batches that grow, so that a caller who stops early has not paid for more. */
-export function* inBatches<T>(items: Iterable<T>, firstSize: number): Generator<T[]> {
+/**
+ * Takes items in batches that grow, so that a caller who stops early has not paid for more. Those
+ * that give their size come a few megabytes at a time.
+ */
+export function* inBatches<T extends string | { size: number }>(
+  items: Iterable<T>,
+  firstCount: number,
+): Generator<T[]> {
   let batch: T[] = [];
-  let size = Math.max(1, Math.min(firstSize, 256));
+  let bytes = 0;
+  let count = Math.max(1, Math.min(firstCount, 256));
   for (const item of items) {
-    if (batch.push(item) < size) continue;
+    bytes += typeof item === "string" ? 0 : item.size;
+    if (batch.push(item) < count && bytes < BATCH_BYTES) continue;
     yield batch;
-    [batch, size] = [[], Math.min(size * 4, 256)];
+    [batch, bytes, count] = [[], 0, Math.min(count * 4, 256)];
   }
   if (batch.length > 0) yield batch;
+}
+
+/** Whether a record has the keys that a filter asks for. */
+export function passes(record: LogRecord, origin: Origin | undefined, filter: KeyFilter): boolean {
+  const { keys = [], anyOf } = filter;
+  if (keys.length === 0 && !anyOf) return true;
+  return hasKeys(keysOf(record, origin, keys.some(isOfText) || !!anyOf?.some(isOfText)), filter);
 }
 
 /** The records of every log as they were stored: all kinds, all copies, forgotten ones too. */
@@ -68,7 +85,7 @@ export class Records {
   async *find(filter: KeyFilter, firstBatch = 16): AsyncGenerator<Stored> {
     for (const rows of inBatches(this.rows(filter), firstBatch)) {
       for (const stored of await this.load(rows)) {
-        if (hasKeys(keysOf(stored.record, stored.origin), filter)) yield stored;
+        if (passes(stored.record, stored.origin, filter)) yield stored;
       }
     }
   }

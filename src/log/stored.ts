@@ -32,6 +32,8 @@ interface ReadOptions {
   /** The ref that holds the commit. A teammate's has a lower limit. */
   ref?: string;
   checked?: boolean;
+  /** Lowers the limit, past which a record is not held and counts as oversized. */
+  atMost?: number;
   onSize?: (bytes: number) => void;
 }
 
@@ -39,10 +41,10 @@ interface ReadOptions {
 export async function readRecord(
   repo: Repository,
   commit: string,
-  { ref = LOG_REF, checked = false, onSize }: ReadOptions = {},
+  { ref = LOG_REF, checked = false, atMost = Infinity, onSize }: ReadOptions = {},
 ): Promise<LogRecord | Unreadable> {
   const origin = originOf(ref);
-  const limit = origin ? MAX_SHARED_RECORD_BYTES : MAX_RECORD_BYTES;
+  const limit = Math.min(atMost, origin ? MAX_SHARED_RECORD_BYTES : MAX_RECORD_BYTES);
   let start = "";
   const keepStart = (bytes: Buffer): void => {
     if (start.length < 64) start += bytes.toString("latin1", 0, 64);
@@ -53,8 +55,11 @@ export async function readRecord(
   onSize?.(blob.size);
   if (blob.size <= limit) return parseRecord(blob.content, checked);
   // Push must know all that the user has shared, or it could not withdraw it.
-  if (origin?.authorKey === (await import("../entry/author-key.js")).ownAuthorKey(repo))
-    return readRecord(repo, commit, { checked });
+  if (
+    limit < atMost &&
+    origin?.authorKey === (await import("../entry/author-key.js")).ownAuthorKey(repo)
+  )
+    return readRecord(repo, commit, { checked, atMost });
   const whole = `git show ${commit.slice(0, 12)}:${RECORD_FILE}`;
   const detail = `it is larger than ${formatBytes(limit)}; '${whole}' prints it`;
   return { problem: "oversized", detail, id: LEADING_ID.exec(start)?.[1] };

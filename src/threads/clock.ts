@@ -7,9 +7,9 @@ import type { Repository } from "../git/repository.js";
 import { newestFirst } from "../log/index/row.js";
 import { key } from "../log/keys.js";
 import { matches, type Log, type Query } from "../log/log.js";
-import { inBatches } from "../log/records.js";
 import { readCache, writeCache } from "../stores/cache.js";
 import { isObject, tryParseJson } from "../support/json.js";
+import { chunksOf } from "../support/lists.js";
 
 const LAST_FEW = 4;
 const MAX_OWN_COPIES = 16;
@@ -103,7 +103,7 @@ export class Clock {
     const { log } = this;
     if (log.ownKey === "") return undefined;
     const all = log.records.rows({ keys: [key.listed, key.sharedBy(log.ownKey), ...keys] });
-    const [rows = []] = inBatches(all, MAX_OWN_COPIES);
+    const [rows = []] = chunksOf(all, MAX_OWN_COPIES);
     const found = (await log.replay(rows)).filter((entry) => matches(entry, { keys }));
     return (await this.newestFirst(found))[0];
   }

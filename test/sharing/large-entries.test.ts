@@ -1,4 +1,6 @@
 import { expect, it } from "vitest";
+import { readBatches } from "../../src/actions/share/chains.js";
+import { collect } from "../../src/support/lists.js";
 import { entryNumber, plant } from "../support/records.js";
 import { authorKey } from "../support/stored.js";
 import { scratchTeam } from "./team.js";
@@ -44,4 +46,23 @@ it("skips a teammate's large entry by name, and lets its author still withdraw i
   await b.pull();
   const held = await b.git("log", "--all", "--format=%h");
   expect(held).not.toContain(object.slice(0, 7));
+});
+
+it("takes entries of every size below the limit, a few megabytes at a time", async () => {
+  const { remote, join } = await scratchTeam();
+  const b = await join("b");
+  const entries = Array.from({ length: 18 }, (_, at) =>
+    entryNumber(at, { findings: ["x".repeat([10, 40_000, 1_000_000][at % 3])] }),
+  );
+  await plant(await remote.open(), refOf("a"), entries);
+
+  const { authors } = await b.pull();
+  expect(authors).toMatchObject([{ added: 18, skipped: 0 }]);
+  expect(authors[0].latest.map(({ title }) => title)).toEqual(
+    [17, 16, 15, 14, 13].map((at) => `Entry ${at}`),
+  );
+  expect(await b.entries()).toMatchObject(entries.toReversed());
+  const commits = (await remote.git("rev-list", refOf("a"))).split("\n");
+  const batches = await collect(readBatches(await b.open(), commits));
+  expect(batches.map(({ length }) => length)).toEqual([13, 5]);
 });

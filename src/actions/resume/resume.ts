@@ -68,6 +68,7 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
   const [log, view] = await Promise.all([opening, openView(repo, opening, options.branch)]);
   const { present, isCheckedOut } = view;
   const { branch } = view.place;
+  const cache = log.cacheAs("resume");
   const clock = new Clock(log);
   const choice = await chooseCheckpoint(log, clock, { name, agentSessionId, branch });
   const spool =
@@ -127,6 +128,7 @@ export async function resume(repo: Repository, options: ResumeOptions = {}): Pro
     offers: await offering,
   };
   const { text: brief, omitted } = writeBrief({ ...facts, drift, otherLoss, response, current });
+  await cache.save();
   const conversations = [notes.conversation ?? [], notes.otherConversations]
     .flat()
     .map(({ id, status, leadText: lead, sides }) => ({ id, status, lead, sides: sides.length }));

@@ -3,6 +3,7 @@ import type { LogRecord } from "../../entry/schema.js";
 import { writeChain, type CommitDraft } from "../../git/commit-chain.js";
 import type { Repository } from "../../git/repository.js";
 import { walkChain } from "../../log/chain.js";
+import { inBatches } from "../../log/records.js";
 import { copyCommit, readRecord } from "../../log/stored.js";
 import { chunksOf } from "../../support/lists.js";
 
@@ -11,16 +12,31 @@ export interface Read {
   record: LogRecord | Unreadable;
 }
 
+/** A batch of records of this size still takes little memory. */
+const SMALL_RECORD_BYTES = 32 * 1024;
+
 /** The records in some commits, a batch at a time. Name their ref if it may be a teammate's. */
 export async function* readBatches(
   repo: Repository,
   commits: readonly string[],
   ref?: string,
 ): AsyncGenerator<Read[]> {
-  for (const batch of chunksOf(commits, 256)) {
-    yield await Promise.all(
-      batch.map(async (commit) => ({ commit, record: await readRecord(repo, commit, { ref }) })),
-    );
+  // Only reading a record shows its size, so the large ones are read again, a few at a time.
+  const readIfSmall = async (commit: string): Promise<Read & { size: number }> => {
+    let size = 0;
+    const onSize = (bytes: number): void => void (size = bytes);
+    const record = await readRecord(repo, commit, { ref, atMost: SMALL_RECORD_BYTES, onSize });
+    return { commit, record, size };
+  };
+  for (const chunk of chunksOf(commits, 256)) {
+    for (const batch of inBatches(await Promise.all(chunk.map(readIfSmall)), 256)) {
+      yield await Promise.all(
+        batch.map(async ({ commit, record, size }) => ({
+          commit,
+          record: size > SMALL_RECORD_BYTES ? await readRecord(repo, commit, { ref }) : record,
+        })),
+      );
+    }
   }
 }
 

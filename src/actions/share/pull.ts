@@ -1,7 +1,7 @@
 import { ownAuthorKey } from "../../entry/author-key.js";
 import { isUnreadable } from "../../entry/record.js";
 import { retirementsOf } from "../../entry/retired.js";
-import { isEntry, type Entry, type LogRecord } from "../../entry/schema.js";
+import { isEntry, type Entry } from "../../entry/schema.js";
 import { listRefs, moveRefs } from "../../git/refs.js";
 import type { Person, Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
@@ -17,7 +17,7 @@ import {
 } from "../../log/notes.js";
 import { originOf, PULLED_REFS, SHARED_REFS } from "../../log/refs.js";
 import { UserError } from "../../support/errors.js";
-import { chunksOf, collect, groupBy } from "../../support/lists.js";
+import { chunksOf, groupBy } from "../../support/lists.js";
 import { plural, truncate } from "../../support/text.js";
 import { noteArrivalTimes } from "../../threads/clock.js";
 import { InForce, placeOfHead } from "../../threads/in-force.js";
@@ -171,9 +171,12 @@ export async function noteArrivals(repo: Repository, commits: readonly string[])
   try {
     if (commits.length > MAX_NOTED_SINGLY && repo.inHook) return;
     if (isWorthRebuilding(repo, commits.length, MAX_NOTED_SINGLY)) return await rebuildNotes(repo);
-    const read = (await collect(readBatches(repo, commits))).flat().map(({ record }) => record);
-    const records = read.filter((record): record is LogRecord => !isUnreadable(record));
-    const noted = await commitsNotedBy(await openLog(repo), records);
+    const log = await openLog(repo);
+    const noted = new Set<string>();
+    for await (const batch of readBatches(repo, commits)) {
+      const records = batch.flatMap(({ record }) => (isUnreadable(record) ? [] : record));
+      for (const commit of await commitsNotedBy(log, records)) noted.add(commit);
+    }
     // More at once would rebuild every note, which a long log makes the slower way.
     for (const batch of chunksOf(noted, MAX_EDITED_NOTES)) await refreshNotes(repo, batch);
   } catch (error) {

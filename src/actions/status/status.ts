@@ -38,7 +38,9 @@ export async function status(repo: Repository, options: StatusOptions = {}): Pro
   ]);
   log.records.reportUnreadable();
   const survey = new Survey(log, { worktrees, refs }, since.getTime(), all);
+  const cache = log.cacheAs("status");
   const rows = await survey.rows();
+  await cache.save();
   const pulled = lastPullTime(log);
   return {
     rows: rows.map((row) => defined(row)).sort(byUrgency),

@@ -4,6 +4,7 @@ import { IndexDamaged } from "../../log/index/segment-file.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
 import { inBatches } from "../../log/records.js";
+import { chunksOf } from "../../support/lists.js";
 import { shortlist } from "../../log/search/shortlist.js";
 
 /** Reading this many entries costs about as much as reading the index's text. */
@@ -13,7 +14,7 @@ const SAVEPOINTS = { keys: [key.kind("savepoint")] };
 
 /** The log's savepoints, newest first. Given words, it may leave out those that lack one. */
 export async function* loggedSavepoints(log: Log, words: readonly string[]): AsyncGenerator<Entry> {
-  const [first = []] = inBatches(log.records.rows(SAVEPOINTS), FEW_ENTRIES);
+  const [first = []] = chunksOf(log.records.rows(SAVEPOINTS), FEW_ENTRIES);
   const narrowed =
     words.length > 0 && first.length === FEW_ENTRIES && (await rowsHolding(log, words));
   if (!narrowed) {

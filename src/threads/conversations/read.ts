@@ -1,7 +1,7 @@
 import { ITEM_KINDS, LIST_OF } from "../../entry/items.js";
 import type { Entry } from "../../entry/schema.js";
 import { key } from "../../log/keys.js";
-import type { Log } from "../../log/log.js";
+import type { Log, Query } from "../../log/log.js";
 import { groupBy, unique } from "../../support/lists.js";
 import type { Item } from "../in-force.js";
 import { toConversation, type Conversation } from "./state.js";
@@ -9,21 +9,36 @@ import { conversationIdsOf, isUpdateOf, toGraph } from "./steps.js";
 
 export const MAX_CONVERSATION_ENTRIES = 2000;
 const RECENT_ENTRIES = 16;
+const MIN_CACHED_ENTRIES = 64;
 const MAX_DOCUMENTS = 5;
 
 /** The entries that update these conversations, and the later ones that retire an item. */
 export async function entriesOf(log: Log, ids: readonly string[]): Promise<Entry[]> {
   const anyOf = ids.map(key.conversation);
-  let start = Infinity;
-  for (const row of log.records.rows({ anyOf })) start = Math.min(start, row.created);
-  if (start === Infinity) return [];
-  // An amendment may have added an older entry to a conversation.
-  const [amended] = log.records.rows({ keys: [key.kind("amendment")], anyOf });
-  const since = amended ? undefined : new Date(start);
-  const found = await log.list({ anyOf: [...anyOf, key.hasRetires], since });
+  if (!anyOf.some((name) => log.records.count(name) > 0)) return [];
+  const since = log.hasRetirements ? startOf(log, anyOf) : undefined;
+  const found = await listOf(log, ids, { anyOf: [...anyOf, key.hasRetires], since });
+  if (!log.hasRetirements) return found;
   const members = new Set(found.filter((entry) => ids.some((id) => isUpdateOf(entry, id))));
   const counts = countsFromOutside(log, [...members]);
   return found.filter((entry) => members.has(entry) || counts(entry));
+}
+
+/** A time before which no entry of some conversations was made, if one is known. */
+function startOf({ records }: Log, anyOf: string[]): Date | undefined {
+  // An amendment may have added an older entry to a conversation.
+  const [amended] = records.rows({ keys: [key.kind("amendment")], anyOf });
+  if (amended) return undefined;
+  let start = Infinity;
+  for (const row of records.rows({ anyOf })) start = Math.min(start, row.created);
+  return new Date(start);
+}
+
+/** Lists some conversations' entries. One long conversation has a cache, and any others share one. */
+function listOf(log: Log, ids: readonly string[], query: Query): Promise<Entry[]> {
+  const stored = ids.reduce((sum, id) => sum + log.records.count(key.conversation(id)), 0);
+  if (Math.min(stored, query.limit ?? Infinity) < MIN_CACHED_ENTRIES) return log.list(query);
+  return log.listCached(ids.length === 1 ? `conversation ${ids[0]}` : "conversations", query);
 }
 
 /** A teammate's retirement from outside counts only on one of the conversation's branches. */
@@ -39,7 +54,7 @@ export async function readRecent(
   limit = MAX_CONVERSATION_ENTRIES,
   wants: (entry: Entry) => boolean | Promise<boolean> = () => true,
 ): Promise<Conversation | undefined> {
-  const entries = await log.list({ keys: [key.conversation(id)], limit });
+  const entries = await listOf(log, [id], { keys: [key.conversation(id)], limit });
   const wanted = await Promise.all(entries.map(async (entry) => wants(entry)));
   const own = entries.filter((_, at) => wanted[at]);
   const conversation = toConversation(toGraph(id, own));

@@ -80,10 +80,12 @@ export function replay(steps: readonly Step[], history: readonly Entry[] = []): 
 /** All that a step says: its update joined with the entry's own lists, or its document parsed. */
 export function expandUpdate({ entry, update }: Pick<Step, "entry" | "update">): ExpandedUpdate {
   if (update.document !== undefined) return updateFromDocument(update.id, update.document);
-  const expanded: ExpandedUpdate = { ...update };
+  // Adding to the result of a spread is several times slower, and this runs for every step.
+  const expanded: ExpandedUpdate = Object.assign({}, update);
   expanded.next ??= entry.nextInferred ? [] : entry.next;
   for (const { name, inConversations } of IN_FORCE_LISTS) {
-    expanded[name] = [...entry[name], ...(inConversations ? (update[name] ?? []) : [])];
+    const added = inConversations ? update[name] : undefined;
+    expanded[name] = added ? [...entry[name], ...added] : entry[name];
   }
   return expanded;
 }
