@@ -12,6 +12,9 @@ export async function publishable(log: Log, entries: readonly Entry[]): Promise<
   const labels = new SessionLabels(log);
   const redactor = createRedactor(log.repo);
   const safe: Entry[] = [];
-  for (const entry of entries) safe.push(redactDerived(redactor, await labels.shareable(entry)));
+  for (const entry of entries) {
+    const labelled = entry.session === undefined ? entry : await labels.shareable(entry);
+    safe.push(redactDerived(redactor, labelled));
+  }
   return safe;
 }

@@ -28,6 +28,8 @@ export function redactDerived(
   { original = entry, onField }: Options = {},
 ): Entry {
   const { git, imported, changed, savepoint } = entry;
+  const hasPieces = entry.titleInferred || changed || savepoint || imported?.text !== undefined;
+  if (!hasPieces) return entry;
   const fromImport = redactor.excerptsOf([imported?.text ?? ""]);
   const cutFrom = (field: string, ...wholes: (string | undefined)[]): Hide => {
     const fromWholes = redactor.excerptsOf(wholes.flatMap((whole) => whole ?? []));

@@ -1,4 +1,4 @@
-import type { Span } from "./spans.js";
+import { whenSeen, type Span } from "./spans.js";
 
 const KEY_HEADER = /-{4,5} ?BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
 const KEY_FOOTER = /-{4,5} ?END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/y;
@@ -13,7 +13,9 @@ function endOf(pattern: RegExp, text: string, at: number): number | undefined {
 }
 
 /** A key that was cut short counts too. A header that is only mentioned does not. */
-export function* privateKeys(text: string): Generator<Span> {
+export const privateKeys = whenSeen(/PRIVATE KEY/, [find]);
+
+function* find(text: string): Generator<Span> {
   let done = 0;
   let nextDashes = 0;
   for (const { index: start, 0: header } of text.matchAll(KEY_HEADER)) {

@@ -8,7 +8,7 @@ import { excerptRule } from "./excerpts.js";
 import { homeRules, placeRules } from "./machine.js";
 import { privateKeys } from "./private-keys.js";
 import { secretlintTokens } from "./secretlint.js";
-import { replaceSpans, type Rule, type Span } from "./spans.js";
+import { replaceSpans, spansOf, type Rule, type Span } from "./spans.js";
 import { PATTERN_SETTING, teamRule, timeLimiter } from "./team-patterns.js";
 import { prefixedTokens, tokens } from "./tokens.js";
 
@@ -55,7 +55,7 @@ export function createRedactor(repo: Repository, options: RedactorOptions = {}):
   const limited = team.length > 0 ? timeLimiter() : <T>(work: () => T): T => work();
 
   const find = (rules: readonly Rule[], text: string): Span[] =>
-    throughColours(text, (seen) => rules.flatMap((rule) => [...rule(seen)]));
+    throughColours(text, (seen) => spansOf(rules, seen));
   const apply = (rules: readonly Rule[], text: string): string =>
     replaceSpans(text, find(rules, text), options.onRedaction);
   const excerptsOf: Redactor["excerptsOf"] = (wholes) => {

@@ -1,5 +1,5 @@
 import { isPlaceholder } from "./placeholders.js";
-import type { Span } from "./spans.js";
+import { whenSeen, type Span } from "./spans.js";
 
 /** The part of secretlint's rule interface that its providers' rules use. */
 interface RuleCreator {
@@ -25,7 +25,9 @@ const IRREGULAR = /\d[A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]/;
 let scanner: Scanner | undefined;
 
 /** Providers' tokens as secretlint knows them. It loads only for a word that could be one. */
-export function* secretlintTokens(text: string): Generator<Span> {
+export const secretlintTokens = whenSeen(/[\w.+/=-]{24}/, [find]);
+
+function* find(text: string): Generator<Span> {
   for (const { index, 0: word } of text.matchAll(LONG_WORD)) {
     if (!couldHoldToken(word)) continue;
     // In escaped text the word may begin with the `n` of `\n`, which is no part of a token.

@@ -27,9 +27,15 @@ export function patternRule(
   };
 }
 
+export function spansOf(rules: readonly Rule[], text: string): Span[] {
+  const spans: Span[] = [];
+  for (const rule of rules) for (const span of rule(text)) spans.push(span);
+  return spans;
+}
+
 /** Runs some rules only on a text with a sign of them. Most texts have none, and are read once. */
 export function whenSeen(sign: RegExp, rules: readonly Rule[]): Rule {
-  return (text) => (sign.test(text) ? rules.flatMap((rule) => [...rule(text)]) : []);
+  return (text) => (sign.test(text) ? spansOf(rules, text) : []);
 }
 
 /** Replaces spans, joining those that overlap. Of two that start together, the earlier names the mark. */

@@ -22,6 +22,21 @@ export function tryReadText(path: string, encoding: BufferEncoding = "utf8"): st
   }
 }
 
+const start = Buffer.allocUnsafe(1024);
+
+/** A regular file's first kibibyte, a character for each byte. Empty when it cannot be read. */
+export function readStart(path: string): string {
+  let file: number | undefined;
+  try {
+    file = fs.openSync(path, "r");
+    return start.toString("latin1", 0, fs.readSync(file, start, 0, start.length, 0));
+  } catch {
+    return "";
+  } finally {
+    if (file !== undefined) fs.closeSync(file);
+  }
+}
+
 /** Removes a file if it can. */
 export function tryUnlink(path: fs.PathLike): void {
   try {

@@ -51,6 +51,15 @@ export function sealFrontMatter(text: string, id: string): string {
   return `${head}git_checkpoint_hash: ${hashOf([head, body])}\n${body}`;
 }
 
+const SEALED_ID = /\ngit_checkpoint_id: (\w+)\ngit_checkpoint_hash: \w+$/;
+
+/** That id, from the start of a text whose front matter still ends as `sealFrontMatter` left it. */
+export function idSealedIn(start: string): string | undefined {
+  const end = start.indexOf("\n---");
+  const isFrontMatter = start.startsWith("---\n") && start.startsWith("\n---\n", end);
+  return isFrontMatter ? SEALED_ID.exec(start.slice(0, end))?.[1] : undefined;
+}
+
 /** A whole file that `init` installs, such as a skill. */
 export const IN_FOOTER = cutOut(
   /\n(?:<!--|\/\/|#) From git checkpoint init \(([\da-f]{8})\)\. Edit it and it is yours to keep\.(?: -->)?\n$/,

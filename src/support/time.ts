@@ -36,11 +36,11 @@ const ISO_8601 =
   /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
 const PLAIN_TIME =
-  /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3})?(Z|[+-][01]\d:[0-5]\d)$/;
+  /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?(?:Z|[+-][01]\d:[0-5]\d)$/;
 
 /** An ISO 8601 date or time, local unless it has an offset. Null for any other text. */
 export function parseTimestamp(text: string): Date | null {
-  // What we write ourselves, on a day that every month has.
+  // What we write ourselves, on a day that every year has.
   if (PLAIN_TIME.test(text)) return new Date(text);
   const match = ISO_8601.exec(text.trim());
   if (!match) return null;

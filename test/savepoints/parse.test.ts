@@ -159,6 +159,9 @@ test.each([
   ["1 Mar 2026", "2026-03-01T00:00:00.000Z"],
   ["01/03/2026", undefined],
   ["2026-02-30T10:00:00Z", undefined],
+  ["2026-02-29T10:00:00Z", undefined],
+  ["2026-04-31T10:00:00Z", undefined],
+  ["2026-11-31T10:00:00Z", undefined],
 ])("the timestamp %s", (written, instant) => {
   expect(instantOf(written)?.toISOString()).toBe(instant);
 });

@@ -8,12 +8,12 @@ import { redactDerived } from "../../redaction/derived.js";
 import { createRedactor } from "../../redaction/redactor.js";
 import { unique } from "../../support/lists.js";
 import { IN_FRONT_MATTER, isIntact } from "../../support/seal.js";
-import { fieldOf, parseFrontMatter, type Document } from "../../threads/conversations/document.js";
+import type { Document } from "../../threads/conversations/document.js";
 import { entriesOf } from "../../threads/conversations/read.js";
 import { savedAt } from "../../threads/conversations/state.js";
 import { publishable } from "../publishable.js";
 import { checkpointPath, SESSIONS } from "./paths.js";
-import type { Tree } from "./tree.js";
+import { claimedId, type Tree } from "./tree.js";
 
 /** What one checkpoint file shows. A file is never rewritten, so each amendment is a new revision. */
 export interface Revision {
@@ -24,6 +24,8 @@ export interface Revision {
   /** The entry as it is now. Undefined when it is private or forgotten, and so gets no file. */
   entry: Entry | undefined;
   row: Row;
+  /** When it was made, in the format's spelling. */
+  savedAt: string;
   name: string;
   onDisk: boolean;
 }
@@ -91,12 +93,12 @@ export class Catalog {
     const byText = new Map(
       named.toReversed().map((each) => [each.name + each.version.checkpointFile?.document, each]),
     );
+    const publishedNames = new Set(named.map(({ name }) => name));
     for (const name of tree.list(SESSIONS)) {
       this.takenNames.add(name);
-      const text = tree.text(checkpointPath(name));
-      if (text === null) continue;
-      const published = byText.size > 0 ? byText.get(name + text) : undefined;
-      const revision = published ?? byId.get(claimedId(parseFrontMatter(text)));
+      const path = checkpointPath(name);
+      const published = publishedNames.has(name) ? byText.get(name + tree.text(path)) : undefined;
+      const revision = published ?? byId.get(tree.claimedId(path));
       if (revision && !revision.onDisk) Object.assign(revision, { name, onDisk: true });
     }
     // Our own publications choose first, since their documents link to their names.
@@ -114,10 +116,6 @@ export class Catalog {
   }
 }
 
-/** The record that a file's seal names, whether or not the file was changed since. */
-export const claimedId = (file: Pick<Document, "fields">): string =>
-  fieldOf(file, "git_checkpoint_id");
-
 const isLocal = (row: Row): boolean => row.ref === LOG_REF;
 
 async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<Revision[]> {
@@ -127,8 +125,17 @@ async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<R
     const version = redactDerived(redactor, stored);
     if (!version.conversations?.length) return;
     const shown = entry && !entry.private && !version.private && !entry.automatic;
-    const name = version.checkpointFile?.name ?? proposedName(version);
-    revisions.push({ id, version, entry: shown ? entry : undefined, row, name, onDisk: false });
+    const time = savedAt(version);
+    const name = version.checkpointFile?.name ?? proposedName(time, version);
+    revisions.push({
+      id,
+      version,
+      entry: shown ? entry : undefined,
+      row,
+      savedAt: time,
+      name,
+      onDisk: false,
+    });
   };
   for (const entry of entries) {
     const provenance = await log.provenance(entry);
@@ -141,11 +148,8 @@ async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<R
     }
   }
   // Forgotten entries keep their names reserved, and their files recognisable.
-  const listed = new Set(revisions.map(({ row }) => row.sequence));
   const live = new Set(entries.map(({ id }) => id));
-  const rows = [...log.records.rows({ anyOf: ids.map(key.conversation) })];
-  const unlisted = await log.records.load(rows.filter(({ sequence }) => !listed.has(sequence)));
-  for (const { record, row } of unlisted) {
+  for (const { record, row } of await log.records.load(rowsOfHidden(log, ids, live))) {
     if (isEntry(record) && !live.has(record.id)) add(record.id, record, row);
   }
   const owner = ({ row }: Revision): string => (isLocal(row) ? "" : row.ref);
@@ -154,13 +158,21 @@ async function revisionsOf(log: Log, ids: string[], entries: Entry[]): Promise<R
   );
 }
 
+/** The rows of some conversations' entries that a tombstone or an amendment took out of them. */
+function rowsOfHidden({ records }: Log, ids: string[], live: Set<string>): Row[] {
+  if (records.count(key.kind("tombstone")) + records.count(key.kind("amendment")) === 0) return [];
+  const rowsWith = (anyOf: string[]): Row[] => [...records.rows({ keys: [key.listed], anyOf })];
+  const shown = new Set(rowsWith(Array.from(live, key.id)).map(({ sequence }) => sequence));
+  return rowsWith(ids.map(key.conversation)).filter(({ sequence }) => !shown.has(sequence));
+}
+
 /** The format's word for an agent, from its name or from a checkpoint's. */
 export function agentWord(name = ""): string {
   return /claude|codex/.exec(name.toLowerCase())?.[0] ?? "other";
 }
 
-function proposedName(version: Entry): string {
-  return `${savedAt(version).replaceAll(":", "")}-${agentWord(version.agent?.name)}.md`;
+function proposedName(time: string, { agent }: Entry): string {
+  return `${time.replaceAll(":", "")}-${agentWord(agent?.name)}.md`;
 }
 
 /** Yields a checkpoint's name, and then the same with -2, -3 and so on. */

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { memoised } from "../../support/memoised.js";
 import { isTimestamp, type Document, type Line } from "../../threads/conversations/document.js";
 import type { Tree } from "./tree.js";
 
@@ -35,6 +36,20 @@ function linkedPath(tree: Tree, from: string, target: string): string {
   return tree.within(tree.absolute(path));
 }
 
+const IN_FOLDER = /^([\w./-]+\/)(\w[\w.+-]*)$/;
+
+/** The same for each link of one file. A history has thousands into one folder, resolved once. */
+function linkResolver(tree: Tree, from: string): (target: string) => string {
+  const folderOf = memoised((folder: string) => linkedPath(tree, from, folder));
+  return (target) => {
+    const found = IN_FOLDER.exec(target);
+    const folder = found && folderOf(found[1] ?? "");
+    return folder && !folder.startsWith("..")
+      ? `${folder}/${found[2]}`
+      : linkedPath(tree, from, target);
+  };
+}
+
 export interface BrokenLink extends Link {
   line: Line;
   /** True for a legacy record that the document itself says is missing. */
@@ -42,15 +57,18 @@ export interface BrokenLink extends Link {
 }
 
 export function brokenLinks(tree: Tree, path: string, { lines }: Document): BrokenLink[] {
-  return lines.flatMap((line) => {
-    const links = line.fenced ? [] : fileLinks(line.text);
-    const declaredMissing =
-      line.section === "Legacy records" &&
-      isTimestamp(/\[missing\]\s+as of\s+(\S+)/i.exec(line.text)?.[1] ?? "");
-    return links
-      .filter(({ target }) => !tree.exists(linkedPath(tree, path, target)))
-      .map((link) => ({ ...link, line, declaredMissing }));
-  });
+  const pathOf = linkResolver(tree, path);
+  const broken: BrokenLink[] = [];
+  for (const line of lines) {
+    for (const link of line.fenced ? [] : fileLinks(line.text)) {
+      if (tree.exists(pathOf(link.target))) continue;
+      const declaredMissing =
+        line.section === "Legacy records" &&
+        isTimestamp(/\[missing\]\s+as of\s+(\S+)/i.exec(line.text)?.[1] ?? "");
+      broken.push({ ...link, line, declaredMissing });
+    }
+  }
+  return broken;
 }
 
 /** Turns some of a line's links into plain text, with a backslash that Markdown does not show. */

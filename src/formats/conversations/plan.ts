@@ -1,12 +1,10 @@
 import { relative } from "node:path";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
-import { createdTime } from "../../entry/record.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { fieldOf, isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
 import { replay } from "../../threads/conversations/replay.js";
 import {
   indexOrder,
-  savedAt,
   toConversation,
   type Conversation,
 } from "../../threads/conversations/state.js";
@@ -133,11 +131,15 @@ export class Plan {
   private generatedText(graph: StepGraph): string {
     const conversation = toConversation(graph, this.prose.clean) as Conversation;
     const position = new Map(graph.steps.map(({ entry }, at) => [entry, at]));
-    const time = ({ version }: Revision): number => createdTime({ createdAt: savedAt(version) });
-    const step = ({ entry }: Revision): number => (entry && position.get(entry)) ?? -1;
     const history = this.shown
       .filter(({ version }) => isUpdateOf(version, graph.id))
-      .sort((a, b) => time(a) - time(b) || step(a) - step(b))
+      .map((revision) => ({
+        revision,
+        time: Date.parse(revision.savedAt),
+        step: (revision.entry && position.get(revision.entry)) ?? -1,
+      }))
+      .sort((a, b) => a.time - b.time || a.step - b.step)
+      .map(({ revision }) => revision)
       .reverse();
     const latest = this.shown.findLast(({ entry }) => entry === conversation.latest) as Revision;
     const hasHandoff = !!this.tree.stat(`${graph.id}/HANDOFF.md`)?.isFile();

@@ -1,10 +1,10 @@
 import { groupBy } from "../../support/lists.js";
 import { sealFrontMatter } from "../../support/seal.js";
 import { isManaged, listOf, parseDocument } from "../../threads/conversations/document.js";
-import { claimedId, type Revision } from "./catalog.js";
+import type { Revision } from "./catalog.js";
 import { brokenLinks, escapeLinks } from "./links.js";
 import { checkpointPath } from "./paths.js";
-import type { Tree } from "./tree.js";
+import { claimedId, type Tree } from "./tree.js";
 import { belongsTo, checkCheckpoint } from "./validate/checkpoint.js";
 import { Review, type Finding } from "./validate/review.js";
 

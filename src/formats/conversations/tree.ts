@@ -2,12 +2,15 @@ import { existsSync, lstatSync, readdirSync, statSync, type Stats } from "node:f
 import { join, relative, resolve, sep } from "node:path";
 import type { Repository } from "../../git/repository.js";
 import { cannot, errorCode } from "../../support/errors.js";
-import { readLimited } from "../../support/files.js";
+import { readLimited, readStart } from "../../support/files.js";
+import { idSealedIn } from "../../support/seal.js";
 import { decodeText } from "../../support/text.js";
 import {
+  fieldOf,
   isManaged,
   MANAGED_BY,
   parseDocument,
+  parseFrontMatter,
   type Document,
 } from "../../threads/conversations/document.js";
 import { ROOT_SETTING, rootIn } from "./paths.js";
@@ -32,10 +35,12 @@ export class Tree {
     readonly root: string,
     private readonly changes: Changes = new Map(),
     private readonly onDisk = new Map<string, Buffer | null>(),
+    /** The regular files that a listing has shown. */
+    private readonly listed = new Set<string>(),
   ) {}
 
   after(changes: Changes): Tree {
-    return new Tree(this.project, this.root, changes, this.onDisk);
+    return new Tree(this.project, this.root, changes, this.onDisk, this.listed);
   }
 
   /** The same root, as it is on disk now. */
@@ -71,6 +76,13 @@ export class Tree {
     return bytes && normalText(bytes);
   }
 
+  /** The record that a file's seal names. There may be thousands, so most are read only in part. */
+  claimedId(path: string): string {
+    const isUnread = this.listed.has(path) && !this.changes.has(path);
+    const id = isUnread ? idSealedIn(readStart(`${this.root}/${path}`)) : undefined;
+    return id ?? claimedId(parseFrontMatter(this.text(path) ?? ""));
+  }
+
   document(path: string): Document | null {
     if (!this.documents.has(path)) {
       const text = this.text(path);
@@ -89,15 +101,18 @@ export class Tree {
   exists(path: string): boolean {
     const changed = this.changes.get(path);
     if (changed !== undefined) return changed !== null;
-    if (this.onDisk.get(path)) return true;
+    if (this.listed.has(path) || this.onDisk.get(path)) return true;
     return existsSync(this.absolute(path)) || this.added(path).length > 0;
   }
 
   /** The names in a folder, sorted. The root is the empty path. */
   list(folder: string): string[] {
-    let names: string[] = [];
+    const names: string[] = [];
     try {
-      names = readdirSync(join(this.root, folder));
+      for (const found of readdirSync(join(this.root, folder), { withFileTypes: true })) {
+        names.push(found.name);
+        if (found.isFile()) this.listed.add(folder === "" ? found.name : `${folder}/${found.name}`);
+      }
     } catch (error) {
       if (!isAbsence(error)) throw cannot(`read '${this.label(folder)}'`, error);
     }
@@ -143,6 +158,10 @@ export class Tree {
     );
   }
 }
+
+/** The record that a file's seal names, whether or not the file was changed since. */
+export const claimedId = (file: Pick<Document, "fields">): string =>
+  fieldOf(file, "git_checkpoint_id");
 
 export function openTree(repo: Repository, project: string): Tree {
   return new Tree(project, rootIn(repo, project));
