@@ -6,7 +6,7 @@ import type { Repository } from "../git/repository.js";
 import { key } from "../log/keys.js";
 import type { Log } from "../log/log.js";
 import { readIfExists } from "../support/files.js";
-import { unique } from "../support/lists.js";
+import { chunksOf, unique } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 import { cutIn, renamesIn, tipsIn, TRUNKS, visitsIn } from "../worktree/branch-moves.js";
 import type { Cut, Tip, Visits } from "../worktree/branch-moves.js";
@@ -44,10 +44,12 @@ export class Branches {
   /** The branch's first entry, and its latest few. */
   readonly entriesOf = memoised(
     async (branch: string): Promise<{ first?: Entry; latest: Entry[] }> => {
-      const rows = [...this.log.records.rows({ keys: [key.branch(branch), key.listed] })];
+      const { log } = this;
+      const filter = { keys: [key.branch(branch), key.listed] };
+      const [newest = []] = chunksOf(log.records.rows(filter), LAST_FEW);
       const [latest, [first]] = await Promise.all([
-        this.log.replay(rows.slice(0, LAST_FEW)),
-        this.log.replay(rows.slice(-1)),
+        log.replay(newest),
+        log.replay(newest.length < LAST_FEW ? newest.slice(-1) : log.records.oldest(filter, 1)),
       ]);
       return { first, latest };
     },
@@ -99,16 +101,9 @@ export class Branches {
 
   /** The first few branches that were cut from one at or after a time. */
   async cutFrom(branch: string, time: number): Promise<Cut[]> {
-    const since = new Date(time - 1000);
-    const rows = [];
-    for (const row of this.log.records.rows({ keys: [key.cutFrom(branch), key.listed] })) {
-      if (row.time < since.getTime()) break;
-      rows.push(row);
-    }
-    const [entries, { cuts }] = await Promise.all([
-      this.log.replay(rows.slice(-4 * MAX_CHILDREN)),
-      this.visits(),
-    ]);
+    const filter = { keys: [key.cutFrom(branch), key.listed] };
+    const rows = this.log.records.oldest(filter, 4 * MAX_CHILDREN, time - 1000);
+    const [entries, { cuts }] = await Promise.all([this.log.replay(rows), this.visits()]);
     const visited = cuts
       .filter((cut) => cut.from === branch && cut.time >= time)
       .slice(0, MAX_CHILDREN);

@@ -5,6 +5,7 @@ import { logCommits, type LoggedCommit } from "../git/log.js";
 import type { Repository } from "../git/repository.js";
 import { isAncestor } from "../git/revisions.js";
 import { readCache, writeCache } from "../stores/cache.js";
+import { memoised } from "../support/memoised.js";
 
 /** The parts of a commit that show which work it holds. Its times are in milliseconds. */
 export interface HistoryCommit extends Omit<LoggedCommit, "body" | "isDropped"> {
@@ -15,21 +16,24 @@ export interface HistoryCommit extends Omit<LoggedCommit, "body" | "isDropped"> 
 const MAX_COMMITS = 20_000;
 /** Listing fewer commits than this is quicker than keeping them. */
 const MIN_CACHED = 300;
+const RECENT_LINES = 500;
 
 const MENTION =
   /^(?:[*-] .{1,200}|commit [0-9a-f]{40,64}|\(cherry picked from commit \w+\)|co-authored-by: .{1,200})$/gim;
 
-/** The commits that a tip holds. They are parsed newest first, only as far back as is asked for. */
+/** The commits that a tip holds. Only those that are asked for are parsed. */
 export class History {
   private readonly byId = new Map<string, HistoryCommit>();
-  private readonly parsed: HistoryCommit[] = [];
+  /** By line. */
+  private readonly parsed = new Map<number, HistoryCommit>();
   private readonly firstParentLines = new Map<string, Set<string>>();
-  private at = 0;
+  /** How many lines `find` has been through. */
+  private searched = 0;
 
   private constructor(
     private readonly repo: Repository,
     readonly tip: string,
-    /** A line for each commit, which starts with its time and its hash. */
+    /** A line for each commit, newest first, which starts with its time and its hash. */
     private readonly lines: string[],
   ) {}
 
@@ -65,24 +69,28 @@ export class History {
     return new History(repo, tip, lines);
   }
 
-  /** The commits made at or after a time, newest first. */
-  since(time: number): HistoryCommit[] {
-    this.parseBackTo(time);
-    const end = this.parsed.findIndex(({ committed }) => committed < time);
-    return end < 0 ? this.parsed : this.parsed.slice(0, end);
+  /** The commits made at or after a time, and before `end`, newest first. */
+  since(time: number, end = Infinity): HistoryCommit[] {
+    const commits: HistoryCommit[] = [];
+    for (let at = this.countSince(end), stop = this.countSince(time); at < stop; at++)
+      commits.push(this.commitAt(at));
+    return commits;
   }
 
   /** Undefined when the tip does not hold it. */
   async get(name: string): Promise<HistoryCommit | undefined> {
     const known = this.byId.get(name);
     if (known) return known;
+    const at = this.recentLines().get(name);
+    if (at !== undefined) return this.commitAt(at);
     const commit = await readCommit(this.repo, name);
     if (!commit) return undefined;
     const { oid, parents, subject } = commit;
     const [email = ""] = commit.emails;
     const [committed, authored] = [commit.committed * 1000, commit.authored * 1000];
-    this.parseBackTo(committed);
-    const isPastTheEnd = this.at === MAX_COMMITS && !this.byId.has(oid);
+    const listed = this.since(committed, committed + 1).find((each) => each.oid === oid);
+    if (listed) return listed;
+    const isPastTheEnd = this.countSince(committed) === MAX_COMMITS;
     if (isPastTheEnd && (await isAncestor(this.repo, oid, this.tip))) {
       this.byId.set(oid, { oid, parents, committed, authored, email, subject, mentions: [] });
     }
@@ -123,31 +131,50 @@ export class History {
   }
 
   private find(oid: string): HistoryCommit | undefined {
-    while (!this.byId.has(oid) && this.at < this.lines.length) this.parseNext();
+    while (!this.byId.has(oid) && this.searched < this.lines.length) this.commitAt(this.searched++);
     return this.byId.get(oid);
   }
 
-  private parseBackTo(time: number): void {
-    while (this.at < this.lines.length && (this.parsed.at(-1)?.committed ?? Infinity) >= time)
-      this.parseNext();
+  /** Where the newest commits are, by hash. For any other, git gives the time to look at. */
+  private readonly recentLines = memoised(
+    () => new Map(this.lines.slice(0, RECENT_LINES).map((line, at) => [oidOf(line), at])),
+  );
+
+  /** How many commits were made at or after a time. */
+  private countSince(time: number): number {
+    let [low, high] = [0, this.lines.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (parseInt(this.lines[middle] ?? "", 10) * 1000 >= time) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
-  private parseNext(): void {
-    const line = this.lines[this.at++] ?? "";
-    const [committed, oid = "", hashes, authored, email = "", subject = "", ...mentions] =
-      line.split("\x1f");
-    const times = { committed: Number(committed) * 1000, authored: Number(authored) * 1000 };
-    const parents = hashes ? hashes.split(" ") : [];
-    const commit = { oid, parents, ...times, email, subject, mentions };
-    this.byId.set(oid, commit);
-    this.parsed.push(commit);
+  private commitAt(at: number): HistoryCommit {
+    const known = this.parsed.get(at);
+    if (known) return known;
+    const commit = parseLine(this.lines[at] ?? "");
+    this.byId.set(commit.oid, commit);
+    this.parsed.set(at, commit);
+    return commit;
   }
 }
 
 /** How far apart the clocks of two machines that commit may be. */
 export const SKEW_MS = 3_600_000;
 
-const oidOf = (line: string): string => line.split("\x1f", 2)[1] ?? "";
+function oidOf(line: string): string {
+  const start = line.indexOf("\x1f") + 1;
+  return line.slice(start, line.indexOf("\x1f", start));
+}
+
+function parseLine(line: string): HistoryCommit {
+  const [committed, oid = "", hashes, authored, email = "", subject = "", ...mentions] =
+    line.split("\x1f");
+  const times = { committed: Number(committed) * 1000, authored: Number(authored) * 1000 };
+  return { oid, parents: hashes ? hashes.split(" ") : [], ...times, email, subject, mentions };
+}
 
 function lineOf(commit: LoggedCommit): string {
   return [

@@ -172,10 +172,8 @@ function wasMergedBefore(
   history: History,
 ): boolean {
   if (!entry.git?.changes.length || entry.kind === "commit") return false;
-  const merge = history
-    .since(head.committed)
-    .findLast(({ parents }) => parents.indexOf(head.oid) > 0);
-  return !!merge && merge.committed + 999 < time;
+  const earlier = history.since(head.committed, time - 999);
+  return earlier.some(({ parents }) => parents.indexOf(head.oid) > 0);
 }
 
 /** The tips of a branch that merge commits name. They outlive its ref and its reflog. */

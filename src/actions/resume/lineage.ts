@@ -68,8 +68,8 @@ export class Lineage {
     const agentSession = checkpoint.agent?.sessionId;
     const scope =
       agentSession === undefined ? this.scopes : [key.local, key.agentSession(agentSession)];
-    const rows = [...log.records.rows({ keys: [key.listed, ...scope] })];
-    const [start = checkpoint] = await log.replay(rows.slice(-1));
+    const oldest = log.records.oldest({ keys: [key.listed, ...scope] }, 1);
+    const [start = checkpoint] = await log.replay(oldest);
     const openedAt =
       agentSession === undefined ? undefined : sessions.read(log.repo, agentSession)?.openedAt;
     const until = new Date(Math.min(openedAt ?? Infinity, createdTime(start)));
