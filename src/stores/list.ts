@@ -173,6 +173,14 @@ export const STORES = {
     ifDeleted: REBUILT,
     purge: "none",
   },
+  recentBranches: {
+    path: "checkpoint/recent-branches",
+    kind: "cache",
+    holds: "The id of a checkpoint from each recent branch of each teammate, for `status`",
+    kept: REPLACED,
+    ifDeleted: REBUILT,
+    purge: "none",
+  },
   transcriptFolders: {
     path: "checkpoint/transcript-folders/",
     kind: "cache",

@@ -105,6 +105,7 @@ beforeAll(async () => {
   await teammate.checkpoint("Asked around", "--resolve", "Who else has it?");
   await teammate.push();
   await repo.ok("pull");
+  await repo.ok("status");
 
   await repo.git("worktree", "add", "--quiet", "../linked");
   const linked = repo.at("../linked");

@@ -1,9 +1,11 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { save, status } from "../../src/index.js";
+import { LOG_REF } from "../../src/log/refs.js";
 import { widthOf } from "../../src/support/width.js";
 import { writeSession } from "../resume/sessions.js";
 import { scratchTeam } from "../sharing/team.js";
+import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
 import { daysAgo, rowsOf, work } from "./support.js";
 
@@ -274,4 +276,37 @@ test("an agent in another worktree is seen through its hooks, and a finished one
   ]);
   writeSession(linked, "codex", [...turn, { answer: "It is ported." }]);
   expect(await states(repo)).toEqual(["agent active"]);
+});
+
+test("a teammate's branches are found again after a pull, for a longer time, and past a damaged cache", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  const saveOn = async (branch: string, title: string, days = 0) => {
+    const author = { name: "Ben", email: "ben@example.com" };
+    const createdAt = daysAgo(days).toISOString();
+    const entry = entryNumber(days, { title, author, createdAt, git: { branch } });
+    await plant(await ben.open(), LOG_REF, [entry]);
+    await ben.push();
+    await ann.pull();
+    return entry;
+  };
+  const titles = async (days = 14) =>
+    (await rowsOf(ann, { since: daysAgo(days) })).map(({ title }) => title);
+  await saveOn("old", "Old", 20);
+  await saveOn("one", "First", 3);
+  expect(await titles()).toEqual(["First"]);
+  expect(await titles()).toEqual(["First"]);
+  expect(await titles(21)).toEqual(["First", "Old"]);
+  expect(await titles(19)).toEqual(["First"]);
+
+  const second = await saveOn("one", "Second", 2);
+  const other = await saveOn("two", "Other", 1);
+  expect(await titles()).toEqual(["Other", "Second"]);
+  const cache = ".git/checkpoint/recent-branches";
+  ann.write(cache, ann.read(cache).replace(`"${other.id}":true,`, ""));
+  expect(await titles()).toEqual(["Other", "Second"]);
+  await ben.forget(second.id);
+  await ben.push();
+  await ann.pull();
+  expect(await titles()).toEqual(["Other", "First"]);
 });

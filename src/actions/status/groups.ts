@@ -7,34 +7,43 @@ import type { Log, Query } from "../../log/log.js";
 import { unique } from "../../support/lists.js";
 import type { Clock } from "../../threads/clock.js";
 import { conversationIdsOf } from "../../threads/conversations/steps.js";
+import { GroupCache, type Sample } from "./group-cache.js";
 
 /** Entries that belong together: a conversation's, or one person's on one branch. */
-export interface Group extends KeyFilter {
+export interface Group extends KeyFilter, Sample {
   name: string;
-  /** One of its entries. */
-  member: Entry;
-  /** True when the index lists that one first. */
-  isNewest?: boolean;
 }
 
 /** The fewest entries that are read in one round trip. */
 const MIN_SAMPLE = 8;
 
-/** Each person's work on each branch since a time. A detached HEAD is told by its worktree. */
-export function workSince(log: Log, since: number): Promise<Group[]> {
-  return groupsSince(log, {}, since, (member) => {
-    const { git, author, sharedBy } = member;
-    const keys = [key.branch(git?.branch)];
-    if (git?.worktree && !git.branch) keys.push(key.worktree(git.worktree));
-    if (sharedBy && !log.isOwn(member)) {
-      keys.push(key.sharedBy(sharedBy.authorKey));
-      return [{ name: keys.join("\n"), member, keys }];
-    }
-    // An import may have brought other people's entries into the user's log.
-    const address = `<${author.email.toLowerCase()}>`;
-    const anyOf = log.authorKeys((name) => name.toLowerCase().endsWith(address));
-    return [{ name: [...keys, address].join("\n"), member, keys, anyOf }];
-  });
+/** Each person's work on each branch since a time, and perhaps some from just before it. */
+export async function workSince(log: Log, since: number): Promise<Group[]> {
+  const cache = new GroupCache(log, since);
+  const known = (await cache.read()).map((sample) => ({
+    ...workOf(log, sample.member),
+    ...sample,
+  }));
+  const anyOf = [...log.ownKeys, ...Array.from(cache.unknown, key.sharedBy)];
+  const found = await groupsSince(log, { anyOf }, since, (member) => [workOf(log, member)]);
+  const groups = [...found, ...known];
+  cache.save(groups);
+  return groups;
+}
+
+/** A detached HEAD is told by its worktree. */
+function workOf(log: Log, member: Entry): Group {
+  const { git, author, sharedBy } = member;
+  const keys = [key.branch(git?.branch)];
+  if (git?.worktree && !git.branch) keys.push(key.worktree(git.worktree));
+  if (sharedBy && !log.isOwn(member)) {
+    keys.push(key.sharedBy(sharedBy.authorKey));
+    return { name: keys.join("\n"), member, keys };
+  }
+  // An import may have brought other people's entries into the user's log.
+  const address = `<${author.email.toLowerCase()}>`;
+  const anyOf = log.authorKeys((name) => name.toLowerCase().endsWith(address));
+  return { name: [...keys, address].join("\n"), member, keys, anyOf };
 }
 
 export async function conversationsSince(log: Log, since: number): Promise<string[]> {
