@@ -150,12 +150,16 @@ function entryKeys(entry: Entry, origin: Origin | undefined): string[] {
   ].filter((found) => typeof found === "string" && found !== "") as string[];
 }
 
+export function conversationKeys({ conversations = [] }: Pick<Entry, "conversations">): string[] {
+  return conversations.map(({ id }) => key.conversation(id));
+}
+
 function contentKeys(
   content: Partial<Omit<Entry, "git">>,
   ofText: boolean,
   changes: readonly Change[] = [],
 ): string[] {
-  const keys: string[] = (content.conversations ?? []).map(({ id }) => key.conversation(id));
+  const keys = conversationKeys(content);
   if (statesNext(content)) keys.push(key.hasNext);
   if (content.conversations?.some(({ document }) => document !== undefined))
     keys.push(key.hasDocument);

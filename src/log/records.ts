@@ -1,11 +1,11 @@
 import { isUnreadable } from "../entry/record.js";
-import type { LogRecord } from "../entry/schema.js";
+import { isEntry, type LogRecord } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
 import { chunksOf } from "../support/lists.js";
 import { countRows, findRows, findRowsSince, hasKeys, type KeyFilter } from "./index/lookup.js";
 import type { CurrentIndex } from "./index/open.js";
 import type { Row } from "./index/row.js";
-import { isOfText, keysOf } from "./keys.js";
+import { conversationKeys, isOfText, keysOf } from "./keys.js";
 import { originOf, type Origin } from "./refs.js";
 import type { Stored } from "./replay.js";
 import { readRecord } from "./stored.js";
@@ -37,6 +37,9 @@ export function* inBatches<T extends string | { size: number }>(
 export function passes(record: LogRecord, origin: Origin | undefined, filter: KeyFilter): boolean {
   const { keys = [], anyOf } = filter;
   if (keys.length === 0 && !anyOf) return true;
+  // A conversation may have thousands of entries, and these keys alone settle it for each.
+  if (isEntry(record) && record.conversations && hasKeys(conversationKeys(record), filter))
+    return true;
   return hasKeys(keysOf(record, origin, keys.some(isOfText) || !!anyOf?.some(isOfText)), filter);
 }
 

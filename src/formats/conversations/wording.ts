@@ -1,4 +1,4 @@
-import { truncate } from "../../support/text.js";
+import { singleSpaced, truncate } from "../../support/text.js";
 import { SPACER } from "../../threads/conversations/from-document.js";
 
 const UNBOUNDED_SUBJECT = /\b(?:everything|the\s+rest|all\s+(?:work|tasks?|changes?|items?))\b/i;
@@ -17,7 +17,7 @@ const WORDING_RULES: [RegExp, string][] = [
 
 /** The format's warnings about a document's wording. */
 export function wordingWarnings(text: string): string[] {
-  const collapsed = text.replace(/\s+/g, " ");
+  const collapsed = singleSpaced(text);
   return WORDING_RULES.flatMap(([pattern, fault]) => {
     const found = pattern.exec(collapsed);
     return found ? `${fault}: '${truncate(found[0], 110)}'` : [];
