@@ -167,6 +167,17 @@ describe("which session", () => {
     expect(await briefOf(repo)).toMatch(/^# Finished by hand\n(?![^]*wrapcheck)/);
   });
 
+  it("gives way to an untitled save that finishes the last step", async () => {
+    const repo = await scratchRepo();
+    await saveIn(repo, { title: "Earlier", next: ["Old step"] });
+    writeSession(repo, "claude", KILLED);
+    expect(await briefOf(repo)).toMatch(/^# Under way/);
+    await saveIn(repo, {}, { done: ["Old step"] });
+    const brief = await briefOf(repo);
+    expect(brief).not.toContain("wrapcheck");
+    expect(brief).toContain("All the stated steps are finished.");
+  });
+
   it("is not the caller's own, until that has been compacted", async () => {
     const repo = await scratchRepo();
     writeSession(repo, "codex", KILLED, { ago: 20 * MINUTES });

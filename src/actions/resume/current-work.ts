@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { carriedOn } from "../../agents/dialogue/carry-on.js";
 import { orElse } from "../../agents/folders.js";
+import { statesNext } from "../../entry/describe.js";
 import { createdTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
 import { projectionMatcher } from "../../formats/list.js";
@@ -161,11 +162,10 @@ const timeOf = ({ activity }: AgentWork): number => Date.parse(activity.at);
 async function lastExplicitSave(log: Log, branch: string | null): Promise<Entry | undefined> {
   const keys = [key.branch(branch), key.explicit, key.meaningful, key.kind("snapshot")];
   const entries = await log.list({ keys, anyOf: log.ownKeys, until: new Date(), limit: LAST_FEW });
-  return entries.find(({ titleInferred, next, nextInferred, status, conversations, git }) => {
+  return entries.find((entry) => {
+    const { titleInferred, nextInferred, status, conversations, git } = entry;
     const isHere = (git?.worktree ?? log.repo.root) === log.repo.root;
-    return (
-      isHere &&
-      (!titleInferred || status || conversations?.length || (next.length > 0 && !nextInferred))
-    );
+    const saysNext = statesNext(entry) && !nextInferred;
+    return isHere && (!titleInferred || status || conversations?.length || saysNext);
   });
 }
