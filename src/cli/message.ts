@@ -1,13 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import { finishing, openSteps, withSteps, type OpenStep } from "../actions/save/steps.js";
+import {
+  finishing,
+  openSteps,
+  withEditedSteps,
+  withWrittenSteps,
+  type OpenStep,
+} from "../actions/save/steps.js";
 import { currentAgent } from "../agents/current.js";
 import { byList } from "../entry/items.js";
-import { plainWords } from "../entry/retired.js";
 import type { Entry, EntryInput } from "../entry/schema.js";
 import { currentBranch } from "../git/head.js";
 import { openLog } from "../log/log.js";
 import { defined } from "../support/json.js";
-import { unique, uniqueBy } from "../support/lists.js";
+import { unique } from "../support/lists.js";
 import type { Context } from "./context.js";
 import { withDraft, type MessageFlags } from "./drafts.js";
 import { readMessage, writeMessage, type Message } from "./message-text.js";
@@ -26,36 +31,20 @@ export async function saveMessage(
     agentSessionId: currentAgent(repo)?.sessionId,
     conversation: input.conversations?.[0]?.id,
   });
-  const isFilledIn = flags.file === undefined;
   const { next, finished } = finishing(open, done, input.next ?? []);
   const template = writeMessage({ ...input, next, finished }, notesOn(open));
   // With nothing said on the command line, leaving the template as it was cancels, as in git.
   const mustChange = Object.keys(input).every((name) => name === "private") && done.length === 0;
-  return withDraft(context, flags, { template, mustChange }, (written) => {
-    const message = isFilledIn ? written : joined(written, input);
-    const { next: kept = [], finished: ticked = [], ...said } = message;
-    const content = { ...without(input, template), ...withoutBlankLines(said) };
-    const named = isFilledIn ? [] : finished;
-    const hasSteps = message.next !== undefined || ticked.length > 0;
-    if (!hasSteps && named.length === 0) return save(content);
-    const allDone = uniqueBy([...ticked, ...named], plainWords);
-    // A message that only lists what is done leaves the other steps open.
-    const listed = message.next === undefined ? open.map(({ text }) => text) : kept;
-    const isAmong = (texts: string[], text: string): boolean =>
-      texts.some((each) => plainWords(each) === plainWords(text));
-    const remaining = listed.filter((text) => !isAmong(allDone, text));
-    const dropped = open.filter(({ text }) => !isAmong([...remaining, ...allDone], text));
-    const changes = { next: remaining, finished: allDone, dropped: isFilledIn ? dropped : [] };
-    return save(
-      withSteps(content, isFilledIn || changesAny(open, changes) ? open : [], changes, isFilledIn),
-    );
+  const contentOf = ({ next, finished, ...said }: Message): EntryInput => ({
+    ...without(input, template),
+    ...withoutBlankLines(said),
   });
-}
-
-/** Whether a file names any of the open steps. One that does not is no part of their conversation. */
-function changesAny(open: readonly OpenStep[], { next, finished }: Message): boolean {
-  const named = new Set([...(next ?? []), ...(finished ?? [])].map(plainWords));
-  return open.some(({ text }) => named.has(plainWords(text)));
+  return withDraft(context, flags, { template, mustChange }, (written) => {
+    if (flags.file === undefined) return save(withEditedSteps(contentOf(written), open, written));
+    const message = joined(written, input);
+    const steps = { next: message.next, finished: [...(message.finished ?? []), ...finished] };
+    return save(withWrittenSteps(contentOf(message), open, steps));
+  });
 }
 
 /** Amends with what `-F` reads or `-e` lets the user write. The message stands for the whole text. */

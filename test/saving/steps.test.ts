@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { amend, resume, save } from "../../src/index.js";
+import { LOG_REF } from "../../src/log/refs.js";
 import { scratchTeam } from "../sharing/team.js";
+import { entryNumber, plant } from "../support/records.js";
 import { scratchRepo } from "../support/scratch.js";
 
 const PLAN = { title: "Plan", next: ["Write the migration", "Load-test it", "Write the docs"] };
@@ -90,4 +92,14 @@ test("steps of a private checkpoint never reach a shareable one", async () => {
   expect(await scratch.run("--done", "docs", "--no-private")).toMatchObject({ status: 128 });
   expect((await scratch.run("--done", "docs")).stderr).toContain("this checkpoint is private");
   expect(await scratch.lines("log")).toMatchObject([{ private: true }, { private: true }]);
+});
+
+test("a plan that a later conversation replaced is neither shown nor carried on", async () => {
+  const repo = await (await scratchRepo()).open();
+  await plant(repo, LOG_REF, [entryNumber(1, { ...PLAN, git: { branch: "main" } })]);
+  await save(repo, { title: "New way", conversations: [{ id: "db", next: ["Pick one", "Ask"] }] });
+  expect(await nextIn(repo)).toBe("- Pick one\n- Ask");
+  await expect(save(repo, {}, { done: ["migration"] })).rejects.toThrow("no open next step");
+  await save(repo, {}, { done: ["Pick one"] });
+  expect(await nextIn(repo)).toBe("- Ask");
 });

@@ -8,11 +8,10 @@ import { uniqueBy } from "../../support/lists.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { Clock } from "../../threads/clock.js";
 import { readRecent } from "../../threads/conversations/read.js";
-import { isOpen } from "../../threads/conversations/replay.js";
-import type { Conversation } from "../../threads/conversations/state.js";
 import { namingRules } from "../../threads/named.js";
 import { chooseCheckpoint } from "../resume/choose.js";
-import { readNotes } from "../resume/notes.js";
+import { readNotes, type Notes } from "../resume/notes.js";
+import { openStepsIn } from "../resume/open-steps.js";
 
 /** A next step that someone stated and nobody has finished. */
 export interface OpenStep {
@@ -31,24 +30,28 @@ export interface StepScope {
 
 /** The stated next steps that `resume` would show. */
 export async function openSteps(log: Log, scope: StepScope): Promise<OpenStep[]> {
-  if (scope.conversation !== undefined) return stepsOf(await readRecent(log, scope.conversation));
+  const notes = await notesOn(log, scope);
+  const { tracked, ...open } = openStepsIn(notes);
+  const stepsOf = (entry: Entry | undefined, texts: string[]): OpenStep[] =>
+    entry ? texts.map((text) => ({ text, entry })) : [];
+  const conversation = notes.conversation?.id;
+  const steps = [
+    ...tracked.map(({ subject, entry }) => ({ text: subject, entry, conversation })),
+    ...stepsOf(notes.stated, open.stated),
+    ...stepsOf(notes.backlog, open.backlog),
+  ];
+  return uniqueBy(steps, ({ text }) => plainWords(text));
+}
+
+async function notesOn(log: Log, scope: StepScope): Promise<Partial<Notes>> {
+  if (scope.conversation !== undefined)
+    return { conversation: await readRecent(log, scope.conversation) };
   const clock = new Clock(log);
   const choice = await chooseCheckpoint(log, clock, scope);
-  if (!choice) return [];
-  const { conversation, stated, backlog } = await readNotes(log, clock, choice);
-  // A conversation already has the steps of its own entries, without those that are done.
-  const plain = stated && !(conversation && stated.conversations?.length) ? ownSteps(stated) : [];
-  const later = backlog ? ownSteps(backlog) : [];
-  return uniqueBy([...stepsOf(conversation), ...plain, ...later], ({ text }) => plainWords(text));
+  return choice ? readNotes(log, clock, choice) : {};
 }
 
 export const ownSteps = (entry: Entry): OpenStep[] => entry.next.map((text) => ({ text, entry }));
-
-function stepsOf(conversation: Conversation | undefined): OpenStep[] {
-  return (conversation?.items ?? [])
-    .filter((item) => isOpen(item) && !item.inferred)
-    .map(({ subject, entry }) => ({ text: subject, entry, conversation: conversation?.id }));
-}
 
 /** The one step that some words name. */
 export function findStep(steps: readonly OpenStep[], name: string): OpenStep {
@@ -110,12 +113,54 @@ export async function withStepsDone(
   return withSteps(entry, open, finishing(open, names, entry.nextInferred ? [] : entry.next));
 }
 
+/** The steps in a message. `next` is undefined when it has no such section. */
+type ListedSteps = Pick<EntryInput, "next" | "finished">;
+
+const listsSteps = ({ next, finished }: ListedSteps): boolean => !!next || !!finished?.length;
+
+/** Content with the steps of a message that was filled in with the open ones. */
+export function withEditedSteps(
+  content: EntryInput,
+  open: readonly OpenStep[],
+  listed: ListedSteps,
+): EntryInput {
+  return listsSteps(listed) ? withSteps(content, open, changesIn(open, listed), true) : content;
+}
+
+/** Content with the steps of a message whose writer was not shown the open ones, and so drops none. */
+export function withWrittenSteps(
+  content: EntryInput,
+  open: readonly OpenStep[],
+  listed: ListedSteps,
+): EntryInput {
+  if (!listsSteps(listed)) return content;
+  const { next, finished, dropped } = changesIn(open, listed);
+  // A message that names none of the open steps is no part of their conversation.
+  return withSteps(content, dropped.length < open.length ? open : [], {
+    next,
+    finished,
+    dropped: [],
+  });
+}
+
+function changesIn(open: readonly OpenStep[], { next, finished = [] }: ListedSteps): StepChanges {
+  // A message that only lists what is done leaves the other steps open.
+  const listed = next ?? open.map(({ text }) => text);
+  const done = new Set(finished.map(plainWords));
+  const named = new Set([...done, ...listed.map(plainWords)]);
+  return {
+    next: listed.filter((text) => !done.has(plainWords(text))),
+    finished: uniqueBy(finished, plainWords),
+    dropped: open.filter(({ text }) => !named.has(plainWords(text))),
+  };
+}
+
 /**
  * Records some changes in an entry, or in the conversation that keeps track of the steps. Nothing
  * carries forward from a private entry into a shareable one, so repeating its words, or having been
  * `shown` them to edit, makes this one private too.
  */
-export function withSteps<Content extends EntryInput>(
+function withSteps<Content extends EntryInput>(
   content: Content,
   open: readonly OpenStep[],
   { next: remaining, finished, dropped }: StepChanges,

@@ -1,16 +1,15 @@
 import { basename } from "node:path";
 import { inferNextStep } from "../../../entry/describe.js";
 import { isImportedNote } from "../../../entry/fields/imported.js";
-import { createdTime } from "../../../entry/record.js";
 import type { Entry } from "../../../entry/schema.js";
 import { oneLine } from "../../../support/text.js";
-import { isOpen } from "../../../threads/conversations/replay.js";
 import type {
   Conversation,
   ConversationItem,
   Standing,
 } from "../../../threads/conversations/state.js";
 import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
+import { openStepsIn } from "../open-steps.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";
 import { ageOf, command, label, markOf, attributed } from "./words.js";
@@ -21,26 +20,22 @@ const MAX_URGENT_STEPS = 6;
 /** The next steps, or the exact question that awaits an answer. */
 export function nextParts(facts: Facts): Part[] {
   const { log, checkpoint, conversation, described, stated, inferred, work } = facts;
-  const fromConversation = conversation ? conversationSteps(facts, conversation) : [];
-  // A conversation already has the steps of its own entries, without those that are done.
-  const isOutsideConversation = (entry: Entry): boolean =>
-    !conversation ||
-    (!entry.conversations?.length && createdTime(entry) >= createdTime(conversation.latest));
-  const own = stated && isOutsideConversation(stated) ? stated.next.map(oneLine) : [];
+  const open = openStepsIn(facts);
+  const fromConversation = conversation ? conversationSteps(facts, conversation, open.tracked) : [];
   const isEarlier =
     stated && (opensWithWork(facts) || (stated.id !== described.id && stated.id !== checkpoint.id));
   const file = stated && isImportedNote(stated) && stated.imported?.source;
   const origin = file ? label(basename(file)) : "an earlier checkpoint";
   const provenance = isEarlier ? ` (from ${origin}, ${ageOf(stated)})` : "";
-  const open = work
+  const guessed = work
     ? work.todos.map((text) => label(text, 300))
     : (inferred?.next ?? []).map((text) => attributed(log, inferred as Entry, text));
-  const toDos = open.filter((text) => !stated?.next.includes(text)).map(asToDo);
+  const toDos = guessed.filter((text) => !stated?.next.includes(text)).map(asToDo);
   const mark = stated && markOf(log, stated);
   const planned = [
     ...fromConversation,
-    ...own.map((text) => ({ text: text + provenance, mark })),
-    ...backlogSteps(facts),
+    ...open.stated.map((text) => ({ text: oneLine(text) + provenance, mark })),
+    ...backlogSteps(facts, open.backlog),
   ];
   // An unfinished request is what is next, so its to-dos come before an older plan.
   if (isUnderWay(work)) return nextSteps([...toDos, ...planned], "moreNext");
@@ -50,12 +45,10 @@ export function nextParts(facts: Facts): Part[] {
   return nextSteps(steps, "next");
 }
 
-function backlogSteps({ log, stated, backlog }: Facts): Pick<Part, "text" | "mark">[] {
+function backlogSteps({ log, backlog }: Facts, open: string[]): Pick<Part, "text" | "mark">[] {
   if (!backlog) return [];
   const [file, mark] = [label(basename(backlog.imported?.source ?? "")), markOf(log, backlog)];
-  return backlog.next
-    .filter((text) => !stated?.next.includes(text))
-    .map((text) => ({ text: `${oneLine(text)} (from ${file})`, mark }));
+  return open.map((text) => ({ text: `${oneLine(text)} (from ${file})`, mark }));
 }
 
 export const asToDo = (text: string): string => `${text} (inferred from open to-dos)`;
@@ -88,14 +81,17 @@ function inferredStep({ log, checkpoint, drift, otherLoss, items }: Facts): stri
   return oneLine(inferNextStep({ ...checkpoint, git, questions }));
 }
 
-function conversationSteps(facts: Facts, conversation: Conversation): string[] {
-  const { items, status, sides } = conversation;
+function conversationSteps(
+  facts: Facts,
+  conversation: Conversation,
+  open: ConversationItem[],
+): string[] {
+  const { status, sides } = conversation;
   // Until a save reconciles a fork, neither side's lead is the conversation's.
   if (sides.length > 0)
     return sides.map((side, at) => `Side ${at + 1}: ${describeSide(facts, side)}`);
   if (status === "parked" || status === "closed") return [leadOf(facts, conversation)];
-  const stated = items.filter((item) => isOpen(item) && !item.inferred);
-  return stated.map((item) => describeItem(facts, item));
+  return open.map((item) => describeItem(facts, item));
 }
 
 function describeItem({ log }: Facts, item: ConversationItem): string {
