@@ -1,4 +1,4 @@
-import { describeGit } from "../entry/describe.js";
+import { describeGit, isAutomatic } from "../entry/describe.js";
 import { ENTRY_LISTS } from "../entry/items.js";
 import type { Entry } from "../entry/schema.js";
 import { oneLine, plural, truncate } from "../support/text.js";
@@ -66,13 +66,12 @@ export class RunFolder {
   ) {}
 
   async add(entry: Entry): Promise<void> {
-    const isAutomatic = !!entry.automatic || entry.kind === "commit";
-    if (isAutomatic && this.inRun) {
+    if (isAutomatic(entry) && this.inRun) {
       [this.hidden, this.oldest] = [this.hidden + 1, entry];
       return;
     }
     await this.finish();
-    this.inRun = isAutomatic;
+    this.inRun = isAutomatic(entry);
     await this.print(entry);
   }
 

@@ -29,11 +29,14 @@ export default defineCommand({
   onError: reportConflict,
   async run(context, { flags, words: [id = ""] }) {
     const repo = await context.repo();
-    const target = await findById(await openLog(repo), id);
-    const [input, options] = readEntryFlags(context, flags, target.findings);
+    const hasMessage = flags.edit || flags.file !== undefined;
+    // A message starts from the checkpoint's text, and a second -m adds to its findings.
+    const needsTarget = hasMessage || (flags.message?.length ?? 0) > 1;
+    const target = needsTarget ? await findById(await openLog(repo), id) : undefined;
+    const [input, options] = readEntryFlags(context, flags, target?.findings);
     const correct = (changes: EntryInput): Promise<Entry> => amend(repo, id, changes, options);
     const entry =
-      flags.edit || flags.file !== undefined
+      target && hasMessage
         ? await amendMessage(context, flags, target, input, correct)
         : await correct(input);
     await reportSaved(context, entry, flags.json, () =>

@@ -1,3 +1,4 @@
+import { isAutomatic } from "../../entry/describe.js";
 import { withResponse } from "../../log/read.js";
 import { NegativeAnswer } from "../../support/errors.js";
 import { noteBefore, showCheckpoint } from "../../threads/show.js";
@@ -35,7 +36,7 @@ export default defineCommand({
     if (flags.json) return out.json(withResponse(shown));
     if (flags.response && response) return out.bytes(response);
     printEntry(out, entry, response);
-    if (name !== undefined || !(entry.automatic || entry.kind === "commit")) return;
+    if (name !== undefined || !isAutomatic(entry)) return;
     const note = await noteBefore(await context.repo(), entry);
     if (!note) return;
     out.line("\n", styled("dim", "That one was automatic. Your latest note on its branch:"), "\n");
