@@ -27,7 +27,7 @@ export { status, type StatusOptions, type TeamStatus } from "./actions/status/st
 export type { AgentWork } from "./actions/resume/agent-work.js";
 export { listDecisions, type DecisionOptions } from "./actions/resume/decisions.js";
 export type { Drift } from "./actions/resume/drift/drift.js";
-export type { FileDrift, FileState } from "./actions/resume/drift/files.js";
+export type { FileDrift, FileState } from "./actions/resume/drift/verdict.js";
 export { diffSaved, type SavedChange, type SavedDiff } from "./actions/restore/diff.js";
 export { restore } from "./actions/restore/restore.js";
 export type { Restoration, RestoredFile, RestoreOptions } from "./actions/restore/restore.js";

@@ -15,7 +15,8 @@ import {
 } from "../../worktree/rescue/rescued.js";
 import { RescueStore } from "../../worktree/rescue/store.js";
 import { nameOf, pathOf } from "../../worktree/rescue/work-tree.js";
-import { FileJudge, type FileDrift } from "../resume/drift/files.js";
+import { FileJudge } from "../resume/drift/files.js";
+import type { FileDrift } from "../resume/drift/verdict.js";
 
 const MAX_JUDGED = 25;
 

@@ -7,7 +7,7 @@ import { memoised } from "../../support/memoised.js";
 import type { Clock } from "../../threads/clock.js";
 import { otherWorktreeOf, readPresent, type Present } from "../../worktree/present.js";
 import { pathOf } from "../../worktree/rescue/work-tree.js";
-import type { FileDrift } from "../resume/drift/files.js";
+import type { FileDrift } from "../resume/drift/verdict.js";
 import type { StatusRow } from "./row.js";
 
 type Loss = StatusRow["lost"];

@@ -3,7 +3,7 @@ import type { Log } from "../../../log/log.js";
 import { readManifest } from "../../../worktree/rescue/manifest.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
-import type { FileDrift } from "../drift/files.js";
+import type { FileDrift } from "../drift/verdict.js";
 import type { Offer } from "../drift/offers.js";
 import { ageOf, command, listPaths, nameOf, type Line } from "./words.js";
 

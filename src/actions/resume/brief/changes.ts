@@ -7,7 +7,7 @@ import { plural } from "../../../support/text.js";
 import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
 import { whyNoFiles } from "../../../worktree/rescue/rescued.js";
 import type { Drift } from "../drift/drift.js";
-import type { FileDrift, FileState } from "../drift/files.js";
+import type { FileDrift, FileState } from "../drift/verdict.js";
 import { cameLine, offerLine, stayedLine } from "./carried.js";
 import type { Facts } from "./facts.js";
 import type { Part, Rank } from "./layout.js";

@@ -8,7 +8,8 @@ import type { Place } from "../../../threads/place.js";
 import { otherWorktreeOf, type Present } from "../../../worktree/present.js";
 import { missingBase, type MissingBase } from "../../../worktree/rescue/base-commit.js";
 import { isFromElsewhere } from "../../../worktree/rescue/carried.js";
-import { FileJudge, type FileDrift } from "./files.js";
+import { FileJudge } from "./files.js";
+import type { FileDrift } from "./verdict.js";
 import { historyDrift, type HistoryDrift } from "./history.js";
 
 /** What has changed since a checkpoint. */

@@ -12,7 +12,6 @@ import { dirtyFiles, type DirtyFile } from "../../../worktree/rescue/dirty.js";
 import { Filters } from "../../../worktree/rescue/filters.js";
 import type { HashCache } from "../../../worktree/rescue/hash-cache.js";
 import { markOfUnread } from "../../../worktree/rescue/marks.js";
-import { rewoundSince } from "../../../worktree/rescue/rewound.js";
 import { rescueSettings } from "../../../worktree/rescue/settings.js";
 import { RescueStore } from "../../../worktree/rescue/store.js";
 import {
@@ -24,38 +23,8 @@ import {
 } from "../../../worktree/rescue/work-tree.js";
 import { committedSince } from "./committed.js";
 import { savedWork, type KnownFile } from "./saved-work.js";
-import { readStashes } from "./stashes.js";
-
-export type FileState = "unchanged" | "committed" | "changed" | "lost";
-
-export interface FileDrift {
-  path: string;
-  state: FileState;
-  /** Whether `restore` has the saved content. */
-  restorable: boolean;
-  /** Set when the content was not recorded, and the state comes from times and status alone. */
-  inferred?: true;
-  /** Set when the work was only in the index, so that it takes `restore --staged`. */
-  staged?: true;
-  /** The stash that took a lost file out of the work tree, as in `stash@{0}`. */
-  stash?: string;
-  /** Set when that stash is known to have the saved content, and not a later edit of it. */
-  stashed?: true;
-  /** Set when `rewind` took the work back on purpose: the id of the checkpoint that undoes that. */
-  rewound?: string;
-}
-
-interface JudgedFile extends Pick<
-  FileDrift,
-  "inferred" | "staged" | "stash" | "stashed" | "rewound"
-> {
-  file: KnownFile;
-  state: FileState;
-  /** The forms in which a commit would hold the work. Empty when nothing says what it was. */
-  forms: (Version | null)[];
-  /** Set when the form that git would store is not among them. */
-  isOpaque?: boolean;
-}
+import { lookForRewinds, lookInStashes } from "./set-aside.js";
+import type { FileDrift, JudgedFile } from "./verdict.js";
 
 const MAX_RENAME_CANDIDATES = 200;
 
@@ -88,8 +57,8 @@ export class FileJudge {
     );
     await this.lookInCommits(entry, judged, known);
     this.lookForMoves(judged, known);
-    await this.lookForRewinds(entry, judged);
-    await this.lookInStashes(entry, judged);
+    await lookForRewinds(this.store, entry, judged);
+    await lookInStashes(this.present, entry, judged, this.tree);
     const drifts = judged.map(
       ({ file, state, inferred, staged, stash, stashed, rewound }): FileDrift => {
         const wanted = staged ? file.staged : file.work;
@@ -178,35 +147,6 @@ export class FileJudge {
       if (underItsName || ids.some((id) => contents.has(id))) each.state = "committed";
       else if (each.isOpaque && each.state === "lost" && touched.has(each.file.name)) {
         Object.assign(each, { state: "committed", inferred: true });
-      }
-    }
-  }
-
-  /** Nobody should be told to bring back what the user chose to throw away. */
-  private async lookForRewinds(entry: Entry, judged: JudgedFile[]): Promise<void> {
-    const lost = judged.filter(({ state }) => state === "lost");
-    if (lost.length === 0 || entry.sharedBy) return;
-    const rewound = await rewoundSince(this.store, entry);
-    for (const each of lost) {
-      each.rewound = rewound.get(each.file.name);
-      if (each.rewound) each.state = "changed";
-    }
-  }
-
-  /** A stash that has the saved content is preferred to one that only came after it. */
-  private async lookInStashes(entry: Entry, judged: JudgedFile[]): Promise<void> {
-    const lost = judged.filter(({ state }) => state === "lost");
-    const stashes = lost.length > 0 ? await readStashes(this.present, entry) : [];
-    for (const each of lost) {
-      for (const stash of stashes) {
-        const version = await stash.changeTo(each.file.name, !!each.staged);
-        if (version === undefined) continue;
-        const isSaved = this.among(each.forms, version);
-        // Of those that came after it, the oldest is the one that took it.
-        if (isSaved || stash.follows) each.stash = stash.name;
-        if (!isSaved) continue;
-        each.stashed = true;
-        break;
       }
     }
   }

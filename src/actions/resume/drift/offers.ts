@@ -7,7 +7,8 @@ import type { Present } from "../../../worktree/present.js";
 import { missingBase, type MissingBase } from "../../../worktree/rescue/base-commit.js";
 import { BEFORE_RESTORE, carriedOnBranch } from "../../../worktree/rescue/rescued.js";
 import { nameOf } from "../../../worktree/rescue/work-tree.js";
-import { FileJudge, type FileDrift } from "./files.js";
+import { FileJudge } from "./files.js";
+import type { FileDrift } from "./verdict.js";
 
 /** Files that came from another clone, and that `restore` would apply. */
 export interface Offer {

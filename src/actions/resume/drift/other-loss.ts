@@ -7,7 +7,8 @@ import type { Present } from "../../../worktree/present.js";
 import { cameInBundle } from "../../../worktree/rescue/carried.js";
 import { rescuedOnBranch } from "../../../worktree/rescue/rescued.js";
 import { pathOf } from "../../../worktree/rescue/work-tree.js";
-import { FileJudge, type FileDrift } from "./files.js";
+import { FileJudge } from "./files.js";
+import type { FileDrift } from "./verdict.js";
 import { findOffers, type Offers } from "./offers.js";
 
 /** Work that the branch's other checkpoints hold, and that is not on disk. */
