@@ -1,5 +1,6 @@
 import { defineConfig } from "vitest/config";
 import { PAGE_MODULE, pageSource } from "./bin/timeline-page.mjs";
+import { SMALL_HEAP } from "./test/support/environment.mjs";
 
 export default defineConfig({
   plugins: [
@@ -12,8 +13,12 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/stress/**"],
-    globalSetup: "test/support/build.ts",
+    globalSetup: ["test/support/build.ts", "test/support/run-folder.ts"],
     setupFiles: "test/support/seal.ts",
+    // Importing the source again for each file would take a sixth of the time.
+    isolate: false,
+    env: SMALL_HEAP,
+    provide: { quick: true },
     testTimeout: 180_000,
     hookTimeout: 180_000,
     // Git and the log store whole seconds, so a story of several authors can turn on where a second

@@ -4,8 +4,6 @@ import { frontMatterEnd, headings, missingCloser } from "../../src/markdown/outl
 import * as processor from "../../src/markdown/parse.js";
 import { parse } from "../support/markdown.js";
 
-vi.mock("../../src/markdown/parse.js", { spy: true });
-
 const LINES = [
   ...[
     "",
@@ -81,7 +79,7 @@ it("gives remark only the parts of a long file that can hold the answer", () => 
     "---\n\n",
   ].join("\n\n");
   const text = `# Memory\n\n${section.repeat(1500)}## Last\n\n<!-- open`;
-  const { mock } = vi.mocked(processor.parse).mockClear();
+  const { mock } = vi.spyOn(processor, "parse");
   expect(headings(text).next().value?.text).toBe("Memory");
   expect(missingCloser(text)).toBe("-->");
   expect(mock.calls.join("").length).toBeLessThan(100);

@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { inject } from "vitest";
 import { openRepository, type OpenOptions } from "../../src/index.js";
 import { LAUNCHER, sealedEnvironment } from "./environment.mjs";
+import { gitFromShell, inNewProcess, inWarmProcess, type Call, type Result } from "./runners.js";
 
 export interface RunOptions {
   input?: string | Buffer;
@@ -13,6 +14,8 @@ export interface RunOptions {
 }
 
 type Args = (string | RunOptions)[];
+
+const reusesProcesses = inject("quick") && process.platform !== "win32";
 
 /** A folder with a home of its own. Each runner takes words, then options if there are any. */
 export class Scratch {
@@ -55,38 +58,33 @@ export class Scratch {
     return fs.existsSync(this.path(path));
   }
 
-  /** Runs any program to its end, whatever its status. */
+  /** Runs any program to its end, whatever its status, as a new process with pipes. */
   exec(program: string, ...args: Args) {
-    const {
-      input,
-      env,
-      cwd = ".",
-    } = (args.find((arg) => typeof arg !== "string") ?? {}) as RunOptions;
-    const words = args.filter((arg) => typeof arg === "string");
-    const child = spawn(program, words, { cwd: this.path(cwd), env: { ...this.env, ...env } });
-    const out: Buffer[] = [];
-    const err: Buffer[] = [];
-    child.stdout.on("data", (chunk) => out.push(chunk));
-    child.stderr.on("data", (chunk) => err.push(chunk));
-    child.stdin.on("error", () => undefined).end(input);
-    return new Promise<{ status: number | null; stdout: string; stderr: string; bytes: Buffer }>(
-      (done, fail) => {
-        child.on("error", fail).on("close", (status) => {
-          const bytes = Buffer.concat(out);
-          done({ status, stdout: bytes.toString(), stderr: Buffer.concat(err).toString(), bytes });
-        });
-      },
-    );
+    return inNewProcess(program, this.callOf(args));
   }
 
   /** Runs git, which must succeed, and returns its output without the last line feed. */
   async git(...args: Args) {
-    return succeeded(args, await this.exec("git", ...args)).replace(/\n$/, "");
+    const running = reusesProcesses ? gitFromShell(this.callOf(args)) : this.exec("git", ...args);
+    return succeeded(args, await running).replace(/\n$/, "");
   }
 
   /** Runs the bundled command, whatever its status. */
   run(...args: Args) {
+    const call = this.callOf(args);
+    // Node reads the variable only as it starts.
+    return reusesProcesses && !call.env.NODE_OPTIONS ? inWarmProcess(call) : this.runAlone(...args);
+  }
+
+  /** The same in a new process with pipes, for a test whose subject is the process itself. */
+  runAlone(...args: Args) {
     return this.exec(process.execPath, LAUNCHER, ...args);
+  }
+
+  private callOf(args: Args): Call {
+    const { input, env, cwd = "." } = args.find((arg) => typeof arg !== "string") ?? {};
+    const words = args.filter((arg) => typeof arg === "string");
+    return { args: words, cwd: this.path(cwd), env: { ...this.env, ...env }, input };
   }
 
   /** Runs the command, which must succeed, and returns its output. */
@@ -143,7 +141,7 @@ export class Scratch {
   }
 }
 
-function succeeded(args: Args, { status, stdout, stderr }: Awaited<ReturnType<Scratch["exec"]>>) {
+function succeeded(args: Args, { status, stdout, stderr }: Result) {
   if (status !== 0)
     throw new Error(`${JSON.stringify(args).slice(0, 300)} gave ${status}: ${stderr}`);
   return stdout;

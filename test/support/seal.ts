@@ -1,11 +1,10 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, inject, vi } from "vitest";
 import { pathWithCommand, sealedEnvironment } from "./environment.mjs";
 
 // Runs before each test file, so that code called in process is sealed off too.
-const root = realpathSync(mkdtempSync(join(tmpdir(), "checkpoint-test-")));
+const root = realpathSync(mkdtempSync(join(inject("runFolder"), "file-")));
 const outside = { ...process.env };
 const sealed = sealedEnvironment(join(root, "home"));
 for (const name of Object.keys(process.env)) {
@@ -17,6 +16,9 @@ Object.assign(process.env, sealed, {
 });
 
 afterAll(() => {
+  // The worker goes on to another file, with the same modules.
+  vi.useRealTimers();
+  vi.restoreAllMocks();
   Object.assign(process.env, outside);
   rmSync(root, { recursive: true, force: true, maxRetries: 5 });
 });
