@@ -19,11 +19,8 @@ export default defineConfig({
     isolate: false,
     env: SMALL_HEAP,
     provide: { quick: true },
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    // Git and the log store whole seconds, so a story of several authors can turn on where a second
-    // ends. A developer's run shows such a failure, and the stress tests are never retried.
-    retry: process.env.CI ? 2 : 0,
+    testTimeout: 30_000,
+    hookTimeout: 30_000,
     // The default spares one core, which halves the speed of a two-core machine.
     maxWorkers: "100%",
     slowTestThreshold: 10_000,

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { describe, expect, it, vi } from "vitest";
 import { purgeCheckpoints } from "../../src/index.js";
+import { passTime } from "../support/clock.js";
 import { scratchRepo } from "../support/scratch.js";
 import { age, holds, stored } from "./store.js";
 import {
@@ -167,7 +168,7 @@ describe("capture", () => {
     const repo = await scratchRepo();
     const path = repo.write("large", "a".repeat(200_000));
     fs.utimesSync(path, 1000, 1000);
-    await new Promise((settled) => setTimeout(settled, 2100));
+    passTime(2100);
     await saveIn(repo);
     expect(repo.exists(`${STORE}/hashes`)).toBe(true);
     fs.utimesSync(repo.write("large", "b".repeat(200_000)), 1000, 1000);

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { keepBeforeRequest } from "../../src/actions/rewind/request.js";
 import { rewind, type RewindOptions } from "../../src/index.js";
 import { entryNumber, plant } from "../support/records.js";
+import { letFilesAge } from "../support/clock.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { LOG_REF } from "../support/stored.js";
 import { briefOf, contentsOf, restoreIn, saveIn, statesIn, STORE, wipe } from "./support.js";
@@ -184,7 +185,7 @@ describe("what a rewind leaves", () => {
     repo.write(".git/info/exclude", "mine\n");
     repo.write("mine", "private\n");
     const then = contentsOf(repo);
-    await new Promise((later) => setTimeout(later, 1100));
+    await letFilesAge();
     const { id } = await saveIn(repo);
     repo.write(".git/info/exclude", "");
     fs.renameSync(repo.path("src"), repo.path("lib"));
@@ -198,7 +199,7 @@ describe("what a rewind leaves", () => {
       const repo = await scratchRepo();
       await repo.commit("Base", { ".gitignore": ".env\n", a: "a\n", b: "b\n" });
       repo.write(".env", "the only copy\n");
-      await new Promise((later) => setTimeout(later, 1100));
+      await letFilesAge();
       const { id } = await saveIn(repo);
       for (const path of [".env", "a", "b"])
         fs.renameSync(repo.path(path), repo.path(`${path}.bak`));

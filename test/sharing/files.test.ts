@@ -12,6 +12,7 @@ import { FilesPush } from "../../src/actions/share/files/send.js";
 import { printSummary } from "../../src/cli/push-preview.js";
 import { diffSaved, restore, resume } from "../../src/index.js";
 import { githubToken } from "../redaction/fakes.js";
+import { passTime } from "../support/clock.js";
 import { serveOverHttp } from "./http-remote.js";
 import { afterPruning, everyObject, filesOn, holdsContent, Member, scratchTeam } from "./team.js";
 
@@ -31,11 +32,6 @@ async function afterOnePush() {
   const { id } = await a.save("Half done");
   await a.push(withFiles);
   return { remote, join, a, b, id };
-}
-
-function moveClock(seconds: number) {
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + seconds * 1000, shouldAdvanceTime: true });
-  onTestFinished(() => void vi.useRealTimers());
 }
 
 describe("push --with-files", () => {
@@ -245,7 +241,7 @@ describe("push --with-files", () => {
     laptop.write("work.txt", "on the other branch\n");
     const other = await laptop.save("Other");
     await laptop.push(withFiles);
-    moveClock(5);
+    passTime(5000);
     desktop.write("work.txt", "later\n");
     const later = await desktop.save("Later");
     expect((await desktop.push(withFiles)).filesRemoved).toEqual([
@@ -357,7 +353,7 @@ describe("files leave the remote and every clone", () => {
     ["a purge", ({ a, id }) => a.purge({ id }), "withdrawn"],
     ["a purge of their text", ({ a }) => a.purge({ matching: WORK }), "withdrawn"],
     ["making them private", ({ a, id }) => a.amend(id, { private: true }), "withdrawn"],
-    ["31 days", () => moveClock(31 * 86_400), "expired"],
+    ["31 days", () => passTime(31 * 86_400_000), "expired"],
   ])("after %s", async (_, withdraw, reason) => {
     const story = await afterOnePush();
     const { remote, a, b, id } = story;

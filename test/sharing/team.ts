@@ -1,3 +1,4 @@
+import { inject } from "vitest";
 import {
   amend,
   forgetCheckpoint,
@@ -10,6 +11,7 @@ import {
 import type { Entry, EntryInput, PurgeTarget, PushOptions } from "../../src/index.js";
 import { blobId } from "../../src/git/object-format.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";
+import { tickAtEachStep } from "../support/clock.js";
 import { Scratch, scratchRepo } from "../support/scratch.js";
 
 /** A clone, driven through the library. Each step opens it afresh, as a command would. */
@@ -49,7 +51,7 @@ export class Member extends Scratch {
   }
 }
 
-/** A bare remote with one commit, and a way to clone it as anyone. */
+/** A bare remote with one commit, and a way to clone it as anyone. A second clone sets the clock ticking. */
 export async function scratchTeam() {
   const seed = await scratchRepo();
   await seed.git("clone", "--quiet", "--bare", ".", "../remote.git");
@@ -57,6 +59,8 @@ export async function scratchTeam() {
   let clones = 0;
   const join = async (who: string, url = remote.dir, ...options: string[]) => {
     const folder = seed.path(`../${who}-${++clones}`);
+    // The stress tests start processes of their own, which keep the real time.
+    if (clones === 2 && inject("quick")) tickAtEachStep();
     const identity = [
       "-c",
       `user.name=Developer ${who.toUpperCase()}`,

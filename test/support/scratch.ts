@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { inject } from "vitest";
 import { openRepository, type OpenOptions } from "../../src/index.js";
+import { beginStep } from "./clock.js";
 import { LAUNCHER, sealedEnvironment } from "./environment.mjs";
 import { gitFromShell, inNewProcess, inWarmProcess, type Call, type Result } from "./runners.js";
 
@@ -14,6 +15,8 @@ export interface RunOptions {
 }
 
 type Args = (string | RunOptions)[];
+
+const optionsIn = (args: Args) => args.find((arg) => typeof arg !== "string") ?? {};
 
 const reusesProcesses = inject("quick") && process.platform !== "win32";
 
@@ -69,22 +72,18 @@ export class Scratch {
     return succeeded(args, await running).replace(/\n$/, "");
   }
 
-  /** Runs the bundled command, whatever its status. */
+  /** Runs the bundled command, whatever its status. To test the process itself, use `exec`. */
   run(...args: Args) {
-    const call = this.callOf(args);
     // Node reads the variable only as it starts.
-    return reusesProcesses && !call.env.NODE_OPTIONS ? inWarmProcess(call) : this.runAlone(...args);
-  }
-
-  /** The same in a new process with pipes, for a test whose subject is the process itself. */
-  runAlone(...args: Args) {
-    return this.exec(process.execPath, LAUNCHER, ...args);
+    const hasPreload = this.env.NODE_OPTIONS ?? optionsIn(args).env?.NODE_OPTIONS;
+    if (hasPreload || !reusesProcesses) return this.exec(process.execPath, LAUNCHER, ...args);
+    return inWarmProcess(this.callOf(args));
   }
 
   private callOf(args: Args): Call {
-    const { input, env, cwd = "." } = args.find((arg) => typeof arg !== "string") ?? {};
+    const { input, env, cwd = "." } = optionsIn(args);
     const words = args.filter((arg) => typeof arg === "string");
-    return { args: words, cwd: this.path(cwd), env: { ...this.env, ...env }, input };
+    return { args: words, cwd: this.path(cwd), env: { ...beginStep(), ...this.env, ...env }, input };
   }
 
   /** Runs the command, which must succeed, and returns its output. */
@@ -118,6 +117,7 @@ export class Scratch {
 
   /** Opens it through the library, which is much quicker than a process for each step. */
   open(options: OpenOptions = {}) {
+    beginStep();
     const warn = (message: string) => void this.warnings.push(message);
     const reporter = { warn, progress: () => undefined };
     return openRepository({ cwd: this.dir, env: this.env, reporter, ...options });

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, inject, vi } from "vitest";
+import { afterAll, beforeEach, inject, vi } from "vitest";
+import { isClockMoved, resetClock } from "./clock.js";
 import { pathWithCommand, sealedEnvironment } from "./environment.mjs";
 
 // Runs before each test file, so that code called in process is sealed off too.
@@ -15,8 +16,12 @@ Object.assign(process.env, sealed, {
   SCRATCH_ROOT: root,
 });
 
+// A clock that `beforeAll` moved must not go back while tests share what it made.
+beforeEach(() => (isClockMoved() ? undefined : resetClock));
+
 afterAll(() => {
   // The worker goes on to another file, with the same modules.
+  resetClock();
   vi.useRealTimers();
   vi.restoreAllMocks();
   Object.assign(process.env, outside);

@@ -3,6 +3,7 @@
 const { subscribe } = require("node:diagnostics_channel");
 const fs = require("node:fs");
 const { dirname, sep } = require("node:path");
+require("./shifted-date.cjs");
 
 const [node, , launcher] = process.argv;
 const project = dirname(dirname(launcher));

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { save } from "../../src/index.js";
 import { scratchTeam } from "../sharing/team.js";
 import { scratchRepo } from "../support/scratch.js";
-import { describePr, nextSecond, work } from "./support.js";
+import { describePr, work } from "./support.js";
 
 const withoutHashes = (text: string) => text.replace(/\b[0-9a-f]{7}\b/g, "<hash>");
 
@@ -38,7 +38,6 @@ test("it describes every author's work on the branch, and the same for a reviewe
   await ann.push();
   const ben = await team.join("ben", undefined, "--branch", "feature");
   await ben.pull();
-  await nextSecond();
   await work(ben, "Tune the retries");
   await ben.checkpoint(
     "Retries tuned",

@@ -1,4 +1,3 @@
-import { setTimeout } from "node:timers/promises";
 import { listCheckpoints, render, status } from "../../src/index.js";
 import type { StatusOptions } from "../../src/index.js";
 import { collect } from "../support/collect.js";
@@ -23,8 +22,5 @@ export async function titlesIn(repo: Scratch, range: string) {
 export async function rowsOf(repo: Scratch, options?: StatusOptions) {
   return (await status(await repo.open(), options)).rows;
 }
-
-/** Entries store whole seconds, and nothing orders two authors' entries of the same one. */
-export const nextSecond = () => setTimeout(1010 - (Date.now() % 1000));
 
 export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
