@@ -1,6 +1,5 @@
 import { defineConfig } from "vitest/config";
 import { PAGE_MODULE, pageSource } from "./bin/timeline-page.mjs";
-import { SMALL_HEAP } from "./test/support/environment.mjs";
 
 export default defineConfig({
   plugins: [
@@ -10,6 +9,8 @@ export default defineConfig({
       load: (id) => (id === `\0${PAGE_MODULE}` ? pageSource() : undefined),
     },
   ],
+  // Under `development`, micromark checks and logs every step, which the bundles leave out.
+  ssr: { resolve: { conditions: ["node"] } },
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/stress/**"],
@@ -17,7 +18,6 @@ export default defineConfig({
     setupFiles: "test/support/seal.ts",
     // Importing the source again for each file would take a sixth of the time.
     isolate: false,
-    env: SMALL_HEAP,
     provide: { quick: true },
     testTimeout: 30_000,
     hookTimeout: 30_000,

@@ -5,9 +5,6 @@ import { fileURLToPath } from "node:url";
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const LAUNCHER = join(PROJECT, "bin", "git-checkpoint.cjs");
 
-/** Each fork copies the page tables of malloc's memory. With these, glibc keeps half as much. */
-export const SMALL_HEAP = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
-
 // Only these come from outside, so no agent's or user's variable reaches the product.
 const INHERITED =
   /^(PATH|TMPDIR|TEMP|TMP|SystemRoot|ComSpec|PATHEXT|GIT_DEFAULT_(HASH|REF_FORMAT))$/i;

@@ -1,7 +1,8 @@
 import { fork, spawn, type ChildProcess } from "node:child_process";
 import { readFileSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { LAUNCHER, PROJECT, SMALL_HEAP } from "./environment.mjs";
+import { inject } from "vitest";
+import { LAUNCHER, PROJECT } from "./environment.mjs";
 
 export interface Call {
   args: string[];
@@ -36,62 +37,38 @@ export function inNewProcess(program: string, { args, cwd, env, input }: Call) {
   });
 }
 
-const MAX_IDLE = 3;
+const MAX_WARM = 3;
+const idle: ChildProcess[] = [];
+let busy = 0;
 
-/**
- * Hands calls to long-lived helpers, with files for the standard streams. A helper answers with a
- * status as a "message". Calls that overlap get a helper each, so they still race as processes.
- */
-function pool(
-  start: () => ChildProcess,
-  ask: (helper: ChildProcess, call: Call, streams: string[]) => void,
-) {
-  const idle: ChildProcess[] = [];
-  return async ({ input = "", ...call }: Call) => {
-    const helper = idle.pop() ?? start();
-    const base = join(process.env.SCRATCH_ROOT as string, String(helper.pid));
-    const streams = [`${base}.in`, `${base}.out`, `${base}.err`];
-    writeFileSync(streams[0], input);
-    const status = await new Promise<number | null>((done, fail) => {
-      ask(helper.on("message", done).on("exit", done).on("error", fail), call, streams);
-    });
-    helper.removeAllListeners("message").removeAllListeners("exit").removeAllListeners("error");
-    const result = resultOf(status, readFileSync(streams[1]), readFileSync(streams[2]));
-    for (const path of streams) unlinkSync(path);
-    const isAlive = helper.exitCode === null && helper.signalCode === null;
-    if (isAlive && idle.length < MAX_IDLE) idle.push(helper);
-    else helper.kill();
-    return result;
-  };
+function startWarmProcess() {
+  const program = join(PROJECT, "test", "support", "warm-process.cjs");
+  // Each run's functions are new, so optimising them never pays.
+  const execArgv = ["--no-opt", "--no-flush-bytecode", "--single-threaded-gc"];
+  return fork(program, [LAUNCHER, inject("runFolder")], { execArgv, stdio: "ignore" });
 }
 
-const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-
-/** Runs git from a shell, since forking a process as large as vitest's costs more than git does. */
-export const gitFromShell = pool(
-  () => {
-    const shell = spawn("/bin/sh", { env: {}, stdio: ["pipe", "pipe", "inherit"] });
-    shell.stdout.on("data", (line) => shell.emit("message", Number(line)));
-    return shell;
-  },
-  (shell, { args, cwd, env }, streams) => {
-    const variables = Object.entries(env).flatMap(([name, value]) =>
-      value === undefined ? [] : `${name}=${quote(value)}`,
-    );
-    const git = [...variables, "git", ...args.map(quote)].join(" ");
-    const [input, out, err] = streams.map(quote);
-    shell.stdin?.write(`{ cd ${quote(cwd)} && ${git}; } <${input} >${out} 2>${err}; echo $?\n`);
-  },
-);
-
-/** Runs the bundled command in a Node that has already started. */
-export const inWarmProcess = pool(
-  () =>
-    fork(join(PROJECT, "test", "support", "warm-process.cjs"), [LAUNCHER], {
-      // Each run's functions are new, so optimising them never pays.
-      execArgv: ["--no-opt", "--no-flush-bytecode", "--single-threaded-gc"],
-      env: { ...process.env, ...SMALL_HEAP },
-      stdio: "ignore",
-    }),
-  (node, call, streams) => node.send({ ...call, streams }),
-);
+/**
+ * Runs the bundled command in a Node that has already started, with files for its standard streams.
+ * Calls that overlap get a process each, so they still race.
+ */
+export async function inWarmProcess({ input = "", ...call }: Call) {
+  if (busy === MAX_WARM) {
+    return inNewProcess(process.execPath, { ...call, input, args: [LAUNCHER, ...call.args] });
+  }
+  busy++;
+  const node = idle.pop() ?? startWarmProcess();
+  const base = join(inject("runFolder"), String(node.pid));
+  const streams = [`${base}.in`, `${base}.out`, `${base}.err`];
+  writeFileSync(streams[0], input);
+  const status = await new Promise<number | null>((done, fail) => {
+    node.on("message", done).on("exit", done).on("error", fail);
+    node.send({ ...call, streams });
+  });
+  node.removeAllListeners("message").removeAllListeners("exit").removeAllListeners("error");
+  const result = resultOf(status, readFileSync(streams[1]), readFileSync(streams[2]));
+  for (const path of streams) unlinkSync(path);
+  busy--;
+  if (node.exitCode === null && node.signalCode === null) idle.push(node);
+  return result;
+}

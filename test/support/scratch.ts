@@ -5,7 +5,7 @@ import { inject } from "vitest";
 import { openRepository, type OpenOptions } from "../../src/index.js";
 import { beginStep } from "./clock.js";
 import { LAUNCHER, sealedEnvironment } from "./environment.mjs";
-import { gitFromShell, inNewProcess, inWarmProcess, type Call, type Result } from "./runners.js";
+import { inNewProcess, inWarmProcess, type Call, type Result } from "./runners.js";
 
 export interface RunOptions {
   input?: string | Buffer;
@@ -68,8 +68,7 @@ export class Scratch {
 
   /** Runs git, which must succeed, and returns its output without the last line feed. */
   async git(...args: Args) {
-    const running = reusesProcesses ? gitFromShell(this.callOf(args)) : this.exec("git", ...args);
-    return succeeded(args, await running).replace(/\n$/, "");
+    return succeeded(args, await this.exec("git", ...args)).replace(/\n$/, "");
   }
 
   /** Runs the bundled command, whatever its status. To test the process itself, use `exec`. */

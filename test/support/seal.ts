@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeEach, inject, vi } from "vitest";
 import { isClockMoved, resetClock } from "./clock.js";
 import { pathWithCommand, sealedEnvironment } from "./environment.mjs";
+import { startGitFromShells } from "./git-from-shell.cjs";
 
 // Runs before each test file, so that code called in process is sealed off too.
 const root = realpathSync(mkdtempSync(join(inject("runFolder"), "file-")));
@@ -15,6 +16,8 @@ Object.assign(process.env, sealed, {
   PATH: pathWithCommand(join(root, "bin"), sealed.PATH),
   SCRATCH_ROOT: root,
 });
+
+if (inject("quick")) startGitFromShells(inject("runFolder"));
 
 // A clock that `beforeAll` moved must not go back while tests share what it made.
 beforeEach(() => (isClockMoved() ? undefined : resetClock));

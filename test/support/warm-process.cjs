@@ -1,17 +1,20 @@
 // Runs the real launcher again and again in one process, which spares Node's start-up. Each run
 // evaluates the bundles afresh, with its own arguments, environment, folder and standard streams.
-const { subscribe } = require("node:diagnostics_channel");
+const childProcess = require("node:child_process");
 const fs = require("node:fs");
 const { dirname, sep } = require("node:path");
+const { startGitFromShells } = require("./git-from-shell.cjs");
 require("./shifted-date.cjs");
 
-const [node, , launcher] = process.argv;
+const [node, , launcher, runFolder] = process.argv;
 const project = dirname(dirname(launcher));
 const reallyExit = process.exit;
 const children = [];
 let isRunning = false;
 
-subscribe("child_process", ({ process: child }) => children.push(child));
+startGitFromShells(runFolder);
+const { spawn } = childProcess;
+childProcess.spawn = (...args) => children[children.push(spawn(...args)) - 1];
 
 function start({ args, cwd, env, streams }) {
   streams.forEach((path, descriptor) => {
@@ -43,7 +46,7 @@ function finish() {
     process.removeAllListeners(event);
   }
   // An exit would close these pipes, which is what ends an idle `git cat-file`.
-  for (const child of children.splice(0)) child.stdio?.forEach((pipe) => pipe?.destroy());
+  for (const child of children.splice(0)) child.stdin?.destroy();
   module.children.length = 0;
   process.channel.ref();
   process.send(status);
