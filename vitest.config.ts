@@ -8,9 +8,12 @@ export default defineConfig({
       resolveId: (id) => (id === PAGE_MODULE ? `\0${id}` : undefined),
       load: (id) => (id === `\0${PAGE_MODULE}` ? pageSource() : undefined),
     },
+    {
+      // Under vite's `development` condition, micromark asserts and logs at every character.
+      name: "libraries-as-bundled",
+      configResolved: ({ ssr }) => void Object.assign(ssr.resolve ?? {}, { conditions: ["node"] }),
+    },
   ],
-  // Under `development`, micromark checks and logs every step, which the bundles leave out.
-  ssr: { resolve: { conditions: ["node"] } },
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/stress/**"],

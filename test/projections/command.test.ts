@@ -97,8 +97,13 @@ it.skipIf(process.platform === "win32")(
   async () => {
     const { files, save } = await project();
     await save({ title: "Race fixed" });
-    expect(await files.ok("render", "snapshot", "--output", "/dev/stdout")).toContain("Race fixed");
-    const { status, stderr } = await files.run("render", "snapshot", "--output", "/dev/stderr");
+    const renderTo = (path: string) =>
+      files.exec("git", "checkpoint", "render", "snapshot", "--output", path);
+    expect(await renderTo("/dev/stdout")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("Race fixed"),
+    });
+    const { status, stderr } = await renderTo("/dev/stderr");
     expect([status, stderr]).toEqual([128, expect.stringContaining("not a regular file")]);
   },
 );

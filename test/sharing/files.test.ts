@@ -241,7 +241,6 @@ describe("push --with-files", () => {
     laptop.write("work.txt", "on the other branch\n");
     const other = await laptop.save("Other");
     await laptop.push(withFiles);
-    passTime(5000);
     desktop.write("work.txt", "later\n");
     const later = await desktop.save("Later");
     expect((await desktop.push(withFiles)).filesRemoved).toEqual([

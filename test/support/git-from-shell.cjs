@@ -37,7 +37,9 @@ class Git extends EventEmitter {
     const reading = (path) => fs.openSync(path, O_RDONLY | O_NONBLOCK);
     // A reader of our own keeps what is written until git has opened its input.
     const keeper = reading(input);
-    this.stdin = hasInput ? new Socket({ fd: fs.openSync(input, O_WRONLY), readable: false }) : null;
+    this.stdin = hasInput
+      ? new Socket({ fd: fs.openSync(input, O_WRONLY), readable: false })
+      : null;
     this.stdout = new Socket({ fd: reading(out), writable: false });
     this.stderr = new Socket({ fd: reading(err), writable: false });
     this.stdio = [this.stdin, this.stdout, this.stderr];
@@ -104,7 +106,11 @@ exports.startGitFromShells = (folder) => {
   childProcess.spawn = (program, args, options) => {
     const { cwd, env, stdio = ["pipe", "pipe", "pipe"] } = options ?? {};
     const isUsual = program === "git" && stdio[1] === "pipe" && fs.existsSync(cwd);
-    const git = isUsual && env?.PATH?.split(":").map((at) => `${at}/git`).find(fs.existsSync);
+    const git =
+      isUsual &&
+      env?.PATH?.split(":")
+        .map((at) => `${at}/git`)
+        .find(fs.existsSync);
     // A failure to start must be Node's own.
     if (!git || args.join().includes("\0")) return spawn(program, args, options);
     const variables = Object.entries(env).flatMap(([name, value]) =>

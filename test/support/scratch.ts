@@ -82,7 +82,12 @@ export class Scratch {
   private callOf(args: Args): Call {
     const { input, env, cwd = "." } = optionsIn(args);
     const words = args.filter((arg) => typeof arg === "string");
-    return { args: words, cwd: this.path(cwd), env: { ...beginStep(), ...this.env, ...env }, input };
+    return {
+      args: words,
+      cwd: this.path(cwd),
+      env: { ...beginStep(), ...this.env, ...env },
+      input,
+    };
   }
 
   /** Runs the command, which must succeed, and returns its output. */
