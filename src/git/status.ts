@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { withScratchFolder } from "../support/scratch-folder.js";
 import type { Repository } from "./repository.js";
 import { GitError } from "./run.js";
+import { linesFrom, type StatusLines } from "./status-lines.js";
 
 export interface Version {
   /** `000000` where the file is absent. */
@@ -29,18 +30,24 @@ export interface StatusItem {
   index?: Version;
 }
 
-export interface Status {
+export interface Status<Items extends StatusLines = StatusItem[]> {
   branch: string | null;
   head: string | null;
   /** `ahead` and `behind` are absent when the upstream branch is gone. */
   upstream: { ref: string; ahead?: number; behind?: number } | null;
-  items: StatusItem[];
+  items: Items;
 }
 
 const STATUS = ["status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all"];
 
 /** `git status`, with every untracked file and without touching the index. */
 export async function readStatus(repo: Repository): Promise<Status> {
+  const status = await readStatusLines(repo);
+  return { ...status, items: status.items.slice() };
+}
+
+/** The same for a caller that keeps few of the untracked files. */
+export async function readStatusLines(repo: Repository): Promise<Status<StatusLines>> {
   if (!existsSync(join(repo.layout.commonDir, "lfs"))) return runStatus(repo, []);
   // Git runs LFS's clean filter to compare a file, which stores a copy and installs LFS's hooks.
   return withScratchFolder((folder) =>
@@ -48,7 +55,10 @@ export async function readStatus(repo: Repository): Promise<Status> {
   );
 }
 
-async function runStatus(repo: Repository, config: readonly string[]): Promise<Status> {
+async function runStatus(
+  repo: Repository,
+  config: readonly string[],
+): Promise<Status<StatusLines>> {
   let result = await repo.tryGit([...STATUS, "--renames"], { config });
   // Finding renames needs blobs that a partial clone may lack.
   if (result.status !== 0) result = await repo.tryGit([...STATUS, "--no-renames"], { config });
@@ -59,26 +69,31 @@ async function runStatus(repo: Repository, config: readonly string[]): Promise<S
 // How many fields come before the path, by the line's first character.
 const FIELD_COUNTS: Record<string, number> = { "1": 8, "2": 9, u: 10, "?": 1 };
 
-export function parseStatus(output: Buffer): Status {
+export function parseStatus(output: Buffer): Status<StatusLines> {
   const status: Status = { branch: null, head: null, upstream: null, items: [] };
   const clean = isUtf8(output);
   const text = output.toString(clean ? "utf8" : "latin1");
   let at = 0;
-  const readLine = (skip = 0): string => {
-    const start = at + skip;
-    const end = text.indexOf("\0", at);
-    at = end < 0 ? text.length : end + 1;
-    return text.slice(start, end < 0 ? at : end);
+  const endOfLine = (start: number): number => {
+    const end = text.indexOf("\0", start);
+    return end < 0 ? text.length : end;
+  };
+  const readLine = (): string => {
+    const line = text.slice(at, endOfLine(at));
+    at += line.length + 1;
+    return line;
   };
   const decode = (raw: string): [text: string, bytes?: Buffer] => {
     if (clean) return [raw];
     const bytes = Buffer.from(raw, "latin1");
     return isUtf8(bytes) ? [bytes.toString()] : [bytes.toString(), bytes];
   };
+  const untrackedAt: number[] = [];
   while (at < text.length) {
-    // There may be tens of thousands of these, so each costs one string and one object.
+    // There may be tens of thousands of these, so only their places are kept.
     if (clean && text[at] === "?") {
-      status.items.push({ status: "??", path: readLine(2) });
+      untrackedAt.push(at + 2);
+      at = endOfLine(at) + 1;
       continue;
     }
     const line = readLine();
@@ -92,7 +107,13 @@ export function parseStatus(output: Buffer): Status {
     if (fields[0] === "2") [item.from, item.fromBytes] = decode(readLine());
     status.items.push(item);
   }
-  return status;
+  const { items } = status;
+  const itemAt = (index: number): StatusItem => {
+    if (index < items.length) return items[index] as StatusItem;
+    const start = untrackedAt[index - items.length] as number;
+    return { status: "??", path: text.slice(start, endOfLine(start)) };
+  };
+  return { ...status, items: linesFrom(items.length + untrackedAt.length, itemAt) };
 }
 
 function readHeader(status: Status, line: string): void {

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import { MAX_LISTED_CHANGES } from "../entry/limits.js";
 import type { Repository } from "../git/repository.js";
+import type { StatusItem } from "../git/status.js";
 import { sha256 } from "../support/hash.js";
 import type { Observation } from "./observe.js";
 import type { RenderedFiles } from "./rendered.js";
@@ -12,12 +12,15 @@ export function workFingerprint(
   { git, items }: Observation,
   rendered: RenderedFiles,
 ): string {
-  const work = items.filter(({ path }) => !rendered.owns(path));
-  const files = work
-    .slice(0, MAX_LISTED_CHANGES)
-    .map(({ status, path, index }) => [status, path, index?.oid, stamp(join(repo.root, path))]);
+  const files: unknown[] = [];
+  let count = 0;
+  for (let at = 0; at < items.length; at++) {
+    const { status, path, index } = items.at(at) as StatusItem;
+    if (rendered.owns(path) || count++ >= MAX_LISTED_CHANGES) continue;
+    files.push([status, path, index?.oid, stamp(`${repo.root}/${path}`)]);
+  }
   const position = [git?.branch, git?.head, git?.upstream, git?.operation];
-  return sha256(JSON.stringify([position, work.length, files])).slice(0, 16);
+  return sha256(JSON.stringify([position, count, files])).slice(0, 16);
 }
 
 function stamp(path: string): string {

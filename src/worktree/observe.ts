@@ -1,29 +1,29 @@
 import { countChanges } from "../entry/describe.js";
-import type { Change, Comparison, GitState } from "../entry/fields/git.js";
+import type { Change, ChangeCounts, Comparison, GitState } from "../entry/fields/git.js";
 import { MAX_LISTED_CHANGES } from "../entry/limits.js";
 import { readPosition } from "../git/head.js";
 import { commitSubject } from "../git/object-format.js";
 import { operationInProgress } from "../git/operation.js";
 import type { Repository } from "../git/repository.js";
 import { aheadBehind } from "../git/revisions.js";
-import { readStatus, type Status, type StatusItem } from "../git/status.js";
+import { readStatusLines, type Status, type StatusItem } from "../git/status.js";
+import { countTracked, endOfRun, linesFrom, type StatusLines } from "../git/status-lines.js";
 import { errorText } from "../support/errors.js";
 import { defined } from "../support/json.js";
-import { chunksOf } from "../support/lists.js";
 import { branchOrigin } from "./branch-moves.js";
 
 export interface Observation {
   /** Null outside a repository. */
   git: GitState | null;
   /** Every change, with no limit: tracked files first, and large untracked folders last. */
-  items: StatusItem[];
+  items: StatusLines;
 }
 
 /** Reads the repository's state and changes nothing. A part that fails is marked unavailable. */
 export function observe(
   repo: Repository,
   compare: readonly string[] = [],
-  justRead?: Status,
+  justRead?: Status<StatusLines>,
 ): Promise<Observation> {
   const reading = readState(repo, compare, justRead);
   // Callers do other work before they wait for it, and that work may fail first.
@@ -34,12 +34,12 @@ export function observe(
 async function readState(
   repo: Repository,
   compare: readonly string[],
-  justRead: Status | undefined,
+  justRead: Status<StatusLines> | undefined,
 ): Promise<Observation> {
   if (repo.layout.standalone) return { git: null, items: [] };
   const unavailable: Record<string, string> = {};
   const reading = repo.layout.workTree
-    ? Promise.resolve(justRead ?? readStatus(repo))
+    ? Promise.resolve(justRead ?? readStatusLines(repo))
     : Promise.reject(new Error("there is no work tree"));
   repo.objects.start();
   const status = await reading.catch((error: unknown) => {
@@ -64,7 +64,7 @@ async function readState(
     changes: items.slice(0, MAX_LISTED_CHANGES).map(toChange),
     changesOmitted:
       items.length > MAX_LISTED_CHANGES ? items.length - MAX_LISTED_CHANGES : undefined,
-    counts: unavailable.changes ? undefined : countChanges(items),
+    counts: unavailable.changes ? undefined : countsOf(items),
     comparisons: compare.length > 0 ? comparisons : undefined,
     ...branchOrigin(repo, branch, head),
     worktree: repo.layout.workTree ?? undefined,
@@ -86,7 +86,7 @@ async function statusWithoutFiles(repo: Repository): Promise<Status> {
 
 async function describeUpstream(
   repo: Repository,
-  { upstream, head }: Status,
+  { upstream, head }: Status<StatusLines>,
 ): Promise<Comparison | null> {
   if (!upstream) return null;
   if (!head) return { ref: upstream.ref };
@@ -112,31 +112,29 @@ async function compareWith(
 }
 
 /** A new source file must not be crowded out by an unignored folder of dependencies. */
-function largeFoldersLast(items: StatusItem[]): StatusItem[] {
+function largeFoldersLast(items: StatusLines): StatusLines {
   if (items.length <= 200) return items;
-  // Git lists tracked files first and sorts by path, so each top folder is one run.
-  const loose: StatusItem[] = [];
-  const runs: StatusItem[][] = [];
-  for (let at = 0; at < items.length;) {
-    const item = items[at] as StatusItem;
-    const folder = item.status === "??" ? item.path.slice(0, item.path.indexOf("/") + 1) : "";
-    const end = folder ? endOfFolder(items, at, folder) : at + 1;
-    if (folder) runs.push(items.slice(at, end));
-    else loose.push(item);
-    at = end;
+  // Git sorts untracked files by path, so each top folder is one run.
+  const loose: Run[] = [{ start: 0, end: countTracked(items) }];
+  const folders: Run[] = [];
+  for (let start = loose[0]?.end ?? 0, end; start < items.length; start = end) {
+    const { path } = items.at(start) as StatusItem;
+    const folder = path.slice(0, path.indexOf("/") + 1);
+    end = folder ? endOfRun(items, start, (item) => item.path.startsWith(folder)) : start + 1;
+    (folder ? folders : loose).push({ start, end });
   }
-  runs.sort((a, b) => a.length - b.length);
-  // A call takes only so many arguments.
-  return [...chunksOf(runs, 10_000)].reduce((ordered, some) => ordered.concat(...some), loose);
+  folders.sort((a, b) => a.end - a.start - (b.end - b.start));
+  const order = new Uint32Array(items.length);
+  let filled = 0;
+  for (const { start, end } of [...loose, ...folders]) {
+    for (let at = start; at < end; at++) order[filled++] = at;
+  }
+  return linesFrom(items.length, (index) => items.at(order[index] as number) as StatusItem);
 }
 
-/** Where the untracked files under a folder end, given one of them. Git lists them last, in order. */
-function endOfFolder(items: readonly StatusItem[], inside: number, folder: string): number {
-  let [last, beyond] = [inside, items.length];
-  while (beyond - last > 1) {
-    const middle = (last + beyond) >>> 1;
-    if (items[middle]?.path.startsWith(folder)) last = middle;
-    else beyond = middle;
-  }
-  return beyond;
+type Run = Record<"start" | "end", number>;
+
+function countsOf(items: StatusLines): ChangeCounts {
+  const tracked = countTracked(items);
+  return { ...countChanges(items.slice(0, tracked)), untracked: items.length - tracked };
 }

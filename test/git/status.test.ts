@@ -8,7 +8,7 @@ test("any file name comes back whole", () => {
   fc.assert(
     fc.property(name, name, (first, second) => {
       const output = `1 .M N... ${hashes} ${first}\u00002 R. N... ${hashes} R100 ${second}\0${first}\0? ${second}\0`;
-      expect(parseStatus(Buffer.from(output)).items).toMatchObject([
+      expect(parseStatus(Buffer.from(output)).items.slice()).toMatchObject([
         { status: " M", path: first },
         { status: "R ", path: second, from: first },
         { status: "??", path: second },
@@ -20,7 +20,7 @@ test("any file name comes back whole", () => {
 
 test("a name that is not UTF-8 keeps its bytes, and its neighbours their text", () => {
   const output = Buffer.concat([Buffer.from("? café\0? caf"), Buffer.from([0xe9, 0])]);
-  expect(parseStatus(output).items).toEqual([
+  expect(parseStatus(output).items.slice()).toEqual([
     { status: "??", path: "café" },
     { status: "??", path: "caf\ufffd", pathBytes: Buffer.from("caf\xe9", "latin1") },
   ]);

@@ -3,6 +3,7 @@ import type { Entry } from "../../entry/schema.js";
 import { renderedFiles } from "../../formats/list.js";
 import type { Repository } from "../../git/repository.js";
 import type { Status } from "../../git/status.js";
+import type { StatusLines } from "../../git/status-lines.js";
 import { key } from "../../log/keys.js";
 import { recordEntry, type Condition } from "../../record/record.js";
 import { defined } from "../../support/json.js";
@@ -24,7 +25,7 @@ const MAX_QUOTED = 72;
 /** A checkpoint of the work tree as it is: the latest if that has the same files, else a new one. */
 export async function checkpointOf(
   repo: Repository,
-  status: Status,
+  status: Status<StatusLines>,
   { agent: name, sessionId, prompt = "" }: AgentRequest,
 ): Promise<Entry> {
   const observation = await observe(repo, [], status);

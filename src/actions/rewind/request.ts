@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import type { Repository } from "../../git/repository.js";
-import { readStatus, type Status } from "../../git/status.js";
+import { readStatusLines, type Status } from "../../git/status.js";
+import type { StatusLines } from "../../git/status-lines.js";
 import { sha256 } from "../../support/hash.js";
 import { withoutLargeFolders } from "../../worktree/rescue/dirty.js";
 import { renewList } from "../../worktree/rescue/manifest.js";
@@ -23,7 +24,7 @@ export async function keepBeforeRequest(
   // An earlier request's point must not pass for this one's, or a rewind would go too far.
   const forget = (): void => writeLastRequest(repo, { previous: last.id ?? last.previous });
   if (!rescueSettings(repo).capture) return last.id ? forget() : undefined;
-  const status = await readStatus(repo).catch((error: unknown) => {
+  const status = await readStatusLines(repo).catch((error: unknown) => {
     forget();
     throw error;
   });
@@ -40,7 +41,7 @@ export async function keepBeforeRequest(
 }
 
 /** Unlike an entry's fingerprint, it counts rendered files, and an edit that kept its file's time. */
-function stampOf(repo: Repository, { branch, head, items }: Status): string {
+function stampOf(repo: Repository, { branch, head, items }: Status<StatusLines>): string {
   const tree = new WorkTree(repo);
   const [rest, largeFolders] = withoutLargeFolders(items, rescueSettings(repo).maxFiles);
   const files = rest.map(({ status, path, pathBytes, from, index }) => [

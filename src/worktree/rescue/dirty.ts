@@ -1,5 +1,6 @@
 import type { Skipped } from "../../entry/fields/resume.js";
 import type { StatusItem, Version } from "../../git/status.js";
+import type { StatusLines } from "../../git/status-lines.js";
 import type { SavedFile } from "./manifest.js";
 import { MODE, nameOf, parentOf } from "./work-tree.js";
 
@@ -43,10 +44,10 @@ export function dirtyFiles(items: readonly StatusItem[]): Map<string, DirtyFile>
  * build output, and an arbitrary part of one is of no use to anybody.
  */
 export function withoutLargeFolders(
-  items: StatusItem[],
+  items: StatusLines,
   maxFiles: number,
 ): [StatusItem[], Skipped[]] {
-  if (items.length <= maxFiles) return [items, []];
+  if (items.length <= maxFiles) return [items.slice(), []];
   const folders = new Map<string, Folder>();
   const folderAt = (path: string): Folder => {
     let folder = folders.get(path);
@@ -60,9 +61,9 @@ export function withoutLargeFolders(
   // Neighbours mostly share a folder, so thousands of files make few runs.
   const runs: { home: Folder; start: number; end: number }[] = [];
   for (let start = 0, end; start < items.length; start = end) {
-    const { status, path } = items[start] as StatusItem;
+    const { status, path } = items.at(start) as StatusItem;
     const home = status === "??" ? folderAt(parentOf(path)) : top;
-    end = home === top ? start + 1 : endOfRun(items, start, `${home.path}/`);
+    end = home === top ? start + 1 : endOfSiblings(items, start, `${home.path}/`);
     home.files += end - start;
     runs.push({ home, start, end });
   }
@@ -87,10 +88,10 @@ export function withoutLargeFolders(
 }
 
 /** Where the untracked files that are directly in a folder stop following each other. */
-function endOfRun(items: readonly StatusItem[], start: number, folder: string): number {
+function endOfSiblings(items: StatusLines, start: number, folder: string): number {
   let end = start + 1;
   for (; end < items.length; end++) {
-    const { status, path } = items[end] as StatusItem;
+    const { status, path } = items.at(end) as StatusItem;
     if (status !== "??" || !path.startsWith(folder) || path.includes("/", folder.length)) break;
   }
   return end;

@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import type { Rescue, Skipped } from "../../entry/fields/resume.js";
 import type { Repository } from "../../git/repository.js";
 import type { StatusItem } from "../../git/status.js";
+import type { StatusLines } from "../../git/status-lines.js";
 import { errorText } from "../../support/errors.js";
 import { defined } from "../../support/json.js";
 import { chunksOf } from "../../support/lists.js";
@@ -21,8 +22,8 @@ const CAPTURE_IS_OFF = "capture was turned off";
 /** Stores the files of some status lines, within the caps. `listed` are the lines to give marks. */
 export async function keepFiles(
   repo: Repository,
-  items: StatusItem[],
-  listed: readonly StatusItem[],
+  items: StatusLines,
+  listed: StatusLines,
   rendered: RenderedFiles,
 ): Promise<Rescue | undefined> {
   const settings = rescueSettings(repo);
