@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { installAgent } from "../../src/index.js";
 import { hookFailures } from "../hooks/support.js";
 import { LAUNCHER } from "../support/environment.mjs";
@@ -32,30 +32,6 @@ test("a failure answers {} and is kept for doctor", async () => {
   expect(await hookFailures(repo)).toMatchObject([
     { event: "turn", message: expect.stringContaining("agentInterval") },
   ]);
-});
-
-test.each([
-  ["nothing", 0, 0],
-  ["half a payload", 20, 0],
-  ["a whole payload", Infinity, 1],
-])("standard input that holds %s and never closes does not hang it", async (_, length, saved) => {
-  const repo = await scratchRepo();
-  const child = spawn(process.execPath, [LAUNCHER, "hook", "end"], {
-    cwd: repo.dir,
-    env: repo.env,
-  });
-  child.stdin.write(JSON.stringify(new Agent(repo).payload("end")).slice(0, length));
-  const [[output], [status]] = await Promise.all([once(child.stdout, "data"), once(child, "exit")]);
-  child.stdin.destroy();
-  expect({ status, stdout: String(output) }).toEqual(IDLE);
-  expect(await entries(repo)).toHaveLength(saved);
-});
-
-test("a payload that comes two seconds late is still read", async () => {
-  const repo = await scratchRepo();
-  const input = JSON.stringify(new Agent(repo, "cursor").payload("end"));
-  await repo.exec("sh", "-c", "(sleep 2; cat) | git checkpoint hook end", { input });
-  expect(await entries(repo)).toHaveLength(1);
 });
 
 test("nothing happens inside a subagent", async () => {
@@ -96,13 +72,47 @@ test("Cursor running Claude Code's hooks is answered as Cursor, unless it has it
   expect(await start()).toBe("{}\n");
 });
 
-test.skipIf(process.platform === "win32")("a git that is stuck is given up on", async () => {
-  const repo = await scratchRepo();
-  const release = repo.write("../stuck", "");
-  await repo.git("config", "core.fsmonitor", `while [ -e '${release}' ]; do sleep 1; done; false`);
-  const result = await repo.run("hook", "end", {
-    input: JSON.stringify(new Agent(repo).payload("end")),
+// These mostly wait for the command's own time limits.
+describe.concurrent("in a process of its own", () => {
+  test.each([
+    ["nothing", 0, 0],
+    ["half a payload", 20, 0],
+    ["a whole payload", Infinity, 1],
+  ])("standard input that holds %s and never closes does not hang it", async (_, length, saved) => {
+    const repo = await scratchRepo();
+    const child = spawn(process.execPath, [LAUNCHER, "hook", "end"], {
+      cwd: repo.dir,
+      env: repo.env,
+    });
+    child.stdin.write(JSON.stringify(new Agent(repo).payload("end")).slice(0, length));
+    const [[output], [status]] = await Promise.all([
+      once(child.stdout, "data"),
+      once(child, "exit"),
+    ]);
+    child.stdin.destroy();
+    expect({ status, stdout: String(output) }).toEqual(IDLE);
+    expect(await entries(repo)).toHaveLength(saved);
   });
-  rmSync(release);
-  expect(result).toMatchObject({ ...IDLE, stderr: "warning: gave up after 9 seconds\n" });
+
+  test("a payload that comes two seconds late is still read", async () => {
+    const repo = await scratchRepo();
+    const input = JSON.stringify(new Agent(repo, "cursor").payload("end"));
+    await repo.exec("sh", "-c", "(sleep 2; cat) | git checkpoint hook end", { input });
+    expect(await entries(repo)).toHaveLength(1);
+  });
+
+  test.skipIf(process.platform === "win32")("a git that is stuck is given up on", async () => {
+    const repo = await scratchRepo();
+    const release = repo.write("../stuck", "");
+    await repo.git(
+      "config",
+      "core.fsmonitor",
+      `while [ -e '${release}' ]; do sleep 1; done; false`,
+    );
+    const result = await repo.exec(process.execPath, LAUNCHER, "hook", "end", {
+      input: JSON.stringify(new Agent(repo).payload("end")),
+    });
+    rmSync(release);
+    expect(result).toMatchObject({ ...IDLE, stderr: "warning: gave up after 9 seconds\n" });
+  });
 });

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
+import { SLOW } from "../support/slow.js";
 import { conversationDocument, fileOf, project } from "./support.js";
 
 const TOKEN = ["ghp", "aB3dE5gH7jK9mN1pQ2rS4tU6vW8xY0zA1bC2"].join("_");
 
 test.skipIf(!hasFirstRelease)(
   "files that the first release rendered and published are ours, and are not written twice",
-  { timeout: 300_000 },
+  SLOW,
   async () => {
     const launcher = buildFirstRelease();
     const work = await project();

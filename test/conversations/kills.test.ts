@@ -1,12 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { LAUNCHER } from "../support/environment.mjs";
+import { SLOW } from "../support/slow.js";
 import { interrupt } from "./interrupted.js";
 import { conversationDocument, fileOf, MARKER, project, type Project } from "./support.js";
 
 const PRELOAD = fileURLToPath(new URL("kill-at.cjs", import.meta.url));
 const LOG = "refs/checkpoints/log";
-const LONG = 300_000;
 
 /** False when the command ran to its end first. */
 async function killedAt({ scratch }: Project, step: number, args: string[], input?: string) {
@@ -50,7 +50,7 @@ async function begun() {
 
 test(
   "a render killed at any step leaves the old files, the new ones or a marker",
-  { timeout: LONG },
+  SLOW,
   async () => {
     const work = await begun();
     const mistake = await work.say({ id: "mistake" });
@@ -75,41 +75,37 @@ test(
   },
 );
 
-test(
-  "a publication killed at any step is in the log once after a retry",
-  { timeout: LONG },
-  async () => {
-    const work = await begun();
-    const [old, tip] = [work.files(), await work.scratch.git("rev-parse", LOG)];
-    const request = await work.request({
-      parser: conversationDocument(),
-      site: conversationDocument("site"),
-    });
-    await work.publish(request);
-    const published = work.files();
-    const added = () => work.scratch.git("rev-list", "--count", `${tip}..${LOG}`);
-    let loggedFirst = 0;
-    // Recovery leaves one of few states, and a retry from each is tried once.
-    const tried = new Set<string>();
-    for (let step = 1; ; step++) {
-      reset(work, old);
-      await work.scratch.git("update-ref", LOG, tip);
-      if (!(await killedAt(work, step, ["conversation", "publish", "."], request))) break;
-      const [marked, count] = [await recovered(work, old), await added()];
-      if (marked && count === "1") loggedFirst++;
-      const state = JSON.stringify([count, work.files()]);
-      if (tried.has(state)) continue;
-      tried.add(state);
-      if (!work.scratch.exists(fileOf("site")))
-        expect((await work.publish(request)).status).toBe("published");
-      expect(work.files()).toEqual(published);
-      expect(await added()).toBe("1");
-    }
-    expect(loggedFirst).toBe(1);
-  },
-);
+test("a publication killed at any step is in the log once after a retry", SLOW, async () => {
+  const work = await begun();
+  const [old, tip] = [work.files(), await work.scratch.git("rev-parse", LOG)];
+  const request = await work.request({
+    parser: conversationDocument(),
+    site: conversationDocument("site"),
+  });
+  await work.publish(request);
+  const published = work.files();
+  const added = () => work.scratch.git("rev-list", "--count", `${tip}..${LOG}`);
+  let loggedFirst = 0;
+  // Recovery leaves one of few states, and a retry from each is tried once.
+  const tried = new Set<string>();
+  for (let step = 1; ; step++) {
+    reset(work, old);
+    await work.scratch.git("update-ref", LOG, tip);
+    if (!(await killedAt(work, step, ["conversation", "publish", "."], request))) break;
+    const [marked, count] = [await recovered(work, old), await added()];
+    if (marked && count === "1") loggedFirst++;
+    const state = JSON.stringify([count, work.files()]);
+    if (tried.has(state)) continue;
+    tried.add(state);
+    if (!work.scratch.exists(fileOf("site")))
+      expect((await work.publish(request)).status).toBe("published");
+    expect(work.files()).toEqual(published);
+    expect(await added()).toBe("1");
+  }
+  expect(loggedFirst).toBe(1);
+});
 
-test("a recovery can be killed at any step too", { timeout: LONG }, async () => {
+test("a recovery can be killed at any step too", SLOW, async () => {
   const work = await project();
   const old = interrupt(work);
   let markers = 0;

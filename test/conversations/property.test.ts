@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { SLOW } from "../support/slow.js";
 import { amend, save, UserError, type ConversationUpdate } from "../../src/index.js";
 import { project, TIME } from "./support.js";
 
@@ -59,43 +60,47 @@ const step = fc.record({
   then: fc.constantFrom("render", "render", "nothing", "nothing", "forget", "amend", "private"),
 });
 
-test("any saves render a valid tree with no warning, which a rebuild repeats exactly", async () => {
-  let saved = 0;
-  const property = fc.asyncProperty(
-    fc.array(step, { minLength: 3, maxLength: 8 }),
-    async (steps) => {
-      const work = await project();
-      const check = async () => {
+test(
+  "any saves render a valid tree with no warning, which a rebuild repeats exactly",
+  SLOW,
+  async () => {
+    let saved = 0;
+    const property = fc.asyncProperty(
+      fc.array(step, { minLength: 3, maxLength: 8 }),
+      async (steps) => {
+        const work = await project();
+        const check = async () => {
+          await work.render();
+          const conversations = work.indexed();
+          if (conversations.length > 0) expect(await work.validate()).toEqual([]);
+          return conversations;
+        };
+        for (const { updates, said, then } of steps) {
+          const conversations = Object.entries(updates).map(
+            ([id, each]) => ({ id, ...each }) as ConversationUpdate,
+          );
+          const given = { ...said, conversations, createdAt: TIME, private: then === "private" };
+          const entry = await save(work.repo, given).catch((error) =>
+            error instanceof UserError ? undefined : Promise.reject(error),
+          );
+          if (!entry) continue;
+          saved++;
+          if (then !== "nothing") await check();
+          if (then === "forget") await work.forget(entry.id);
+          if (then === "amend") await amend(work.repo, entry.id, { next: ["Amended"] });
+        }
+        if ((await check()).length === 0) return;
+        const rendered = work.files();
+        work.wipe();
         await work.render();
-        const conversations = work.indexed();
-        if (conversations.length > 0) expect(await work.validate()).toEqual([]);
-        return conversations;
-      };
-      for (const { updates, said, then } of steps) {
-        const conversations = Object.entries(updates).map(
-          ([id, each]) => ({ id, ...each }) as ConversationUpdate,
-        );
-        const given = { ...said, conversations, createdAt: TIME, private: then === "private" };
-        const entry = await save(work.repo, given).catch((error) =>
-          error instanceof UserError ? undefined : Promise.reject(error),
-        );
-        if (!entry) continue;
-        saved++;
-        if (then !== "nothing") await check();
-        if (then === "forget") await work.forget(entry.id);
-        if (then === "amend") await amend(work.repo, entry.id, { next: ["Amended"] });
-      }
-      if ((await check()).length === 0) return;
-      const rendered = work.files();
-      work.wipe();
-      await work.render();
-      expect(work.files()).toEqual(rendered);
-    },
-  );
-  await fc.assert(property, {
-    seed: 4,
-    numRuns: 20,
-    endOnFailure: true,
-  });
-  expect(saved).toBeGreaterThan(50);
-}, 600_000);
+        expect(work.files()).toEqual(rendered);
+      },
+    );
+    await fc.assert(property, {
+      seed: 4,
+      numRuns: 20,
+      endOnFailure: true,
+    });
+    expect(saved).toBeGreaterThan(50);
+  },
+);

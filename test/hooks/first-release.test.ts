@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { Agent, writeTranscript } from "../agents/support.js";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { script } from "./support.js";
 
 const SECRET = "made-up-credential";
@@ -25,7 +26,7 @@ function receipts(repo: Scratch) {
 
 describe.skipIf(!hasFirstRelease)("what the first release wrote", () => {
   let launcher: string;
-  beforeAll(() => void (launcher = buildFirstRelease()), 120_000);
+  beforeAll(() => void (launcher = buildFirstRelease()), SLOW.timeout);
 
   async function old(repo: Scratch, words: string[], input?: string) {
     const result = await repo.exec(process.execPath, launcher, ...words, { input });

@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { HOOK_LINE } from "../support/stored.js";
+import { SLOW } from "../support/slow.js";
 import { addRemote, commitEntries, init, isInstalled, NO_HOOKS, problems } from "./support.js";
 import { script, think, tool, uninstall } from "./support.js";
 
@@ -39,7 +40,7 @@ async function expectGuarded(repo: Scratch) {
 const preCommit = (repo: Scratch, ...args: string[]) =>
   run(repo, "pre-commit", ...args, "-t", "pre-push", "-t", "post-commit");
 
-describe.runIf(isInstalled("pre-commit"))("beside pre-commit", () => {
+describe.runIf(isInstalled("pre-commit"))("beside pre-commit", SLOW, () => {
   it.each(["init", "pre-commit"])("the hooks survive reinstalls, %s first", async (first) => {
     const repo = await privateRepo();
     if (first === "pre-commit") await preCommit(repo, "install");

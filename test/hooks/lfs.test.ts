@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { doctor } from "../../src/index.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
 import { HOOK_LINE } from "../support/stored.js";
+import { SLOW } from "../support/slow.js";
 import { addRemote, init, isInstalled, NO_HOOKS, problems } from "./support.js";
 import { script, think, uninstall } from "./support.js";
 
@@ -33,7 +34,7 @@ function uploaded(repo: Scratch) {
     .sort();
 }
 
-describe.runIf(isInstalled("git-lfs"))("Git LFS", () => {
+describe.runIf(isInstalled("git-lfs"))("Git LFS", SLOW, () => {
   it.each(["init", "lfs"])("uploads when %s comes first, and after uninstall", async (first) => {
     const repo = await repoWithRemote();
     if (first === "lfs") await repo.git("lfs", "install");

@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { NoteFile } from "../../src/formats/notes/note-file.js";
 import { importPaths, UserError } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { HANDOFF, MEMORY, SESSION, SNAPSHOTS } from "./support.js";
 
 const NAMES = [
@@ -36,7 +37,7 @@ const text = fc
   )
   .map((lines) => lines.join("\n"));
 
-it("keeps the text of whatever it takes as it was written", () => {
+it("keeps the text of whatever it takes as it was written", SLOW, () => {
   fc.assert(
     fc.property(text, fc.constantFrom(...NAMES), (content, name) => {
       const file = new NoteFile(Buffer.from(content), name);
@@ -89,7 +90,7 @@ it.each([
   "## Next\n",
   "\r",
   "<!--",
-])("reads a long run of %j anywhere", (unit) => {
+])("reads a long run of %j anywhere", SLOW, (unit) => {
   const run = unit.repeat(
     (unit.length > 1 || /[\r\n]/.test(unit) ? 30_000 : 100_000) / unit.length,
   );

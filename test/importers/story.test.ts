@@ -3,6 +3,7 @@ import { listDecisions, resume, save } from "../../src/index.js";
 import { collect } from "../support/collect.js";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { entriesOf, HANDOFF, importIn, MEMORY, SESSION, SNAPSHOTS } from "./support.js";
 
 const briefOf = async (repo: Scratch) => (await resume(await repo.open())).brief;
@@ -66,22 +67,18 @@ describe("a file that is imported again", () => {
     expect(await inForce(repo)).toEqual(["Never warm it twice", "Read this first."]);
   });
 
-  it.runIf(hasFirstRelease)(
-    "adds nothing to what the first release took",
-    { timeout: 240_000 },
-    async () => {
-      const repo = await scratchRepo();
-      const files = {
-        "HANDOFF.md": `${HANDOFF}\n## Session 2 (2026-08-02)\n- [x] Totals\n`,
-        "SESSION_MEMORY.md": SESSION,
-        "snapshot.md": SNAPSHOTS,
-        "MEMORY.md": MEMORY.slice(MEMORY.indexOf("## State"), MEMORY.indexOf("## Glossary")),
-      };
-      const paths = Object.entries(files).map(([name, text]) => repo.write(name, text));
-      await repo.exec(process.execPath, buildFirstRelease(), "import", ...paths);
-      expect(await importIn(repo, paths)).toMatchObject({ added: 0, present: 6 });
-    },
-  );
+  it.runIf(hasFirstRelease)("adds nothing to what the first release took", SLOW, async () => {
+    const repo = await scratchRepo();
+    const files = {
+      "HANDOFF.md": `${HANDOFF}\n## Session 2 (2026-08-02)\n- [x] Totals\n`,
+      "SESSION_MEMORY.md": SESSION,
+      "snapshot.md": SNAPSHOTS,
+      "MEMORY.md": MEMORY.slice(MEMORY.indexOf("## State"), MEMORY.indexOf("## Glossary")),
+    };
+    const paths = Object.entries(files).map(([name, text]) => repo.write(name, text));
+    await repo.exec(process.execPath, buildFirstRelease(), "import", ...paths);
+    expect(await importIn(repo, paths)).toMatchObject({ added: 0, present: 6 });
+  });
 });
 
 it("keeps any named file whole and searchable, even with a date that it cannot read", async () => {

@@ -54,5 +54,5 @@ test("a hook's save returns while git's maintenance still runs", async () => {
   for (let count = 0; count < 2; count++) await save(await scratch.open({ inHook: true }));
   expect(scratch.exists("../ran")).toBe(false);
   scratch.write("../go", "");
-  await expect.poll(() => scratch.exists("../ran"), { timeout: 30_000 }).toBe(true);
+  await expect.poll(() => scratch.exists("../ran"), { timeout: 25_000 }).toBe(true);
 });

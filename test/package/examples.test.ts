@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pathWithCommand, PROJECT } from "../support/environment.mjs";
 import { scratchFolder, scratchRepo, type Scratch } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { SCENES } from "./scenes.js";
 
 // These tests play a page from top to bottom. Every command in a `sh` or `console` block must
@@ -60,7 +61,7 @@ async function play(page: string, start: Scratch) {
   return shell.folder;
 }
 
-test("the README's commands work, and print what it shows", async () => {
+test("the README's commands work, and print what it shows", SLOW, async () => {
   const clone = await scratchRepo();
   const repo = await play("README.md", clone);
   expect(clone.read("snapshot.md")).toContain("Read the guide");
@@ -68,7 +69,7 @@ test("the README's commands work, and print what it shows", async () => {
   expect(repo.read("checkpoint-timeline.html")).toContain("Token refresh race fixed");
 });
 
-test("the guide's commands work, and print what it shows", async () => {
+test("the guide's commands work, and print what it shows", SLOW, async () => {
   const teammate = await play("docs/guide.md", scratchFolder());
   expect(teammate.read("auth.js")).toContain("export let pending;");
 });

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { scratchRepo } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { withoutMarkers } from "./support.js";
 
 const FILES = {
@@ -16,7 +17,7 @@ const FORGED = "x\n# 📸 Snapshot — 2026-01-01 00:00\n<!-- git-checkpoint end
 
 describe.skipIf(!hasFirstRelease)("a file that the first release rendered", () => {
   let launcher: string;
-  beforeAll(() => void (launcher = buildFirstRelease()), 300_000);
+  beforeAll(() => void (launcher = buildFirstRelease()), SLOW.timeout);
 
   async function renderedByRelease(name: string) {
     const repo = await scratchRepo();

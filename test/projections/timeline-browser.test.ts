@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { chromium, type Browser, type BrowserContextOptions, type Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { HOSTILE, longLog, pageOf, weekOfWork } from "./timeline-support.js";
 
 const executablePath =
@@ -17,7 +18,7 @@ if (!executablePath)
 
 const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
-describe.skipIf(!executablePath)("the timeline in Chromium", () => {
+describe.skipIf(!executablePath)("the timeline in Chromium", SLOW, () => {
   let browser: Browser;
   let week: string;
 
@@ -30,7 +31,7 @@ describe.skipIf(!executablePath)("the timeline in Chromium", () => {
     const args = [...OFFLINE, "--disable-gpu", "--disable-quic", "--no-first-run"];
     browser = await chromium.launch({ executablePath, args });
     week = await addressOf(await weekOfWork());
-  });
+  }, SLOW.timeout);
   afterAll(() => browser.close());
 
   /** Runs some steps on a page, which must make no request and log nothing. */

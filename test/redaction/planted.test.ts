@@ -17,6 +17,7 @@ import { scratchRepo } from "../support/scratch.js";
 import { claude, jsonl } from "../transcripts/records.js";
 import { githubToken, noise } from "./fakes.js";
 import type { Schema } from "../support/schema.js";
+import { SLOW } from "../support/slow.js";
 
 const PATTERN = "(?i)operation zyxwqj vbnjzq";
 
@@ -79,7 +80,7 @@ async function entriesFrom(repo: Repository, text: string) {
   };
 }
 
-describe("a secret at every offset of every field", () => {
+describe("a secret at every offset of every field", SLOW, () => {
   it.each(PLANTS)("leaves no piece of %s in a shared copy", async (_, secret, around) => {
     const scratch = await scratchRepo({ empty: true });
     if (around.startsWith("operation")) await scratch.git("config", "checkpoint.redact", PATTERN);

@@ -7,6 +7,7 @@ import { compactStore } from "../../src/worktree/rescue/compact.js";
 import { RescueStore } from "../../src/worktree/rescue/store.js";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { age, holds, loosePath, packsOf, stored, storeSize } from "./store.js";
 import { contentsOf, restoreIn, saveIn, STORE, wipe } from "./support.js";
 
@@ -56,7 +57,7 @@ describe("compaction", () => {
     const isDone = () =>
       !repo.read(`${STORE}/measured`).includes("compacting") &&
       !fs.readdirSync(repo.path(STORE)).some((name) => name.includes(".lock"));
-    await expect.poll(isDone, { timeout: 120_000 }).toBe(true);
+    await expect.poll(isDone, { timeout: 25_000 }).toBe(true);
     expect(storeSize(repo)).toBeLessThan(3.1 * MIB);
     for (const path of stored(repo)) expect(fs.statSync(repo.path(path)).mode & 0o77).toBe(0);
     for (const [at, id] of ids.entries()) await expectToRestore(repo, id, version(at));
@@ -194,26 +195,30 @@ it("refuses to overwrite a huge file without reading it", async () => {
   await expect(restoreIn(repo, { dryRun: true })).rejects.toThrow("it is past the cap");
 });
 
-it.skipIf(!hasFirstRelease)("reads, converts and purges the first release's store", async () => {
-  const repo = await scratchRepo();
-  const release = buildFirstRelease();
-  const saveOld = async () =>
-    JSON.parse((await repo.exec(process.execPath, release, "-m", "Old", "--json")).stdout).id;
-  repo.write("secret", "old secret");
-  await saveOld();
-  fs.rmSync(repo.path("secret"));
-  repo.write("a", noise("old"));
-  repo.write("README.md", "old work\n");
-  const then = contentsOf(repo);
-  const id = await saveOld();
-  // This is how it leaves the files when it is killed while it expires them.
-  for (const path of stored(repo)) fs.renameSync(repo.path(path), repo.path(`${path}.expiring`));
-  await expectToRestore(repo, id, noise("old"));
-  await purgeCheckpoints(await repo.open(), { matching: "old secret" });
-  expect([holds(repo, "old secret"), packsOf(repo).length]).toEqual([false, 1]);
-  expect(storeSize(repo)).toBeLessThan(1.3 * MIB);
-  await wipe(repo);
-  repo.write("junk", "");
-  await rewind(await repo.open(), { name: id });
-  expect(contentsOf(repo)).toEqual(then);
-});
+it.skipIf(!hasFirstRelease)(
+  "reads, converts and purges the first release's store",
+  SLOW,
+  async () => {
+    const repo = await scratchRepo();
+    const release = buildFirstRelease();
+    const saveOld = async () =>
+      JSON.parse((await repo.exec(process.execPath, release, "-m", "Old", "--json")).stdout).id;
+    repo.write("secret", "old secret");
+    await saveOld();
+    fs.rmSync(repo.path("secret"));
+    repo.write("a", noise("old"));
+    repo.write("README.md", "old work\n");
+    const then = contentsOf(repo);
+    const id = await saveOld();
+    // This is how it leaves the files when it is killed while it expires them.
+    for (const path of stored(repo)) fs.renameSync(repo.path(path), repo.path(`${path}.expiring`));
+    await expectToRestore(repo, id, noise("old"));
+    await purgeCheckpoints(await repo.open(), { matching: "old secret" });
+    expect([holds(repo, "old secret"), packsOf(repo).length]).toEqual([false, 1]);
+    expect(storeSize(repo)).toBeLessThan(1.3 * MIB);
+    await wipe(repo);
+    repo.write("junk", "");
+    await rewind(await repo.open(), { name: id });
+    expect(contentsOf(repo)).toEqual(then);
+  },
+);

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { amend, listCheckpoints, save, showCheckpoint } from "../../src/index.js";
 import { collect } from "../support/collect.js";
 import { scratchRepo } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 
 test("a save confirms in two lines, and stock git reads it", async () => {
   const repo = await scratchRepo();
@@ -38,7 +39,7 @@ test("a save confirms in two lines, and stock git reads it", async () => {
   expect(await repo.git("reflog", "refs/checkpoints/log")).not.toBe("");
 });
 
-test("32 processes saving at once keep 32 entries and 32 notes", async () => {
+test("32 processes saving at once keep 32 entries and 32 notes", SLOW, async () => {
   const repo = await scratchRepo();
   const titles = Array.from({ length: 32 }, (_, at) => `Writer ${at}`);
   const saved = await Promise.all(titles.map((title) => repo.checkpoint(title)));

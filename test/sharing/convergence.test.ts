@@ -1,6 +1,7 @@
 import { chmodSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { SLOW } from "../support/slow.js";
 import { githubToken } from "../redaction/fakes.js";
 import { serveOverHttp } from "./http-remote.js";
 import { everyObject, scratchTeam } from "./team.js";
@@ -12,73 +13,65 @@ async function teamOver(transport: string) {
 }
 
 describe.each(["a path", "http"])("over %s", (transport) => {
-  it(
-    "16 clones of 4 authors push at once, and nothing is lost or leaked",
-    { timeout: 180_000 },
-    async () => {
-      const { remote, join } = await teamOver(transport);
-      const clones = await Promise.all([..."abcd".repeat(4)].map(join));
-      const saved = await Promise.all(
-        clones.map((clone, at) => {
-          clone.write(".env", "RESCUED");
-          return clone.save(`Entry ${at}`, { findings: [githubToken()], response: "RESPONSE" });
-        }),
-      );
-      await Promise.all(clones.map((clone) => clone.push()));
-      for (const clone of clones.slice(0, 4)) {
-        await clone.pull();
-        expect(await clone.titles()).toEqual(saved.map(({ title }) => title).sort());
-      }
-      expect(await remote.git("rev-list", "--count", "--glob=refs/checkpoints")).toBe("16");
-      expect(await everyObject(remote)).not.toMatch(/RESCUED|RESPONSE|ghp_/);
-      expect(clones.flatMap(({ warnings }) => warnings)).toEqual([]);
-    },
-  );
+  it("16 clones of 4 authors push at once, and nothing is lost or leaked", SLOW, async () => {
+    const { remote, join } = await teamOver(transport);
+    const clones = await Promise.all([..."abcd".repeat(4)].map(join));
+    const saved = await Promise.all(
+      clones.map((clone, at) => {
+        clone.write(".env", "RESCUED");
+        return clone.save(`Entry ${at}`, { findings: [githubToken()], response: "RESPONSE" });
+      }),
+    );
+    await Promise.all(clones.map((clone) => clone.push()));
+    for (const clone of clones.slice(0, 4)) {
+      await clone.pull();
+      expect(await clone.titles()).toEqual(saved.map(({ title }) => title).sort());
+    }
+    expect(await remote.git("rev-list", "--count", "--glob=refs/checkpoints")).toBe("16");
+    expect(await everyObject(remote)).not.toMatch(/RESCUED|RESPONSE|ghp_/);
+    expect(clones.flatMap(({ warnings }) => warnings)).toEqual([]);
+  });
 
-  it(
-    "three clones agree after any saves, pushes, pulls and forgets",
-    { timeout: 180_000 },
-    async () => {
-      const action = fc.constantFrom(
-        ..."save save push push pull pull forget purge private".split(" "),
-      );
-      const step = fc.tuple(fc.nat(2), action, fc.nat(100));
-      const agree = async (steps: [number, string, number][]) => {
-        const { join } = await teamOver(transport);
-        const clones = await Promise.all([..."aab"].map(join));
-        const expected = new Set<string>();
-        for (const [who, what, pick] of steps) {
-          const clone = clones[who];
-          if (what === "save") expected.add((await clone.save("Shared")).id);
-          else if (what === "private") await clone.save("Private", { private: true });
-          else if (what === "push" || what === "pull") await clone[what]();
-          else {
-            const email = `${"aab"[who]}@example.com`;
-            const own = (await clone.entries()).filter(({ author }) => author.email === email);
-            const id = own[pick % own.length]?.id;
-            if (id) await (what === "forget" ? clone.forget(id) : clone.purge({ id }));
-            expected.delete(id);
-          }
+  it("three clones agree after any saves, pushes, pulls and forgets", SLOW, async () => {
+    const action = fc.constantFrom(
+      ..."save save push push pull pull forget purge private".split(" "),
+    );
+    const step = fc.tuple(fc.nat(2), action, fc.nat(100));
+    const agree = async (steps: [number, string, number][]) => {
+      const { join } = await teamOver(transport);
+      const clones = await Promise.all([..."aab"].map(join));
+      const expected = new Set<string>();
+      for (const [who, what, pick] of steps) {
+        const clone = clones[who];
+        if (what === "save") expected.add((await clone.save("Shared")).id);
+        else if (what === "private") await clone.save("Private", { private: true });
+        else if (what === "push" || what === "pull") await clone[what]();
+        else {
+          const email = `${"aab"[who]}@example.com`;
+          const own = (await clone.entries()).filter(({ author }) => author.email === email);
+          const id = own[pick % own.length]?.id;
+          if (id) await (what === "forget" ? clone.forget(id) : clone.purge({ id }));
+          expected.delete(id);
         }
-        for (const clone of clones) await clone.push();
-        for (const clone of clones) {
-          await clone.pull();
-          const shared = (await clone.entries()).filter((entry) => !entry.private);
-          expect(shared.map(({ id }) => id).sort()).toEqual([...expected].sort());
-          expect(clone.warnings.filter((warning) => !warning.includes("was purged"))).toEqual([]);
-        }
-      };
-      const runs = {
-        seed: transport.length,
-        numRuns: Number(process.env.PROPERTY_RUNS ?? 2),
-        endOnFailure: true,
-      };
-      await fc.assert(
-        fc.asyncProperty(fc.array(step, { minLength: 25, maxLength: 30 }), agree),
-        runs,
-      );
-    },
-  );
+      }
+      for (const clone of clones) await clone.push();
+      for (const clone of clones) {
+        await clone.pull();
+        const shared = (await clone.entries()).filter((entry) => !entry.private);
+        expect(shared.map(({ id }) => id).sort()).toEqual([...expected].sort());
+        expect(clone.warnings.filter((warning) => !warning.includes("was purged"))).toEqual([]);
+      }
+    };
+    const runs = {
+      seed: transport.length,
+      numRuns: Number(process.env.PROPERTY_RUNS ?? 2),
+      endOnFailure: true,
+    };
+    await fc.assert(
+      fc.asyncProperty(fc.array(step, { minLength: 25, maxLength: 30 }), agree),
+      runs,
+    );
+  });
 });
 
 describe("a remote that misbehaves", () => {

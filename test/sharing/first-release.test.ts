@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { buildFirstRelease, hasFirstRelease } from "../support/release.js";
+import { SLOW } from "../support/slow.js";
 import { inForce } from "../threads/support.js";
 import { filesOn, scratchTeam } from "./team.js";
 
 test.skipIf(!hasFirstRelease)(
   "a teammate on the first release pulls and lists all that this one pushes, and is understood",
+  SLOW,
   async () => {
     const launcher = buildFirstRelease();
     const { remote, join } = await scratchTeam();

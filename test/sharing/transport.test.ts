@@ -45,7 +45,7 @@ test("an ssh that is still prompting ends with the push", async () => {
   await dev.git("config", "checkpoint.timeout", "3");
   await expect(dev.push()).rejects.toThrow("timed out");
   const tag = ownerTag().replace(`-${process.pid}-`, `-${dev.read("../pid").trim()}-`);
-  await expect.poll(() => ownerIsDead(tag), { timeout: 60_000 }).toBe(true);
+  await expect.poll(() => ownerIsDead(tag), { timeout: 20_000 }).toBe(true);
 });
 
 const hasTerminals = String(spawnSync("script", ["--version"]).stdout).includes("util-linux");

@@ -6,6 +6,7 @@ import type { Store } from "../../src/stores/store.js";
 import { scratchTeam, type Member } from "../sharing/team.js";
 import { plant } from "../support/records.js";
 import type { Scratch } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 
 const SECRET = "opensesame";
 const LOG = "refs/checkpoints/log";
@@ -116,7 +117,7 @@ beforeAll(async () => {
   await repo.run("doctor", "--fix");
   await runAnAgent(repo);
   repo.write(".git/checkpoint/hook-failures/post-commit.failed", `cannot read ${SECRET}`);
-});
+}, SLOW.timeout);
 
 it("keeps no file under the git directory that belongs to no store", () => {
   const files = ourFiles(repo);

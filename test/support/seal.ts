@@ -10,13 +10,15 @@ const root = realpathSync(mkdtempSync(join(inject("runFolder"), "file-")));
 const outside = { ...process.env };
 const sealed = sealedEnvironment(join(root, "home"));
 for (const name of Object.keys(process.env)) {
-  if (!/^(VITEST|NODE_ENV$|CI$)/.test(name)) delete process.env[name];
+  if (!/^(VITEST|NODE_ENV$|CI$|CHROMIUM$)/.test(name)) delete process.env[name];
 }
 Object.assign(process.env, sealed, {
   PATH: pathWithCommand(join(root, "bin"), sealed.PATH),
   SCRATCH_ROOT: root,
 });
 
+// As in the bundles, isomorphic-git must not find this, which is slow to start for each object.
+Reflect.deleteProperty(globalThis, "CompressionStream");
 if (inject("quick")) startGitFromShells(inject("runFolder"));
 
 // A clock that `beforeAll` moved must not go back while tests share what it made.

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { save } from "../../src/index.js";
 import { scratchTeam, type Member } from "../sharing/team.js";
 import { seeded } from "../support/random.mjs";
+import { SLOW } from "../support/slow.js";
 import { inForce } from "./support.js";
 
 interface Note {
@@ -50,6 +51,7 @@ const SEEDS = [1, 2, 3, 4, 5, 6];
 
 it.each(SEEDS)(
   "agrees with the plain rule over random work in two clones (seed %i)",
+  SLOW,
   async (seed) => {
     const random = seeded(seed);
     const { join } = await scratchTeam();
