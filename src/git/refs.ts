@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, statSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../support/errors.js";
-import { readIfExists, tryUnlink } from "../support/files.js";
+import { tryUnlink } from "../support/files.js";
 import { chunksOf, unique } from "../support/lists.js";
 import type { Release } from "../support/lock.js";
 import { takeTurn } from "../support/queue.js";
@@ -188,17 +188,4 @@ function lockWatcher(patienceMs: number): (lockFile: string, ref?: string) => vo
     }
     if (watched > patienceMs) throw new RefLocked(lockFile, ref);
   };
-}
-
-const MAX_PACKED_BYTES = 2 ** 20;
-
-/** False only when the files show that no ref is under a prefix, which spares a git process. */
-export function mayHaveRefs({ layout }: Repository, prefix: string): boolean {
-  const at = (name: string): string => join(layout.commonDir, name);
-  // Git packs a ref before it deletes the loose one, so looking in this order misses none.
-  if (existsSync(at("reftable")) || existsSync(at(prefix))) return true;
-  const size = statSync(at("packed-refs"), { throwIfNoEntry: false })?.size ?? 0;
-  return (
-    size > MAX_PACKED_BYTES || (readIfExists(at("packed-refs"))?.includes(` ${prefix}`) ?? false)
-  );
 }

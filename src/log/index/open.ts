@@ -1,5 +1,5 @@
 import { isUnreadable } from "../../entry/record.js";
-import { listRefs, mayHaveRefs } from "../../git/refs.js";
+import { readRefAndFolder } from "../../git/ref-files.js";
 import type { Repository } from "../../git/repository.js";
 import { walkPacked } from "../chain.js";
 import { warnIfVanished } from "../last-tip.js";
@@ -57,12 +57,10 @@ async function readTips(
   stored: Index,
   pulled: boolean,
 ): Promise<Map<string, string>> {
-  const hasNonePulled = pulled && !mayHaveRefs(repo, PULLED_REFS);
-  const local = pulled && !hasNonePulled ? null : await repo.objects.resolve(LOG_REF);
-  if (local) return new Map(Object.entries({ ...(!pulled && stored.tips), [LOG_REF]: local }));
+  const local = pulled ? null : await repo.objects.resolve(LOG_REF);
+  if (local) return new Map(Object.entries({ ...stored.tips, [LOG_REF]: local }));
   // This also finds a log whose newest commit is missing.
-  const refs = await listRefs(repo, LOG_REF, PULLED_REFS);
-  return new Map([...refs].filter(([ref]) => ref === LOG_REF || ref.startsWith(PULLED_REFS)));
+  return readRefAndFolder(repo, LOG_REF, PULLED_REFS);
 }
 
 /** Whether an object that was missing when it was indexed has come back. */
