@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PROJECT } from "./environment.mjs";
-import "./shifted-date.cjs";
+import ShiftedDate from "./shifted-date.cjs";
 
 // The clock that a test, the command and git all read. It is the real one until a test moves it,
 // and again afterwards. Timers and files' times always keep to the real one.
@@ -13,6 +13,8 @@ let ticks = false;
 export const isClockMoved = () => process.env.TEST_CLOCK_AHEAD_MS !== undefined;
 
 export function passTime(milliseconds: number) {
+  // After `vi.setSystemTime`, vitest puts back the Date that it started with.
+  globalThis.Date = ShiftedDate;
   process.env.TEST_CLOCK_AHEAD_MS = String(
     Number(process.env.TEST_CLOCK_AHEAD_MS ?? 0) + milliseconds,
   );

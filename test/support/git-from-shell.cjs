@@ -106,11 +106,8 @@ exports.startGitFromShells = (folder) => {
   childProcess.spawn = (program, args, options) => {
     const { cwd, env, stdio = ["pipe", "pipe", "pipe"] } = options ?? {};
     const isUsual = program === "git" && stdio[1] === "pipe" && fs.existsSync(cwd);
-    const git =
-      isUsual &&
-      env?.PATH?.split(":")
-        .map((at) => `${at}/git`)
-        .find(fs.existsSync);
+    const places = isUsual && env?.PATH ? env.PATH.split(":") : [];
+    const git = places.map((place) => `${place}/git`).find(fs.existsSync);
     // A failure to start must be Node's own.
     if (!git || args.join().includes("\0")) return spawn(program, args, options);
     const variables = Object.entries(env).flatMap(([name, value]) =>

@@ -4,6 +4,7 @@ import { afterAll, beforeEach, inject, vi } from "vitest";
 import { isClockMoved, resetClock } from "./clock.js";
 import { pathWithCommand, sealedEnvironment } from "./environment.mjs";
 import { startGitFromShells } from "./git-from-shell.cjs";
+import { SLOW } from "./slow.js";
 
 // Runs before each test file, so that code called in process is sealed off too.
 const root = realpathSync(mkdtempSync(join(inject("runFolder"), "file-")));
@@ -31,4 +32,4 @@ afterAll(() => {
   vi.restoreAllMocks();
   Object.assign(process.env, outside);
   rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-});
+}, SLOW.timeout);

@@ -2,7 +2,7 @@
 const RealDate = Date;
 const now = () => RealDate.now() + Number(process.env.TEST_CLOCK_AHEAD_MS ?? 0);
 
-globalThis.Date = new Proxy(RealDate, {
+module.exports = globalThis.Date = new Proxy(RealDate, {
   construct: (_, args, kind) => Reflect.construct(RealDate, args.length ? args : [now()], kind),
   get: (_, name) => (name === "now" ? now : RealDate[name]),
 });
