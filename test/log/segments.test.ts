@@ -131,6 +131,14 @@ test("any part of any word finds the rows that hold it, and no others", () => {
   }
 });
 
+test("a word that has been found enough is given up, and a rarer one is not", () => {
+  const segments = textSegments();
+  const rare = TEXTS[701].split(" ").find(({ length }) => length === 8);
+  const found = Array.from(rowsHolding(segments, [["\u0001"], [rare]], 5), ([row]) => row);
+  const newest = [...TEXTS.keys()].slice(-segments.at(-1).shape.rows);
+  expect(sequences(found).sort((a, b) => a - b)).toEqual([701, ...newest]);
+});
+
 test("a rare word is found without reading most of the text", () => {
   const [{ shape, pages }] = textSegments();
   let read = 0;

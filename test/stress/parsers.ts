@@ -1,4 +1,5 @@
 import { parseRequest } from "../../src/actions/conversation/request.js";
+import { readParcel } from "../../src/actions/share/files/parcel.js";
 import { callsInScript } from "../../src/agents/codex/script.js";
 import * as commands from "../../src/agents/dialogue/commands.js";
 import * as requests from "../../src/agents/dialogue/requests.js";
@@ -14,9 +15,11 @@ import { hasConflict } from "../../src/formats/conflicts.js";
 import { markBlock } from "../../src/formats/markers.js";
 import { mergeMemory } from "../../src/formats/memory/merge.js";
 import { inert } from "../../src/formats/pr/inert.js";
+import { writeChain } from "../../src/git/commit-chain.js";
 import { readReflogFile } from "../../src/git/reflog.js";
 import { parseTerms } from "../../src/log/search/terms.js";
 import { chunksIn } from "../../src/markdown/chunks.js";
+import { UserError } from "../../src/support/errors.js";
 import { cutToWidth, widthOf } from "../../src/support/width.js";
 import { isUnreadable, parseRecord } from "../../src/entry/record.js";
 import { parseStatus } from "../../src/git/status.js";
@@ -222,6 +225,21 @@ export const PARSERS = {
   "text for a terminal": [
     (text) => [widthOf(text), cutToWidth(text, 80), wrapPieces([text], 80)],
     ["漢", "\u0301", "😀", "\u200d", "\ud800", "\u001b["],
+  ],
+  "lists of pushed files": [
+    async (text) => {
+      const id = "k".repeat(16);
+      const named = text.split("\n").map((name) => ({ name, work: null, base: null }));
+      for (const list of [text, JSON.stringify({ format: 1, checkpoint: id, files: named })]) {
+        const draft = { subject: "Files", signature: "A <a@example.com> 0 +0000" };
+        const files = [["files.json", Buffer.from(list)]];
+        const commit = await writeChain(repo, null, [{ ...draft, files }]);
+        await readParcel(repo, repo, { commit, id }).catch((error) => {
+          if (!(error instanceof UserError)) throw error;
+        });
+      }
+    },
+    ["a/", "../", ".git", '{"files":[', '{"name":"', "\xe2\x80\x8c"],
   ],
   reflogs: [
     (text) => {

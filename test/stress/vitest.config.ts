@@ -10,7 +10,6 @@ export default defineConfig(({ mode }) => ({
     ...base.test,
     include: ["test/stress/*.test.ts"],
     exclude: [],
-    retry: 0,
     testTimeout: 30 * 60_000,
     fileParallelism: false,
     // One more than the cores, since each batch of kills also waits for the disk.

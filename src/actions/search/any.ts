@@ -26,8 +26,11 @@ export async function* searchAny(
   repo: Repository,
   text: string,
   filters: Filters,
+  enough?: number,
 ): AsyncGenerator<SearchHit> {
-  const [log, batches] = await withIndexedText(repo, (opened) => relevantRows(opened, text));
+  const [log, batches] = await withIndexedText(repo, (opened) =>
+    relevantRows(opened, text, enough),
+  );
   const query = toQuery(log, filters);
   const marker = new Marker(log);
   const inForce = new InForce(log, await placeOfHead(log));

@@ -47,6 +47,19 @@ export async function* search(
   }
 }
 
+// A mistyped word must not cost a reading of every entry that has its first letters.
+const ENOUGH_FOR_NEAREST = 2000;
+
+/** What to offer when a search finds nothing. */
+export async function* searchNearest(
+  repo: Repository,
+  words: readonly string[],
+  filters: Filters,
+): AsyncGenerator<SearchHit> {
+  const { searchAny } = await import("./any.js");
+  yield* searchAny(repo, parseTerms(words).join(" "), filters, ENOUGH_FOR_NEAREST);
+}
+
 /** Null unless the entry itself holds every term. Of equal matches, the first wins. */
 async function bestMatch(log: Log, entry: Entry, terms: string[]): Promise<Snippet | null> {
   const termsIn = (text: string): string[] => {

@@ -1,4 +1,4 @@
-import { search, type SearchHit } from "../../actions/search/search.js";
+import { search, searchNearest, type SearchHit } from "../../actions/search/search.js";
 import type { Snippet } from "../../actions/search/snippet.js";
 import { LIST_OF } from "../../entry/items.js";
 import { EXIT, NegativeAnswer } from "../../support/errors.js";
@@ -49,7 +49,7 @@ export default defineCommand({
     if (found) return;
     const nearest = flags.any
       ? []
-      : await collect(search(repo, words, { ...filters, any: true, limit: MAX_NEAREST }));
+      : await collect(searchNearest(repo, words, { ...filters, limit: MAX_NEAREST }));
     const message = `no checkpoint matches '${words.join(" ")}'`;
     if (nearest.length === 0) {
       const hint = flags.any ? "try other words" : "try fewer or shorter words";

@@ -22,6 +22,11 @@ export interface TextShape extends RowsShape {
 
 export type Text = Segment<TextShape>;
 
+interface Group {
+  words: Buffer[];
+  hits: number;
+}
+
 function layoutOf({
   rows,
   rowBytes,
@@ -46,17 +51,24 @@ function forEachLine(
   }
 }
 
-/** The rows whose text holds every word of at least one group, each with that text. */
+/**
+ * The rows whose text holds every word of at least one group, each with that text. A group that
+ * has been found `enough` times is not sought in older segments.
+ */
 export function* rowsHolding(
   segments: readonly Text[],
   groups: readonly (readonly string[])[],
+  enough = Infinity,
 ): Generator<[Row, string]> {
   // The longest word is likely the rarest, so it is sought, and the others are checked.
-  const sought = groups.map((words) =>
-    words.map((word) => Buffer.from(word)).sort((a, b) => b.length - a.length),
-  );
+  const all = groups.map((words) => ({
+    words: words.map((word) => Buffer.from(word)).sort((a, b) => b.length - a.length),
+    hits: 0,
+  }));
   const spare = Buffer.allocUnsafeSlow(segments.some(hasFilter) ? MAX_TEXT_BYTES * 1.25 : 0);
-  for (const segment of segments) {
+  for (const segment of segments.toReversed()) {
+    const sought = all.filter(({ hits }) => hits < enough);
+    if (sought.length === 0) return;
     for (const [from, to] of runsThatMayHold(segment, sought))
       yield* scanRows(segment, [from, to], sought, spare);
   }
@@ -65,14 +77,14 @@ export function* rowsHolding(
 const hasFilter = ({ shape }: Text): boolean => shape.lineBytes > 0;
 
 /** Ranges of rows. Blocks that follow each other are joined, so that one read takes them all. */
-function* runsThatMayHold(segment: Text, groups: Buffer[][]): Generator<[number, number]> {
+function* runsThatMayHold(segment: Text, groups: Group[]): Generator<[number, number]> {
   const { shape, pages } = segment;
   if (!hasFilter(segment)) {
     yield [0, shape.rows];
     return;
   }
   const any = Buffer.alloc(shape.lineBytes);
-  for (const words of groups) {
+  for (const { words } of groups) {
     const all = Buffer.alloc(shape.lineBytes, 0xff);
     const narrow = (line: number): void => {
       if (!all.some(Boolean)) return;
@@ -96,7 +108,7 @@ function* runsThatMayHold(segment: Text, groups: Buffer[][]): Generator<[number,
 function* scanRows(
   { shape, pages }: Text,
   [from, to]: [number, number],
-  groups: Buffer[][],
+  groups: Group[],
   spare: Buffer,
 ): Generator<[Row, string]> {
   const layout = layoutOf(shape);
@@ -104,12 +116,15 @@ function* scanRows(
   const offset = startOf(from);
   const text = pages.read(layout.text + offset, layout.text + startOf(to), spare);
   const found = new Set<number>();
-  for (const [first, ...others] of groups) {
+  for (const group of groups) {
+    const [first] = group.words;
     for (let hit = first ? text.indexOf(first) : -1; first && hit >= 0 && hit < text.length;) {
       const at = pages.lowerBound(offset + hit + 1, from, to) - 1;
       const end = startOf(at + 1) - offset;
       const own = text.subarray(startOf(at) - offset, end);
-      if (!found.has(at) && [first, ...others].every((word) => own.includes(word))) {
+      const holdsAll = group.words.every((word) => own.includes(word));
+      if (holdsAll) group.hits++;
+      if (holdsAll && !found.has(at)) {
         found.add(at);
         const row = layout.rows + at * shape.rowBytes;
         yield [unpackRow(pages.read(row, row + shape.rowBytes), 0, shape), own.toString()];

@@ -50,9 +50,14 @@ export interface Relevant {
 
 /**
  * The entries that hold any word of a query, in any of its forms, most relevant first. The index
- * finds those with the start of a word, and MiniSearch ranks them a batch at a time.
+ * finds those with the start of a word, and MiniSearch ranks them a batch at a time. `enough`
+ * keeps it to about so many of the newest for each word.
  */
-export async function relevantRows(log: Log, query: string): Promise<Iterable<Relevant[]>> {
+export async function relevantRows(
+  log: Log,
+  query: string,
+  enough?: number,
+): Promise<Iterable<Relevant[]>> {
   const all = unique(wordsIn(fold(query)));
   const telling = all.filter((word) => !FILLER.has(word));
   const words = telling.length > 0 ? telling : all;
@@ -67,7 +72,7 @@ export async function relevantRows(log: Log, query: string): Promise<Iterable<Re
   // A long response may have too many words with a needle to keep, so the likeliest are named too.
   const sought = unique([...needles, ...words, ...words.map((word) => needleOf(word, Infinity))]);
   const groups = needles.map((needle) => [needle]);
-  const scanned = await scan(log, groups, sought, (parts) => parts.map(candidatesIn));
+  const scanned = await scan(log, groups, sought, (parts) => parts.map(candidatesIn), enough);
   const rated = withRarity(
     scanned.map(({ row, value }) => ({ row, parts: value })),
     words,

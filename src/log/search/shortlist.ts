@@ -32,11 +32,12 @@ export async function scan<Value>(
   groups: readonly (readonly string[])[],
   words: readonly string[],
   read: (parts: string[]) => Value,
+  enough?: number,
 ): Promise<Scanned<Value>[]> {
   const found = new Map<number, Scanned<Value>>();
   const add = (row: Row, text: string): void =>
     void found.set(row.sequence, { row, value: read(text.split(PART_BREAK)) });
-  for (const [row, text] of rowsHolding(log.index.entryTexts, groups)) add(row, text);
+  for (const [row, text] of rowsHolding(log.index.entryTexts, groups, enough)) add(row, text);
   // An entry may hold some of the words, and a correction of it the others.
   const anyWord = words.map((word) => [word]);
   const corrections = Array.from(rowsHolding(log.index.amendmentTexts, anyWord), ([row]) => row);
