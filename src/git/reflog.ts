@@ -14,6 +14,8 @@ export interface Move {
 }
 
 const MAX_BYTES = 2 ** 19;
+// About 700 moves. A hook that parsed more would be slower than one that asked git.
+const MAX_STEP_BYTES = 2 ** 17;
 const MAX_MOVES = 3000;
 
 const hasReftable = ({ layout }: Repository): boolean =>
@@ -98,18 +100,15 @@ export interface Branch {
 // `@{0}` names it too, but makes git print positions in place of times.
 const LATEST_MOVE = "@{2099-12-31}";
 
-// A move has two hashes, a person and a subject.
-const BYTES_PER_MOVE = 500;
-
 /** The current branch and its latest `max` moves. Only a reftable takes a git process. */
 export async function readBranchSteps(repo: Repository, max: number): Promise<Branch> {
   if (hasReftable(repo)) return readStepsFromGit(repo, max);
   const name = await currentBranch(repo);
-  const moves = readReflogFile(repo, name ? `refs/heads/${name}` : "HEAD", max * BYTES_PER_MOVE);
+  const moves = readReflogFile(repo, name ? `refs/heads/${name}` : "HEAD", MAX_STEP_BYTES);
   const steps = moves
-    .slice(-max)
     // A rename is logged with a move to no commit.
     .filter(({ oid }) => /[^0]/.test(oid))
+    .slice(-max)
     .map(({ oid, time, message }) => ({ oid, time: time / 1000, action: message }));
   return { name, steps: steps.reverse() };
 }

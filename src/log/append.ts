@@ -33,7 +33,7 @@ export function newHeader(repo: Repository): Header {
 }
 
 export interface AppendOptions {
-  /** Whether `prepare` needs teammates' entries to be current. It costs one git process. */
+  /** Whether `prepare` needs teammates' entries to be current. It may cost a git process. */
   pulled?: boolean;
 }
 

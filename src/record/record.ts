@@ -25,7 +25,7 @@ export interface RecordOptions {
   attachments?: Record<string, Buffer>;
   /** Starts a new session. */
   fresh?: boolean;
-  /** Whether the callbacks need teammates' entries to be current. It costs one git process. */
+  /** Whether the callbacks need teammates' entries to be current. It may cost a git process. */
   pulled?: boolean;
   /** Changes the entry before it joins a session, which depends on whether it is private. */
   revise?: (draft: Entry, log: Log) => Promise<Entry>;
