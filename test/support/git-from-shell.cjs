@@ -105,7 +105,8 @@ exports.startGitFromShells = (folder) => {
   if (process.platform !== "linux") return;
   childProcess.spawn = (program, args, options) => {
     const { cwd, env, stdio = ["pipe", "pipe", "pipe"] } = options ?? {};
-    const isUsual = program === "git" && stdio[1] === "pipe" && fs.existsSync(cwd);
+    const isPiped = stdio[1] === "pipe" && stdio[2] === "pipe";
+    const isUsual = program === "git" && isPiped && fs.existsSync(cwd);
     const places = isUsual && env?.PATH ? env.PATH.split(":") : [];
     const git = places.map((place) => `${place}/git`).find(fs.existsSync);
     // A failure to start must be Node's own.
