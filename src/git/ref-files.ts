@@ -7,6 +7,8 @@ import type { Repository } from "./repository.js";
 const MAX_PACKED_BYTES = 2 ** 20;
 // Past this many, reading each one's commit costs more than a process.
 const MAX_RESOLVED = 50;
+// No ref has such a name. The reader would take a stray `main~` for the parent of `main`.
+const REVISION_SYNTAX = /[~^:]|@\{/;
 
 /**
  * One ref and all those in a folder, with their object ids. When the files show their names, the
@@ -17,7 +19,7 @@ export async function readRefAndFolder(
   ref: string,
   folder: string,
 ): Promise<Map<string, string>> {
-  const found = namesInFiles(repo, folder);
+  const found = namesInFiles(repo, folder)?.filter((name) => !REVISION_SYNTAX.test(name));
   if (found && found.length <= MAX_RESOLVED) {
     const names = [ref, ...found];
     const ids = await Promise.all(names.map((name) => repo.objects.resolve(name)));

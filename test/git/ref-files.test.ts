@@ -30,3 +30,13 @@ test("refs read the same as git lists them, loose, packed, locked or deleted", a
   await repo.git("update-ref", "-d", "refs/ours/log");
   await agrees(2);
 });
+
+test.for(["a~", "a^", "a@{0}"])("a stray file named %s is no ref", async (name) => {
+  const repo = await scratchRepo();
+  const tip = await repo.commit("Second");
+  const names = ["refs/ours/log", "refs/ours/team/a"];
+  for (const ref of names) await repo.git("update-ref", "--create-reflog", ref, tip);
+  if (!repo.exists(".git/reftable")) repo.write(`.git/refs/ours/team/${name}`, `${tip}\n`);
+  const refs = await readRefAndFolder(await repo.open(), "refs/ours/log", "refs/ours/team/");
+  expect([...refs.keys()]).toEqual(names);
+});
