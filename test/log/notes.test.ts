@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { writeChain } from "../../src/git/commit-chain.js";
 import { formatSignature } from "../../src/git/object-format.js";
 import { amend, doctor, forgetCheckpoint, save } from "../../src/index.js";
+import { loadIndex } from "../../src/log/index/store.js";
 import { openLog } from "../../src/log/log.js";
 import { expectedNotes, rebuildNotes } from "../../src/log/notes.js";
 import { appendLink, entryNumber, plant } from "../support/records.js";
@@ -104,4 +105,20 @@ test("notes made while indexing a fresh log equal those worked out from the inde
   const expected = await expectedNotes(await openLog(repo));
   expect(await noteOn(scratch)).toMatch(/^\w+ Entry 1\n\w+ Entry 3\n\w+ Entry 5\n$/);
   for (const head of heads) expect(await noteOn(scratch, head)).toBe(expected.get(head));
+});
+
+test("indexing that starts over notes no entry twice, and no forgotten one", async () => {
+  const scratch = await scratchRepo();
+  const repo = await scratch.open();
+  const git = { head: await scratch.git("rev-parse", "HEAD") };
+  const forgotten = [0, 1, 2, 3].map((at) => entryNumber(at, { git }));
+  const kept = [4, 5, 6, 7].map((at) => entryNumber(at, { git }));
+  const tombstones = forgotten.map(({ id }) => ({ kind: "tombstone", target: id }));
+  await plant(repo, LOG_REF, [...forgotten, ...tombstones]);
+  await openLog(repo, { writing: true });
+  // As many entries as there are tombstones are read before the damage shows, and again after.
+  await plant(repo, LOG_REF, kept);
+  scratch.write(`.git/checkpoint/index/${loadIndex(repo).entryTexts[0].file.name}`, "damaged");
+  await rebuildNotes(repo);
+  expect(await noteOn(scratch)).toBe(kept.map(({ id, title }) => `${id} ${title}\n`).join(""));
 });

@@ -22,7 +22,7 @@ export interface ExtendOptions {
   store: boolean;
   /** Whether the new rows need their searchable text. Stored rows always get it. */
   text: boolean;
-  /** Sees each record, in no particular order. */
+  /** Sees each record, in no particular order, if the index is built from nothing. */
   observe?: (record: LogRecord, row: Row) => void;
 }
 
@@ -66,7 +66,8 @@ export async function extendIndex(
     const row = { ...undated, size, time: listedTime(record), created: createdTime(record) };
     const keys = keysOf(record, originOf(ref));
     for (const name of keys) if (ENUMERATED.test(name)) names.add(name);
-    observe?.(record, row);
+    // An extension may be given up and started over, and its records would be seen twice.
+    if (base.sequence === 0) observe?.(record, row);
     const kind = isEntry(record) ? "entryTexts" : record.kind === "amendment" && "amendmentTexts";
     if (kind && (store || text)) {
       const response = await responseToIndex(repo, commit, record);

@@ -16,7 +16,7 @@ export interface IndexOptions {
   text?: boolean;
   /** Writers keep the stored index close behind the log, so that readers need write nothing. */
   writing?: boolean;
-  /** Sees each record that has to be read to bring the index up to date. */
+  /** Sees each record, if the whole log has to be read. */
   observe?: ExtendOptions["observe"];
   /** Ignores the stored index. */
   rebuild?: boolean;
