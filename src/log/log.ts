@@ -54,10 +54,8 @@ export class Log {
     for await (const batch of shortlist(this.records, query, query.limit ?? 16)) {
       while (batch.length > 0) {
         // Copies and corrections take some rows out, and the share so far says how many more to read.
-        const rows = batch.splice(
-          0,
-          found ? Math.ceil(((limit - found + 1) * read) / found) : Infinity,
-        );
+        const needed = Math.ceil(((limit - found + 1) * read) / found);
+        const rows = batch.splice(0, needed > 0 ? needed : Infinity);
         read += rows.length;
         for (const entry of await this.corrected(await source.load(rows))) {
           if (!matches(entry, query)) continue;

@@ -37,6 +37,13 @@ test("the filters narrow the list", async () => {
   expect(await listed("--since", "500 years ago", "-n1")).toEqual([3000]);
 });
 
+test("a limit that no count reaches, such as -1, is no limit", async () => {
+  const repo = await (await scratchRepo()).open();
+  const entries = Array.from({ length: 30 }, (_, at) => entryNumber(at));
+  await plant(repo, LOG_REF, entries);
+  for (const limit of [-1, 2.5, NaN]) expect(await titles(repo, { limit })).toHaveLength(30);
+});
+
 test("a unique prefix of six letters names an entry", async () => {
   const repo = await (await scratchRepo()).open();
   await plant(repo, LOG_REF, [
