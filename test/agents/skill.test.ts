@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { installAgent, uninstallAgents } from "../../src/index.js";
 import { scratchRepo } from "../support/scratch.js";
+import { SLOW } from "../support/slow.js";
 import { entries, writeTranscript } from "./support.js";
 
 const FILE = ".claude/skills/git-checkpoint/SKILL.md";
@@ -38,7 +39,7 @@ test("a checkout with other line ends is still unedited", async () => {
   expect(await isRemoved(skill.replace("Resume", "Carry on"))).toBe(false);
 });
 
-test("every command and flag in it runs", async () => {
+test("every command and flag in it runs", SLOW, async () => {
   const repo = await scratchRepo();
   const run = async (command: string) => {
     const { status, stderr } = await repo.exec("sh", "-c", command);

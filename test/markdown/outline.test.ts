@@ -82,6 +82,7 @@ it("gives remark only the parts of a long file that can hold the answer", () => 
   const { mock } = vi.spyOn(processor, "parse");
   expect(headings(text).next().value?.text).toBe("Memory");
   expect(missingCloser(text)).toBe("-->");
+  expect(mock.calls).not.toEqual([]);
   expect(mock.calls.join("").length).toBeLessThan(100);
 });
 

@@ -6,6 +6,7 @@ import { amend } from "../../src/index.js";
 import { entryNumber, plant } from "../support/records.js";
 import { scratchFolder } from "../support/scratch.js";
 import { LOG_REF } from "../support/stored.js";
+import { SLOW } from "../support/slow.js";
 import {
   headingsIn,
   isOneInsertion,
@@ -163,7 +164,7 @@ The *answer*.
 });
 
 describe("the file", () => {
-  it("only gains bytes, whatever it held", async () => {
+  it("only gains bytes, whatever it held", SLOW, async () => {
     const { files, save, render } = await project();
     const { id } = await save({ title: "Added", response: "Said ✓" });
     const parts = [
