@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { save, status } from "../../src/index.js";
+import { purgeCheckpoints, save, status } from "../../src/index.js";
 import { LOG_REF } from "../../src/log/refs.js";
 import { widthOf } from "../../src/support/width.js";
 import { writeSession } from "../resume/sessions.js";
@@ -309,4 +309,19 @@ test("a teammate's branches are found again after a pull, for a longer time, and
   await ben.push();
   await ann.pull();
   expect(await titles()).toEqual(["Other", "First"]);
+});
+
+test("a teammate's branch shows again once the copy that hid its entry is purged", async () => {
+  const team = await scratchTeam();
+  const [ann, ben] = [await team.join("ann"), await team.join("ben")];
+  const author = { name: "Ben", email: "ben@example.com" };
+  const createdAt = daysAgo(1).toISOString();
+  const entry = entryNumber(1, { author, createdAt, git: { branch: "one" } });
+  for (const each of [ann, ben]) await plant(await each.open(), LOG_REF, [entry]);
+  await ben.push();
+  await ann.pull();
+  const owners = async () => (await rowsOf(ann, { all: true })).map(({ own }) => !!own);
+  expect(await owners()).toEqual([true]);
+  await purgeCheckpoints(await ann.open(), { id: entry.id });
+  expect(await owners()).toEqual([false]);
 });

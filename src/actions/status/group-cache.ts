@@ -29,7 +29,7 @@ const MAX_EXCESS_MS = SECONDS_IN.week * 1000;
  * branches takes a walk through every recent row of the index.
  */
 export class GroupCache {
-  /** Where each teammate's refs are now. */
+  /** How many purges there have been, and where each teammate's refs are now. */
   private readonly tips = new Map<string, string>();
   /** The teammates whose work `read` did not give. */
   readonly unknown: Set<string>;
@@ -38,9 +38,11 @@ export class GroupCache {
     private readonly log: Log,
     private readonly since: number,
   ) {
+    // Purging an imported copy uncovers a teammate's entry, and moves none of their refs.
+    const purges = log.records.count(key.purge);
     for (const [ref, tip] of Object.entries(log.index.tips)) {
       const author = originOf(ref)?.authorKey ?? log.ownKey;
-      if (author !== log.ownKey) this.tips.set(author, `${this.tips.get(author) ?? ""}${tip}`);
+      if (author !== log.ownKey) this.tips.set(author, `${this.tips.get(author) ?? purges} ${tip}`);
     }
     this.unknown = new Set(this.tips.keys());
   }
