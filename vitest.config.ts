@@ -19,7 +19,7 @@ export default defineConfig({
     exclude: ["test/stress/**"],
     globalSetup: ["test/support/build.ts", "test/support/run-folder.ts"],
     setupFiles: "test/support/seal.ts",
-    // Importing the source again for each file would take a sixth of the time.
+    // Importing the source again would cost each file a second.
     isolate: false,
     provide: { quick: true },
     testTimeout: 30_000,
