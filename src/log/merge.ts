@@ -88,8 +88,8 @@ export async function mergeRecords(
   return result;
 }
 
-function* firstOfEachId(incoming: Iterable<Incoming>): Generator<Placed> {
-  const seen = new IdTable();
+function* firstOfEachId(incoming: Counted<Incoming>): Generator<Placed> {
+  const seen = new IdTable(incoming.length);
   let place = 0;
   for (const item of incoming) {
     if (!seen.has(item.id)) yield [place, item];

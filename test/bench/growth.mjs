@@ -1,5 +1,5 @@
 // How four commands grow with what they are given. BENCH_SCALE=0.1 gives them a tenth as much.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { importEntries, makeEntries, makeHistory, once, untrackedCase, words } from "./cases.mjs";
 import { git, printTable, ROOT, run } from "./machine.mjs";

@@ -18,7 +18,7 @@ test("a table of ids agrees with a Map, also for ids that differ in one letter",
   );
   fc.assert(
     fc.property(fc.array(id, { minLength: 200, maxLength: 400 }), (ids) => {
-      const [table, map] = [new IdTable(), new Map()];
+      const [table, map] = [new IdTable(ids.length % 3), new Map()];
       const before = ids.map((each, at) => {
         const both = [table.get(each), map.get(each)];
         for (const kept of [table, map]) kept.set(each, at);

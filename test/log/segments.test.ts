@@ -74,7 +74,7 @@ test("lookups cross pages and fences", () => {
   expectLookup(tables, rows, ["900", "3"], undefined, 4500);
   expect(countRows(tables, "50")).toBe(rows.filter(({ keys }) => keys.includes("50")).length);
   const found = rows.flatMap((_, at) => [...findRows(tables, { keys: [`id:${at}`] })]);
-  expect(found).toEqual(rows.map(({ keys: _, ...row }) => row));
+  expect(found).toEqual(rows.map(({ sequence, time }) => rowNumber(sequence, { time })));
 });
 
 test("a full table is closed, and the next row starts another", () => {
