@@ -130,7 +130,7 @@ export function logCase(name, { count, authors, commits, pulled = false }) {
     git(dir, "gc", "--quiet");
     const before = packedBytes(dir);
     const by = (at) => entries.filter((_, number) => number % authors === at);
-    const imported = importEntries(dir, pulled ? by(0) : entries);
+    importEntries(dir, pulled ? by(0) : entries);
     for (let at = 1; pulled && at < authors; at++) {
       cloneAs(remote, join(base, "other"), authorNumber(at));
       importEntries(join(base, "other"), by(at));
@@ -146,7 +146,7 @@ export function logCase(name, { count, authors, commits, pulled = false }) {
     const oldest = JSON.parse(
       git(dir, "checkpoint", "log", "--json", "--until", entries[0].createdAt),
     ).id;
-    return { imported, bytesPerEntry, oldest };
+    return { bytesPerEntry, oldest };
   });
 }
 

@@ -82,10 +82,7 @@ export function printRescue(against, rounds) {
     [`The store right after ${SAVES} saves that each add a line to 1 MB, in MB`, against(last, 30)],
     ["The most that it took after any of them, in MB", peak.toFixed(1)],
     ["One of those saves, × `node -e 0`", (median(save) / median(node)).toFixed(2)],
-    [
-      "The prompt hook when nothing changed, × `node -e 0`",
-      against(promptRatio(ours, rounds), 2.5),
-    ],
+    ["The prompt hook when nothing changed, × `node -e 0`", against(promptRatio(ours, rounds), 2)],
   ];
   if (theirs) {
     rows.push(

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { inForceCase, sessionCases } from "./brief-cases.mjs";
-import { bigPackCase, importedCase, logCase, untrackedCase, wideTreeCase } from "./cases.mjs";
+import { bigPackCase, importedCase, logCase, wideTreeCase } from "./cases.mjs";
 import { COMMANDS } from "./commands.mjs";
 import { printBulkImport, printConversation, printFileHistory, printUntracked } from "./growth.mjs";
 import * as machine from "./machine.mjs";
@@ -61,24 +61,16 @@ function otherFigures(large) {
     );
     return `${save.toFixed(0)} ms; \`git status -uall\` takes ${status.toFixed(0)} ms`;
   };
-  const history = ["git", "log", "--follow", "--format=%H", "--", "src/file7.ts"];
-  const [walk] = interleave([() => run(large.dir, history).ms], 7);
   const pack = bigPackCase();
   const [node, save] = interleave([() => run(ROOT, BARE_NODE).ms, () => run(pack.dir, SAVE).ms]);
   return [
-    [
-      "Import of 100,000 entries, with index and notes",
-      `${seconds(large.imported.ms)}, ${large.imported.mb?.toFixed(0)} MB`,
-    ],
     ["Cold index build for 100,000 entries", `${seconds(cold.ms)}, ${cold.mb.toFixed(0)} MB`],
     ["Bytes for each entry after `git gc`, notes included", large.bytesPerEntry.toFixed(0)],
     [
       "`save` beside a 500 MB pack",
       `${(save / node).toFixed(2)} × \`node -e 0\`, ${runMeasured(pack.dir, SAVE).mb.toFixed(0)} MB`,
     ],
-    ["`git log --follow <path>` on the 10,000 commits, which `why` runs", `${walk.toFixed(0)} ms`],
     ["`save` among 100,000 tracked files", besideStatus(wideTreeCase())],
-    ["`save` among 50,000 untracked files", besideStatus(untrackedCase())],
   ];
 }
 
@@ -135,7 +127,7 @@ function printInForce() {
   ];
   const rows = [["resume"], ["decisions", "-n", "50"]].map((words) =>
     timeCommand(
-      { name: words.join(" "), limits: [3.5, 1.5], command: () => ["git", "checkpoint", ...words] },
+      { name: words.join(" "), limits: [3, 1.5], command: () => ["git", "checkpoint", ...words] },
       cases,
     ),
   );
