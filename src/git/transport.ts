@@ -19,6 +19,8 @@ const SETTINGS = [
 const LOGIN_REFUSED =
   /Authentication failed|could not read (Username|Password)|Permission (denied \(|to .* denied)|error: 40[13]|HTTP 40[13]|Access denied|Host key verification failed/i;
 
+const LOCK_EXISTS = /Unable to create '(.+\.lock)': File exists/;
+
 // Hosts word it in many ways. A missing Signed-off-by line is another matter.
 const WANTS_SIGNATURES = /^remote: .*\b(unsigned|signed(?![- ]off)|signatures?|signing)\b.*/im;
 
@@ -37,7 +39,7 @@ export interface Connection {
 /** The message is git's or the remote's own words, and may hold a URL with credentials. */
 export class TransferFailed extends Error {
   constructor(
-    readonly kind: "stalled" | "rejected" | "unsigned" | "login" | "other",
+    readonly kind: "stalled" | "rejected" | "locked" | "unsigned" | "login" | "other",
     message = "",
   ) {
     super(message);
@@ -146,6 +148,8 @@ function failureOf(result: GitResult): TransferFailed {
   if (rejection) {
     const demand = WANTS_SIGNATURES.exec(`${result.stderr}\nremote: ${rejection[1]}`)?.[0];
     if (demand) return new TransferFailed("unsigned", truncate(demand.slice(8).trim(), 400));
+    const lockFile = LOCK_EXISTS.exec(`${result.stderr}\n${rejection[1]}`)?.[1];
+    if (lockFile) return new TransferFailed("locked", truncate(lockFile, 400));
     const said = [...result.stderr.matchAll(/^remote: (?!Resolving|Processing)(.*\S)/gm)];
     const words = [rejection[1], ...said.slice(0, 3).map((line) => line[1])].join("; ");
     return new TransferFailed("rejected", truncate(words, 400));

@@ -17,6 +17,20 @@ async function shareOnPush(member: Member, remote: string) {
   return stderr.match(/^warning: .*/gm) ?? [];
 }
 
+it("names the lock that a killed push left on the remote, and works once it is gone", async () => {
+  const { remote, join } = await scratchTeam();
+  const a = await join("a");
+  await a.save("Kept");
+  const lock = remote.write(`${REF}.lock`, "");
+  const { status, stderr } = await a.run("push");
+  expect(status).toBe(128);
+  expect(stderr).toContain(`${REF}.lock' is held by another push`);
+  expect(stderr).toContain("remove that file on the remote");
+  rmSync(lock);
+  await a.ok("push");
+  expect(await remote.git("log", "--format=%s", REF)).toBe("Kept");
+});
+
 describe("what leaves", () => {
   it("is never a secret, a response, a rescued file, a private entry or a local path", async () => {
     const { remote, join } = await scratchTeam();

@@ -97,6 +97,13 @@ function explain(
       : "it takes only signed commits; run 'git config checkpoint.sign true' and push again";
     return [message, hint, "final"];
   }
+  if (kind === "locked") {
+    return [
+      `'${message}' is held by another push, or was left by one that was killed`,
+      "remove that file on the remote if no push is running, then try again",
+      "rejected",
+    ];
+  }
   if (kind === "rejected") {
     return [
       message,
