@@ -10,7 +10,7 @@ import { uptimeMs } from "../support/uptime.js";
 import { mendBrokenRef } from "./broken-refs.js";
 import { makeSharedFolder } from "./permissions.js";
 import type { Repository } from "./repository.js";
-import { GitError, type GitResult } from "./run.js";
+import { GitError, LOCK_EXISTS, type GitResult } from "./run.js";
 
 export interface RefMove {
   ref: string;
@@ -158,7 +158,7 @@ function updateRefs(
 }
 
 function lockInTheWay({ root, layout }: Repository, { stderr }: GitResult): string | undefined {
-  const named = /Unable to create '(.+\.lock)': File exists/.exec(stderr)?.[1];
+  const named = LOCK_EXISTS.exec(stderr)?.[1];
   if (named) return resolve(root, named);
   const tablesLocked = /(cannot lock references|data is locked)$/m.test(stderr);
   return tablesLocked ? resolve(layout.commonDir, "reftable", "tables.list.lock") : undefined;

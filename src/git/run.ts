@@ -172,17 +172,22 @@ export function gitComplaint({ stderr, status }: Pick<GitResult, "stderr" | "sta
   return text || (status === null ? "it was killed" : `exit status ${status}`);
 }
 
+/** Git's words for a lock that is held, or that a killed git left. It captures the file. */
+export const LOCK_EXISTS = /Unable to create '(.+\.lock)': File exists/;
+
+const REMEDIES: [sign: RegExp, hint: string][] = [
+  [/No space left on device|quota exceeded/, "free some disk space and try again"],
+  [/Permission denied|Read-only file system/, "make the repository writable and try again"],
+  [LOCK_EXISTS, "remove that file if no git is running, then try again"],
+];
+
 export class GitError extends UserError {
   constructor(
     command: string,
     readonly result: GitResult,
   ) {
     super(`git ${command} failed: ${gitComplaint(result)}`, {
-      hint: /No space left on device|quota exceeded/.test(result.stderr)
-        ? "free some disk space and try again"
-        : /Permission denied|Read-only file system/.test(result.stderr)
-          ? "make the repository writable and try again"
-          : undefined,
+      hint: REMEDIES.find(([sign]) => sign.test(result.stderr))?.[1],
     });
   }
 }

@@ -1,7 +1,7 @@
 import { truncate } from "../support/text.js";
 import type { RefMove } from "./refs.js";
 import type { Repository } from "./repository.js";
-import { gitComplaint, type Environment, type GitResult } from "./run.js";
+import { gitComplaint, LOCK_EXISTS, type Environment, type GitResult } from "./run.js";
 
 // Git is given a remote of our own making with the same URL. So the user's refspecs, mirror setting,
 // extra push URLs and partial-clone filter, all meant for code, do not apply. No local ref moves.
@@ -18,8 +18,6 @@ const SETTINGS = [
 
 const LOGIN_REFUSED =
   /Authentication failed|could not read (Username|Password)|Permission (denied \(|to .* denied)|error: 40[13]|HTTP 40[13]|Access denied|Host key verification failed/i;
-
-const LOCK_EXISTS = /Unable to create '(.+\.lock)': File exists/;
 
 // Hosts word it in many ways. A missing Signed-off-by line is another matter.
 const WANTS_SIGNATURES = /^remote: .*\b(unsigned|signed(?![- ]off)|signatures?|signing)\b.*/im;
