@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../support/scratch-folder.js";
+import { withScratchFolder } from "../support/workspace.js";
 import type { Repository } from "./repository.js";
 
 /**

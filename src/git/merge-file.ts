@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../support/scratch-folder.js";
+import { withScratchFolder } from "../support/workspace.js";
 import { fromRoot, isInWorkTree, LITERAL_PATHS } from "./paths.js";
 import type { Repository } from "./repository.js";
 import { GitError } from "./run.js";

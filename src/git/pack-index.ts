@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { readIfExists } from "../support/files.js";
+import { bisect } from "../support/lists.js";
 
 // Version 2 of the format: a header, a count of ids for each first byte, and then the sorted ids.
 const FAN_OUT = 8;
@@ -26,15 +27,8 @@ export class PackIndex {
   }
 
   has(oid: string): boolean {
-    let [low, high] = [0, this.count];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      const found = this.idAt(middle);
-      if (found === oid) return true;
-      if (found < oid) low = middle + 1;
-      else high = middle;
-    }
-    return false;
+    const place = bisect(0, this.count, (at) => this.idAt(at) < oid);
+    return place < this.count && this.idAt(place) === oid;
   }
 
   ids(): string[] {

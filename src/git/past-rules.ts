@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { readIfExists } from "../support/files.js";
-import { withScratchFolder } from "../support/scratch-folder.js";
+import { withScratchFolder } from "../support/workspace.js";
 import { asRecords, readRecords } from "./listings.js";
 import type { Repository } from "./repository.js";
 import type { Environment } from "./run.js";

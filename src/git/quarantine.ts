@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sweepScratchFolders, withScratchFolder } from "../support/scratch-folder.js";
+import { withWorkspace } from "../support/workspace.js";
 import { Repository } from "./repository.js";
 
 /**
@@ -11,8 +11,7 @@ export function withQuarantine<T>(
   repo: Repository,
   work: (quarantined: Repository) => Promise<T>,
 ): Promise<T> {
-  sweepScratchFolders();
-  return withScratchFolder((folder) => {
+  return withWorkspace(({ folder }) => {
     const { layout, config, reporter, inHook } = repo;
     mkdirSync(join(folder, "pack"));
     borrowObjects(folder, layout.objectsDir);

@@ -10,7 +10,7 @@ import { uptimeMs } from "../support/uptime.js";
 import { mendBrokenRef } from "./broken-refs.js";
 import { makeSharedFolder } from "./permissions.js";
 import type { Repository } from "./repository.js";
-import { GitError, LOCK_EXISTS, type GitResult } from "./run.js";
+import { GitError, LOCK_EXISTS, LOCK_REMEDY, type GitResult } from "./run.js";
 
 export interface RefMove {
   ref: string;
@@ -60,7 +60,7 @@ export class RefLocked extends UserError {
     readonly ref: string | undefined,
   ) {
     super(`'${lockFile}' is held by another git process, or was left by one that was killed`, {
-      hint: "remove that file if no git is running, then try again",
+      hint: LOCK_REMEDY,
     });
   }
 }

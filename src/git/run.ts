@@ -174,11 +174,12 @@ export function gitComplaint({ stderr, status }: Pick<GitResult, "stderr" | "sta
 
 /** Git's words for a lock that is held, or that a killed git left. It captures the file. */
 export const LOCK_EXISTS = /Unable to create '(.+\.lock)': File exists/;
+export const LOCK_REMEDY = "remove that file if no git is running, then try again";
 
 const REMEDIES: [sign: RegExp, hint: string][] = [
   [/No space left on device|quota exceeded/, "free some disk space and try again"],
   [/Permission denied|Read-only file system/, "make the repository writable and try again"],
-  [LOCK_EXISTS, "remove that file if no git is running, then try again"],
+  [LOCK_EXISTS, LOCK_REMEDY],
 ];
 
 export class GitError extends UserError {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy } from "../support/lists.js";
-import { withScratchFolder } from "../support/scratch-folder.js";
+import { withScratchFolder } from "../support/workspace.js";
 import { looseObject } from "./object-folder.js";
 import { formatTree, objectId, TREE_MODE, type TreeItem } from "./object-format.js";
 import type { Repository } from "./repository.js";

@@ -1,3 +1,4 @@
+import { bisect } from "../support/lists.js";
 import type { StatusItem } from "./status.js";
 
 /**
@@ -34,11 +35,5 @@ export function endOfRun(
   start: number,
   test: (item: StatusItem) => boolean,
 ): number {
-  let [low, high] = [start, lines.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (test(lines.at(middle) as StatusItem)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return bisect(start, lines.length, (at) => test(lines.at(at) as StatusItem));
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../support/scratch-folder.js";
+import { withScratchFolder } from "../support/workspace.js";
 import type { Repository } from "./repository.js";
 import { GitError } from "./run.js";
 import { linesFrom, type StatusLines } from "./status-lines.js";

@@ -12,8 +12,7 @@ import { localTimestamp } from "../support/time.js";
 import { key } from "./keys.js";
 import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
-import { commitsNotedBy, MAX_EDITED_NOTES, noteAdditions, planNotes } from "./notes.js";
-import { refreshNotes, warnOfNotes } from "./notes.js";
+import { MAX_EDITED_NOTES, noteAdditions, noteRecords, planNotes } from "./notes.js";
 import { LOG_REF, NOTES_REF } from "./refs.js";
 import { toCommitDraft, type NewRecord } from "./stored.js";
 
@@ -89,7 +88,7 @@ export async function append<Kind extends LogRecord>(
   }
   if (records.length === 0 || !move?.to) return records;
   rememberTip(repo, move.to, move.from);
-  if ((notes as string) === "pending") await noteAfterwards(repo, records);
+  if ((notes as string) === "pending") await noteRecords(repo, records.length, () => [records]);
   // Git packs only after its own commands, which someone who seldom commits does not run. A purge
   // appends no entry, and must not meet a `gc` while it rewrites the reflogs.
   const isDue = (countBefore % RECORDS_PER_MAINTENANCE) + records.length >= RECORDS_PER_MAINTENANCE;
@@ -135,13 +134,5 @@ async function planAddedNotes(
     return (await planNotes(log.repo, writer, from, edits)) ?? "unchanged";
   } catch {
     return "pending";
-  }
-}
-
-async function noteAfterwards(repo: Repository, records: LogRecord[]): Promise<void> {
-  try {
-    await refreshNotes(repo, await commitsNotedBy(await openLog(repo, { writing: true }), records));
-  } catch (error) {
-    warnOfNotes(repo, error);
   }
 }

@@ -1,15 +1,14 @@
 import { createdTime } from "../entry/record.js";
-import { isEntry, type Amendment, type Entry } from "../entry/schema.js";
+import type { Entry } from "../entry/schema.js";
 import type { Repository } from "../git/repository.js";
-import { collect, groupBy } from "../support/lists.js";
-import { memoised } from "../support/memoised.js";
+import { collect } from "../support/lists.js";
+import { Corrections, type Provenance } from "./corrections.js";
 import { openIndex, type CurrentIndex, type IndexOptions } from "./index/open.js";
 import type { Row } from "./index/row.js";
 import { key } from "./keys.js";
 import { RecordCache } from "./record-cache.js";
 import { passes, Records } from "./records.js";
 import { LOG_REF, originOf, RESPONSE_FILE } from "./refs.js";
-import { applyAmendments, trustedAmendments, outranks, type Stored } from "./replay.js";
 import { shortlist, type Bounds } from "./shortlist.js";
 import { readAttachment } from "./stored.js";
 
@@ -19,18 +18,12 @@ export interface Query extends Bounds {
   limit?: number;
 }
 
-/** Where an entry and its corrections are stored. */
-export interface Provenance {
-  original: Stored<Entry>;
-  /** Oldest first. */
-  amendments: Stored<Amendment>[];
-}
-
 /** The private log and the pulled ones at one moment, as users see them. */
 export class Log {
   readonly records: Records;
   private source: Pick<Records, "load">;
-  private readonly provenances = new WeakMap<Entry, Provenance>();
+  private readonly corrections: Corrections;
+  private anyRetirements: boolean | undefined;
 
   constructor(
     readonly repo: Repository,
@@ -39,6 +32,7 @@ export class Log {
     readonly ownKey: string,
   ) {
     this.source = this.records = new Records(repo, index);
+    this.corrections = new Corrections(this.records, (rows) => this.source.load(rows), ownKey);
   }
 
   /** The newest commit of the private log. */
@@ -57,7 +51,7 @@ export class Log {
         const needed = Math.ceil(((limit - found + 1) * read) / found);
         const rows = batch.splice(0, needed > 0 ? needed : Infinity);
         read += rows.length;
-        for (const entry of await this.corrected(await source.load(rows))) {
+        for (const entry of await this.corrections.apply(await source.load(rows))) {
           if (!matches(entry, query)) continue;
           yield entry;
           if (++found === limit) return;
@@ -99,7 +93,7 @@ export class Log {
   }
 
   get hasRetirements(): boolean {
-    return this.isInUse(key.hasRetires);
+    return (this.anyRetirements ??= this.records.count(key.hasRetires) > 0);
   }
 
   /** For a query's `anyOf`: what the user saved, here or on another machine. */
@@ -128,7 +122,8 @@ export class Log {
   }
 
   async provenance(entry: Entry): Promise<Provenance | undefined> {
-    return this.provenances.get(entry) ?? this.provenances.get((await this.get(entry.id)) ?? entry);
+    const { provenances } = this.corrections;
+    return provenances.get(entry) ?? provenances.get((await this.get(entry.id)) ?? entry);
   }
 
   /** The response, byte for byte. Null when there is none. */
@@ -151,48 +146,7 @@ export class Log {
 
   /** The entries in some rows, in the rows' order, after their corrections and tombstones. */
   async replay(rows: readonly Row[]): Promise<Entry[]> {
-    return this.corrected(await this.source.load(rows));
-  }
-
-  private async corrected(loaded: readonly Stored[]): Promise<Entry[]> {
-    const originals = loaded.filter((stored): stored is Stored<Entry> => isEntry(stored.record));
-    const ids = originals.map(({ record }) => record.id);
-    const [copies, verdicts] = await Promise.all([this.copiesOf(originals), this.verdictsOn(ids)]);
-    const entries: Entry[] = [];
-    for (const original of originals) {
-      const { record, origin } = original;
-      const amendments = this.amendmentsOf(
-        original,
-        copies.get(record.id),
-        verdicts.get(record.id),
-      );
-      if (!amendments) continue;
-      const changes = amendments.map((each) => each.record);
-      const corrected = applyAmendments(record, changes);
-      // Making a shared entry private withdraws it from teammates.
-      if (corrected.private && this.keyOf(original) !== this.ownKey) continue;
-      const entry = origin ? { ...corrected, sharedBy: origin } : corrected;
-      this.provenances.set(entry, { original, amendments });
-      entries.push(entry);
-    }
-    return entries;
-  }
-
-  /** The corrections that count, oldest first. Null when a tombstone or another copy hides it. */
-  private amendmentsOf(
-    original: Stored<Entry>,
-    copies: Stored[] | undefined,
-    verdicts: Stored[] | undefined,
-  ): Stored<Amendment>[] | null {
-    const sameAuthor = (other: Stored): boolean => this.keyOf(other) === this.keyOf(original);
-    // A copy from anyone else can never hide an entry, but ours hides theirs.
-    const hides = (copy: Stored): boolean =>
-      (sameAuthor(copy) || !copy.origin) && outranks(copy.row, original.row);
-    if (copies?.some(hides)) return null;
-    if (!verdicts) return [];
-    const applying = verdicts.filter(sameAuthor);
-    if (applying.some((verdict) => verdict.record.kind === "tombstone")) return null;
-    return trustedAmendments(original, oncePerId(applying as Stored<Amendment>[]).reverse());
+    return this.corrections.apply(await this.source.load(rows));
   }
 
   /** Drops the rows that cannot match a query, without reading them. */
@@ -204,31 +158,6 @@ export class Log {
     const batches = await collect(shortlist(this.records, { ...query, since }, 256));
     const allowed = new Set(batches.flat().map(({ sequence }) => sequence));
     return rows.filter(({ sequence }) => allowed.has(sequence));
-  }
-
-  private readonly isInUse = memoised((name: string) => this.records.count(name) > 0);
-
-  private keyOf({ origin }: Stored): string {
-    return origin?.authorKey ?? this.ownKey;
-  }
-
-  /** Every stored copy of some entries, by id. */
-  private async copiesOf(entries: Stored[]): Promise<Map<string, Stored[]>> {
-    const known = new Set(entries.map(({ row }) => row.sequence));
-    // The private log holds an id once, and nothing outranks it.
-    const anyOf = entries.flatMap(({ record, origin }) => (origin ? key.id(record.id) : []));
-    const all = [...this.records.rows({ keys: [key.listed], anyOf })];
-    const others = await this.source.load(all.filter((row) => !known.has(row.sequence)));
-    return groupBy([...entries, ...others], ({ record }) => record.id);
-  }
-
-  /** Amendments and tombstones by the id that they name, newest first. */
-  private async verdictsOn(ids: string[]): Promise<Map<string, Stored[]>> {
-    const kinds = [key.kind("tombstone"), key.kind("amendment")].filter(this.isInUse);
-    const anyOf = kinds.length > 0 ? ids.map(key.target) : [];
-    const finding = kinds.map((kind) => collect(this.records.find({ keys: [kind], anyOf }, 256)));
-    const found = (await Promise.all(finding)).flat();
-    return groupBy(found, ({ record }) => (record as Amendment).target);
   }
 }
 
@@ -245,10 +174,4 @@ export function matches(entry: Entry, query: Query): boolean {
   if (since && createdTime(entry) < since.getTime()) return false;
   if (until && createdTime(entry) > until.getTime()) return false;
   return passes(entry, entry.sharedBy, query) && (where?.(entry) ?? true);
-}
-
-function oncePerId<Kind extends Stored>(records: Kind[]): Kind[] {
-  return records.filter(({ record, row }) =>
-    records.every((other) => other.record.id !== record.id || !outranks(other.row, row)),
-  );
 }

@@ -1,15 +1,15 @@
 import { IdTable } from "../entry/id-table.js";
 import { isUnreadable } from "../entry/record.js";
+import type { LogRecord } from "../entry/schema.js";
 import { writeChain, type CommitDraft } from "../git/commit-chain.js";
-import { moveRefs, type RefMove } from "../git/refs.js";
+import { moveRefs } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
-import { chunksOf, type Counted } from "../support/lists.js";
+import { chunksOf, collect, type Counted } from "../support/lists.js";
 import { walkChain } from "./chain.js";
 import { key } from "./keys.js";
 import { mendLogRef, rememberTip } from "./last-tip.js";
 import { openLog, type Log } from "./log.js";
-import { commitsNotedBy, isWorthRebuilding, rebuildNotes } from "./notes.js";
-import { MAX_NOTED_SINGLY, refreshNotes, warnOfNotes } from "./notes.js";
+import { noteRecords } from "./notes.js";
 import { LOG_REF } from "./refs.js";
 import { copyCommit, readRecord, toCommitDraft, type NewRecord } from "./stored.js";
 
@@ -51,41 +51,69 @@ export async function mergeRecords(
   if (!dryRun) mendLogRef(repo);
   const marks = new Uint8Array(incoming.length);
   const result = { added: 0, wasAdded: (place: number) => marks[place] === 1 };
-  const mark = (places: number[]): void => {
+  const merge = new Merge(await openLog(repo, { writing: !dryRun }), incoming.length);
+  for (const chunk of chunksOf(firstOfEachId(incoming), MAX_STEP)) {
+    const missing = await missingFrom(merge.log, chunk);
+    const places = dryRun ? missing.map(([place]) => place) : await merge.append(missing);
     for (const place of places) marks[place] = 1;
     result.added += places.length;
-  };
-  let log = await openLog(repo, { writing: !dryRun });
-  let [{ tip }, size] = [log, MAX_STEP];
-  for (const chunk of chunksOf(firstOfEachId(incoming), MAX_STEP)) {
-    let missing = await missingFrom(log, chunk);
-    if (dryRun) mark(missing.map(([place]) => place));
-    for (; !dryRun && missing.length > 0; size = Math.min(size * 2, MAX_STEP)) {
-      await repo.ensureExists();
-      let written: number[] = [];
-      let move: RefMove = { ref: LOG_REF, from: tip, to: tip };
-      await moveRefs(repo, "import", async (attempt) => {
-        if (attempt > 0) {
-          log = await openLog(repo, { writing: true });
-          [tip, missing] = [log.tip, await missingFrom(log, missing)];
-          size = Math.max(Math.floor(size / 4), MIN_STEP);
-        }
-        written = [];
-        const report = (done: number): void =>
-          repo.reporter.progress("Importing checkpoints", done, incoming.length);
-        const to = await writeChain(repo, tip, draftsOf(missing.slice(0, size), written, report));
-        move = { ref: LOG_REF, from: tip, to };
-        return to === tip ? [] : [move];
-      });
-      if (move.to && move.to !== tip) rememberTip(repo, move.to, tip);
-      mark(written);
-      [tip, missing] = [move.to, missing.slice(size)];
-    }
   }
   if (dryRun || result.added === 0) return result;
-  repo.reporter.progress("Importing checkpoints", incoming.length, incoming.length);
-  await noteMerged(repo, incoming, result);
+  merge.report(incoming.length);
+  await noteRecords(repo, result.added, (log) => addedRecords(log, incoming, result));
   return result;
+}
+
+/** Appends in steps, which shrink when a save wins the race for the ref and grow again after. */
+class Merge {
+  private tip: string | null;
+  private size = MAX_STEP;
+  private left: Placed[] = [];
+
+  constructor(
+    /** Opened again only when someone else has written, since no incoming id comes twice. */
+    public log: Log,
+    private readonly total: number,
+  ) {
+    this.tip = log.tip;
+  }
+
+  readonly report = (done: number): void =>
+    this.log.repo.reporter.progress("Importing checkpoints", done, this.total);
+
+  /** Returns the places of the records that it wrote. */
+  async append(missing: Placed[]): Promise<number[]> {
+    const steps: number[][] = [];
+    this.left = missing;
+    while (this.left.length > 0) steps.push(await this.step());
+    return steps.flat();
+  }
+
+  private async step(): Promise<number[]> {
+    const { repo } = this.log;
+    await repo.ensureExists();
+    let written: number[] = [];
+    let to = this.tip;
+    await moveRefs(repo, "import", async (attempt) => {
+      if (attempt > 0) await this.catchUp();
+      written = [];
+      const drafts = draftsOf(this.left.slice(0, this.size), written, this.report);
+      to = await writeChain(repo, this.tip, drafts);
+      return to === this.tip ? [] : [{ ref: LOG_REF, from: this.tip, to }];
+    });
+    if (to && to !== this.tip) rememberTip(repo, to, this.tip);
+    this.tip = to;
+    this.left = this.left.slice(this.size);
+    this.size = Math.min(this.size * 2, MAX_STEP);
+    return written;
+  }
+
+  private async catchUp(): Promise<void> {
+    this.log = await openLog(this.log.repo, { writing: true });
+    this.tip = this.log.tip;
+    this.left = await missingFrom(this.log, this.left);
+    this.size = Math.max(Math.floor(this.size / 4), MIN_STEP);
+  }
 }
 
 function* firstOfEachId(incoming: Counted<Incoming>): Generator<Placed> {
@@ -132,25 +160,16 @@ async function missingFrom(log: Log, incoming: Placed[]): Promise<Placed[]> {
   return incoming.filter(([, { id, target }]) => !known.has(id) && !forgotten.has(target ?? id));
 }
 
-/** Also brings the index up to date, so that the next command does not have to. */
-async function noteMerged(
-  repo: Repository,
+async function* addedRecords(
+  { records }: Log,
   incoming: Iterable<Incoming>,
   result: MergeResult,
-): Promise<void> {
-  try {
-    if (isWorthRebuilding(repo, result.added, MAX_NOTED_SINGLY)) return await rebuildNotes(repo);
-    const anyOf: string[] = [];
-    let place = 0;
-    for (const { id } of incoming) if (result.wasAdded(place++)) anyOf.push(key.id(id));
-    const log = await openLog(repo, { writing: true });
-    const records = (await log.records.load([...log.records.rows({ anyOf })])).map(
-      ({ record }) => record,
-    );
-    await refreshNotes(repo, await commitsNotedBy(log, records));
-  } catch (error) {
-    warnOfNotes(repo, error);
-  }
+): AsyncGenerator<LogRecord[]> {
+  const ids: string[] = [];
+  let place = 0;
+  for (const { id } of incoming) if (result.wasAdded(place++)) ids.push(key.id(id));
+  for (const anyOf of chunksOf(ids, 256))
+    yield (await collect(records.find({ anyOf }, 256))).map(({ record }) => record);
 }
 
 /** The records of another chain, which may be in another repository, ready to merge, less the forgotten. */

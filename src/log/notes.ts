@@ -6,8 +6,7 @@ import { objectWriter, type ObjectWriter } from "../git/object-writer.js";
 import { listRefs, moveRefs, type RefMove } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
 import { errorText } from "../support/errors.js";
-import { collect, countOf, groupBy, unique } from "../support/lists.js";
-import { scratchStem } from "../support/scratch-folder.js";
+import { chunksOf, collect, countOf, groupBy, unique } from "../support/lists.js";
 import { withWorkspace, type Workspace } from "../support/workspace.js";
 import type { Row } from "./index/row.js";
 import { loadIndex } from "./index/store.js";
@@ -23,13 +22,9 @@ const SUBJECT = "Note checkpoints on their commits";
 // Past this many commits, writing all notes again as one pack is quicker than editing each.
 export const MAX_EDITED_NOTES = 40;
 // So it is past this many new records, whose commits would first have to be found.
-export const MAX_NOTED_SINGLY = 1000;
+const MAX_NOTED_SINGLY = 1000;
 // But a rebuild reads the whole log, and one edit costs as much as reading this many entries.
 const ENTRIES_PER_EDIT = 50;
-
-/** Whether noting so many commits or records takes longer than writing all notes again. */
-export const isWorthRebuilding = (repo: Repository, count: number, least: number): boolean =>
-  count > least && count * ENTRIES_PER_EDIT > loadIndex(repo).sequence;
 
 /** A commit's own entry would only repeat its subject. */
 const isNoted = (entry: Entry): boolean => !entry.private && entry.kind !== "commit";
@@ -128,7 +123,7 @@ async function forEachLine(
 }
 
 /** The commits whose notes depend on some records, which are already in `log`. */
-export async function commitsNotedBy(log: Log, records: LogRecord[]): Promise<string[]> {
+async function commitsNotedBy(log: Log, records: LogRecord[]): Promise<string[]> {
   const ids = records.map((record) => ("target" in record ? record.target : record.id));
   const anyOf = [...ids.map(key.id), ...ids.map(key.target)];
   const related = (await collect(log.records.find({ anyOf }, 256))).map(({ record }) => record);
@@ -138,35 +133,54 @@ export async function commitsNotedBy(log: Log, records: LogRecord[]): Promise<st
   return unique(commits.filter((commit) => isFullHash(log.repo, commit)));
 }
 
-/** Works out some commits' notes again. Notes are derived, so a failure is only a warning. */
-export async function refreshNotes(repo: Repository, commits: string[]): Promise<void> {
-  if (commits.length === 0) return;
+type Batches = Iterable<LogRecord[]> | AsyncIterable<LogRecord[]>;
+
+/**
+ * Brings the notes, and with them the index, in step with `count` records that the logs gained.
+ * Notes are derived, so a failure is only a warning.
+ */
+export async function noteRecords(
+  repo: Repository,
+  count: number,
+  batchesIn: (log: Log) => Batches,
+): Promise<void> {
+  if (count === 0 || (repo.inHook && count > MAX_NOTED_SINGLY)) return;
+  // The log is not opened for this, since a rebuild takes its lines from the pass that indexes.
+  const outweighsRebuild = (edits: number, least: number): boolean =>
+    !repo.inHook && edits > least && edits * ENTRIES_PER_EDIT > loadIndex(repo).sequence;
   try {
-    if (!repo.inHook && isWorthRebuilding(repo, commits.length, MAX_EDITED_NOTES))
-      return await rebuildNotes(repo);
-    await moveRefs(repo, SUBJECT, async (_, waitForTurn) => {
-      await waitForTurn();
-      // Read before the log, so that a note which a racing save adds makes this attempt lose.
-      const from = await repo.objects.resolve(NOTES_REF);
-      const log = await openLog(repo);
-      if (!log.index.complete) return [];
-      const notes = await expectedNotes(log, commits);
-      const edits = new Map(commits.map((commit) => [commit, () => notes.get(commit) ?? ""]));
-      const writer = objectWriter(repo);
-      const move = await planNotes(repo, writer, from, edits);
-      await writer.flush();
-      return move ? [move] : [];
-    });
+    if (outweighsRebuild(count, MAX_NOTED_SINGLY)) return await rebuildNotes(repo);
+    const log = await openLog(repo, { writing: true });
+    const commits = new Set<string>();
+    for await (const records of batchesIn(log)) {
+      for (const commit of await commitsNotedBy(log, records)) commits.add(commit);
+    }
+    if (outweighsRebuild(commits.size, MAX_EDITED_NOTES)) return await rebuildNotes(repo);
+    // Saves get their turns between batches.
+    for (const batch of chunksOf(commits, MAX_EDITED_NOTES)) await refreshNotes(repo, batch);
   } catch (error) {
-    warnOfNotes(repo, error);
+    repo.reporter.warn(
+      `cannot update '${NOTES_REF}': ${errorText(error)}`,
+      "run 'git checkpoint doctor --fix' to rebuild the notes",
+    );
   }
 }
 
-export function warnOfNotes(repo: Repository, error: unknown): void {
-  repo.reporter.warn(
-    `cannot update '${NOTES_REF}': ${errorText(error)}`,
-    "run 'git checkpoint doctor --fix' to rebuild the notes",
-  );
+/** Works out some commits' notes again. */
+async function refreshNotes(repo: Repository, commits: string[]): Promise<void> {
+  await moveRefs(repo, SUBJECT, async (_, waitForTurn) => {
+    await waitForTurn();
+    // Read before the log, so that a note which a racing save adds makes this attempt lose.
+    const from = await repo.objects.resolve(NOTES_REF);
+    const log = await openLog(repo);
+    if (!log.index.complete) return [];
+    const notes = await expectedNotes(log, commits);
+    const edits = new Map(commits.map((commit) => [commit, () => notes.get(commit) ?? ""]));
+    const writer = objectWriter(repo);
+    const move = await planNotes(repo, writer, from, edits);
+    await writer.flush();
+    return move ? [move] : [];
+  });
 }
 
 /** When indexing has just read the whole log, as after a first import, it is not read again. */
@@ -194,7 +208,7 @@ export async function rebuildNotes(repo: Repository): Promise<void> {
     const from = (await listRefs(repo, NOTES_REF)).get(NOTES_REF) ?? null;
     const write = async (workspace: Workspace): Promise<string | null> =>
       writeNotes(repo, await allLines(repo, workspace));
-    const to = await withWorkspace(write, scratchStem());
+    const to = await withWorkspace(write);
     return from || to ? [{ ref: NOTES_REF, from, to }] : [];
   });
 }

@@ -1,13 +1,12 @@
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 import type { LogRecord } from "../entry/schema.js";
 import { makeSharedFolder } from "../git/permissions.js";
 import type { Repository } from "../git/repository.js";
 import { writeFileAtomic } from "../support/atomic-write.js";
 import { readIfExists, tryUnlink } from "../support/files.js";
+import { fromCheckedJson, toCheckedJson } from "./checked-json.js";
 import type { CurrentIndex } from "./index/open.js";
 import { hashKey, type Row } from "./index/row.js";
-import { INDEX_VERSION } from "./keys.js";
 import type { Records } from "./records.js";
 import { originOf } from "./refs.js";
 import type { Stored } from "./replay.js";
@@ -80,10 +79,9 @@ export class RecordCache {
     const { repo, known, used } = this;
     const pairs = [...used];
     if (pairs.filter(([commit]) => !known.has(commit)).length < MIN_MISSED) return;
-    const body = JSON.stringify(pairs);
     try {
       makeSharedFolder(repo, this.folder);
-      writeFileAtomic(this.path, `${headerOf(body)}\n${body}`, { mode: 0o600, durable: false });
+      writeFileAtomic(this.path, toCheckedJson(pairs), { mode: 0o600, durable: false });
     } catch {
       // A read-only repository, as in an agent's sandbox, is only slower.
       return;
@@ -96,16 +94,10 @@ export class RecordCache {
   }
 }
 
-const headerOf = (body: string | Buffer): string => `${INDEX_VERSION} ${crc32(body)}`;
-
 /** Empty when the file is absent, damaged or of another version. */
 function readPairs(path: string): Pair[] {
   try {
-    const bytes = readIfExists(path) ?? Buffer.alloc(0);
-    const end = bytes.indexOf("\n");
-    const body = bytes.subarray(end + 1);
-    if (bytes.toString("latin1", 0, end) !== headerOf(body)) return [];
-    return JSON.parse(body.toString()) as Pair[];
+    return (fromCheckedJson(readIfExists(path) ?? "") as Pair[] | undefined) ?? [];
   } catch {
     return [];
   }

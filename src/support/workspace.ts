@@ -4,17 +4,24 @@ import { join } from "node:path";
 import { cannot } from "./errors.js";
 import { sweepTemporaries, temporaryPath } from "./owner.js";
 
+// It is outside git's folder, which may be read-only.
+const scratchStem = (): string => join(tmpdir(), `scratch-${process.getuid?.() ?? 0}`);
+
 /** A temporary folder that only the user can read, made when it is first needed. */
 export class Workspace {
-  private folder: string | undefined;
+  private made: string | undefined;
   private count = 0;
   private readonly open: number[] = [];
 
   constructor(private readonly beside: string) {}
 
+  get folder(): string {
+    return (this.made ??= this.create());
+  }
+
   /** A path that nothing is at yet. */
   newPath(): string {
-    return join((this.folder ??= this.create()), String(++this.count));
+    return join(this.folder, String(++this.count));
   }
 
   /** An empty file that stays open until the workspace is removed. */
@@ -27,13 +34,12 @@ export class Workspace {
   remove(): void {
     for (const file of this.open.splice(0)) fs.closeSync(file);
     // On Windows, a git that read from here keeps its packs open for a moment.
-    if (this.folder) fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 8 });
+    if (this.made) fs.rmSync(this.made, { recursive: true, force: true, maxRetries: 8 });
   }
 
   private create(): string {
     const folder = temporaryPath(this.beside);
     try {
-      sweepTemporaries(this.beside);
       fs.mkdirSync(folder, { mode: 0o700 });
       return folder;
     } catch (error) {
@@ -42,11 +48,32 @@ export class Workspace {
   }
 }
 
-export async function withWorkspace<T>(
+/**
+ * Removes the folders that killed commands left, which may hold the content of entries and files.
+ * It lists the whole temporary folder, so it is not for hot paths.
+ */
+export function sweepScratchFolders(beside = scratchStem()): void {
+  try {
+    sweepTemporaries(beside);
+  } catch {
+    // The temporary folder is everyone's, so what fails there must not stop the command.
+  }
+}
+
+export function withWorkspace<T>(
   work: (workspace: Workspace) => Promise<T>,
-  beside = join(tmpdir(), `import-${process.getuid?.() ?? 0}`),
+  beside = scratchStem(),
 ): Promise<T> {
-  const workspace = new Workspace(beside);
+  sweepScratchFolders(beside);
+  return lend(new Workspace(beside), work);
+}
+
+/** Lends just the folder, and does not sweep, so it suits a hot path. */
+export function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  return lend(new Workspace(scratchStem()), ({ folder }) => work(folder));
+}
+
+async function lend<T>(workspace: Workspace, work: (lent: Workspace) => Promise<T>): Promise<T> {
   try {
     return await work(workspace);
   } finally {

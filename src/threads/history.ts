@@ -5,6 +5,7 @@ import { logCommits, type LoggedCommit } from "../git/log.js";
 import type { Repository } from "../git/repository.js";
 import { isAncestor } from "../git/revisions.js";
 import { readCache, writeCache } from "../stores/cache.js";
+import { bisect } from "../support/lists.js";
 import { memoised } from "../support/memoised.js";
 
 /** The parts of a commit that show which work it holds. Its times are in milliseconds. */
@@ -142,13 +143,8 @@ export class History {
 
   /** How many commits were made at or after a time. */
   private countSince(time: number): number {
-    let [low, high] = [0, this.lines.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (parseInt(this.lines[middle] ?? "", 10) * 1000 >= time) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    const { lines } = this;
+    return bisect(0, lines.length, (at) => parseInt(lines[at] ?? "", 10) * 1000 >= time);
   }
 
   private commitAt(at: number): HistoryCommit {

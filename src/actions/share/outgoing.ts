@@ -5,7 +5,7 @@ import { formatRecord, isUnreadable } from "../../entry/record.js";
 import { isEntry, type Entry, type Link } from "../../entry/schema.js";
 import { worktreeRoots } from "../../git/worktrees.js";
 import { key } from "../../log/keys.js";
-import type { Provenance } from "../../log/log.js";
+import type { Provenance } from "../../log/corrections.js";
 import { applyAmendments, type Stored } from "../../log/replay.js";
 import { errorText } from "../../support/errors.js";
 import { groupBy } from "../../support/lists.js";

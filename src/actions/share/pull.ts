@@ -6,18 +6,10 @@ import { listRefs, moveRefs } from "../../git/refs.js";
 import type { Person, Repository } from "../../git/repository.js";
 import { key } from "../../log/keys.js";
 import { openLog, type Log } from "../../log/log.js";
-import {
-  commitsNotedBy,
-  isWorthRebuilding,
-  MAX_EDITED_NOTES,
-  MAX_NOTED_SINGLY,
-  rebuildNotes,
-  refreshNotes,
-  warnOfNotes,
-} from "../../log/notes.js";
+import { noteRecords } from "../../log/notes.js";
 import { originOf, PULLED_REFS, SHARED_REFS } from "../../log/refs.js";
 import { UserError } from "../../support/errors.js";
-import { chunksOf, groupBy } from "../../support/lists.js";
+import { groupBy } from "../../support/lists.js";
 import { plural, truncate } from "../../support/text.js";
 import { noteArrivalTimes } from "../../threads/clock.js";
 import { InForce, placeOfHead } from "../../threads/in-force.js";
@@ -166,22 +158,11 @@ function warnOfRefusals(repo: Repository, refused: RefusedCommit[]): void {
 }
 
 /** Brings the notes in step with commits that arrived. */
-export async function noteArrivals(repo: Repository, commits: readonly string[]): Promise<void> {
-  if (commits.length === 0) return;
-  try {
-    if (commits.length > MAX_NOTED_SINGLY && repo.inHook) return;
-    if (isWorthRebuilding(repo, commits.length, MAX_NOTED_SINGLY)) return await rebuildNotes(repo);
-    const log = await openLog(repo);
-    const noted = new Set<string>();
-    for await (const batch of readBatches(repo, commits)) {
-      const records = batch.flatMap(({ record }) => (isUnreadable(record) ? [] : record));
-      for (const commit of await commitsNotedBy(log, records)) noted.add(commit);
-    }
-    // More at once would rebuild every note, which a long log makes the slower way.
-    for (const batch of chunksOf(noted, MAX_EDITED_NOTES)) await refreshNotes(repo, batch);
-  } catch (error) {
-    warnOfNotes(repo, error);
-  }
+export function noteArrivals(repo: Repository, commits: readonly string[]): Promise<void> {
+  return noteRecords(repo, commits.length, async function* () {
+    for await (const batch of readBatches(repo, commits))
+      yield batch.flatMap(({ record }) => (isUnreadable(record) ? [] : record));
+  });
 }
 
 async function retiredBy(log: Log, entries: Entry[]): Promise<ListedItem[]> {

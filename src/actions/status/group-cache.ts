@@ -1,7 +1,7 @@
-import { crc32 } from "node:zlib";
 import { listedTime } from "../../entry/record.js";
 import type { Entry } from "../../entry/schema.js";
-import { INDEX_VERSION, key } from "../../log/keys.js";
+import { fromCheckedJson, toCheckedJson } from "../../log/checked-json.js";
+import { key } from "../../log/keys.js";
 import type { Log } from "../../log/log.js";
 import { originOf } from "../../log/refs.js";
 import { readCache, writeCache } from "../../stores/cache.js";
@@ -78,20 +78,18 @@ export class GroupCache {
         ?.map((each) => [each.member.id, !!each.isNewest] as const);
       return [author, { tips, members: Object.fromEntries(members ?? []) }] as const;
     });
-    const json = JSON.stringify({
+    const text = toCheckedJson({
       since,
       authors: Object.fromEntries(authors),
     } satisfies Remembered);
-    writeCache(log.repo, "recentBranches", withChecksum(json));
+    writeCache(log.repo, "recentBranches", text);
   }
 
   private remembered(): Remembered["authors"] {
     const text = this.tips.size > 0 ? readCache(this.log.repo, "recentBranches") : "";
-    const json = text.slice(text.indexOf("\n") + 1);
-    if (text !== withChecksum(json)) return {};
-    const { since, authors } = JSON.parse(json) as Remembered;
+    const remembered = fromCheckedJson(text) as Remembered | undefined;
+    if (!remembered) return {};
+    const { since, authors } = remembered;
     return since <= this.since && this.since - since < MAX_EXCESS_MS ? authors : {};
   }
 }
-
-const withChecksum = (json: string): string => `${INDEX_VERSION} ${crc32(json)}\n${json}`;

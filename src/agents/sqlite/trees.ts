@@ -1,3 +1,4 @@
+import { bisect } from "../../support/lists.js";
 import { Cell, varintAt } from "./cell.js";
 import { damaged, type Pages } from "./pages.js";
 
@@ -45,13 +46,7 @@ class Node {
 
   /** The first cell that is not before what is sought, or `count`. */
   seek(isBefore: (at: number) => boolean): number {
-    let [low, high] = [0, this.count];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (isBefore(middle)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return bisect(0, this.count, isBefore);
   }
 
   private offset(at: number): number {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { MAX_RECORD_BYTES } from "../../entry/limits.js";
 import { headings } from "../../markdown/outline.js";
+import { bisect } from "../../support/lists.js";
 import { decodeText } from "../../support/text.js";
 import { renderedRanges, type RenderedRange } from "../markers.js";
 import { readDocument, sessionNotes } from "./document.js";
@@ -162,11 +163,5 @@ function documentTitled(text: string): NoteFormat | undefined {
 
 /** How many items at the start of a sorted list pass a test. */
 function countUpTo<Item>(items: readonly Item[], passes: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (passes(items[middle] as Item)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return bisect(0, items.length, (at) => passes(items[at] as Item));
 }

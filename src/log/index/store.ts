@@ -1,6 +1,5 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 import type { Unreadable } from "../../entry/record.js";
 import { makeSharedFolder } from "../../git/permissions.js";
 import type { Repository } from "../../git/repository.js";
@@ -8,7 +7,7 @@ import { writeFileAtomic } from "../../support/atomic-write.js";
 import { tryReadText } from "../../support/files.js";
 import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
-import { INDEX_VERSION } from "../keys.js";
+import { fromCheckedJson, toCheckedJson } from "../checked-json.js";
 import { INDEX_FOLDER } from "../side-files.js";
 import { Pages } from "./pages.js";
 import { checkWhole, holdPages, IndexDamaged, SEGMENT_PREFIX } from "./segment-file.js";
@@ -59,7 +58,6 @@ const KINDS: SegmentKind[] = ["tables", "entryTexts", "amendmentTexts"];
 const loaded = new WeakMap<Repository, Segment<unknown>[]>();
 
 const folderOf = (repo: Repository): string => join(repo.stateDir, INDEX_FOLDER);
-const withChecksum = (json: string): string => `${INDEX_VERSION} ${crc32(json)}\n${json}`;
 
 export function emptyIndex(manifest = ""): Index {
   const segments = { tables: [], entryTexts: [], amendmentTexts: [] };
@@ -75,10 +73,9 @@ const readManifest = (repo: Repository): string =>
 /** The stored index, or an empty one where it is missing, damaged or of another version. */
 export function loadIndex(repo: Repository): Index {
   for (let manifest = readManifest(repo); ;) {
-    const json = manifest.slice(manifest.indexOf("\n") + 1);
-    if (manifest !== withChecksum(json)) return emptyIndex(manifest);
     try {
-      const listed = JSON.parse(json) as Manifest;
+      const listed = fromCheckedJson(manifest) as Manifest | undefined;
+      if (!listed) return emptyIndex(manifest);
       const index = {
         ...listed,
         tables: listed.tables.map((each) => open(repo, "tables", each)),
@@ -105,9 +102,7 @@ function open<Shape>(repo: Repository, kind: SegmentKind, listed: Listed<Shape>)
   const { file } = listed;
   if (kind !== "tables") return { ...listed, pages: visitPages(folderOf(repo), file) };
   const known = loaded.get(repo)?.find((table) => table.file?.name === file.name);
-  return known
-    ? { ...known, shape: listed.shape }
-    : { ...listed, pages: holdPages(folderOf(repo), file) };
+  return { ...listed, pages: known?.pages ?? holdPages(folderOf(repo), file) };
 }
 
 /** Copies a segment out of its builder. */
@@ -140,9 +135,13 @@ export async function publishIndex(repo: Repository, index: Index): Promise<void
     kind,
     index[kind].map(({ shape, file }) => ({ shape, file })),
   ]);
-  const manifest = withChecksum(
-    JSON.stringify({ tips, sequence, names, unreadable, ...Object.fromEntries(lists) }),
-  );
+  const manifest = toCheckedJson({
+    tips,
+    sequence,
+    names,
+    unreadable,
+    ...Object.fromEntries(lists),
+  });
   const replace = (): void => {
     if (readManifest(repo) !== previous) return;
     writeFileAtomic(join(folderOf(repo), MANIFEST), manifest, { durable: false });

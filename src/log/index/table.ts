@@ -1,4 +1,5 @@
 import { ByteList } from "../../support/byte-list.js";
+import { bisect } from "../../support/lists.js";
 import { PackedRows, unpackRow, type RowsShape } from "./packed-rows.js";
 import type { Row } from "./row.js";
 import type { Builder, Built, Segment } from "./segment.js";
@@ -66,13 +67,8 @@ export function retreat({ shape, pages }: Table, span: Span, from: number): numb
 /** How many rows, at the table's end, are older than a time. */
 export function countBefore(table: Table, time: number): number {
   if (table.shape.oldest >= time) return 0;
-  let [low, high] = [0, table.shape.rows];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (rowAt(table, middle).time >= time) low = middle + 1;
-    else high = middle;
-  }
-  return table.shape.rows - low;
+  const { rows } = table.shape;
+  return rows - bisect(0, rows, (at) => rowAt(table, at).time >= time);
 }
 
 /** The place of the first posting that is not below `value`. */

@@ -6,7 +6,7 @@ import { sha256 } from "../../support/hash.js";
 import { chunksOf } from "../../support/lists.js";
 import { withLock } from "../../support/lock.js";
 import { ownerIsDead } from "../../support/owner.js";
-import { sweepScratchFolders } from "../../support/scratch-folder.js";
+import { sweepScratchFolders } from "../../support/workspace.js";
 import { SECONDS_IN } from "../../support/time.js";
 import { listCarried } from "./carried.js";
 import { expiredLists, listsPastLimit, withoutBackdated } from "./expire.js";

@@ -1,3 +1,4 @@
+import { bisect } from "../../../support/lists.js";
 import type { Lane } from "../data.js";
 import { isMerge, laneOf, type Point } from "./model.js";
 import { dayOf } from "./words.js";
@@ -142,11 +143,5 @@ function assignRows(tracks: Track[], lanes: readonly Lane[]): number {
 
 /** The first index at which a test holds, in a list where it holds from there on. */
 export function firstIndex<T>(values: readonly T[], holds: (value: T) => boolean): number {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(values[middle] as T)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return bisect(0, values.length, (at) => !holds(values[at] as T));
 }
