@@ -7,8 +7,8 @@ export const shortHash = (oid: string): string => oid.slice(0, 7);
 
 export function countChanges(changes: readonly Change[]): ChangeCounts {
   const counts = { modified: 0, staged: 0, untracked: 0, conflicted: 0 };
-  for (const { status } of changes) {
-    if (status === "??") counts.untracked++;
+  for (const { status, files = 1 } of changes) {
+    if (status === "??") counts.untracked += files;
     else if (/U|AA|DD/.test(status)) counts.conflicted++;
     else {
       if (status[0] !== " ") counts.staged++;
@@ -81,7 +81,7 @@ export function inferNextStep({ git, questions }: Entry): string {
   if (counts?.conflicted) return `resolve the conflicts in ${plural(counts.conflicted, "file")}`;
   if (git?.operation) return `finish or abort the ${git.operation} in progress`;
   if (questions[0]) return `answer the open question: ${oneLine(questions[0])}`;
-  const changed = (git?.changes.length ?? 0) + (git?.changesOmitted ?? 0);
+  const changed = git?.changes.reduce((sum, { files = 1 }) => sum + files, git.changesOmitted ?? 0);
   if (changed) return `review the ${plural(changed, "uncommitted change")} and carry on or commit`;
   if (git?.upstream?.ahead)
     return `push ${plural(git.upstream.ahead, "commit")} to ${git.upstream.ref}`;

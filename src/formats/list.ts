@@ -2,6 +2,7 @@ import { fromRoot } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import type { RenderedFiles } from "../worktree/rendered.js";
 import { conversations } from "./conversations/format.js";
+import { rootPrefix, SESSIONS } from "./conversations/paths.js";
 import type { Format, FormatFlag, Outcome, PathTest } from "./format.js";
 import { renderedPaths } from "./history.js";
 import { memory } from "./memory/format.js";
@@ -93,6 +94,7 @@ export function renderedFiles(repo: Repository): RenderedFiles {
   );
   return {
     owns,
+    checkpointFolder: `${rootPrefix(repo)}${SESSIONS}/`,
     isWorkingFile: (path) => isTemporary(path) || !!ownerOf(path)?.isWorkingFile?.(path),
     wasRendered: (path) => renderedPaths(repo).some((each) => fromRoot(repo, each) === path),
     async userText(bytes, path) {

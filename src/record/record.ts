@@ -6,6 +6,7 @@ import { defined } from "../support/json.js";
 import { memoised } from "../support/memoised.js";
 import { joinSession } from "../threads/session.js";
 import { workFingerprint } from "../worktree/fingerprint.js";
+import { withCheckpointFilesFolded } from "../worktree/fold.js";
 import { observe, type Observation } from "../worktree/observe.js";
 import type { RenderedFiles } from "../worktree/rendered.js";
 import { captureWork } from "../worktree/rescue/capture.js";
@@ -77,6 +78,7 @@ export async function recordEntry(
         // The files are copied once, however often the append is tried.
         capturing ??= captureWork(repo, entry, work.observation, work.rendered);
         entry = defined({ ...entry, rescue: await capturing });
+        if (!content.git) entry = withCheckpointFilesFolded(entry, work.rendered);
       }
       const others = (await together?.(log)) ?? [];
       return [...others.map((record) => ({ record })), { record: entry, response, attachments }];

@@ -2,6 +2,8 @@
 export interface RenderedFiles {
   /** Whether `render` writes a file at this path. */
   owns(path: string): boolean;
+  /** The folder that gains a file for each checkpoint. It ends in a slash. */
+  checkpointFolder: string;
   /** Whether it is a lock or a staged copy, which never holds a person's work. */
   isWorkingFile(path: string): boolean;
   /** Whether a render in this repository has written the file. */

@@ -9,6 +9,7 @@ import { recordEntry, type Condition } from "../../record/record.js";
 import { defined } from "../../support/json.js";
 import { oneLine, truncate } from "../../support/text.js";
 import { workFingerprint } from "../../worktree/fingerprint.js";
+import { withCheckpointFilesFolded } from "../../worktree/fold.js";
 import { observe } from "../../worktree/observe.js";
 import { captureWork } from "../../worktree/rescue/capture.js";
 
@@ -44,7 +45,7 @@ export async function checkpointOf(
     private: true,
     agent: name === undefined ? undefined : defined({ name, sessionId }),
     fingerprint: workFingerprint(repo, observation, rendered),
-    rescue,
+    ...withCheckpointFilesFolded({ git: observation.git, rescue }, rendered),
   });
   let latest: Entry | undefined;
   const condition: Condition = async (entry, log) => {

@@ -47,9 +47,9 @@ export class SavedTree {
     const { changes = [], changesOmitted } = entry.git ?? {};
     const { skipped = [], skippedFiles = 0, marks = [] } = entry.rescue ?? {};
     for (const { path } of skipped) this.unkept.set(path, { was: "unkept" });
-    for (const [at, { path, from }] of changes.entries()) {
+    for (const [at, { path, from, files: folded }] of changes.entries()) {
       if (from !== undefined) this.unkept.set(from, { was: "unkept" });
-      const isNested = path.endsWith("/");
+      const isNested = path.endsWith("/") && !folded;
       this.unkept.set(path, isNested ? { was: "repository" } : { was: "unkept", mark: marks[at] });
     }
     const named = skipped.reduce((total, { files = 1 }) => total + files, 0);

@@ -39,7 +39,7 @@ const git: Policy = {
   cut: { ...all("as-is", "at", "commit"), from: "text" },
   upstream: comparison,
   comparisons: comparison,
-  changes: all("text", "status", "path", "from"),
+  changes: { ...all("text", "status", "path", "from"), files: "as-is" },
   counts: all("as-is", "modified", "staged", "untracked", "conflicted"),
   unavailable: all(withoutDetail, "changes", "subject", "head", "branch"),
   worktree: "never",

@@ -7,6 +7,8 @@ const change = v.object({
   path: text,
   /** Where a renamed or copied file came from. */
   from: v.optional(text),
+  /** How many untracked files a folder stands for. A folder without it is another repository. */
+  files: v.optional(count),
 });
 
 const comparison = v.object({

@@ -1,6 +1,5 @@
-import { relative, sep } from "node:path";
 import type { Format } from "../format.js";
-import { ROOT_SETTING, rootIn } from "./paths.js";
+import { ROOT_SETTING, rootPrefix } from "./paths.js";
 
 const OWN_PATH = /^(?:CONVERSATIONS\.md$|_conversations\/|[^/]+\/CONVERSATION\.md$)/;
 const WORKING_PATH =
@@ -12,7 +11,7 @@ export const conversations = {
   flags: {},
   settings: [[ROOT_SETTING, "the folder for `render conversations`; .scratch by default"]],
   owns(repo) {
-    const root = `${relative(repo.root, rootIn(repo, repo.root)).split(sep).join("/")}/`;
+    const root = rootPrefix(repo);
     return (path) => path.startsWith(root) && OWN_PATH.test(path.slice(root.length));
   },
   isWorkingFile: (path) => WORKING_PATH.test(path),

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { relative, resolve, sep } from "node:path";
 import { CHECKPOINT_NAME, CONVERSATION_ID } from "../../entry/fields/conversation.js";
 import type { Repository } from "../../git/repository.js";
 
@@ -7,6 +7,12 @@ export const ROOT_SETTING = "checkpoint.conversationRoot";
 /** The absolute path of a project's conversation root. */
 export function rootIn(repo: Repository, project: string): string {
   return resolve(project, repo.config.text(ROOT_SETTING) || ".scratch");
+}
+
+/** What the paths under it start with, from the top of this work tree. */
+export function rootPrefix(repo: Repository): string {
+  const root = relative(repo.root, rootIn(repo, repo.root));
+  return root && `${root.split(sep).join("/")}/`;
 }
 
 // The other paths start at the conversation root, and use forward slashes.
