@@ -113,6 +113,15 @@ describe("what format 1 has gained since", () => {
     expect(repo.read(".git/config")).not.toContain("checkpoint-memory");
   });
 
+  test("a folder that is listed as one line keeps its count", async () => {
+    const repo = await scratchRepo();
+    await repo.ok("import", join(PROJECT, "fixtures/format-1-folder.bundle"));
+    const [{ git }] = await repo.lines("log");
+    const path = ".scratch/_conversations/sessions/";
+    expect(git.changes.at(-1)).toEqual({ status: "??", path, files: 21 });
+    expect(await repo.ok("show")).toContain("23 uncommitted changes");
+  });
+
   test("a bundle imports with its files", async () => {
     const repo = await scratchRepo({ init: ["--object-format=sha1"] });
     await neverExpire(repo);
