@@ -8,6 +8,7 @@ import { cannot, UserError } from "../support/errors.js";
 import { readIfExists } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { withLock } from "../support/lock.js";
+import { trySweepTemporaries } from "../support/owner.js";
 import { ChangedMeanwhile } from "../support/rename.js";
 import { formatBytes } from "../support/text.js";
 import { writesNothing, type CommonOptions, type Outcome } from "./format.js";
@@ -57,6 +58,8 @@ export async function updateFile(
       try {
         const how = file.exists ? { expected: file.bytes } : { expected: null, mode };
         if (changed) writeFileAtomic(real, content, how);
+        // A render that was killed after its rename left nothing to do but remove the old copy.
+        else trySweepTemporaries(real);
       } catch (error) {
         if (error instanceof ChangedMeanwhile) continue;
         throw error;

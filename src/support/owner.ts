@@ -47,3 +47,12 @@ export function sweepTemporaries(path: string): void {
     }
   }
 }
+
+/** The same where the folder may be absent, read-only or everyone's, which must not stop a command. */
+export function trySweepTemporaries(path: string): void {
+  try {
+    sweepTemporaries(path);
+  } catch {
+    // They stay for a later sweep.
+  }
+}

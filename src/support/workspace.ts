@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { cannot } from "./errors.js";
-import { sweepTemporaries, temporaryPath } from "./owner.js";
+import { temporaryPath, trySweepTemporaries } from "./owner.js";
 
 // It is outside git's folder, which may be read-only.
 const scratchStem = (): string => join(tmpdir(), `scratch-${process.getuid?.() ?? 0}`);
@@ -52,19 +52,13 @@ export class Workspace {
  * Removes the folders that killed commands left, which may hold the content of entries and files.
  * It lists the whole temporary folder, so it is not for hot paths.
  */
-export function sweepScratchFolders(beside = scratchStem()): void {
-  try {
-    sweepTemporaries(beside);
-  } catch {
-    // The temporary folder is everyone's, so what fails there must not stop the command.
-  }
-}
+export const sweepScratchFolders = (): void => trySweepTemporaries(scratchStem());
 
 export function withWorkspace<T>(
   work: (workspace: Workspace) => Promise<T>,
   beside = scratchStem(),
 ): Promise<T> {
-  sweepScratchFolders(beside);
+  trySweepTemporaries(beside);
   return lend(new Workspace(beside), work);
 }
 

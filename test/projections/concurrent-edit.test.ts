@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
+import { ownerTag } from "../../src/support/owner.js";
 import { fileOf, INDEX, MARKER, project as conversations } from "../conversations/support.js";
 import { wipe } from "../resume/support.js";
 import { scratchRepo, type Scratch } from "../support/scratch.js";
@@ -33,6 +34,17 @@ it.each(["snapshot", "memory", "session", "quick-start"])(
     expect(fs.readdirSync(repo.dir).sort()).toEqual([".git", "README.md", "new.md", "old.md"]);
   },
 );
+
+it("removes the old copy that a killed render left, though it has nothing to add", async () => {
+  const repo = await scratchRepo();
+  await repo.checkpoint("Race fixed");
+  await repo.ok("render", "memory");
+  // No process has an id this high.
+  const tag = ownerTag().replace(`-${process.pid}-`, "-99999999-");
+  repo.write(`.MEMORY.md.checkpoint-tmp-${tag}-old`, "Mine\n");
+  expect(await repo.ok("render", "memory")).toContain("Nothing new");
+  expect(fs.readdirSync(repo.dir).sort()).toEqual([".git", "MEMORY.md", "README.md"]);
+});
 
 it("keeps and names a version that is saved in the instant of the rename", async () => {
   const repo = await scratchRepo();
